@@ -1,0 +1,41 @@
+import { chmodSync, existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+import { execaSync } from 'execa';
+import { generate } from './generate.ts';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const dist = join(root, 'dist');
+const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+
+await generate(root);
+rmSync(dist, { recursive: true, force: true });
+await build({
+  absWorkingDir: root,
+  entryPoints: Object.fromEntries(
+    Object.entries({ taskbus: 'src/cli/main.ts', agent: 'src/agent/main.ts', index: 'src/index.ts' }).filter(
+      ([, file]) => existsSync(join(root, file)),
+    ),
+  ),
+  outdir: dist,
+  bundle: true,
+  // Each command is imported on demand, and so loads only its own chunks.
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  // jsonc-parser's CommonJS build hides its requires from the bundler.
+  mainFields: ['module', 'main'],
+  external: Object.keys(manifest.optionalDependencies ?? {}),
+  banner: {
+    js: "import { createRequire as bundledRequire } from 'node:module'; const require = bundledRequire(import.meta.url);",
+  },
+  logLevel: 'warning',
+});
+if (existsSync(join(dist, 'taskbus.js'))) chmodSync(join(dist, 'taskbus.js'), 0o755);
+
+if (!process.argv.includes('--no-types')) {
+  const flags = ['--noEmit', 'false', '--declaration', '--emitDeclarationOnly', '--noCheck'];
+  execaSync('tsc', [...flags, '--outDir', join(dist, 'types')], { cwd: root, preferLocal: true, stdio: 'inherit' });
+}

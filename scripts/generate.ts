@@ -1,0 +1,47 @@
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Ajv } from 'ajv';
+import standalone from 'ajv/dist/standalone/index.js';
+import { buildSync } from 'esbuild';
+import { compile } from 'json-schema-to-typescript';
+
+const SUFFIX = '.schema.json';
+
+/** Turns `schemas/` into types and standalone validators, so that no command compiles a schema. */
+export async function generate(root: string): Promise<void> {
+  const schemas = join(root, 'schemas');
+  const output = join(root, 'src', 'generated');
+  mkdirSync(output, { recursive: true });
+  const names = readdirSync(schemas).map((file) => file.slice(0, -SUFFIX.length));
+  const formats = names.filter((name) => name !== 'common');
+
+  const ajv = new Ajv({ code: { source: true, esm: true }, allErrors: true, allowUnionTypes: true });
+  for (const name of names) ajv.addSchema(JSON.parse(readFileSync(join(schemas, name + SUFFIX), 'utf8')));
+  for (const format of formats) writeValidator(ajv, format, output);
+
+  const properties = Object.fromEntries(formats.map((format) => [format, { $ref: format + SUFFIX }]));
+  const types = await compile({ type: 'object', required: formats, properties }, 'Formats', {
+    cwd: schemas,
+    additionalProperties: false,
+    ignoreMinAndMaxItems: true,
+    format: false,
+    bannerComment: '// Generated from schemas/ by the build.',
+  });
+  writeFileSync(join(output, 'formats.ts'), types);
+}
+
+function writeValidator(ajv: Ajv, format: string, output: string): void {
+  const file = join(output, `validate-${format}`);
+  // ajv's ES module output still calls require; bundling resolves that.
+  buildSync({
+    stdin: { contents: standalone(ajv, { validate: format + SUFFIX }), resolveDir: output },
+    outfile: `${file}.js`,
+    bundle: true,
+    format: 'esm',
+  });
+  writeFileSync(
+    `${file}.d.ts`,
+    "import type { ErrorObject } from 'ajv';\n" +
+      'export const validate: ((value: unknown) => boolean) & { errors?: ErrorObject[] | null };\n',
+  );
+}

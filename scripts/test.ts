@@ -1,0 +1,28 @@
+import { readdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { finished } from 'node:stream/promises';
+import { run } from 'node:test';
+import { spec } from 'node:test/reporters';
+import { fileURLToPath } from 'node:url';
+
+// Node 20 finds no TypeScript tests by itself, and calls that a success.
+const folder = fileURLToPath(new URL('../test', import.meta.url));
+const filters = process.argv.slice(2);
+const files = readdirSync(folder, { recursive: true, encoding: 'utf8' })
+  .filter((file) => file.endsWith('.test.ts'))
+  .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)))
+  .map((file) => join(folder, file));
+
+const count = { passed: 0, failed: 0, skipped: 0 };
+const events = run({ files, concurrency: availableParallelism() + 1, timeout: 280_000 });
+events.on('test:pass', (test) => {
+  if (test.details.type !== 'suite') count[test.skip ? 'skipped' : 'passed']++;
+});
+events.on('test:fail', () => count.failed++);
+const report = events.compose(new spec());
+report.pipe(process.stdout);
+await finished(report);
+
+console.log(`${count.passed} passed, ${count.failed} failed, ${count.skipped} skipped`);
+process.exitCode = count.failed > 0 || count.passed === 0 ? 1 : 0;

@@ -1,0 +1,43 @@
+import type { Usage } from '../core/usage.ts';
+import type { Price } from '../generated/formats.ts';
+
+/**
+ * What the built-in agent needs besides the contract that every attempt gets (the brief on standard input,
+ * the `TASKBUS_*` variables, the workspace as its folder). Its one argument is a JSON file that holds this.
+ */
+export interface AgentJob {
+  model: string;
+  /** The config's `prices`, which outrank the built-in ones. */
+  prices: Record<string, Price>;
+  /** Globs that the file tools may write; empty for a read-only attempt. */
+  edit: string[];
+  /** The task's own limits. `files` does not limit artifacts under `.state/`. */
+  files?: string[];
+  mustNotModify: string[];
+  shell: boolean;
+  /** Present when commands must run in the sandbox. */
+  sandbox?: { write: string[]; domains: string[] };
+  /** The labels that the result must choose from; empty if the step has none. */
+  outcomes: string[];
+  /** Every attempt of a run appends each call's cost to `file`, a number a line, and stops once they sum to `usd`. */
+  budget: { usd: number; file: string };
+  /** Past either of these, the agent reports what it has done and what remains. */
+  limits: { seconds: number; tokens?: number };
+  /** Where the conversation is saved after each step. */
+  transcript: string;
+  /** The transcript of an interrupted attempt at the same step, to continue instead of paying for it again. */
+  resumeFrom?: string;
+}
+
+/** What an agent tells the coordinator while it works. The built-in one prints these as JSON Lines. */
+export type AgentEvent =
+  | { type: 'activity'; text: string }
+  | { type: 'edit'; path: string; diff: string }
+  | { type: 'usage'; usage: Usage }
+  /** Between `true` and `false` a command runs or a rate limit is waited out, which is not idleness. */
+  | { type: 'busy'; busy: boolean; reason?: 'command' | 'rate_limit' }
+  /**
+   * The agent leaves with no result, and that is no fault of the task's. `setup`: a bad key, an unknown model or no
+   * credit, which stops the run; `detail` holds the remedy. `limit`: it has waited long enough for a rate limit.
+   */
+  | { type: 'stop'; reason: 'budget' | 'setup' | 'limit'; detail: string; retryAfterSeconds?: number };

@@ -1,0 +1,54 @@
+import type { CheckDefinition, ConfigFile, FlowDefinition, ModeDefinition, Queue, Tier } from '../generated/formats.ts';
+
+/** A role, with every default filled in. */
+export interface Mode extends ModeDefinition {
+  slug: string;
+  name: string;
+  description: string;
+  tier: Tier;
+  edit: string[];
+  shell: boolean;
+  queue: Queue;
+  prompt: string;
+  /** From the config's `modes` table. */
+  runner?: string;
+  /** The tier was set in the config's `modes` table. */
+  tierPinned?: boolean;
+  source: 'shipped' | 'project';
+}
+
+export interface Check extends CheckDefinition {
+  name: string;
+  timeout: number;
+}
+
+type Optional = 'format_version' | 'fallback' | 'setup' | 'notify' | 'jobs';
+type Groups = 'models' | 'retry' | 'timeouts' | 'sandbox_allow';
+
+/** The config files merged over the defaults. */
+export type Config = Required<Omit<ConfigFile, Optional | Groups | 'checks'>> &
+  Pick<ConfigFile, Optional> & { [Key in Groups]: Required<NonNullable<ConfigFile[Key]>> } & { checks: Check[] };
+
+/** Everything that is data about how work is done. */
+export interface Catalog {
+  config: Config;
+  /** By slug. */
+  modes: ReadonlyMap<string, Mode>;
+  flows: ReadonlyMap<string, FlowDefinition>;
+}
+
+/** Finds a mode by its slug or an alias, however the name is cased or spaced. */
+export function findMode(catalog: Pick<Catalog, 'modes'>, name: string): Mode | undefined {
+  const wanted = name
+    .trim()
+    .toLowerCase()
+    .replace(/[\s_]+/g, '-');
+  const named = catalog.modes.get(name) ?? catalog.modes.get(wanted);
+  if (named) return named;
+  return [...catalog.modes.values()].find((mode) => mode.aliases?.includes(wanted));
+}
+
+/** Whether the globs reach past the artifacts in `.state/`. */
+export function writesProject(edit: readonly string[]): boolean {
+  return edit.some((glob) => !glob.startsWith('.state/') && !glob.startsWith('!'));
+}

@@ -1,0 +1,12 @@
+const MB = 1024 * 1024;
+
+/** Input past these is refused quickly and by name. */
+export const LIMITS = {
+  overviewBytes: 64 * MB,
+  tasks: 100_000,
+  fileBytes: 5 * MB,
+  nesting: 100,
+  subtasks: 200,
+  subtaskDepth: 4,
+  briefBytes: 50_000,
+} as const;

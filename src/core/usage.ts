@@ -1,0 +1,10 @@
+/** What one model call, or one attempt's calls to one model, used. */
+export interface Usage {
+  model?: string;
+  input_tokens: number;
+  output_tokens: number;
+  cache_read_tokens: number;
+  cache_write_tokens: number;
+  /** Null when the model's price is unknown, which is never shown as zero. */
+  cost_usd: number | null;
+}

@@ -1,0 +1,24 @@
+/** What came of running the project's checks as a step of a flow. */
+export interface CheckVerdict {
+  /** `skipped`: no such check is configured. */
+  outcome: 'pass' | 'fail' | 'flaky' | 'timeout' | 'skipped';
+  /** One line that names the check. */
+  reason: string;
+  /** The command and the end of its output, for the next brief. */
+  details?: string;
+}
+
+/** What came of checking a task's change and putting it on the user's branch. */
+export type Landing =
+  /** In place there is no commit. `unproven` says which check was red before and could not be compared. */
+  | { kind: 'landed'; commit?: string; unproven?: string }
+  /** There is no change to land, and `verify` passed. Only git can know this. */
+  | { kind: 'empty'; unproven?: string }
+  /** Everything passed, and a person must approve first. */
+  | { kind: 'checked'; diffStat: string }
+  /** A check, a hook or a conflict sends it back to the task's mode. `input` identifies the refused code. */
+  | { kind: 'refused'; reason: string; details?: string; input?: string }
+  /** Something of the user's is in the way. It lands later, with no new attempt. */
+  | { kind: 'held'; reason: string }
+  /** Only a person can go on: a secret, or a broken environment. */
+  | { kind: 'halted'; reason: string; details?: string };

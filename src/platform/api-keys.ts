@@ -1,0 +1,19 @@
+const KEY_VARIABLE =
+  /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|IDENTITY_TOKEN|CUSTOM_HEADERS|WEBHOOK_SIGNING_KEY)|(OPENAI|CODEX|GEMINI|GOOGLE|OPENROUTER)_API_KEY|CLAUDE_CODE_OAUTH_TOKEN)$/i;
+// Masking a shorter value, such as the "x" given to a local model, would garble ordinary text.
+const SHORTEST_SECRET = 8;
+
+/** The environment for commands that have no business with a model: checks, setup, the agent's shell. */
+export function withoutApiKeys(env: NodeJS.ProcessEnv = process.env): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !KEY_VARIABLE.test(name)));
+}
+
+export function apiKeys(env: NodeJS.ProcessEnv = process.env): string[] {
+  return Object.entries(env).flatMap(([name, value]) => (value && KEY_VARIABLE.test(name) ? [value] : []));
+}
+
+export function mask(text: string, secrets: readonly string[]): string {
+  return secrets
+    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .reduce((masked, secret) => masked.replaceAll(secret, '[secret]'), text);
+}

@@ -1,0 +1,89 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
+
+/** A process, told apart from a later one with the same pid by when it started. */
+export interface ProcessIdentity {
+  pid: number;
+  started: string;
+}
+
+const POLL_MS = 20;
+let bootId: string | undefined;
+
+/** Undefined if no live process has this pid. A zombie is not alive. */
+export function identify(pid: number): ProcessIdentity | undefined {
+  const started = startTime(pid);
+  return started ? { pid, started } : undefined;
+}
+
+export function isAlive(identity: ProcessIdentity): boolean {
+  return startTime(identity.pid) === identity.started;
+}
+
+/**
+ * Ends the process group that `leader` led, asking first and insisting after `graceMs`. A group outlives its leader
+ * and keeps the pid from being reused, so only a different live process with that pid means that the group is gone.
+ */
+export async function endGroup(leader: ProcessIdentity, graceMs = 2000): Promise<void> {
+  const started = startTime(leader.pid);
+  if (started !== undefined && started !== leader.started) return;
+  if (process.platform === 'win32') {
+    if (started !== undefined) outputOf('taskkill', ['/pid', String(leader.pid), '/T', '/F']);
+    return;
+  }
+  if (process.platform === 'linux' && !leader.started.startsWith(currentBoot())) return;
+  if (!signalGroup(leader.pid, 'SIGTERM')) return;
+  for (let waited = 0; waited < graceMs && signalGroup(leader.pid, 0); waited += POLL_MS) await delay(POLL_MS);
+  signalGroup(leader.pid, 'SIGKILL');
+}
+
+function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
+  // To kill(2), 0 and 1 mean this group and every process.
+  if (!Number.isInteger(pid) || pid <= 1) return false;
+  try {
+    return process.kill(-pid, signal);
+  } catch {
+    return false;
+  }
+}
+
+function startTime(pid: number): string | undefined {
+  if (!Number.isInteger(pid) || pid <= 0) return undefined;
+  if (process.platform === 'linux') return linuxStartTime(pid);
+  if (process.platform === 'win32') {
+    return outputOf('powershell', ['-NoProfile', '-Command', `(Get-Process -Id ${pid}).StartTime.ToFileTimeUtc()`]);
+  }
+  const line = outputOf('ps', ['-o', 'state=,lstart=', '-p', String(pid)]);
+  return line === undefined || line.startsWith('Z') ? undefined : line.replace(/^\S+\s+/, '');
+}
+
+function linuxStartTime(pid: number): string | undefined {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+    // The program's name comes in brackets, and may itself hold spaces and brackets.
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    return fields[0] === 'Z' ? undefined : `${currentBoot()}${fields[19]}`;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Linux counts start times from the boot, so they repeat from one boot to the next. */
+function currentBoot(): string {
+  try {
+    bootId ??= `${readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').slice(0, 8)}:`;
+  } catch {
+    bootId = '';
+  }
+  return bootId;
+}
+
+function outputOf(program: string, args: string[]): string | undefined {
+  try {
+    const env = { ...process.env, LC_ALL: 'C', TZ: 'UTC' };
+    return execFileSync(program, args, { encoding: 'utf8', stdio: 'pipe', env }).trim() || undefined;
+  } catch {
+    return undefined;
+  }
+}
