@@ -1,0 +1,102 @@
+import { execFile } from 'node:child_process';
+import { lstat, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { messageOf } from '../core/problem.ts';
+import { withoutApiKeys } from './api-keys.ts';
+import { cacheVariables, type SandboxOptions, sandboxSettings } from './sandbox-settings.ts';
+
+export interface SandboxedCommand {
+  file: string;
+  args: string[];
+  /** To be added to the caller's environment. */
+  env: Record<string, string>;
+  /** Call once the program has ended, however it ended. */
+  cleanUp(): Promise<void>;
+}
+
+// The runtime makes placeholder files in its own current folder, and a killed one leaves them there. So it starts in
+// a scratch folder, and the command goes back to the caller's. It also exits with 0 on SIGTERM, which would pass for
+// success: the shell stays in front of it and dies of the signal.
+const LAUNCH = 'export TASKBUS_FOLDER="$PWD" TMPDIR="$1"; cd "$1" && shift && "$@"; exit $?';
+const RETURN = 'cd "$TASKBUS_FOLDER" || exit 126; unset TASKBUS_FOLDER CLAUDE_CODE_TMPDIR;';
+const PROBE_TIMEOUT_MS = 30_000;
+
+let probed: Promise<string | undefined> | undefined;
+
+/**
+ * A program that runs the shell command in the sandbox, in whichever folder it is spawned. Spawn it detached, and stop
+ * it by signalling its process group: everything that the command started ends with it.
+ */
+export async function sandboxed(command: string, options: SandboxOptions): Promise<SandboxedCommand> {
+  const runtime = runtimeProgram();
+  const home = await privateFolder();
+  const scratches = join(home, 'run');
+  const settings = JSON.stringify(sandboxSettings(options, scratches));
+  await mkdir(scratches, { recursive: true });
+  const scratch = await mkdtemp(`${scratches}/`);
+  const file = join(scratch, 'settings.json');
+  await writeFile(file, settings);
+  return {
+    file: '/bin/sh',
+    args: ['-c', LAUNCH, 'sandbox', scratch, process.execPath, runtime, '-s', file, '-c', `${RETURN} ${command}`],
+    // The runtime takes the command's TMPDIR from this variable.
+    env: { ...cacheVariables(join(home, 'cache')), CLAUDE_CODE_TMPDIR: tmpdir() },
+    cleanUp: () => rm(scratch, { recursive: true, force: true }),
+  };
+}
+
+/** Why no command can be sandboxed on this machine, in one line with the remedy; undefined if one just was. */
+export function sandboxUnavailable(): Promise<string | undefined> {
+  probed ??= probe();
+  return probed;
+}
+
+async function probe(): Promise<string | undefined> {
+  if (process.platform !== 'linux' && process.platform !== 'darwin') {
+    return 'The sandbox needs Linux or macOS. On Windows, run taskbus in WSL 2.';
+  }
+  let program: SandboxedCommand | undefined;
+  try {
+    program = await sandboxed('true', { workspace: await privateFolder(), write: [], domains: [] });
+    const env = { ...withoutApiKeys(), ...program.env };
+    await promisify(execFile)(program.file, program.args, { cwd: tmpdir(), env, timeout: PROBE_TIMEOUT_MS });
+    return undefined;
+  } catch (error) {
+    if (!program) return messageOf(error);
+    const said = (error as { stderr?: string }).stderr
+      ?.trim()
+      .split('\n')[0]
+      ?.replace(/^Error: |\.$/g, '');
+    return `The sandbox cannot start (${said || 'it gave no answer'}). ${remedyFor(said ?? '')}`;
+  } finally {
+    await program?.cleanUp();
+  }
+}
+
+function remedyFor(complaint: string): string {
+  if (process.platform === 'darwin') return 'Run taskbus outside any other sandbox.';
+  return /not (installed|found|available)/.test(complaint)
+    ? 'Install the packages bubblewrap, socat and ripgrep.'
+    : 'Allow unprivileged user namespaces, which containers and AppArmor often forbid.';
+}
+
+function runtimeProgram(): string {
+  try {
+    return createRequire(import.meta.url).resolve('@anthropic-ai/sandbox-runtime/dist/cli.js');
+  } catch {
+    throw new Error('@anthropic-ai/sandbox-runtime is missing. Install taskbus again, with its optional dependencies.');
+  }
+}
+
+/** Its name is short, because it holds sockets, and fixed, so that build caches last from one command to the next. */
+async function privateFolder(): Promise<string> {
+  const user = process.getuid?.();
+  const folder = join(tmpdir(), `taskbus-sb${user}`);
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  const found = await lstat(folder);
+  if (found.isDirectory() && found.uid === user) return folder;
+  throw new Error(`The sandbox needs ${folder}, which is not a folder of yours. Remove it, or set TMPDIR.`);
+}
