@@ -38,6 +38,19 @@ export async function endGroup(leader: ProcessIdentity, graceMs = 2000): Promise
   signalGroup(leader.pid, 'SIGKILL');
 }
 
+/**
+ * Ends the group of a detached child of this process, which needs no proof of who it is. If the child still runs,
+ * pass its `exit`: it is asked first, and has `graceMs` to go.
+ */
+export async function endChildGroup(pid: number, exit?: Promise<unknown>, graceMs = 2000): Promise<void> {
+  if (process.platform === 'win32') {
+    if (exit) outputOf('taskkill', ['/pid', String(pid), '/T', '/F']);
+    return;
+  }
+  if (exit && signalGroup(pid, 'SIGTERM')) await Promise.race([exit, delay(graceMs, undefined, { ref: false })]);
+  signalGroup(pid, 'SIGKILL');
+}
+
 function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
   // To kill(2), 0 and 1 mean this group and every process.
   if (!Number.isInteger(pid) || pid <= 1) return false;

@@ -1,0 +1,73 @@
+import { realpathSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Check } from '../core/catalog.ts';
+import { BoundedOutput } from '../platform/bounded-output.ts';
+import { readIfPresent } from '../platform/files.ts';
+import { runShell, type ShellResult } from '../platform/shell.ts';
+import type { Site } from './site.ts';
+import { parseTestReport, type TestReport } from './test-report.ts';
+
+export interface CheckRun {
+  outcome: 'pass' | 'fail' | 'timeout' | 'stopped';
+  /** For the next brief. */
+  details: string;
+  /** Read only when the check is red. */
+  report?: TestReport;
+}
+
+const MOST_REPORTED = 32 * 2 ** 20;
+const MOST_DETAILS = 8000;
+
+/** Runs one of the project's checks once. */
+export async function runCheck(check: Check, site: Site, base: string | undefined): Promise<CheckRun> {
+  const reportFile = check.report === undefined ? undefined : resolve(site.folder, check.report);
+  const earlier = reportFile && stampOf(reportFile);
+  const result = await runShell(check.run, {
+    cwd: site.folder,
+    timeoutSeconds: check.timeout,
+    env: { TASKBUS_BASE: base },
+    signal: site.signal,
+    mostCharacters: MOST_REPORTED,
+  });
+  const run = describeRun(check.run, result, site.signal);
+  if (run.outcome !== 'fail') return run;
+
+  // A file that this run did not write is some earlier run's, and says nothing about this code.
+  const written = reportFile && stampOf(reportFile) !== earlier ? await readReport(reportFile) : undefined;
+  const report = written ?? (await parseTestReport(result.output));
+  return { ...run, report: report && withoutFolder(report, site.folder) };
+}
+
+export function describeRun(command: string, result: ShellResult, signal: AbortSignal): CheckRun {
+  if (result.exitCode === 0) return { outcome: 'pass', details: '' };
+  const output = new BoundedOutput(MOST_DETAILS);
+  output.add(result.output.trimEnd());
+  const ending = result.exitCode === undefined ? 'it did not finish' : `exit code ${result.exitCode}`;
+  const details = [`$ ${command}`, output.text(), `(${ending})`].filter(Boolean).join('\n');
+  if (signal.aborted) return { outcome: 'stopped', details };
+  return { outcome: result.timedOut ? 'timeout' : 'fail', details };
+}
+
+function stampOf(file: string): string | undefined {
+  try {
+    const { ino, size, mtimeNs } = statSync(file, { bigint: true });
+    return `${ino}:${size}:${mtimeNs}`;
+  } catch {
+    return undefined;
+  }
+}
+
+async function readReport(file: string): Promise<TestReport | undefined> {
+  try {
+    return await parseTestReport(readIfPresent(file, MOST_REPORTED)?.toString() ?? '');
+  } catch {
+    return undefined;
+  }
+}
+
+/** Some suites name a test by its file's absolute path, and the base is checked in another folder. */
+function withoutFolder(report: TestReport, folder: string): TestReport {
+  const real = realpathSync(folder);
+  const shorten = (name: string): string => name.replaceAll(real, '.').replaceAll(folder, '.');
+  return { ...report, passed: report.passed.map(shorten), failed: report.failed.map(shorten) };
+}

@@ -1,0 +1,166 @@
+import {
+  closeSync,
+  constants,
+  fchmodSync,
+  fchownSync,
+  fstatSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { messageOf, TaskbusError } from '../core/problem.ts';
+
+const RENAME_WAITS_MS = [10, 20, 40, 80, 160, 320, 640];
+const NO_PERMISSION = ['permission is denied', 'Check the permissions of the file and of its folder.'] as const;
+const FILE_IN_THE_WAY = ['a file stands where one of its folders should be', 'Move that file away.'] as const;
+const CAUSES: Record<string, readonly [cause: string, remedy: string]> = {
+  ENOSPC: ['the disk is full', 'Free some space and try again.'],
+  EDQUOT: ['the disk is full (your quota is spent)', 'Free some space and try again.'],
+  EFBIG: ['the disk is full, or the size of files is limited', 'Free some space or raise the limit (ulimit -f).'],
+  EROFS: ['the disk is read-only', 'Work in a folder that can be written.'],
+  EACCES: NO_PERMISSION,
+  EPERM: NO_PERMISSION,
+  EISDIR: ['it is a folder', 'Move the folder away.'],
+  ENOTDIR: FILE_IN_THE_WAY,
+  EEXIST: FILE_IN_THE_WAY,
+  ELOOP: ['its symbolic links form a loop', 'Remove the link.'],
+};
+
+/**
+ * Replaces a file so that a reader, a crash or a full disk finds the old content or the new, and never a part.
+ * write-file-atomic cannot serve: it overlooks the short write of a disk that fills up, and renames the stump.
+ */
+export function writeDurably(path: string, data: Buffer | string): void {
+  surviveFileSizeLimit();
+  let temporary: string | undefined;
+  try {
+    const target = followLinks(path);
+    mkdirSync(dirname(target), { recursive: true });
+    temporary = join(dirname(target), `.taskbus-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
+    writeSynced(temporary, data, statSync(target, { throwIfNoEntry: false }));
+    renamePatiently(temporary, target);
+  } catch (error) {
+    if (temporary !== undefined) discard(temporary);
+    throw fileFailure(path, 'written', error);
+  }
+}
+
+/** Undefined only if there is no such file. What is there but cannot be read is never taken for missing. */
+export function readIfPresent(path: string, mostBytes = Number.POSITIVE_INFINITY): Buffer | undefined {
+  let descriptor: number | undefined;
+  try {
+    // Opening a FIFO would otherwise wait for a writer.
+    descriptor = openSync(path, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
+    refuseUnreadable(path, fstatSync(descriptor), mostBytes);
+    return readFileSync(descriptor);
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw fileFailure(path, 'read', error);
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+/** Words a system error for the person who has to mend it. */
+export function fileFailure(path: string, verb: 'read' | 'written' | 'locked', error: unknown): TaskbusError {
+  if (error instanceof TaskbusError) return error;
+  const [cause, remedy] = CAUSES[codeOf(error)] ?? [messageOf(error)];
+  return problemWith(path, `cannot be ${verb}: ${cause}.${verb === 'read' ? '' : ' It is left as it was.'}`, remedy);
+}
+
+/** The `code` of a system error, such as ENOENT, or an empty string. */
+export function codeOf(error: unknown): string {
+  return (error as NodeJS.ErrnoException | undefined)?.code ?? '';
+}
+
+/** On Windows a virus scanner, an indexer or a reader that has the file open makes a rename fail for a moment. */
+export function renamePatiently(from: string, to: string): void {
+  for (const waitMs of process.platform === 'win32' ? RENAME_WAITS_MS : []) {
+    try {
+      renameSync(from, to);
+      return;
+    } catch (error) {
+      if (!['EPERM', 'EBUSY', 'EACCES'].includes(codeOf(error))) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, waitMs);
+    }
+  }
+  renameSync(from, to);
+}
+
+/** Removes a file whose staying does no harm. */
+export function discard(path: string): void {
+  try {
+    rmSync(path, { force: true });
+  } catch {}
+}
+
+/** Node ignores SIGXFSZ, but a library that has ever listened for it leaves it fatal. With a listener it is EFBIG. */
+export function surviveFileSizeLimit(): void {
+  if (process.platform !== 'win32' && !process.listeners('SIGXFSZ').includes(ignore)) process.on('SIGXFSZ', ignore);
+}
+
+function ignore(): void {}
+
+function followLinks(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT') return realpathSync(path);
+  }
+  try {
+    // A link may lead to a file that is not there yet.
+    return followLinks(resolve(realpathSync(dirname(path)), readlinkSync(path)));
+  } catch {
+    return path;
+  }
+}
+
+function writeSynced(path: string, data: Buffer | string, replaced: Stats | undefined): void {
+  const descriptor = openSync(path, 'wx', replaced ? 0o600 : 0o666);
+  try {
+    if (replaced) copyOwnership(descriptor, replaced);
+    writeFileSync(descriptor, data);
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Only root may give a file away, and some disks have no modes; neither is a reason to lose the write. */
+function copyOwnership(descriptor: number, { uid, gid, mode }: Stats): void {
+  try {
+    fchownSync(descriptor, uid, gid);
+  } catch {}
+  try {
+    fchmodSync(descriptor, mode & 0o7777);
+  } catch {}
+}
+
+function refuseUnreadable(path: string, stats: Stats, mostBytes: number): void {
+  if (!stats.isFile()) {
+    const kind = stats.isDirectory() ? 'a folder' : 'a pipe or a device';
+    throw problemWith(path, `is ${kind}, where a file was expected.`, 'Move it away.');
+  }
+  if (stats.size > mostBytes) {
+    const message = `is too large: ${sizeOf(stats.size)}, and the limit is ${sizeOf(mostBytes)}.`;
+    throw problemWith(path, message, 'Make it smaller, or move it away.');
+  }
+}
+
+function sizeOf(bytes: number): string {
+  const megabytes = bytes / 2 ** 20;
+  return megabytes < 1 ? `${bytes} bytes` : `${Math.ceil(megabytes * 10) / 10} MB`;
+}
+
+function problemWith(file: string, message: string, remedy?: string): TaskbusError {
+  return new TaskbusError([{ severity: 'error', file, message, remedy }]);
+}
