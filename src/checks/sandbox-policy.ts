@@ -1,7 +1,7 @@
 import type { Config } from '../core/catalog.ts';
 import { refusal } from '../core/problem.ts';
+import { sandboxUnavailable } from '../platform/sandbox.ts';
 
-let probe: Promise<string | undefined> | undefined;
 let told = false;
 
 /** What a command that a model wrote may reach, or undefined if it runs with no sandbox. The first call probes. */
@@ -10,18 +10,16 @@ export async function sandboxFor(
   notice: (text: string) => void,
 ): Promise<{ write: string[]; domains: string[] } | undefined> {
   if (config.sandbox === 'off') return undefined;
-  probe ??= import('../platform/sandbox.ts').then(({ sandboxUnavailable }) => sandboxUnavailable());
-  const obstacle = await probe;
+  const obstacle = await sandboxUnavailable();
   if (obstacle === undefined) return config.sandbox_allow;
 
-  const cause = obstacle.replace(/\s+/g, ' ').replace(/[. ]+$/, '');
   if (config.sandbox === 'on') {
     throw refusal(
-      `The config says "sandbox: on", but the sandbox is unavailable: ${cause}.`,
-      'Mend that, or set "sandbox: auto" in .state/config.yaml to run without it.',
+      `The config says "sandbox: on", so nothing runs without the sandbox. ${obstacle}`,
+      'Or set "sandbox: auto" in .state/config.yaml to run without it.',
     );
   }
-  if (!told) notice(`The sandbox is unavailable (${cause}), so commands that a model wrote run without it.`);
+  if (!told) notice(`Commands that a model wrote run with no sandbox. ${obstacle}`);
   told = true;
   return undefined;
 }

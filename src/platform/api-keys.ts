@@ -1,7 +1,7 @@
 const KEY_VARIABLE =
   /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|IDENTITY_TOKEN|CUSTOM_HEADERS|WEBHOOK_SIGNING_KEY)|(OPENAI|CODEX|GEMINI|GOOGLE|OPENROUTER)_API_KEY|CLAUDE_CODE_OAUTH_TOKEN)$/i;
 // Masking a shorter value, such as the "x" given to a local model, would garble ordinary text.
-const SHORTEST_SECRET = 8;
+export const SHORTEST_SECRET = 8;
 
 /** The environment for commands that have no business with a model: checks, setup, the agent's shell. */
 export function withoutApiKeys(env: NodeJS.ProcessEnv = process.env): NodeJS.ProcessEnv {

@@ -6,6 +6,7 @@ import { apiKeys, withoutApiKeys } from './api-keys.ts';
 import { awakeTimeout } from './awake-timeout.ts';
 import { BoundedOutput } from './bounded-output.ts';
 import { endChildGroup } from './processes.ts';
+import { sandboxed } from './sandbox.ts';
 
 export interface ShellOptions {
   cwd: string;
@@ -46,7 +47,6 @@ export async function runShell(command: string, options: ShellOptions): Promise<
   if (!options.sandbox) {
     return supervise(WINDOWS ? { file: command, args: [] } : { file: '/bin/sh', args: ['-c', command] }, options);
   }
-  const { sandboxed } = await import('./sandbox.ts');
   const confined = await sandboxed(command, { workspace: options.cwd, ...options.sandbox });
   try {
     return await supervise(confined, options);

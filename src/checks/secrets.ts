@@ -1,0 +1,75 @@
+import { extname } from 'node:path';
+import { apiKeys, SHORTEST_SECRET } from '../platform/api-keys.ts';
+import type { FileChange } from './file-change.ts';
+
+export interface Secret {
+  path: string;
+  rule: string;
+  /** For masking. It must never be written anywhere. */
+  value: string;
+}
+
+type Scan = (path: string, text: string) => Promise<{ rule: string; range: readonly [number, number] }[]>;
+
+let scanner: Promise<Scan> | undefined;
+
+/** The secrets that the change adds, by secretlint's recommended rules, and any API key of this process. */
+export async function findSecrets(changes: readonly FileChange[]): Promise<Secret[]> {
+  const keys = apiKeys().filter((key) => key.length >= SHORTEST_SECRET);
+  const removed = changes.map(({ removedLines }) => textOf(removedLines)).join('\n');
+  const secrets: Secret[] = [];
+  for (const change of changes.filter(({ addedLines }) => addedLines.length > 0)) {
+    const added = textOf(change.addedLines);
+    const ownKeys = keys.filter((key) => added.includes(key)).map((value) => ({ rule: 'api-key', value }));
+    const seen = new Set<string>();
+    for (const { rule, value } of [...ownKeys, ...(await scanChange(change))]) {
+      // What was only moved or reformatted is in the history already.
+      if (!seen.has(value) && !removed.includes(value)) secrets.push({ path: change.path, rule, value });
+      seen.add(value);
+    }
+  }
+  return secrets;
+}
+
+/** Some rules need the lines around a secret, so the whole file is scanned, and hits on old lines are dropped. */
+async function scanChange({ path, addedLines, content }: FileChange): Promise<Omit<Secret, 'path'>[]> {
+  const added = new Set(textOf(addedLines).split('\n').map(disarm));
+  const text = textOf(content?.split('\n') ?? addedLines)
+    .split('\n')
+    .map((line) => (added.has(disarm(line)) ? disarm(line) : line))
+    .join('\n');
+  scanner ??= loadScanner();
+  const hits = await (await scanner)(path, text);
+  return hits
+    .filter(({ range }) => linesAt(text, range).some((line) => line.trim() !== '' && added.has(line)))
+    .map(({ rule, range }) => ({ rule, value: text.slice(...range) }));
+}
+
+async function loadScanner(): Promise<Scan> {
+  const [{ lintSource }, { creator }, { secretLintProfiler }] = await Promise.all([
+    import('@secretlint/core'),
+    import('@secretlint/secretlint-rule-preset-recommend'),
+    import('@secretlint/profiler'),
+  ]);
+  // The profiler is always on. It keeps every mark for ever and searches them all at each new one.
+  secretLintProfiler.mark = () => {};
+  const config = { rules: [{ id: creator.meta.id, rule: creator }] };
+  return async (filePath, content) => {
+    const source = { filePath, content, ext: extname(filePath), contentType: 'text' } as const;
+    const { messages } = await lintSource({ source, options: { config, noPhysicFilePath: true } });
+    return messages.map(({ ruleId, range }) => ({ rule: ruleId.replace('@secretlint/secretlint-rule-', ''), range }));
+  };
+}
+
+function disarm(line: string): string {
+  return line.replaceAll('secretlint-disable', 'secretlint_disable');
+}
+
+function linesAt(text: string, [start, end]: readonly [number, number]): string[] {
+  const lineEnd = text.indexOf('\n', Math.max(start, end - 1));
+  return text.slice(text.lastIndexOf('\n', start) + 1, lineEnd < 0 ? undefined : lineEnd).split('\n');
+}
+
+function textOf(lines: readonly string[]): string {
+  return lines.map((line) => line.replace(/\r$/, '')).join('\n');
+}

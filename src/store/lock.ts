@@ -1,0 +1,91 @@
+import { mkdirSync, rmSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import lockfile from 'proper-lockfile';
+import signalExit from 'signal-exit';
+import { TaskbusError } from '../core/problem.ts';
+import { codeOf, fileFailure, surviveFileSizeLimit } from '../platform/files.ts';
+import { type LockOwner, liveOwner, type Ownership, STALE_MS, takeOwnership } from './lock-record.ts';
+
+export type { LockOwner };
+
+export type LockResult = { ok: true; release(): void } | { ok: false; owner: LockOwner };
+
+const LONGEST_PAUSE_MS = 50;
+
+// Importing proper-lockfile installs signal handlers that kill the process when they believe themselves alone, as they
+// do beside a `process.once('SIGINT')`. All they would do for us is tidy up, and the next owner does that anyway.
+signalExit.unload();
+
+/**
+ * Takes the lock at `path`, waiting up to `waitMs` for a live owner to let go. A dead owner's lock is taken at once.
+ *
+ * A lock has two parts. proper-lockfile holds the folder `path` and keeps its time fresh, which keeps out other
+ * programs that use it, and shows that the owner lives where its pid cannot be seen. But it goes by age alone, so it
+ * would rob a paused holder, and let several contenders win. So only the holder of `<path>.owner` may ask it.
+ */
+export async function acquireLock(path: string, options: { purpose: string; waitMs: number }): Promise<LockResult> {
+  const start = performance.now();
+  for (let round = 1; ; round++) {
+    const result = tryLock(resolve(path), options.purpose);
+    const waited = performance.now() - start;
+    if (result && (result.ok || waited >= options.waitMs)) return result;
+    if (waited >= options.waitMs + 2 * STALE_MS) {
+      const message = 'is held by a program that does not say who it is.';
+      throw new TaskbusError([{ severity: 'error', file: path, message, remedy: 'End that program, and try again.' }]);
+    }
+    await delay(Math.min(2 ** round, LONGEST_PAUSE_MS) * (0.5 + Math.random()));
+  }
+}
+
+/** Who holds the lock, if anyone alive does. */
+export function lockOwner(path: string): LockOwner | undefined {
+  return liveOwner(resolve(path));
+}
+
+/** Undefined while the lock is changing hands, or is held by a program that keeps no record. */
+function tryLock(path: string, purpose: string): LockResult | undefined {
+  surviveFileSizeLimit();
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    const ownership = takeOwnership(path, purpose);
+    if (ownership === undefined) return undefined;
+    return 'owner' in ownership ? { ok: false, owner: ownership.owner } : lockFolder(path, ownership);
+  } catch (error) {
+    throw fileFailure(path, 'locked', error);
+  }
+}
+
+function lockFolder(path: string, ownership: Ownership): LockResult | undefined {
+  try {
+    if (ownership.inherited || isAbandoned(path)) rmSync(path, { recursive: true, force: true });
+    let unlock: (() => void) | undefined = lockfile.lockSync(path, {
+      lockfilePath: path,
+      realpath: false,
+      stale: STALE_MS,
+      // The record decides who holds the lock, so a late heartbeat loses nothing.
+      onCompromised: () => {},
+    });
+    const release = (): void => {
+      if (unlock === undefined || !ownership.isHeld()) return;
+      try {
+        unlock();
+      } catch {
+        // Someone removed the folder, or put something in it.
+      }
+      unlock = undefined;
+      ownership.giveUp();
+    };
+    return { ok: true, release };
+  } catch (error) {
+    ownership.giveUp();
+    if (codeOf(error) === 'ELOCKED') return undefined;
+    throw error;
+  }
+}
+
+/** proper-lockfile would never clear a file, a folder with something in it, or one dated in the future. */
+function isAbandoned(path: string): boolean {
+  const found = statSync(path, { throwIfNoEntry: false });
+  return found !== undefined && (!found.isDirectory() || Math.abs(Date.now() - found.mtimeMs) > STALE_MS);
+}
