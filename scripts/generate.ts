@@ -17,7 +17,10 @@ export async function generate(root: string): Promise<void> {
 
   const ajv = new Ajv({ code: { source: true, esm: true }, allErrors: true, allowUnionTypes: true });
   for (const name of names) ajv.addSchema(JSON.parse(readFileSync(join(schemas, name + SUFFIX), 'utf8')));
-  for (const format of formats) writeValidator(ajv, format, output);
+  for (const format of formats) {
+    writeValidator(ajv, format, output);
+    writeSchema(ajv, format, output);
+  }
 
   const properties = Object.fromEntries(formats.map((format) => [format, { $ref: format + SUFFIX }]));
   const types = await compile({ type: 'object', required: formats, properties }, 'Formats', {
@@ -44,4 +47,16 @@ function writeValidator(ajv: Ajv, format: string, output: string): void {
     "import type { ErrorObject } from 'ajv';\n" +
       'export const validate: ((value: unknown) => boolean) & { errors?: ErrorObject[] | null };\n',
   );
+}
+
+/** The schema as the reader walks it: references resolved, prose left out. */
+function writeSchema(ajv: Ajv, format: string, output: string): void {
+  const inline = (reference: string): unknown =>
+    JSON.parse(JSON.stringify(ajv.getSchema(reference)?.schema), (key, value) => {
+      if (key === 'definitions' || (key === 'description' && typeof value === 'string')) return undefined;
+      if (typeof value?.$ref !== 'string') return value;
+      return inline(value.$ref.startsWith('#') ? reference.split('#')[0] + value.$ref : value.$ref);
+    });
+  const json = JSON.stringify(inline(format + SUFFIX));
+  writeFileSync(join(output, `schema-${format}.ts`), `export const schema: object = ${json};\n`);
 }

@@ -1,0 +1,45 @@
+import { type Catalog, type Config, findMode } from '../core/catalog.ts';
+import { didYouMean, type Flaw, type ValuePath } from '../core/problem.ts';
+import { BUILT_IN_RUNNERS } from './defaults.ts';
+
+/** Runners that the config names and does not define. */
+export function runnerFlaws(config: Config): Flaw[] {
+  const runners = [...new Set([...BUILT_IN_RUNNERS, ...Object.keys(config.runners)])];
+  const check = (name: string | undefined, ...path: string[]): Flaw[] =>
+    name === undefined || runners.includes(name)
+      ? []
+      : [unknown('runner', name, path, runners, 'Define it under runners, or use')];
+  return [
+    ...check(config.runner, 'runner'),
+    ...check(config.fallback, 'fallback'),
+    ...Object.entries(config.modes).flatMap(([mode, { runner }]) => check(runner, 'modes', mode, 'runner')),
+  ];
+}
+
+/** Modes and flows that the config names and the catalog lacks. */
+export function nameFlaws(catalog: Catalog): Flaw[] {
+  const { config, modes, flows } = catalog;
+  const check = (kind: 'mode' | 'flow' | 'mode or flow', name: string | undefined, ...path: string[]): Flaw[] => {
+    const [asMode, asFlow] = [kind !== 'flow', kind !== 'mode'];
+    if (name === undefined || (asMode && findMode(catalog, name)) || (asFlow && flows.has(name))) return [];
+    const known = [...(asMode ? modes.keys() : []), ...(asFlow ? flows.keys() : [])];
+    return [unknown(kind, name, path, known, `Add it to .state/${asMode ? 'modes' : 'flows'}/, or use`)];
+  };
+  return [
+    ...check('mode', config.default_mode, 'default_mode'),
+    ...check('mode', config.triage_mode, 'triage_mode'),
+    ...check('flow', config.retry.supervisor, 'retry', 'supervisor'),
+    ...Object.keys(config.modes).flatMap((name) => check('mode', name, 'modes', name)),
+    ...Object.entries(config.blocked).flatMap(([kind, name]) => check('mode or flow', name, 'blocked', kind)),
+    ...Object.entries(config.routes).flatMap(([name, { mode, flow }]) =>
+      mode === undefined && flow === undefined
+        ? [{ path: ['routes', name], message: `The route ${name} leads nowhere.`, remedy: 'Give it a mode or a flow.' }]
+        : [...check('mode', mode, 'routes', name, 'mode'), ...check('flow', flow, 'routes', name, 'flow')],
+    ),
+  ];
+}
+
+function unknown(kind: string, name: string, path: ValuePath, known: string[], advice: string): Flaw {
+  const remedy = didYouMean(name, known) ?? `${advice} one of: ${known.join(', ')}.`;
+  return { path, message: `There is no ${kind} named ${JSON.stringify(name)}.`, remedy };
+}

@@ -1,0 +1,97 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Catalog, findMode, type Mode } from '../core/catalog.ts';
+import { flowFlaws } from '../core/flow-flaws.ts';
+import { messageOf, type Parsed, type Problem } from '../core/problem.ts';
+import type { FlowDefinition } from '../generated/formats.ts';
+import { schema } from '../generated/schema-flow.ts';
+import { validate } from '../generated/validate-flow.js';
+import { packageFile } from '../platform/package-files.ts';
+import type { Layout } from '../store/layout.ts';
+import { formOf } from '../store/text/form.ts';
+import { located, refused } from '../store/text/places.ts';
+import { type CatalogFile, judged, type Located, parseFile, parseYaml, problemsOf } from './catalog-file.ts';
+import { nameFlaws, runnerFlaws } from './config-flaws.ts';
+import { readConfig } from './load-config.ts';
+import { modeOf, parseMode, slugOf } from './parse-mode.ts';
+
+const FLOW_FORMAT = { form: formOf(schema), validate };
+
+type Entry = CatalogFile & { name: string; source: Mode['source'] };
+
+/** The config, and the shipped modes and flows with the project's own over them. Every file's problems are reported. */
+export function loadCatalog(layout: Layout): Parsed<Catalog> {
+  const read = readConfig(layout);
+  const problems = [...problemsOf(read)];
+  const modes = loadModes(layout, problems);
+  const flows = loadFlows(layout, problems);
+  // A file that could not be read would make every mention of it look wrong too.
+  if (!read.ok || !judged(undefined, problems).ok) return refused(...problems);
+
+  const { content: config, locate } = read.value;
+  const catalog = { config, modes, flows: new Map([...flows].map(([name, flow]) => [name, flow.content])) };
+  problems.push(...located([...runnerFlaws(config), ...nameFlaws(catalog)], locate));
+  for (const [name, flow] of flows) problems.push(...located(flowFlaws(name, flow.content, catalog), flow.locate));
+  for (const [name, { runner, tier }] of Object.entries(config.modes)) {
+    const mode = findMode(catalog, name);
+    if (mode) modes.set(mode.slug, { ...mode, ...(runner && { runner }), ...(tier && { tier, tierPinned: true }) });
+  }
+  return judged(catalog, problems);
+}
+
+function loadModes(layout: Layout, problems: Problem[]): Map<string, Mode> {
+  const modes = new Map<string, Mode>();
+  for (const entry of entriesOf('modes', layout, /\.md$/i, problems)) {
+    const read = parseFile(entry, (text) => parseMode(text, entry.file));
+    problems.push(...problemsOf(read));
+    if (read.ok) modes.set(entry.name, modeOf(entry.name, read.value, entry.source, modes.get(entry.name)));
+  }
+  return modes;
+}
+
+function loadFlows(layout: Layout, problems: Problem[]): Map<string, Located<FlowDefinition>> {
+  const flows = new Map<string, Located<FlowDefinition>>();
+  for (const entry of entriesOf('flows', layout, /\.ya?ml$/i, problems)) {
+    const read = parseFile(entry, (text) => parseYaml<FlowDefinition>(FLOW_FORMAT, text, entry.file));
+    problems.push(...problemsOf(read));
+    if (read.ok) flows.set(entry.name, read.value);
+  }
+  return flows;
+}
+
+/** The shipped files, then the project's. Hidden files and a README are neither modes nor flows. */
+function entriesOf(kind: 'modes' | 'flows', layout: Layout, extension: RegExp, problems: Problem[]): Entry[] {
+  const folders = [
+    { source: 'shipped', folder: packageFile(kind), shown: packageFile(kind) },
+    { source: 'project', folder: layout[kind], shown: `.state/${kind}` },
+  ] as const;
+  return folders.flatMap(({ source, folder, shown }) => {
+    const entries = new Map<string, Entry>();
+    for (const fileName of namesIn(folder, shown, problems)) {
+      if (!extension.test(fileName) || /^(?:\.|readme\.)/i.test(fileName)) continue;
+      const stem = fileName.replace(extension, '');
+      const name = kind === 'modes' ? slugOf(stem) : stem;
+      const file = `${shown}/${fileName}`;
+      const twin = entries.get(name)?.file;
+      if (twin)
+        problems.push({
+          severity: 'error',
+          file,
+          message: `${twin} defines ${name} too.`,
+          remedy: 'Keep one of them.',
+        });
+      else entries.set(name, { name, source, file, path: join(folder, fileName) });
+    }
+    return [...entries.values()];
+  });
+}
+
+function namesIn(folder: string, file: string, problems: Problem[]): string[] {
+  try {
+    return existsSync(folder) ? readdirSync(folder).sort() : [];
+  } catch (error) {
+    const message = `The folder cannot be read: ${messageOf(error)}.`;
+    problems.push({ severity: 'error', file, message, remedy: 'Check its permissions, or remove it.' });
+    return [];
+  }
+}

@@ -1,0 +1,82 @@
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import type { Config } from '../core/catalog.ts';
+import type { Flaw, Parsed, Problem, ValuePath } from '../core/problem.ts';
+import type { ConfigFile } from '../generated/formats.ts';
+import { schema } from '../generated/schema-config.ts';
+import { validate } from '../generated/validate-config.js';
+import type { Layout } from '../store/layout.ts';
+import { formOf } from '../store/text/form.ts';
+import { located, refused } from '../store/text/places.ts';
+import { isFields, own } from '../store/text/values.ts';
+import { judged, type Located, parseFile, parseYaml } from './catalog-file.ts';
+import { runnerFlaws } from './config-flaws.ts';
+import { DEFAULT_CONFIG } from './defaults.ts';
+
+const FORMAT = {
+  // A check always gets its long form, so that the local config can change one of its keys.
+  form: formOf(schema, { CheckDefinition: { after: (check) => (typeof check === 'string' ? { run: check } : check) } }),
+  validate,
+};
+
+/** config.local.yaml over config.yaml over the defaults. The modes and flows that it names are checked by `loadCatalog`. */
+export function loadConfig(layout: Layout): Parsed<Config> {
+  const read = readConfig(layout);
+  if (!read.ok) return read;
+  const { content, locate } = read.value;
+  return judged(content, [...read.warnings, ...located(runnerFlaws(content), locate)]);
+}
+
+/** The merged config, with no name in it checked. A flaw is placed in the file that has the last word on it. */
+export function readConfig(layout: Layout): Parsed<Located<Config>> {
+  const layers: Located<unknown>[] = [];
+  const warnings: Problem[] = [];
+  let written: ConfigFile = {};
+  for (const path of [layout.config, layout.localConfig].filter((candidate) => existsSync(candidate))) {
+    const file = `.state/${basename(path)}`;
+    let alone: unknown;
+    const overEarlier = (value: unknown) => {
+      alone = value;
+      return merged(written, value);
+    };
+    const read = parseFile({ path, file }, (text) => parseYaml<ConfigFile>(FORMAT, text, file, overEarlier));
+    if (!read.ok) return refused(...warnings, ...read.problems);
+    written = read.value.content;
+    layers.push({ content: alone, locate: read.value.locate });
+    warnings.push(...read.warnings);
+  }
+  const locate = (flaw: Flaw): Problem =>
+    layers.findLast(({ content }) => holds(content, flaw.path))?.locate(flaw) ?? {
+      severity: 'error',
+      message: flaw.message,
+      remedy: flaw.remedy,
+    };
+  return { ok: true, value: { content: withDefaults(written), locate }, warnings };
+}
+
+function withDefaults({ checks = {}, ...written }: ConfigFile): Config {
+  const config = merged(structuredClone(DEFAULT_CONFIG), written) as Config;
+  const routes = Object.entries(config.routes);
+  // The fallback stays last, behind the project's own routes.
+  routes.push(...routes.splice(Object.keys(DEFAULT_CONFIG.routes).length - 1, 1));
+  return {
+    ...config,
+    routes: Object.fromEntries(routes),
+    checks: Object.entries(checks).map(([name, check]) => ({
+      name,
+      timeout: config.timeouts.check_seconds,
+      ...(typeof check === 'string' ? { run: check } : check),
+    })),
+  };
+}
+
+/** Tables merge key by key; a list or a single value replaces what was there. */
+function merged(under: unknown, over: unknown): unknown {
+  if (!isFields(under) || !isFields(over)) return over ?? under;
+  const keys = new Set([...Object.keys(under), ...Object.keys(over)]);
+  return Object.fromEntries([...keys].map((key) => [key, merged(own(under, key), own(over, key))]));
+}
+
+function holds(value: unknown, path: ValuePath): boolean {
+  return path.reduce(own, value) !== undefined;
+}

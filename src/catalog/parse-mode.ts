@@ -1,0 +1,93 @@
+import type { Mode } from '../core/catalog.ts';
+import type { Parsed } from '../core/problem.ts';
+import type { ModeDefinition } from '../generated/formats.ts';
+import { schema } from '../generated/schema-mode.ts';
+import { validate } from '../generated/validate-mode.js';
+import { formOf } from '../store/text/form.ts';
+import { conflictIn, placerOf, refused } from '../store/text/places.ts';
+import { parseYaml } from './catalog-file.ts';
+
+const OPENING = /^\s*---[^\S\r\n]*$/my;
+const CLOSING = /^(?:---|\.\.\.)[^\S\r\n]*$/m;
+const MINUTES_A_GOAL = 5;
+const MOST_MINUTES = 30;
+
+const FORMAT = {
+  form: formOf(schema, {
+    'ModeDefinition.edit': { before: asGlobs },
+    'ModeDefinition.aliases[]': { after: (alias) => (typeof alias === 'string' ? slugOf(alias) : alias) },
+  }),
+  validate,
+};
+
+/** What a mode's file says: its front matter and its prompt. */
+export type WrittenMode = ModeDefinition & { prompt: string };
+
+/** A file with no front matter is a prompt alone. */
+export function parseMode(text: string, file: string): Parsed<WrittenMode> {
+  const place = placerOf(file, text);
+  const conflict = conflictIn(text, place);
+  if (conflict) return refused(conflict);
+  if (text.trim() === '')
+    return refused(place(0, { message: 'The file is empty.', remedy: 'Write a prompt, or remove it.' }));
+  OPENING.lastIndex = 0;
+  if (!OPENING.test(text)) return { ok: true, value: { prompt: promptOf(text) }, warnings: [] };
+
+  const start = OPENING.lastIndex;
+  const closing = CLOSING.exec(text.slice(start));
+  if (closing === null) {
+    const message = 'The front matter is never closed, or the file is cut off.';
+    return refused(
+      place(text.indexOf('---'), { message, remedy: 'End it with a line of ---, and write the prompt below.' }),
+    );
+  }
+  const end = start + closing.index;
+  const read = parseYaml<ModeDefinition>(FORMAT, text.slice(0, end).replace('---', '   '), file);
+  if (!read.ok) return read;
+  const prompt = promptOf(text.slice(end + closing[0].length));
+  const noPrompt = {
+    severity: 'warning',
+    message: 'The mode has no prompt.',
+    remedy: 'Write it below this line.',
+  } as const;
+  const warnings = prompt === '' ? [...read.warnings, place(end, noPrompt)] : read.warnings;
+  return { ok: true, value: { ...read.value.content, prompt }, warnings };
+}
+
+/** Fills in the defaults. `shipped` is the mode that a project's file replaces. */
+export function modeOf(slug: string, written: WrittenMode, source: Mode['source'], shipped?: Mode): Mode {
+  const mode: Mode = {
+    slug,
+    source,
+    name: slug,
+    description: '',
+    tier: 'standard',
+    edit: [],
+    shell: false,
+    queue: 'general',
+    ...written,
+  };
+  if (shipped?.aliases && !written.aliases?.length) mode.aliases = shipped.aliases;
+  if (source === 'project' && shipped === undefined) {
+    mode.max_minutes ??= Math.min(MOST_MINUTES, MINUTES_A_GOAL * (written.goals?.length ?? 0)) || MOST_MINUTES;
+  }
+  return mode;
+}
+
+export function slugOf(name: string): string {
+  return name
+    .trim()
+    .toLowerCase()
+    .replace(/[\s_]+/g, '-');
+}
+
+function promptOf(text: string): string {
+  return text.replace(/\r\n?/g, '\n').trim();
+}
+
+/** `edit: false` is not a glob for a file named "false". */
+function asGlobs(value: unknown): unknown {
+  if (typeof value !== 'string') return value;
+  if (/^(?:false|no|none)$/i.test(value)) return [];
+  return /^(?:true|yes|all)$/i.test(value) ? ['**'] : value;
+}

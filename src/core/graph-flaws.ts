@@ -1,0 +1,58 @@
+import type { Task } from '../generated/formats.ts';
+import { cycleFlaws } from './graph-cycles.ts';
+import { idFault, idKey, numberOf } from './ids.ts';
+import { didYouMean, type Flaw } from './problem.ts';
+
+/** A search for a near id reads the whole plan, so only the flaws that a person will see get one. */
+const MOST_HINTS = 20;
+
+/** Why the tasks cannot be carried out as a plan. Dependencies and parents must be exact ids. */
+export function graphFlaws(tasks: readonly Task[], archived: ReadonlySet<string>): Flaw[] {
+  const flaws = idFlaws(tasks);
+  const positions = new Map<string, number>();
+  for (let index = tasks.length - 1; index >= 0; index--) positions.set((tasks[index] as Task).taskId, index);
+  const isKnown = (id: string) => positions.has(id) || archived.has(id);
+
+  const missing = (task: Task, relation: string, id: string, path: Flaw['path']): void => {
+    const others = flaws.length < MOST_HINTS ? [...positions.keys(), ...archived] : [];
+    const candidates = others.filter((other) => other !== task.taskId);
+    const message = `${task.taskId} ${relation} ${JSON.stringify(id)}, which is not in the plan.`;
+    flaws.push({ path, message, remedy: hint(id, candidates) ?? 'Add that task, or remove the reference.' });
+  };
+  tasks.forEach((task, index) => {
+    task.dependencies?.forEach((id, position) => {
+      if (!isKnown(id)) missing(task, 'depends on', id, ['tasks', index, 'dependencies', position]);
+    });
+    if (task.parentTaskId !== undefined && !isKnown(task.parentTaskId)) {
+      missing(task, 'has the parent', task.parentTaskId, ['tasks', index, 'parentTaskId']);
+    }
+  });
+  return flaws.concat(cycleFlaws(tasks, positions));
+}
+
+/** Ids that cannot name a file, and ids that are given twice. */
+export function idFlaws(tasks: readonly Task[]): Flaw[] {
+  const flaws: Flaw[] = [];
+  const seen = new Map<string, string>();
+  tasks.forEach(({ taskId }, index) => {
+    const key = idKey(taskId);
+    const earlier = seen.get(key);
+    const spelling = earlier && earlier !== taskId ? ` (the first time as ${JSON.stringify(earlier)})` : '';
+    const fault = earlier === undefined ? idFault(taskId) : `is used twice${spelling}`;
+    if (earlier === undefined) seen.set(key, taskId);
+    if (fault === undefined) return;
+    const message = `The id ${JSON.stringify(taskId.slice(0, 200))} ${fault}.`;
+    flaws.push({ path: ['tasks', index, 'taskId'], message, remedy: 'Give the task another id.' });
+  });
+  return flaws;
+}
+
+function hint(id: string, candidates: string[]): string | undefined {
+  const number = numberOf(`${id}:`);
+  const numbered = number === undefined ? [] : candidates.filter((other) => numberOf(other) === number).sort();
+  if (numbered.length > 1 && /^\d+$/.test(id)) {
+    return `Several tasks have that number. Write the whole id: ${numbered.slice(0, 5).join(' or ')}.`;
+  }
+  const near = id.length > 200 ? undefined : (didYouMean(id, numbered) ?? didYouMean(id, candidates));
+  return near ?? (numbered.length === 1 ? `Did you mean ${numbered[0]}?` : undefined);
+}

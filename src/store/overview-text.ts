@@ -1,0 +1,56 @@
+import type { Problem } from '../core/problem.ts';
+import { schema } from '../generated/schema-overview.ts';
+import type { TaskHolder } from './overview-layout.ts';
+import { formOf, formUnder } from './text/form.ts';
+import { type Container, containerAt } from './text/json-scan.ts';
+import { type JsonSource, locateInJson } from './text/json-source.ts';
+import { type Fault, type Placer, placerOf } from './text/places.ts';
+import { isFields } from './text/values.ts';
+
+export const OVERVIEW_FORM = formOf(schema, {
+  Task: { after: (task) => (isFields(task) && task.status === undefined ? { ...task, status: 'Pending' } : task) },
+});
+export const TASK_FORM = formUnder(formUnder(OVERVIEW_FORM, 'tasks'), 0);
+
+/** The text of an overview, and where its parts are. They are looked for only when first needed. */
+export class OverviewText {
+  readonly file: string;
+  readonly source: JsonSource;
+  readonly holder: TaskHolder;
+  readonly #place: Placer;
+  #root: Container | undefined;
+  #tasks: Container | undefined;
+
+  constructor(file: string, { text, encoding, root }: JsonSource, holder: TaskHolder, tasks?: Container) {
+    this.file = file;
+    this.source = { text, encoding, root };
+    this.holder = holder;
+    this.#place = placerOf(file, text);
+    this.#tasks = tasks;
+  }
+
+  get root(): Container {
+    this.#root ??= containerAt(this.source.text, this.source.root);
+    return this.#root;
+  }
+
+  /** Its members are in the order of the overview's tasks. */
+  get tasks(): Container {
+    this.#tasks ??= containerAt(this.source.text, this.#holderMember()?.valueStart ?? 0);
+    return this.#tasks;
+  }
+
+  locate(fault: Fault): Problem {
+    const { text, root } = this.source;
+    const [first, index, ...path] = fault.path;
+    if (first !== 'tasks') return locateInJson(text, root, OVERVIEW_FORM, fault, this.#place);
+    const member = typeof index === 'number' ? this.tasks.members[index] : undefined;
+    if (member === undefined) return this.#place(this.#holderMember()?.start ?? root, fault);
+    if (this.holder.layout === 'keyed' && path[0] === 'taskId') return this.#place(member.start, fault);
+    return locateInJson(text, member.valueStart, TASK_FORM, { ...fault, path }, this.#place);
+  }
+
+  #holderMember() {
+    return this.root.members.find(({ key }) => key === this.holder.key);
+  }
+}
