@@ -39,6 +39,8 @@ function matcherOf(written: string, anyCase: boolean): (path: string) => boolean
   const patterns = posix.basename(glob).includes('*') ? [glob] : [glob, `${glob}/**`];
   // In paths such as app/(shop)/[id]/page.tsx, brackets are meant as they stand.
   const literal = patterns.map((pattern) => pattern.replace(/(?<!\\)[[\]()]/g, '\\$&'));
-  const matches = picomatch([...new Set([...patterns, ...literal])], { dot: true, nocase: anyCase, windows: false });
+  // With no `s` flag, a line break in a name would slip past `**`.
+  const options = { dot: true, windows: false, flags: anyCase ? 'si' : 's' };
+  const matches = picomatch([...new Set([...patterns, ...literal])], options);
   return (path) => matches(path);
 }

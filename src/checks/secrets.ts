@@ -9,7 +9,11 @@ export interface Secret {
   value: string;
 }
 
-type Scan = (path: string, text: string) => Promise<{ rule: string; range: readonly [number, number] }[]>;
+type Range = readonly [number, number];
+type Scan = (path: string, text: string) => Promise<{ rule: string; range: Range }[]>;
+
+// postgres://postgres:postgres@… is in every other compose file, and guards nothing.
+const STOCK_PASSWORD = /^[\w+]+:\/\/([^:@/]+):\1@/;
 
 let scanner: Promise<Scan> | undefined;
 
@@ -42,7 +46,8 @@ async function scanChange({ path, addedLines, content }: FileChange): Promise<Om
   const hits = await (await scanner)(path, text);
   return hits
     .filter(({ range }) => linesAt(text, range).some((line) => line.trim() !== '' && added.has(line)))
-    .map(({ rule, range }) => ({ rule, value: text.slice(...range) }));
+    .map(({ rule, range }) => ({ rule, value: text.slice(...range) }))
+    .filter(({ value }) => !STOCK_PASSWORD.test(value));
 }
 
 async function loadScanner(): Promise<Scan> {
@@ -57,15 +62,26 @@ async function loadScanner(): Promise<Scan> {
   return async (filePath, content) => {
     const source = { filePath, content, ext: extname(filePath), contentType: 'text' } as const;
     const { messages } = await lintSource({ source, options: { config, noPhysicFilePath: true } });
-    return messages.map(({ ruleId, range }) => ({ rule: ruleId.replace('@secretlint/secretlint-rule-', ''), range }));
+    return messages.map(({ ruleId, range, data }) => ({
+      rule: ruleId.replace('@secretlint/secretlint-rule-', ''),
+      range: exactRange(content, range, data),
+    }));
   };
+}
+
+/** Some rules start their range at the variable's name and end it inside the secret. Their data holds the secret. */
+function exactRange(text: string, range: Range, data: object | undefined): Range {
+  const [start, end] = range;
+  const quoted = Object.values(data ?? {}).find((value) => typeof value === 'string' && value.length === end - start);
+  const index = quoted === undefined ? -1 : text.indexOf(quoted, start);
+  return index < 0 ? range : [index, index + quoted.length];
 }
 
 function disarm(line: string): string {
   return line.replaceAll('secretlint-disable', 'secretlint_disable');
 }
 
-function linesAt(text: string, [start, end]: readonly [number, number]): string[] {
+function linesAt(text: string, [start, end]: Range): string[] {
   const lineEnd = text.indexOf('\n', Math.max(start, end - 1));
   return text.slice(text.lastIndexOf('\n', start) + 1, lineEnd < 0 ? undefined : lineEnd).split('\n');
 }

@@ -12,6 +12,7 @@ const LANGUAGES: readonly { files: RegExp; comment: RegExp; forms: readonly [Ski
       ['only', new RegExp(String.raw`${JS_TEST}\.only\b|(?<![\w$.])f(it|describe)\s*\(\s*""`)],
       ['only', new RegExp(String.raw`${JS_TEST}\s*\(.*[{,]\s*only:\s*true`)],
       ['conditional', new RegExp(String.raw`${JS_TEST}\.(skipIf|runIf)\b|\b(t|ctx|context|this)\.(skip|todo)\s*\(`)],
+      ['conditional', /(?<![\w$.])test\.skip\(\s*[!(\w]/],
       ['always', new RegExp(String.raw`${JS_TEST}\.(skip|fixme|failing|fails)\b|${JS_TEST}\.todo\s*\(\s*""\s*,`)],
       ['always', /(?<![\w$.])x(it|test|describe|context|specify)(\.each|\s*\()/],
       ['always', new RegExp(String.raw`${JS_TEST}\s*\(\s*""\s*,\s*\{[^}]*\b(skip|todo):\s*(true|"")`)],

@@ -9,11 +9,13 @@ export function withoutApiKeys(env: NodeJS.ProcessEnv = process.env): NodeJS.Pro
 }
 
 export function apiKeys(env: NodeJS.ProcessEnv = process.env): string[] {
-  return Object.entries(env).flatMap(([name, value]) => (value && KEY_VARIABLE.test(name) ? [value] : []));
+  return Object.entries(env).flatMap(([name, value]) => (value && KEY_VARIABLE.test(name) ? [value.trim()] : []));
 }
 
+/** The longest go first, so that a secret which begins another leaves no tail of it behind. */
 export function mask(text: string, secrets: readonly string[]): string {
   return secrets
     .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .sort((one, other) => other.length - one.length)
     .reduce((masked, secret) => masked.replaceAll(secret, '[secret]'), text);
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 
 /** A process, told apart from a later one with the same pid by when it started. */
@@ -34,7 +34,7 @@ export async function endGroup(leader: ProcessIdentity, graceMs = 2000): Promise
   }
   if (process.platform === 'linux' && !leader.started.startsWith(currentBoot())) return;
   if (!signalGroup(leader.pid, 'SIGTERM')) return;
-  for (let waited = 0; waited < graceMs && signalGroup(leader.pid, 0); waited += POLL_MS) await delay(POLL_MS);
+  for (let waited = 0; waited < graceMs && groupLives(leader.pid); waited += POLL_MS) await delay(POLL_MS);
   signalGroup(leader.pid, 'SIGKILL');
 }
 
@@ -51,6 +51,13 @@ export async function endChildGroup(pid: number, exit?: Promise<unknown>, graceM
   signalGroup(pid, 'SIGKILL');
 }
 
+/** Zombies take signals too, and in a container there may be nobody to reap them. */
+function groupLives(pid: number): boolean {
+  if (!signalGroup(pid, 0)) return false;
+  if (process.platform !== 'linux') return true;
+  return readdirSync('/proc').some((entry) => /^\d+$/.test(entry) && linuxStatus(entry)?.group === pid);
+}
+
 function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
   // To kill(2), 0 and 1 mean this group and every process.
   if (!Number.isInteger(pid) || pid <= 1) return false;
@@ -63,7 +70,7 @@ function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
 
 function startTime(pid: number): string | undefined {
   if (!Number.isInteger(pid) || pid <= 0) return undefined;
-  if (process.platform === 'linux') return linuxStartTime(pid);
+  if (process.platform === 'linux') return linuxStatus(pid)?.started;
   if (process.platform === 'win32') {
     return outputOf('powershell', ['-NoProfile', '-Command', `(Get-Process -Id ${pid}).StartTime.ToFileTimeUtc()`]);
   }
@@ -71,12 +78,13 @@ function startTime(pid: number): string | undefined {
   return line === undefined || line.startsWith('Z') ? undefined : line.replace(/^\S+\s+/, '');
 }
 
-function linuxStartTime(pid: number): string | undefined {
+function linuxStatus(pid: number | string): { started: string; group: number } | undefined {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
     // The program's name comes in brackets, and may itself hold spaces and brackets.
     const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return fields[0] === 'Z' ? undefined : `${currentBoot()}${fields[19]}`;
+    if (fields[0] === 'Z' || fields[0] === 'X') return undefined;
+    return { started: `${currentBoot()}${fields[19]}`, group: Number(fields[2]) };
   } catch {
     return undefined;
   }

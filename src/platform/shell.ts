@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { finished } from 'node:stream/promises';
-import { execa } from 'execa';
+import { ExecaError, execa } from 'execa';
 import { messageOf } from '../core/problem.ts';
 import { apiKeys, withoutApiKeys } from './api-keys.ts';
 import { awakeTimeout } from './awake-timeout.ts';
@@ -63,7 +63,8 @@ async function supervise(launch: Launch, options: ShellOptions): Promise<ShellRe
     child = start(launch, options);
     if (child.pid === undefined) throw await child;
   } catch (error) {
-    output.add(`The command could not be started: ${messageOf(error)}`);
+    const cause = error instanceof ExecaError ? error.originalMessage : messageOf(error);
+    output.add(`The command could not be started. ${cause}`);
     return { exitCode: undefined, timedOut: false, output: output.text(secrets) };
   }
   const streams = [child.stdout, child.stderr];

@@ -13,7 +13,8 @@ export interface LockOwner extends ProcessIdentity {
 export interface Ownership {
   /** Taken over from a dead owner, whose lock folder may still be there. */
   inherited: boolean;
-  isHeld(): boolean;
+  /** Somebody else's record stands where ours was. */
+  isLost(): boolean;
   giveUp(): void;
 }
 
@@ -58,8 +59,14 @@ export function takeOwnership(lock: string, purpose: string): Ownership | { owne
   } finally {
     discard(draft);
   }
-  const isHeld = (): boolean => parseRecord(readIfPresent(file))?.token === token;
-  return { inherited: found !== undefined, isHeld, giveUp: () => discard(file) };
+  const standing = (): string | undefined => parseRecord(readIfPresent(file))?.token;
+  return {
+    inherited: found !== undefined,
+    isLost: () => (standing() ?? token) !== token,
+    giveUp: () => {
+      if (standing() === token) discard(file);
+    },
+  };
 }
 
 /**

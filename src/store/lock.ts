@@ -67,7 +67,7 @@ function lockFolder(path: string, ownership: Ownership): LockResult | undefined 
       onCompromised: () => {},
     });
     const release = (): void => {
-      if (unlock === undefined || !ownership.isHeld()) return;
+      if (unlock === undefined || ownership.isLost()) return;
       try {
         unlock();
       } catch {
