@@ -64,6 +64,16 @@ describe('the sandbox', { concurrency: true }, () => {
     assert.equal((await (await start(t, `node -e '${script}'`, folder('net'))).child).stdout, 'ECONNREFUSED');
   });
 
+  test("hides the SSH agent's socket", { skip }, async (t) => {
+    const socket = join(folder('ssh'), 'agent');
+    const server = createServer().listen(socket);
+    t.after(() => server.close());
+    await once(server, 'listening');
+    process.env.SSH_AUTH_SOCK = socket;
+    const script = `net.connect("${socket}", () => process.exit(0)).on("error", () => process.exit(9))`;
+    assert.equal((await (await start(t, `node -e '${script}'`, folder('no-ssh'))).child).exitCode, 9);
+  });
+
   for (const signal of ['SIGTERM', 'SIGKILL']) {
     test(`${signal} is no success, and leaves no process and no placeholder`, { skip }, async (t) => {
       const workspace = folder(signal);
