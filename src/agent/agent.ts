@@ -1,0 +1,121 @@
+import type { Message } from '@anthropic-ai/sdk/resources/messages';
+import { type Attempt, openAttempt, type Report, type Stop, type Surroundings } from './attempt.ts';
+import { Conversation } from './conversation.ts';
+import { Meter } from './meter.ts';
+import { Model } from './model.ts';
+import { NOTES } from './prompts.ts';
+import type { AgentJob } from './protocol.ts';
+import { Repeats } from './repeats.ts';
+import { reportInText } from './tools/finish.ts';
+import { callTool, type Tool, toolsFor } from './tools/toolbox.ts';
+import { partialReport } from './work.ts';
+
+const MOST_NUDGES = 2;
+const MOST_RESTARTS = 3;
+
+type Ending = Report | Stop;
+
+/** Makes one attempt. It ends with a result file, or with a `stop` event and none. */
+export async function runAgent(job: AgentJob, brief: string, surroundings: Surroundings): Promise<void> {
+  const attempt = openAttempt(job, surroundings);
+  const { TASKBUS_RESULT: file, TASKBUS_TASK_ID: taskId } = attempt.env;
+  if (!file) throw new Error('TASKBUS_RESULT is not set.');
+  if (brief.trim() === '') throw new Error('No brief came on standard input.');
+  const agent = new Agent(attempt, attempt.mask(brief));
+  let ending: Ending | undefined;
+  while (!ending) ending = await agent.step();
+  if ('status' in ending) attempt.save(file, { taskId: taskId || undefined, ...ending });
+  else attempt.emit(ending);
+}
+
+class Agent {
+  private readonly attempt: Attempt;
+  private readonly tools: Tool[];
+  private readonly meter: Meter;
+  private readonly model: Model;
+  private readonly conversation: Conversation;
+  private repeats = new Repeats();
+  private nudges = 0;
+  private restarts = 0;
+
+  constructor(attempt: Attempt, brief: string) {
+    this.attempt = attempt;
+    this.tools = toolsFor(attempt.job);
+    this.meter = new Meter(attempt);
+    this.model = new Model(attempt, this.meter);
+    this.conversation = new Conversation(attempt, brief, this.tools);
+  }
+
+  /** One call of the model, and what it asks for. Limits are checked only here, so no paid reply is thrown away. */
+  async step(): Promise<Ending | undefined> {
+    const limit = this.meter.limitReached();
+    if (limit) return this.giveUp(limit);
+    if (this.meter.takeWarning()) this.conversation.tell(NOTES.wrapUp);
+    const answer = await this.model.ask(this.conversation.prompt);
+    switch (answer.type) {
+      case 'reply':
+        return this.act(answer.message);
+      case 'stop':
+        return answer;
+      case 'late':
+        return this.giveUp('The time limit was reached while the model was answering.');
+      case 'full':
+        return this.restart();
+      case 'rejected':
+        if (this.conversation.justResumed) return this.restart();
+        return { ...this.giveUp(`The API rejected the request: ${answer.detail}`), status: 'Error' };
+    }
+  }
+
+  private async act({ content, stop_reason: reason, stop_details: details }: Message): Promise<Ending | undefined> {
+    if (reason === 'refusal') return this.giveUp(`The model refused the task. ${details?.explanation ?? ''}`.trim());
+    if (reason === 'schema_enforcement_failed') return this.nudge(NOTES.discarded);
+    const full = reason === 'model_context_window_exceeded';
+    const cutOff = full || reason === 'max_tokens' ? content.at(-1) : undefined;
+    const { calls, text } = this.conversation.hear(content);
+
+    let report: Report | undefined;
+    for (const call of calls) {
+      const output =
+        call === cutOff
+          ? { text: NOTES.callCutOff, isError: true }
+          : await callTool(this.tools, call, this.attempt, this.conversation.work);
+      this.conversation.answer(call, output);
+      report = output.report ?? report;
+    }
+    if (report) return report;
+    if (full) return this.restart();
+    if (calls.length > 0) {
+      this.nudges = 0;
+      return this.watchRepeats(calls);
+    }
+    if (reason === 'pause_turn') return this.conversation.tell(NOTES.goOn);
+    if (cutOff) return this.nudge(NOTES.replyCutOff);
+    const inText = reportInText(text, this.attempt.job.outcomes);
+    return inText.report ?? this.nudge(`${inText.faults} ${NOTES.noFinish}`.trim());
+  }
+
+  private watchRepeats(calls: { name: string; input: unknown }[]): Ending | undefined {
+    const { times, name } = this.repeats.count(calls);
+    if (times >= 3) return this.giveUp(`The model made the same ${name} call three times, with nothing new between.`);
+    return times === 2 ? this.conversation.tell(NOTES.repeated) : undefined;
+  }
+
+  private nudge(note: string): Ending | undefined {
+    if (++this.nudges > MOST_NUDGES) return this.giveUp('The model ended its turn three times and gave no result.');
+    return this.conversation.tell(note);
+  }
+
+  private restart(): Ending | undefined {
+    if (this.conversation.isFresh) return this.giveUp("The brief alone fills the model's context window.");
+    if (++this.restarts > MOST_RESTARTS) return this.giveUp(`The context window filled up ${this.restarts} times.`);
+    this.attempt.emit({ type: 'activity', text: 'going on in a fresh conversation' });
+    this.conversation.restart();
+    this.repeats = new Repeats();
+    return undefined;
+  }
+
+  private giveUp(why: string): Report {
+    return partialReport(this.conversation.work, why);
+  }
+}

@@ -1,0 +1,110 @@
+import { readFileSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import type { ContentBlock, ContentBlockParam, Tool, ToolUseBlock } from '@anthropic-ai/sdk/resources/messages';
+import type { Attempt } from './attempt.ts';
+import { clip } from './clip.ts';
+import { NOTES, SYSTEM } from './prompts.ts';
+import { summaryOf, type Work } from './work.ts';
+
+export interface Prompt {
+  model: string;
+  system: string;
+  tools: Tool[];
+  messages: { role: 'user' | 'assistant'; content: ContentBlockParam[] }[];
+}
+
+interface Transcript extends Prompt {
+  brief: string;
+  work: Work;
+}
+
+const NOTE_CHARACTERS = 2000;
+
+/**
+ * The history, saved after every change. It only grows, and only at its end: the API refuses a thinking block
+ * once anything before it has changed, and the prompt cache would be lost too.
+ */
+export class Conversation {
+  readonly prompt: Prompt;
+  readonly work: Work;
+  /** The history comes from an earlier attempt, and the API has yet to accept it. */
+  justResumed: boolean;
+  private readonly attempt: Attempt;
+  private readonly brief: string;
+
+  constructor(attempt: Attempt, brief: string, offered: { definition: Tool }[]) {
+    this.attempt = attempt;
+    this.brief = brief;
+    const setting = { model: attempt.job.model, system: SYSTEM, tools: offered.map((tool) => tool.definition) };
+    const saved = resumable(attempt.job.resumeFrom, setting);
+    this.prompt = { ...setting, messages: saved?.messages ?? [] };
+    this.work = saved?.work ?? { changed: [], steps: [], note: '' };
+    this.justResumed = saved !== undefined;
+    if (saved) this.resume(saved.brief);
+    else this.tell(brief);
+  }
+
+  get isFresh(): boolean {
+    return this.prompt.messages.length === 1;
+  }
+
+  /** Adds a reply, less what the API would not take back: blank text, and thinking that led to nothing. */
+  hear(content: ContentBlock[]): { calls: ToolUseBlock[]; text: string } {
+    const blocks = content.filter((block) => block.type !== 'text' || block.text.trim() !== '');
+    const kept = blocks.slice(0, blocks.findLastIndex(({ type }) => type === 'text' || type === 'tool_use') + 1);
+    const text = kept.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
+    if (text) this.work.note = clip(this.attempt.mask(text), NOTE_CHARACTERS);
+    this.justResumed = false;
+    this.add('assistant', kept);
+    return { calls: kept.filter((block) => block.type === 'tool_use'), text };
+  }
+
+  answer(call: { id: string }, { text, isError }: { text: string; isError?: boolean }): void {
+    this.add('user', [{ type: 'tool_result', tool_use_id: call.id, content: text, is_error: isError === true }]);
+  }
+
+  tell(text: string): undefined {
+    this.add('user', [{ type: 'text', text }]);
+  }
+
+  /** A history cannot be shortened, so a new one begins. */
+  restart(): void {
+    this.prompt.messages = [];
+    this.justResumed = false;
+    this.tell(`${this.brief}\n\n# Work so far\n\n${NOTES.restarted}\n\n${summaryOf(this.work)}`);
+  }
+
+  private resume(oldBrief: string): void {
+    const blocks = this.prompt.messages.flatMap(({ content }) => content);
+    const answered = new Set(blocks.map((block) => block.type === 'tool_result' && block.tool_use_id));
+    for (const block of blocks) {
+      if (block.type !== 'tool_use' || answered.has(block.id)) continue;
+      this.answer(block, { text: NOTES.callInterrupted, isError: true });
+    }
+    const known = new Set(oldBrief.split('\n'));
+    const news = this.brief.split('\n').filter((line) => line.trim() !== '' && !known.has(line));
+    this.tell(news.length > 0 ? `${NOTES.resumed}\n\n${NOTES.briefGrew}\n${news.join('\n')}` : NOTES.resumed);
+  }
+
+  private add(role: 'user' | 'assistant', content: ContentBlockParam[]): void {
+    if (content.length === 0) return;
+    const last = this.prompt.messages.at(-1);
+    if (last?.role === role) last.content.push(...content);
+    else this.prompt.messages.push({ role, content });
+    const transcript: Transcript = { ...this.prompt, brief: this.brief, work: this.work };
+    this.attempt.save(this.attempt.job.transcript, transcript);
+  }
+}
+
+/** The saved conversation, if it holds a reply and was held with the same model, system prompt and tools. */
+function resumable(file: string | undefined, setting: Omit<Prompt, 'messages'>): Transcript | undefined {
+  if (file === undefined) return undefined;
+  try {
+    const saved: Transcript = JSON.parse(readFileSync(file, 'utf8'));
+    const { messages, brief, work, ...theirs } = saved;
+    const whole = messages.every(({ content }) => Array.isArray(content)) && brief && work.changed && work.steps;
+    return whole && messages.length > 1 && isDeepStrictEqual(theirs, setting) ? saved : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,69 @@
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Usage } from '@anthropic-ai/sdk/resources/messages';
+import { costOf } from '../core/prices.ts';
+import type { Attempt, Stop } from './attempt.ts';
+
+const MOST_TURNS = 200;
+/** The model is told to wrap up once it has used this share of any limit. */
+const WARNING_SHARE = 0.85;
+
+/** Counts what the attempt uses, against its own limits and the budget that it shares with the rest of the run. */
+export class Meter {
+  private readonly attempt: Attempt;
+  private turns = 0;
+  private tokens = 0;
+  private warned = false;
+
+  constructor(attempt: Attempt) {
+    this.attempt = attempt;
+  }
+
+  record(used: Partial<Usage> = {}): void {
+    const { model, prices, budget } = this.attempt.job;
+    const tokens = {
+      input_tokens: used.input_tokens ?? 0,
+      output_tokens: used.output_tokens ?? 0,
+      cache_read_tokens: used.cache_read_input_tokens ?? 0,
+      cache_write_tokens: used.cache_creation_input_tokens ?? 0,
+    };
+    const cost = costOf(model, tokens, prices);
+    this.turns++;
+    // Cache reads are the same history over again, and would make the count grow with the square of the turns.
+    this.tokens += tokens.input_tokens + tokens.output_tokens + tokens.cache_write_tokens;
+    this.attempt.emit({ type: 'usage', usage: { model, ...tokens, cost_usd: cost } });
+    if (cost === null) return;
+    mkdirSync(dirname(budget.file), { recursive: true });
+    appendFileSync(budget.file, `${cost}\n`);
+  }
+
+  budgetStop(): Stop | undefined {
+    const { usd, file } = this.attempt.job.budget;
+    const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n') : [];
+    const spent = lines.reduce((sum, line) => sum + (Number(line) || 0), 0);
+    if (spent < usd) return undefined;
+    return { type: 'stop', reason: 'budget', detail: `The run has spent $${spent.toFixed(2)} of its $${usd} budget.` };
+  }
+
+  limitReached(): string | undefined {
+    const limit = this.limits().find(({ share }) => share >= 1);
+    return limit && `The attempt reached its limit of ${limit.name}.`;
+  }
+
+  /** True once, when a limit draws near. */
+  takeWarning(): boolean {
+    if (this.warned) return false;
+    this.warned = this.limits().some(({ share }) => share >= WARNING_SHARE);
+    return this.warned;
+  }
+
+  private limits(): { name: string; share: number }[] {
+    const { seconds, tokens = Infinity } = this.attempt.job.limits;
+    const elapsed = this.attempt.now();
+    return [
+      { name: `${seconds} seconds`, share: elapsed / (elapsed + this.attempt.secondsLeft()) },
+      { name: `${tokens} tokens`, share: this.tokens / tokens },
+      { name: `${MOST_TURNS} turns`, share: this.turns / MOST_TURNS },
+    ];
+  }
+}

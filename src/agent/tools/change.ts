@@ -1,0 +1,79 @@
+import { isUtf8 } from 'node:buffer';
+import { existsSync } from 'node:fs';
+import { createTwoFilesPatch } from 'diff';
+import { writeDurably } from '../../platform/files.ts';
+import type { Attempt } from '../attempt.ts';
+import { clip } from '../clip.ts';
+import { locateWritable, type Place } from './access.ts';
+import { readTextFile } from './read.ts';
+import { defineTool, type ToolOutput } from './tool.ts';
+
+const DIFF_CHARACTERS = 20_000;
+const DIFF_TIMEOUT_MS = 500;
+
+export const write = defineTool<{ path: string; content: string }>({
+  name: 'write',
+  description: 'Creates a file, with its folders, or replaces all of it. To change a part, use edit.',
+  properties: { path: { type: 'string', minLength: 1 }, content: { type: 'string' } },
+  required: ['path', 'content'],
+  run({ path, content }, attempt) {
+    const place = locateWritable(path, attempt);
+    const before = existsSync(place.file) ? readTextFile(place).toString() : '';
+    return save(place, before, withLineEndsOf(before, content), attempt);
+  },
+});
+
+export const edit = defineTool<{ path: string; old_text: string; new_text: string; replace_all?: boolean }>({
+  name: 'edit',
+  description: 'Replaces exact text in a file. old_text must occur once, unless replace_all is set.',
+  properties: {
+    path: { type: 'string', minLength: 1 },
+    old_text: { type: 'string', minLength: 1, description: 'With its indentation, and without line numbers.' },
+    new_text: { type: 'string' },
+    replace_all: { type: 'boolean' },
+  },
+  required: ['path', 'old_text', 'new_text'],
+  run({ path, old_text, new_text, replace_all }, attempt) {
+    const place = locateWritable(path, attempt);
+    const bytes = readTextFile(place);
+    if (!isUtf8(bytes)) throw new Error(`${path} is not UTF-8, and an edit would damage it.`);
+    const before = bytes.toString();
+    const spans = spansOf(old_text, before);
+    if (spans.length === 0) throw new Error(`old_text is not in ${path}. Read the file, and copy the text exactly.`);
+    if (spans.length > 1 && !replace_all) {
+      throw new Error(`old_text occurs ${spans.length} times in ${path}. Add lines around it, or set replace_all.`);
+    }
+    const kept = [0, ...spans.map(({ end }) => end)].map((from, at) => before.slice(from, spans[at]?.start));
+    return save(place, before, kept.join(withLineEndsOf(before, new_text)), attempt);
+  },
+});
+
+/** Where `wanted` occurs in `text`, whichever line ends either has: the model is never shown a carriage return. */
+function spansOf(wanted: string, text: string): { start: number; end: number }[] {
+  const needle = wanted.replaceAll('\r\n', '\n');
+  const plain = text.replaceAll('\r\n', '\n');
+  const spans = [];
+  let [inPlain, inText] = [0, 0];
+  const advanceTo = (offset: number) => {
+    for (; inPlain < offset; inPlain++) inText += text.startsWith('\r\n', inText) ? 2 : 1;
+    return inText;
+  };
+  for (let at = plain.indexOf(needle); at >= 0; at = plain.indexOf(needle, at + needle.length)) {
+    spans.push({ start: advanceTo(at), end: advanceTo(at + needle.length) });
+  }
+  return spans;
+}
+
+function withLineEndsOf(file: string, text: string): string {
+  return /^[^\n]*\r\n/.test(file) ? text.replace(/\r?\n/g, '\r\n') : text;
+}
+
+function save({ file, path }: Place, before: string, after: string, attempt: Attempt): ToolOutput {
+  // A rename leaves no half-written file behind a kill, and does not write through a hard link.
+  writeDurably(file, after);
+  const options = { context: 3, timeout: DIFF_TIMEOUT_MS };
+  const patch = createTwoFilesPatch(`a/${path}`, `b/${path}`, before, after, undefined, undefined, options);
+  const diff = patch?.replace(/^=+\n/, '') ?? 'The file was rewritten.';
+  attempt.emit({ type: 'edit', path, diff: clip(attempt.mask(diff), DIFF_CHARACTERS) });
+  return { text: `Wrote ${path}.`, changed: path };
+}

@@ -1,0 +1,74 @@
+import { readFileSync } from 'node:fs';
+import { validate } from '../../generated/validate-result.js';
+import { packageFile } from '../../platform/package-files.ts';
+import type { Report } from '../attempt.ts';
+import { describeFaults, type Tool } from './tool.ts';
+
+type Schema = Record<string, unknown>;
+
+const FINAL_STATUSES = ['Done', 'Validated', 'Failed', 'Error', 'Blocked'];
+/** Not the model's to say, or a second spelling of what the schema already has. */
+const NOT_OFFERED = ['$schema', '$id', 'title', 'definitions', 'format_version', 'usage', 'delegation_details'];
+
+export function finishTool(outcomes: string[]): Tool {
+  const { taskId: _, outcome, ...properties } = inlined('result.schema.json').properties as Record<string, Schema>;
+  properties.status = { type: 'string', enum: FINAL_STATUSES };
+  if (outcomes.length > 0) properties.outcome = { ...outcome, enum: outcomes };
+  return {
+    definition: {
+      name: 'finish',
+      description: 'Reports the result and ends the attempt. Give the fields that the brief asks for, less taskId.',
+      input_schema: { type: 'object', properties, required: ['status'] },
+    },
+    run(input) {
+      const { report, faults } = check(input, outcomes);
+      return report ? { text: 'The result is recorded.', report } : { text: faults, isError: true };
+    },
+  };
+}
+
+/** The result in a final answer that is JSON, bare or fenced. `faults` is empty if the answer holds no JSON object. */
+export function reportInText(text: string, outcomes: string[]): { report?: Report; faults: string } {
+  const fenced = [...text.matchAll(/^```(?:json)?\s*\n(.*?)^```/gms)].at(-1)?.[1];
+  for (const candidate of [text, fenced ?? '']) {
+    try {
+      if (candidate.trimStart().startsWith('{')) return check(JSON.parse(candidate), outcomes);
+    } catch {
+      // Prose, or JSON that was cut off: neither is a result.
+    }
+  }
+  return { faults: '' };
+}
+
+function check(input: unknown, outcomes: string[]): { report?: Report; faults: string } {
+  const { taskId: _, usage: __, ...fields } = (input ?? {}) as Schema;
+  const fault = validate({ ...fields, taskId: 'any' })
+    ? faultIn(fields as unknown as Report, outcomes)
+    : describeFaults(validate.errors);
+  if (fault) return { faults: `The result was not accepted. ${fault}` };
+  return { report: fields as unknown as Report, faults: '' };
+}
+
+function faultIn({ status, outcome }: Report, outcomes: string[]): string | undefined {
+  if (!FINAL_STATUSES.includes(status)) return `status must be one of: ${FINAL_STATUSES.join(', ')}.`;
+  const needsOutcome = status === 'Done' || status === 'Validated' || outcome !== undefined;
+  if (outcomes.length === 0 || !needsOutcome || outcomes.includes(outcome ?? '')) return undefined;
+  return `outcome must be one of: ${outcomes.join(', ')}.`;
+}
+
+/** A schema from schemas/ with its references filled in, since the API cannot follow them. */
+function inlined(reference: string, from = ''): Schema {
+  const [name, pointer = ''] = reference.split('#');
+  const file = name || from;
+  const root: Schema = JSON.parse(readFileSync(packageFile('schemas', file), 'utf8'));
+  const fill = (node: unknown): unknown => {
+    if (Array.isArray(node)) return node.map(fill);
+    if (typeof node !== 'object' || node === null) return node;
+    const { $ref, ...own } = node as Schema;
+    const kept = Object.entries(own).filter(([key]) => !NOT_OFFERED.includes(key));
+    const filled = Object.fromEntries(kept.map(([key, value]) => [key, fill(value)]));
+    return typeof $ref === 'string' ? { ...inlined($ref, file), ...filled } : filled;
+  };
+  const keys = pointer.split('/').slice(1);
+  return fill(keys.reduce((schema, key) => schema[key] as Schema, root)) as Schema;
+}

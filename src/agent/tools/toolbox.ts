@@ -1,0 +1,50 @@
+import { messageOf } from '../../core/problem.ts';
+import type { Attempt } from '../attempt.ts';
+import { clip, shorten } from '../clip.ts';
+import type { AgentJob } from '../protocol.ts';
+import { recordStep, type Work } from '../work.ts';
+import { edit, write } from './change.ts';
+import { list, search } from './find.ts';
+import { finishTool } from './finish.ts';
+import { read } from './read.ts';
+import { shell } from './shell.ts';
+import { OUTPUT_CHARACTERS, type Tool, type ToolOutput } from './tool.ts';
+
+export type { Tool };
+
+const STEP_CHARACTERS = 120;
+
+export function toolsFor(job: AgentJob): Tool[] {
+  const writing = job.edit.length > 0 ? [write, edit] : [];
+  return [read, list, search, ...writing, ...(job.shell ? [shell] : []), finishTool(job.outcomes)];
+}
+
+/** Runs a call and records it in `work`. It never throws, and its text is masked, bounded and not empty. */
+export async function callTool(
+  tools: Tool[],
+  { name, input }: { name: string; input: unknown },
+  attempt: Attempt,
+  work: Work,
+): Promise<ToolOutput> {
+  const { command, pattern, path } = (input ?? {}) as Record<string, unknown>;
+  const step = shorten(
+    attempt
+      .mask(`${name} ${command ?? pattern ?? path ?? ''}`)
+      .replace(/\s+/g, ' ')
+      .trim(),
+    STEP_CHARACTERS,
+  );
+  attempt.emit({ type: 'activity', text: step });
+  let output: ToolOutput;
+  try {
+    const tool = tools.find(({ definition }) => definition.name === name);
+    const offered = tools.map(({ definition }) => definition.name).join(', ');
+    if (!tool) throw new Error(`This attempt has no tool "${name}". It has ${offered}.`);
+    output = await tool.run(input, attempt);
+  } catch (error) {
+    output = { text: messageOf(error), isError: true };
+  }
+  recordStep(work, output.isError ? `${step} (failed)` : step);
+  if (output.changed && !work.changed.includes(output.changed)) work.changed.push(output.changed);
+  return { ...output, text: clip(attempt.mask(output.text), OUTPUT_CHARACTERS) || '(no output)' };
+}

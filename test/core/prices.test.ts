@@ -1,0 +1,31 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { costOf } from '../../src/core/prices.ts';
+
+const tokens = (input_tokens, output_tokens, cache_read_tokens = 0, cache_write_tokens = 0) => ({
+  input_tokens,
+  output_tokens,
+  cache_read_tokens,
+  cache_write_tokens,
+});
+
+test('each kind of token has its own price', () => {
+  assert.equal(costOf('claude-sonnet-5-6', tokens(1e6, 2e6, 10e6, 4e6), {}), 2 + 20 + 1 + 10);
+});
+
+test('Haiku costs five times as much once the prompt, cached or not, exceeds 100,000 tokens', () => {
+  assert.equal(costOf('claude-haiku-5-5', tokens(100_000, 20_000), {}), 0.02);
+  assert.equal(costOf('claude-haiku-5-5', tokens(100_000, 20_000, 100_000), {}), 0.105);
+});
+
+test('an override outranks the list, and its cache prices follow from its input price', () => {
+  assert.equal(
+    costOf('claude-haiku-5-5', tokens(1e6, 1e6, 1e6, 1e6), { 'claude-haiku-5-5': { input: 10, output: 1 } }),
+    24.5,
+  );
+  assert.equal(costOf('local', tokens(5, 5, 5, 5), { local: { input: 0, output: 0 } }), 0);
+});
+
+test('an unknown price is not zero', () => {
+  for (const model of ['local', 'constructor']) assert.equal(costOf(model, tokens(1, 1), {}), null);
+});
