@@ -1,0 +1,98 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { detectCommands } from '../../src/project/detect-commands.ts';
+import { folderWith } from '../support/programs.ts';
+
+const node = (scripts, more = {}) => ({
+  'package.json': JSON.stringify({ scripts, dependencies: { a: '1' }, ...more }),
+});
+const PACKAGE = '[build-system]\nrequires = ["setuptools"]\n[project]\nname = "a"\n';
+
+// A text must be the command, a pattern must match it, and undefined means that there is none.
+const CASES = {
+  'an empty folder': [{}, { setup: undefined, test: undefined, lint: undefined }],
+  npm: [
+    { ...node({ test: 'jest', lint: 'eslint .' }), 'package-lock.json': '' },
+    { setup: 'npm ci', test: 'npm test', lint: 'npm run lint', fix: 'npm run lint -- --fix' },
+  ],
+  "npm's placeholder, and no lock file": [
+    node({ test: 'echo "Error: no test specified" && exit 1' }),
+    { setup: 'npm install --no-package-lock', test: undefined },
+  ],
+  'nothing to install, and a byte-order mark': [
+    { 'package.json': '\ufeff{"scripts":{"test":"node --test"}}' },
+    { setup: undefined, test: 'npm test' },
+  ],
+  'a lint script of two commands': [node({ lint: 'eslint . && tsc' }), { fix: undefined }],
+  pnpm: [
+    { ...node({ test: 'x', lint: 'x', 'lint:fix': 'y' }), 'pnpm-lock.yaml': '' },
+    { setup: 'pnpm install --frozen-lockfile', test: 'pnpm test', fix: 'pnpm run lint:fix' },
+  ],
+  'yarn 1': [{ ...node({}), 'yarn.lock': '' }, { setup: 'yarn install --frozen-lockfile' }],
+  'yarn 4, beside a stray lock file': [
+    { ...node({}, { packageManager: 'yarn@4.1.0' }), 'yarn.lock': '', 'pnpm-lock.yaml': '' },
+    { setup: 'yarn install --immutable' },
+  ],
+  uv: [
+    { 'pyproject.toml': `${PACKAGE}[dependency-groups]\ndev = ["pytest>=8"]\n[tool.ruff]`, 'uv.lock': '' },
+    { setup: /^uv sync /, test: /uv run --group dev --with ruff python -m pytest$/, fix: /ruff check --fix/ },
+  ],
+  poetry: [
+    { 'pyproject.toml': '[tool.poetry]\nname = "a"', 'tests/unit/test_a.py': 'def test_a(): pass' },
+    { setup: /activate && poetry install/, test: /poetry run python -m pytest$/, lint: undefined },
+  ],
+  'pip, with a package': [
+    { 'pyproject.toml': `${PACKAGE}[project.optional-dependencies]\ntest = ["pytest"]\ngpu = ["x"]` },
+    { setup: /-m venv \.venv .* install -q -e "\.\[test\]" pytest &&/ },
+  ],
+  'pip, with an application': [
+    { 'pyproject.toml': '[project]\ndependencies = [\'a>=1; os_name == "nt"\']', 'requirements-dev.txt': '' },
+    { setup: /install -q -r requirements-dev.txt "a>=1; os_name == 'nt'" &&/, test: undefined },
+  ],
+  Go: [{ 'go.mod': '' }, { setup: 'go mod download', test: 'go test ./...', lint: 'go vet ./...', fix: undefined }],
+  Cargo: [{ 'Cargo.toml': '[workspace]' }, { test: 'cargo test --workspace', lint: 'cargo clippy --workspace' }],
+  make: [
+    { Makefile: '.PHONY: test\ntest := 1\ninstall:\n\tcp a /b\ncheck lint: a\n\tx\nfmt:\n\ty\n' },
+    { setup: undefined, test: 'make check', lint: 'make lint', fix: 'make fmt' },
+  ],
+  'two languages, which go before make': [
+    { ...node({ test: 'x' }), 'go.mod': '', Makefile: 'test:\n\tx\n' },
+    { test: 'npm test && go test ./...' },
+  ],
+};
+for (const [what, [files, expected]] of Object.entries(CASES)) {
+  test(`detects ${what}`, () => {
+    const commands = detectCommands(folderWith(files));
+    for (const [key, want] of Object.entries(expected)) {
+      if (want instanceof RegExp) assert.match(commands[key], want);
+      else assert.equal(commands[key], want, key);
+    }
+  });
+}
+
+test("a monorepo's package uses the lock file above it, but not one outside the repository", () => {
+  const files = { 'pnpm-lock.yaml': '', 'app/package.json': node({})['package.json'] };
+  assert.match(detectCommands(join(folderWith({ ...files, '.git/HEAD': '' }), 'app')).setup, /^pnpm/);
+  assert.match(detectCommands(join(folderWith({ ...files, 'app/.git/HEAD': '' }), 'app')).setup, /^npm/);
+});
+
+test('a manifest that cannot be read is named, and stops nothing', () => {
+  const { notes, test } = detectCommands(folderWith({ 'package.json': '{', 'pyproject.toml': '[', 'go.mod': '' }));
+  assert.match(notes.join('\n'), /^package\.json cannot be read.*\npyproject\.toml cannot be read/);
+  assert.equal(test, 'go test ./...');
+});
+
+const noPython = spawnSync('python3', ['-V']).status !== 0 && 'python3 is not installed';
+test("Python's test command runs a src layout's own code with no setup", { skip: noPython }, () => {
+  const root = folderWith({
+    'pyproject.toml': PACKAGE,
+    'src/shop/__init__.py': 'PRICE = 3',
+    'tests/test_shop.py':
+      'import unittest, shop\nclass T(unittest.TestCase):\n  def test(self): assert shop.PRICE == 3',
+  });
+  const { status, stderr } = spawnSync(detectCommands(root).test, { cwd: root, shell: true, encoding: 'utf8' });
+  assert.equal(status, 0, stderr);
+  assert.match(stderr, /Ran 1 test/);
+});
