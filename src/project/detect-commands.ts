@@ -39,7 +39,10 @@ function detectCargo(root: string): ProjectCommands {
     test: `cargo test${scope}`,
     lint: `cargo clippy${scope}`,
     fix: `cargo clippy${scope} --fix --allow-dirty --allow-staged`,
-    leaves: existsSync(join(root, 'Cargo.lock')) ? ['target/'] : ['target/', 'Cargo.lock'],
+    leaves: ['target/'],
+    notes: existsSync(join(root, 'Cargo.lock'))
+      ? []
+      : ["If cargo writes a Cargo.lock here, commit or ignore it, or it will become part of a task's change."],
   };
 }
 
