@@ -10,24 +10,25 @@ const [UNSEEN, OPEN, CLOSED] = [0, 1, 2] as const;
  * its children to finish. So a child inherits every ancestor's dependencies at the cost of one edge.
  */
 export function cycleFlaws(tasks: readonly Task[], positions: ReadonlyMap<string, number>): Flaw[] {
-  const waits = waitsOf(tasks, positions);
-  const state = new Uint8Array(waits.length);
-  const nextEdge = new Uint32Array(waits.length);
+  const { firstEdge, nextEdge, targets } = waitsOf(tasks, positions);
+  const state = new Uint8Array(firstEdge.length);
   const flaws: Flaw[] = [];
   const trail: number[] = [];
-  for (let first = 0; first < waits.length; first++) {
+  for (let first = 0; first < state.length; first++) {
     if (state[first] === UNSEEN) trail.push(first);
     while (trail.length > 0) {
       const node = trail[trail.length - 1] as number;
-      const edge = nextEdge[node] as number;
-      const target = waits[node]?.[edge];
-      nextEdge[node] = edge + 1;
-      state[node] = target === undefined ? CLOSED : OPEN;
-      if (target === undefined) trail.pop();
-      else if (state[target] === UNSEEN) trail.push(target);
+      const edge = firstEdge[node] as number;
+      state[node] = edge < 0 ? CLOSED : OPEN;
+      if (edge < 0) {
+        trail.pop();
+        continue;
+      }
+      firstEdge[node] = nextEdge[edge] as number;
+      const target = targets[edge] as number;
+      if (state[target] === UNSEEN) trail.push(target);
       else if (state[target] === OPEN) {
         const flaw = describe(tasks, trail.slice(trail.indexOf(target)));
-        // A circle of parents shows among the starts and again among the finishes.
         if (flaw && flaws.push(flaw) === MOST_CYCLES) return flaws;
       }
     }
@@ -35,22 +36,31 @@ export function cycleFlaws(tasks: readonly Task[], positions: ReadonlyMap<string
   return flaws;
 }
 
-function waitsOf(tasks: readonly Task[], positions: ReadonlyMap<string, number>): number[][] {
-  const waits: number[][] = [];
-  for (let index = 0; index < tasks.length; index++) waits.push([], [2 * index]);
-  tasks.forEach(({ dependencies, parentTaskId }, index) => {
-    dependencies?.forEach((id) => {
-      const position = positions.get(id);
-      if (position !== undefined) waits[2 * index]?.push(2 * position + 1);
-    });
+/** Each node's edges as a linked list, which ends at -1. */
+function waitsOf(tasks: readonly Task[], positions: ReadonlyMap<string, number>) {
+  const firstEdge = new Int32Array(2 * tasks.length).fill(-1);
+  const nextEdge: number[] = [];
+  const targets: number[] = [];
+  const wait = (node: number, target: number): void => {
+    nextEdge.push(firstEdge[node] as number);
+    firstEdge[node] = targets.push(target) - 1;
+  };
+  for (let index = 0; index < tasks.length; index++) {
+    const { dependencies = [], parentTaskId } = tasks[index] as Task;
+    wait(2 * index + 1, 2 * index);
+    for (let item = 0; item < dependencies.length; item++) {
+      const position = positions.get(dependencies[item] as string);
+      if (position !== undefined) wait(2 * index, 2 * position + 1);
+    }
     const parent = parentTaskId === undefined ? undefined : positions.get(parentTaskId);
-    if (parent === undefined) return;
-    waits[2 * index]?.push(2 * parent);
-    waits[2 * parent + 1]?.push(2 * index + 1);
-  });
-  return waits;
+    if (parent === undefined) continue;
+    wait(2 * index, 2 * parent);
+    wait(2 * parent + 1, 2 * index + 1);
+  }
+  return { firstEdge, nextEdge, targets };
 }
 
+/** Undefined for a circle of finishes alone: it is a circle of parents, which shows among the starts too. */
 function describe(tasks: readonly Task[], circle: number[]): Flaw | undefined {
   const from = circle.findIndex((node) => node % 2 === 0);
   if (from < 0) return undefined;

@@ -9,8 +9,7 @@ const MOST_HINTS = 20;
 /** Why the tasks cannot be carried out as a plan. Dependencies and parents must be exact ids. */
 export function graphFlaws(tasks: readonly Task[], archived: ReadonlySet<string>): Flaw[] {
   const flaws = idFlaws(tasks);
-  const positions = new Map<string, number>();
-  for (let index = tasks.length - 1; index >= 0; index--) positions.set((tasks[index] as Task).taskId, index);
+  const positions = positionsOf(tasks);
   const isKnown = (id: string) => positions.has(id) || archived.has(id);
 
   const missing = (task: Task, relation: string, id: string, path: Flaw['path']): void => {
@@ -30,6 +29,30 @@ export function graphFlaws(tasks: readonly Task[], archived: ReadonlySet<string>
   return flaws.concat(cycleFlaws(tasks, positions));
 }
 
+/** Whether `graphFlaws` would find nothing. Every command asks this of the whole plan, so it spends nothing on words. */
+export function isSoundGraph(tasks: readonly Task[], archived: ReadonlySet<string>): boolean {
+  const positions = positionsOf(tasks);
+  let onlyLooksBack = true;
+  for (let index = 0; index < tasks.length; index++) {
+    const { taskId, dependencies, parentTaskId } = tasks[index] as Task;
+    if (idFault(taskId) !== undefined) return false;
+    if (parentTaskId !== undefined) {
+      if (!positions.has(parentTaskId) && !archived.has(parentTaskId)) return false;
+      onlyLooksBack = false;
+    }
+    for (let item = 0; dependencies !== undefined && item < dependencies.length; item++) {
+      const position = positions.get(dependencies[item] as string);
+      if (position === undefined && !archived.has(dependencies[item] as string)) return false;
+      if (position !== undefined && position >= index) onlyLooksBack = false;
+    }
+  }
+  // No id holds a line break, so one call makes every key.
+  const ids = [...positions.keys()].join('\n');
+  const keys = idKey(ids);
+  const distinct = keys === ids ? positions.size : new Set(keys.split('\n')).size;
+  return distinct === tasks.length && (onlyLooksBack || cycleFlaws(tasks, positions).length === 0);
+}
+
 /** Ids that cannot name a file, and ids that are given twice. */
 export function idFlaws(tasks: readonly Task[]): Flaw[] {
   const flaws: Flaw[] = [];
@@ -45,6 +68,12 @@ export function idFlaws(tasks: readonly Task[]): Flaw[] {
     flaws.push({ path: ['tasks', index, 'taskId'], message, remedy: 'Give the task another id.' });
   });
   return flaws;
+}
+
+function positionsOf(tasks: readonly Task[]): Map<string, number> {
+  const positions = new Map<string, number>();
+  for (let index = tasks.length - 1; index >= 0; index--) positions.set((tasks[index] as Task).taskId, index);
+  return positions;
 }
 
 function hint(id: string, candidates: string[]): string | undefined {

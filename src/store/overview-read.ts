@@ -1,4 +1,4 @@
-import { graphFlaws, idFlaws } from '../core/graph-flaws.ts';
+import { graphFlaws, idFlaws, isSoundGraph } from '../core/graph-flaws.ts';
 import { idKey } from '../core/ids.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Parsed } from '../core/problem.ts';
@@ -49,10 +49,14 @@ export function readOverview(bytes: Buffer, options: ReadOptions): Parsed<{ text
   if (misfits.length > 0) return refused(...located(misfits, locate));
 
   const whole = { ...without(written, [holder.key, holder.emptyKey ?? holder.key]), tasks: entries };
-  const valid = conform<Overview>({ form: OVERVIEW_FORM, validate }, whole, locate, keys && namedBy(keys));
+  const valid = conform<Overview>({ form: OVERVIEW_FORM, validate }, whole, locate, (overview) =>
+    completed(overview as Fields, keys),
+  );
   if (!valid.ok) return valid;
-  const tasks = resolveLinks(valid.value.tasks, archived);
-  const flaws = keyFaults(keys ?? [], tasks).concat(options.skipGraph ? idFlaws(tasks) : graphFlaws(tasks, archived));
+  const sound = isSoundGraph(valid.value.tasks, archived);
+  const tasks = sound ? valid.value.tasks : resolveLinks(valid.value.tasks, archived);
+  const linkFlaws = sound ? [] : options.skipGraph ? idFlaws(tasks) : graphFlaws(tasks, archived);
+  const flaws = keyFaults(keys ?? [], tasks).concat(linkFlaws);
   if (flaws.length > 0) return refused(...located(flaws, locate));
 
   const warnings = [...read.warnings, ...valid.warnings];
@@ -78,11 +82,13 @@ function entryFaults(entries: unknown[]): Fault[] {
   );
 }
 
-function namedBy(keys: string[]): (overview: unknown) => unknown {
-  return (overview) => {
-    const { tasks } = overview as { tasks: Fields[] };
-    return { ...(overview as Fields), tasks: tasks.map((task, index) => ({ taskId: keys[index], ...task })) };
-  };
+/** A keyed task has its key for an id, and a task with no status is Pending. */
+function completed(overview: Fields, keys: string[] | undefined): Fields {
+  const tasks = (overview.tasks as Fields[]).map((task, index) => {
+    const named = keys === undefined ? task : { taskId: keys[index], ...task };
+    return task.status === undefined ? { ...named, status: 'Pending' } : named;
+  });
+  return { ...overview, tasks };
 }
 
 function keyFaults(keys: string[], tasks: Overview['tasks']): Fault[] {

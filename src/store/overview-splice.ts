@@ -18,7 +18,7 @@ export function splicedText(
   const removed = new Set<Member>();
   for (let index = 0; index < kept.length; index++) {
     const [old, task] = [before.tasks[index], kept[index]];
-    if (sameValue(old, task)) continue;
+    if (old === task || sameValue(old, task)) continue;
     const member = text.tasks.members[index] as Member;
     if (task === undefined) removed.add(member);
     else
@@ -30,7 +30,7 @@ export function splicedText(
   if (taskEdits.length === 0 && otherEdits.length === 0) return undefined;
 
   const source = { ...text.source, text: applyEdits(page.text, taskEdits.concat(otherEdits)) };
-  const places = otherEdits.length === 0 ? shifted(text.tasks, taskEdits) : undefined;
+  const places = otherEdits.length === 0 ? shifted.bind(undefined, text.tasks, taskEdits) : undefined;
   const tasks = kept.filter((task) => task !== undefined).concat(added);
   const inOrder = tasks.every((task, index) => task === next.tasks[index]);
   return {

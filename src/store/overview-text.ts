@@ -5,11 +5,8 @@ import { formOf, formUnder } from './text/form.ts';
 import { type Container, containerAt } from './text/json-scan.ts';
 import { type JsonSource, locateInJson } from './text/json-source.ts';
 import { type Fault, type Placer, placerOf } from './text/places.ts';
-import { isFields } from './text/values.ts';
 
-export const OVERVIEW_FORM = formOf(schema, {
-  Task: { after: (task) => (isFields(task) && task.status === undefined ? { ...task, status: 'Pending' } : task) },
-});
+export const OVERVIEW_FORM = formOf(schema);
 export const TASK_FORM = formUnder(formUnder(OVERVIEW_FORM, 'tasks'), 0);
 
 /** The text of an overview, and where its parts are. They are looked for only when first needed. */
@@ -19,14 +16,15 @@ export class OverviewText {
   readonly holder: TaskHolder;
   readonly #place: Placer;
   #root: Container | undefined;
-  #tasks: Container | undefined;
+  #tasks: Container | (() => Container);
 
-  constructor(file: string, { text, encoding, root }: JsonSource, holder: TaskHolder, tasks?: Container) {
+  /** `findTasks` is for a caller that knows a quicker way than a scan. */
+  constructor(file: string, { text, encoding, root }: JsonSource, holder: TaskHolder, findTasks?: () => Container) {
     this.file = file;
     this.source = { text, encoding, root };
     this.holder = holder;
     this.#place = placerOf(file, text);
-    this.#tasks = tasks;
+    this.#tasks = findTasks ?? (() => containerAt(text, this.#holderMember()?.valueStart ?? root));
   }
 
   get root(): Container {
@@ -36,7 +34,7 @@ export class OverviewText {
 
   /** Its members are in the order of the overview's tasks. */
   get tasks(): Container {
-    this.#tasks ??= containerAt(this.source.text, this.#holderMember()?.valueStart ?? 0);
+    if (typeof this.#tasks === 'function') this.#tasks = this.#tasks();
     return this.#tasks;
   }
 
@@ -51,6 +49,6 @@ export class OverviewText {
   }
 
   #holderMember() {
-    return this.root.members.find(({ key }) => key === this.holder.key);
+    return containerAt(this.source.text, this.source.root, this.holder.key).members.at(-1);
   }
 }

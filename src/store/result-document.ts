@@ -11,6 +11,9 @@ const KIND_AND_DETAIL = /^(lint|tests|import|design|spec|coverage|environment|de
 
 const text: Reshape = { before: asText };
 const note: Reshape = { before: (value) => (saysNothing(value) ? undefined : asText(value)) };
+const figure: Reshape = {
+  before: (value) => (typeof value === 'string' ? value.replace(/^(?:\$|n\/a$|unknown$)/i, '') : value),
+};
 const criteria: Reshape = { before: (value) => (Array.isArray(value) ? value.map(asText) : asText(value)) };
 
 // A refusal costs a paid attempt, so whatever has one plain meaning is taken.
@@ -26,6 +29,10 @@ const FORM = formOf(schema, {
   },
   'Result.output_references[]': { before: (value) => pathIn(value) ?? value },
   'Result.planned_subtasks': { before: (value) => (saysNothing(value) ? undefined : value) },
+  'ReportedUsage.cost_usd': figure,
+  'ReportedUsage.input_tokens': figure,
+  'ReportedUsage.output_tokens': figure,
+  'PlannedSubtask.estimated_minutes': figure,
   'Finding.detail': text,
   'BlockedOn.detail': text,
   'PlannedSubtask.acceptance_criteria': criteria,

@@ -2,7 +2,7 @@ import { idKey, numberOf } from '../core/ids.ts';
 import type { Task } from '../generated/formats.ts';
 
 /**
- * Makes each dependency and parent the exact id that it means, and drops a dependency on an ancestor,
+ * Makes each dependency and parent the exact id that it means, and drops a dependency on a live ancestor,
  * which waits for the task anyway. What means no one task is left as it is. Unchanged tasks are not copied.
  */
 export function resolveLinks(tasks: Task[], archived: ReadonlySet<string>): Task[] {
@@ -50,8 +50,7 @@ function withoutAncestors(tasks: Task[], live: ReadonlySet<string>): Task[] {
   }
   if (children.size === 0) return tasks;
   const ancestors = new Set<string>();
-  const roots = tasks.filter((task) => task.parentTaskId === undefined).map((task) => task.taskId);
-  const stack = roots.concat([...children.keys()].filter((id) => !live.has(id)));
+  const stack = tasks.filter(({ parentTaskId }) => !live.has(parentTaskId ?? '')).map((task) => task.taskId);
   for (let id = stack.pop(); id !== undefined; id = stack.pop()) {
     const below = children.get(id);
     if (ancestors.delete(id) || below === undefined) continue;

@@ -6,6 +6,8 @@ export interface Form {
   /** The schema's title, or `Title.key`; the items of a list add `[]`, and the values of a table `.*`. */
   name: string;
   types: string[];
+  /** What `typeof` says of the values that need no change. */
+  takes: Record<string, boolean>;
   /** An empty text here means that the key is absent. */
   needsText: boolean;
   choices?: string[];
@@ -54,6 +56,12 @@ export function formOf(written: Schema, reshapes: Record<string, Reshape> = {}, 
   return {
     name,
     types,
+    takes: {
+      string: types.includes('string'),
+      number: types.includes('number') || types.includes('integer'),
+      boolean: types.includes('boolean'),
+      object: types.includes('object'),
+    },
     needsText: schema.minLength !== undefined || schema.enum !== undefined || !types.includes('string'),
     choices: schema.enum,
     words: spellingsOf(schema.enum ?? [], WORDS[name]),
@@ -72,12 +80,13 @@ export function formUnder(form: Form | undefined, step: string | number): Form |
   return form?.properties.get(String(step)) ?? form?.each;
 }
 
-/** A word without its case and spacing. A leading `_` stays: people use it to switch a key off. */
+/** A word without its case, spacing and full stop. A leading `_` stays: people use it to switch a key off. */
 export function fold(word: string): string {
   return word
+    .normalize('NFKC')
     .trim()
     .toLowerCase()
-    .replace(/(?!^)[\s_-]+/g, '');
+    .replace(/(?!^)[\s_-]+|\.$/g, '');
 }
 
 function spellingsOf(names: string[], others: Record<string, string[]> = {}): Map<string, string> {

@@ -30,6 +30,8 @@ export interface Survey {
 const [QUOTE, COMMA, SLASH, COLON, BACKSLASH] = [0x22, 0x2c, 0x2f, 0x3a, 0x5c] as const;
 const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d] as const;
 const BLANK = /\s+|\/\/[^\r\n]*|\/\*[\s\S]*?\*\//y;
+/** Up to the next bracket, comment or escape. The bound keeps the engine's own stack small. */
+const UNEVENTFUL = /[^"[\]{}/]*(?:"[^"\\]*"[^"[\]{}/]*){0,100}/y;
 const BARE_WORD = /[^\s,\]}/]*/y;
 
 /** One pass over text that may be anything. */
@@ -69,8 +71,11 @@ export function survey(text: string): Survey {
   return { strict: strict + text.slice(copied), keys };
 }
 
-/** The members of the object or list that opens at `open`. The text must be valid. */
-export function containerAt(text: string, open: number): Container {
+/**
+ * The members of the object or list that opens at `open`. The text must be valid.
+ * With `lastKey`, the scan stops at the start of that key's value, and what lies beyond is not known.
+ */
+export function containerAt(text: string, open: number, lastKey?: string): Container {
   const keyed = text[open] === '{';
   const members: Member[] = [];
   let at = skipBlank(text, open + 1);
@@ -79,7 +84,7 @@ export function containerAt(text: string, open: number): Container {
     const keyEnd = keyed ? stringEnd(text, start) : start;
     const key = keyed ? (JSON.parse(text.slice(start, keyEnd)) as string) : '';
     const valueStart = keyed ? skipBlank(text, skipBlank(text, keyEnd) + 1) : start;
-    const end = valueEnd(text, valueStart);
+    const end = key === lastKey ? text.length : valueEnd(text, valueStart);
     at = skipBlank(text, end);
     const comma = text[at] === ',' ? at : undefined;
     if (comma !== undefined) at = skipBlank(text, at + 1);
@@ -107,16 +112,18 @@ function valueEnd(text: string, start: number): number {
     BARE_WORD.test(text);
     return BARE_WORD.lastIndex;
   }
-  let depth = 0;
-  for (let at = start; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code <= 0x20) continue;
-    if (code === QUOTE) at = stringEnd(text, at) - 1;
-    else if (code === SLASH) at = Math.max(at, skipBlank(text, at) - 1);
-    else if (code === OPEN_LIST || code === OPEN_OBJECT) depth++;
-    else if ((code === CLOSE_LIST || code === CLOSE_OBJECT) && --depth === 0) return at + 1;
+  let depth = 1;
+  let at = start + 1;
+  while (depth > 0 && at < text.length) {
+    UNEVENTFUL.lastIndex = at;
+    UNEVENTFUL.test(text);
+    at = UNEVENTFUL.lastIndex + 1;
+    const code = text.charCodeAt(at - 1);
+    if (code === OPEN_LIST || code === OPEN_OBJECT) depth++;
+    else if (code === CLOSE_LIST || code === CLOSE_OBJECT) depth--;
+    else at = code === QUOTE ? stringEnd(text, at - 1) : Math.max(at, skipBlank(text, at - 1));
   }
-  return text.length;
+  return at;
 }
 
 function stringEnd(text: string, start: number): number {

@@ -1,8 +1,9 @@
+import { LIMITS } from '../../core/limits.ts';
 import type { Parsed, Problem } from '../../core/problem.ts';
 import { type Decoded, decode } from './encoding.ts';
 import type { Form } from './form.ts';
 import { containerAt, skipBlank, survey, valueAt } from './json-scan.ts';
-import { firstSyntaxFault, TOO_DEEP } from './json-syntax.ts';
+import { firstSyntaxFault, type SyntaxFault, TOO_DEEP } from './json-syntax.ts';
 import { writtenPath } from './key-homes.ts';
 import { conflictIn, type Fault, type Placer, placerOf, refused } from './places.ts';
 
@@ -12,6 +13,10 @@ export interface JsonSource extends Decoded {
   root: number;
 }
 
+/** Ends every key, and little else. */
+const KEY_END = /"(?<![^\\]\\")\s*:/g;
+/** JSON.parse would spend gigabytes on a larger text of nothing but opening brackets. */
+const MOST_UNSURVEYED = 8_000_000;
 const FENCE = /^[ \t]*(?:`{3,}|~{3,})[ \t]*\w*[ \t]*$/gm;
 
 /** Reads JSON as people save it, and gives the value as it is written. A cut-off file is never repaired. */
@@ -26,17 +31,12 @@ export function readJson(bytes: Buffer, file: string, mostBytes: number): Parsed
     return refused(place(0, { message: 'The file is empty.', remedy: 'Write its JSON, or restore it from git.' }));
   }
 
-  const { strict, keys, tooDeep } = survey(text.slice(root, end));
-  if (tooDeep !== undefined) return refused(place(root + tooDeep, TOO_DEEP));
-  const written = parseStrict(strict);
-  const fenced = start > 0;
-  // JSON.parse keeps the last of two equal keys in silence, which leaves the value with fewer keys than the text.
-  const valid = written !== undefined && countKeys(written) === keys;
-  const conflict = valid && !fenced ? undefined : conflictIn(text, place);
+  const body = text.slice(root, end);
+  const parsed = parsePlain(body) ?? parseTolerantly(body);
+  const conflict = 'written' in parsed && start === 0 ? undefined : conflictIn(text, place);
   if (conflict) return refused(conflict);
-  if (valid) return { ...decoded, value: { ...decoded.value, root, written } };
-  const fault = firstSyntaxFault(strict);
-  return refused(place(root + fault.offset, fault));
+  if ('offset' in parsed) return refused(place(root + parsed.offset, parsed));
+  return { ...decoded, value: { ...decoded.value, root, written: parsed.written } };
 }
 
 /** Places a fault of the value that starts at `start`, or of the nearest thing to it that the text holds. */
@@ -66,6 +66,22 @@ function bodyOf(text: string): [start: number, end: number] {
   return [start, closing?.index ?? text.trimEnd().replace(/```$/, '').length];
 }
 
+/** Most files are plain JSON, and cost little more than JSON.parse. Undefined if this one needs a closer look. */
+function parsePlain(text: string): { written: unknown } | undefined {
+  const written = text.length <= MOST_UNSURVEYED ? parseStrict(text) : undefined;
+  if (written === undefined) return undefined;
+  let mostKeys = 0;
+  for (KEY_END.lastIndex = 0; KEY_END.test(text); ) mostKeys++;
+  return countKeys(written, 1) === mostKeys ? { written } : undefined;
+}
+
+function parseTolerantly(text: string): { written: unknown } | SyntaxFault {
+  const { strict, keys, tooDeep } = survey(text);
+  if (tooDeep !== undefined) return { offset: tooDeep, ...TOO_DEEP };
+  const written = parseStrict(strict);
+  return written !== undefined && countKeys(written, 1) === keys ? { written } : firstSyntaxFault(strict);
+}
+
 function parseStrict(text: string): unknown {
   try {
     return JSON.parse(text);
@@ -74,12 +90,17 @@ function parseStrict(text: string): unknown {
   }
 }
 
-function countKeys(value: unknown): number {
+/**
+ * JSON.parse keeps the last of two equal keys in silence, which leaves the value with fewer keys than
+ * the text. NaN, which equals no count, past the limit of nesting.
+ */
+function countKeys(value: unknown, depth: number): number {
   if (typeof value !== 'object' || value === null) return 0;
+  if (depth > LIMITS.nesting) return Number.NaN;
   const items: unknown[] = Array.isArray(value) ? value : Object.values(value);
   let count = items === value ? 0 : items.length;
   for (let index = 0; index < items.length; index++) {
-    if (typeof items[index] === 'object') count += countKeys(items[index]);
+    if (typeof items[index] === 'object') count += countKeys(items[index], depth + 1);
   }
   return count;
 }

@@ -10,6 +10,8 @@ interface Walk {
   faults: Fault[];
   /** Unknown keys that were judged already, where they are allowed. */
   judged: Set<string>;
+  /** Unknown keys that can be passed over, by the form that they are in. */
+  inert: Map<Form, Set<string>>;
 }
 
 const NUMBER = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
@@ -20,7 +22,7 @@ const BOOLEANS = new Map(Object.entries({ true: true, yes: true, on: true, false
  * what cannot be understood is left for the validator to refuse.
  */
 export function normalise(form: Form, written: unknown): { value: unknown; faults: Fault[] } {
-  const walk: Walk = { path: [], faults: [], judged: new Set() };
+  const walk: Walk = { path: [], faults: [], judged: new Set(), inert: new Map() };
   return { value: normalValue(form, written, walk), faults: walk.faults };
 }
 
@@ -59,12 +61,30 @@ function normalScalar({ choices, words, types }: Form, value: unknown): unknown 
 function normalList(form: Form, items: unknown[], walk: Walk): unknown[] {
   let copy: unknown[] | undefined;
   for (let index = 0; index < items.length; index++) {
-    const item = normalUnder(index, form, items[index], walk);
+    const item = isCanonical(form, items[index], walk) ? items[index] : normalUnder(index, form, items[index], walk);
     if (item === items[index] && item !== '' && copy === undefined) continue;
     copy ??= items.slice(0, index);
     if (item !== undefined && item !== '') copy.push(item);
   }
   return copy ?? items;
+}
+
+/** A short cut for long lists, which may say no of a value that is canonical after all. */
+function isCanonical(form: Form, value: unknown, walk: Walk): boolean {
+  if (form.reshape !== undefined || value === null || value === '') return false;
+  if (Array.isArray(value)) {
+    if (form.each === undefined || form.takes.object) return true;
+    for (let index = 0; index < value.length; index++) if (!isCanonical(form.each, value[index], walk)) return false;
+    return true;
+  }
+  if (form.takes[typeof value] !== true) return false;
+  if (typeof value !== 'object') return form.choices === undefined || form.choices.includes(value as string);
+  if (form.properties.size === 0 && form.each === undefined) return true;
+  for (const key in value) {
+    const under = form.properties.get(key) ?? form.each;
+    if (under ? !isCanonical(under, (value as Fields)[key], walk) : !walk.inert.get(form)?.has(key)) return false;
+  }
+  return true;
 }
 
 function normalFields(form: Form, fields: Fields, walk: Walk): Fields {
@@ -116,7 +136,6 @@ function rehome(form: Form, fields: Fields, walk: Walk): Fields {
 
 function normalUnder(step: string | number, form: Form | undefined, written: unknown, walk: Walk): unknown {
   if (form === undefined) return written;
-  if (typeof written !== 'object' && form.reshape === undefined) return byType(form, written, walk);
   walk.path.push(step);
   const value = normalValue(form, written, walk);
   walk.path.pop();
@@ -125,6 +144,9 @@ function normalUnder(step: string | number, form: Form | undefined, written: unk
 
 /** Where keys are free, only one that looks like a slip for an absent key is mentioned, and only once. */
 function judgeUnknown(form: Form, key: string, fields: Fields, walk: Walk): void {
+  if (!form.closed && !form.standIns.some(({ folded }) => folded === fold(key))) {
+    walk.inert.set(form, (walk.inert.get(form) ?? new Set<string>()).add(key));
+  }
   if (!form.closed && walk.judged.has(key)) return;
   walk.judged.add(key);
   const meant = form.spellings.get(nearest(fold(key), form.spellings.keys()) ?? '');

@@ -18,7 +18,7 @@ export function placerOf(file: string, text: string): Placer {
   let lineStarts: number[] | undefined;
   return (offset, { message, remedy, severity = 'error' }) => {
     lineStarts ??= [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
-    const index = lineStarts.findLastIndex((start) => start <= offset);
+    const index = lastAtOrBefore(lineStarts, offset);
     const place = { file, line: index + 1, column: offset - (lineStarts[index] ?? 0) + 1 };
     return { severity, ...place, message, ...(remedy === undefined ? {} : { remedy }) };
   };
@@ -46,4 +46,14 @@ export function conflictIn(text: string, place: Placer): Problem | undefined {
     message: 'The file holds git conflict markers.',
     remedy: 'Keep one side of each conflict and delete the marker lines. `taskbus check --fix` can merge the plan.',
   });
+}
+
+function lastAtOrBefore(sorted: readonly number[], offset: number): number {
+  let [low, high] = [0, sorted.length - 1];
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if ((sorted[middle] ?? 0) <= offset) low = middle;
+    else high = middle - 1;
+  }
+  return low;
 }

@@ -46,7 +46,8 @@ function wordingOf({ keyword, params }: ErrorObject, label: string, form: Form |
     case 'type':
     case 'enum': {
       const meant = form?.words.get(nearest(typeof value === 'string' ? fold(value) : '', form.words.keys()) ?? '');
-      const hint = meant && `Did you mean ${meant}?`;
+      const quote = isFields(value) && form?.takes.string ? 'Put text that holds ": " in quotes.' : undefined;
+      const hint = meant === undefined ? quote : `Did you mean ${meant}?`;
       return { message: `${label} is ${shown(value)}, and must be ${expected(form)}.`, remedy: hint ?? 'Correct it.' };
     }
     case 'minimum':

@@ -1,4 +1,4 @@
-import { type Document, isMap, isNode, isScalar, isSeq, Lexer, parseDocument, type YAMLError } from 'yaml';
+import { type Document, isMap, isNode, isScalar, isSeq, Lexer, parseDocument, visit, type YAMLError } from 'yaml';
 import { LIMITS } from '../../core/limits.ts';
 import type { Parsed, Problem, ValuePath } from '../../core/problem.ts';
 import type { Form } from './form.ts';
@@ -16,7 +16,10 @@ const QUOTE_IT = 'Put the value in quotes if it holds ": " or starts with one of
 const INDENT_IT = 'Keys of one level start in the same column.';
 const WORDINGS: Partial<Record<YAMLError['code'], Wording>> = {
   DUPLICATE_KEY: { message: 'This key appears twice.', remedy: 'Keep one of them.' },
-  TAB_AS_INDENT: { message: 'This line is indented with a tab, which YAML forbids.', remedy: 'Indent with spaces.' },
+  TAB_AS_INDENT: {
+    message: 'This line is indented with a tab, and others with spaces.',
+    remedy: 'Indent with spaces.',
+  },
   MULTIPLE_DOCS: { message: 'A second YAML document starts here.', remedy: 'Remove the --- line.' },
   BAD_DQ_ESCAPE: { message: 'This text holds a lone backslash.', remedy: 'Use single quotes, or / in paths.' },
   BAD_INDENT: { message: 'The indentation is wrong here, or a bracket is not closed.', remedy: INDENT_IT },
@@ -26,6 +29,10 @@ const WORDINGS: Partial<Record<YAMLError['code'], Wording>> = {
   },
 };
 const NOT_YAML: Wording = { message: 'This is not valid YAML.', remedy: `${INDENT_IT} ${QUOTE_IT}` };
+const NUMBER_AS_NAME: Wording = {
+  message: 'A name that is only a number would lose its place in the order.',
+  remedy: 'Put a letter in the name.',
+};
 const BAD_ALIAS: Wording = {
   message: 'A value that starts with * is a YAML alias, and this one has no anchor, holds itself or repeats too often.',
   remedy: 'Put a glob in quotes.',
@@ -43,6 +50,9 @@ export function readYaml(text: string, form: Form, place: Placer): Parsed<YamlSo
   const error = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
   if (error) return refused(place(error.pos[0], WORDINGS[error.code] ?? NOT_YAML));
 
+  const moved = movedKeyAt(document);
+  if (moved !== undefined) return refused(place(moved, NUMBER_AS_NAME));
+
   let written: unknown;
   try {
     written = JSON.parse(JSON.stringify(document.toJS() ?? {}));
@@ -53,10 +63,15 @@ export function readYaml(text: string, form: Form, place: Placer): Parsed<YamlSo
   return { ok: true, value: { written, locate }, warnings: [] };
 }
 
-/** Blanks a Markdown fence around the text, and evens out pasted spaces and old line ends. No offset moves. */
+/** Blanks a Markdown fence around the text, and evens out tabs, pasted spaces and old line ends. No offset moves. */
 function plain(text: string): string {
   const blank = (part: string) => part.replace(/[^\r\n]/g, ' ');
-  const even = text.replace(/\r(?!\n)/g, '\n').replace(/^[ \u00a0]+|(?<=:)\u00a0/gm, blank);
+  // Tabs have one meaning where no line is indented with spaces.
+  const indent = /^\t* +[^\s#]/m.test(text) ? /^[ \u00a0]+/gm : /^[\t\u00a0]+/gm;
+  const even = text
+    .replace(/\r(?!\n)/g, '\n')
+    .replace(indent, blank)
+    .replace(/(?<=:)\u00a0/g, ' ');
   if (!even.trimStart().startsWith('```')) return even;
   return even.replace(/```.*/, blank).replace(/^```\s*(?![\s\S])/m, blank);
 }
@@ -80,6 +95,20 @@ function tooDeepAt(text: string): number | undefined {
     if (token.endsWith('\n')) lineStart = offset;
   }
   return undefined;
+}
+
+/** An object puts the keys that are numbers first, and the order of steps, outcomes and checks has meaning. */
+function movedKeyAt(document: Document): number | undefined {
+  let offset: number | undefined;
+  visit(document, {
+    Map(_, map) {
+      const keys = map.items.map(({ key }) => key).filter((key) => isScalar(key));
+      const order = Object.keys(Object.fromEntries(keys.map((key) => [key.value, true])));
+      const moved = order.find((name, index) => name !== String(keys[index]?.value));
+      offset ??= keys.find((key) => key.value === moved)?.range?.[0];
+    },
+  });
+  return offset;
 }
 
 function offsetOf(document: Document, path: ValuePath, { atKey }: Fault): number {
