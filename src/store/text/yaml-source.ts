@@ -50,7 +50,7 @@ export function readYaml(text: string, form: Form, place: Placer): Parsed<YamlSo
   const error = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
   if (error) return refused(place(error.pos[0], WORDINGS[error.code] ?? NOT_YAML));
 
-  const moved = movedKeyAt(document);
+  const moved = /\d['"]?\s*:/.test(text) ? movedKeyAt(document) : undefined;
   if (moved !== undefined) return refused(place(moved, NUMBER_AS_NAME));
 
   let written: unknown;
@@ -78,7 +78,8 @@ function plain(text: string): string {
 
 /** The parser recurses, so depth is judged first: by open brackets and by the indentation of each line. */
 function tooDeepAt(text: string): number | undefined {
-  if (text.length <= LIMITS.nesting) return undefined;
+  // Each level takes one of these characters, and most files have too few to need the lexer.
+  if (text.replace(/[^[{:?-]+/g, '').length <= LIMITS.nesting) return undefined;
   const columns: number[] = [];
   let [offset, lineStart, brackets] = [0, 0, 0];
   for (const token of new Lexer().lex(text)) {
