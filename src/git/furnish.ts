@@ -1,0 +1,64 @@
+import { rmdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Config } from '../core/catalog.ts';
+import { messageOf } from '../core/problem.ts';
+import { bringFiles, filesToBring } from './bring.ts';
+import { isWithin, makeParents, parentsOf, removeEntry } from './paths.ts';
+import { SetupFailure, setUp } from './setup.ts';
+import { initSubmodules } from './submodules.ts';
+import type { Patch } from './trees.ts';
+import type { Worktree } from './worktree.ts';
+
+/**
+ * Makes a worktree hold `tree` on top of `base`, ready to work in: with its submodules, the files that git does not
+ * carry, and `setup` done. Returns the ignored files and folders in it. Throws a SetupFailure if it cannot be ready.
+ */
+export async function furnish(
+  worktree: Worktree,
+  patch: Patch,
+  config: Config,
+  signal: AbortSignal,
+): Promise<string[]> {
+  const before = JSON.stringify(worktree.record);
+  let ignored = await reset(worktree, patch, config);
+  await initSubmodules(worktree).catch((error) => {
+    throw new SetupFailure('The submodules could not be checked out in a worktree.', messageOf(error));
+  });
+  // What `setup` does to tracked files is no part of any task's change.
+  if (await setUp(worktree, config, signal)) ignored = await reset(worktree, patch, config);
+  if (JSON.stringify(worktree.record) !== before) worktree.save();
+  return ignored;
+}
+
+/** Ignored files stay, since they are mostly caches, unless they are an earlier task's state or copies out of date. */
+export async function reset(worktree: Worktree, { base, tree }: Patch, config: Config): Promise<string[]> {
+  const { record, repository, top } = worktree;
+  const earlier = record.brought;
+  const [wanted] = await Promise.all([filesToBring(repository, config.copy), worktree.checkOut(base, tree)]);
+  const { untracked, ignored } = await worktree.survey();
+  const isBrought = (path: string) => wanted.has(path);
+  const isStale = (path: string) => isWithin(path, [`${repository.prefix}.state`]) || Object.hasOwn(earlier, path);
+  const litter = [...untracked.filter((path) => !isWithin(path, record.byProducts)), ...ignored.filter(isStale)];
+  for (const path of litter.filter((entry) => !isBrought(entry))) removeWithEmptyParents(top, path);
+  makeParents(top, `${repository.prefix}.state`);
+  await bringFiles(worktree, wanted);
+  // A copy that is new here may have made an ignored folder.
+  return [...wanted].every((path) => Object.hasOwn(earlier, path)) ? ignored : (await worktree.survey()).ignored;
+}
+
+/** Returns what it removed. */
+export function removeStrays(worktree: Worktree): string[] {
+  const strays = worktree.record.strays.splice(0);
+  for (const path of strays) removeWithEmptyParents(worktree.top, path);
+  if (strays.length > 0) worktree.save();
+  return strays;
+}
+
+function removeWithEmptyParents(top: string, path: string): void {
+  if (!removeEntry(top, path)) return;
+  try {
+    for (const parent of parentsOf(path).reverse()) rmdirSync(join(top, parent));
+  } catch {
+    // The first folder that holds anything else ends it.
+  }
+}

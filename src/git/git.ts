@@ -1,0 +1,83 @@
+import { spawn } from 'node:child_process';
+import { devNull } from 'node:os';
+import { buffer, text } from 'node:stream/consumers';
+import { withoutApiKeys } from '../platform/api-keys.ts';
+
+export interface GitOptions {
+  input?: string;
+  env?: NodeJS.ProcessEnv;
+  /** Hooks are off unless asked for: taskbus's own bookkeeping is not theirs to see or to change. */
+  hooks?: boolean;
+  /** Stay attached to the terminal, for a passphrase. Otherwise Ctrl-C does not reach git halfway through a write. */
+  terminal?: boolean;
+}
+
+export interface GitResult {
+  exitCode: number | undefined;
+  stdout: Buffer;
+  stderr: string;
+}
+
+/** What a git hook or alias leaves in the environment, and what would send git to another repository. */
+const REDIRECTING =
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|NAMESPACE|PREFIX|DIFF_OPTS|[A-Z]+_PATHSPECS)$/;
+const QUIET = ['core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false', 'submodule.recurse=false'];
+
+/** Runs git and returns its output less the last line end. Throws with git's own words if it fails. */
+export async function git(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<string> {
+  return (await gitBytes(cwd, args, options)).toString().replace(/\n$/, '');
+}
+
+export async function gitBytes(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
+  const result = await tryGit(cwd, args, options);
+  if (result.exitCode !== 0) throw gitFailure(args, result);
+  return result.stdout;
+}
+
+/** For commands that were given `-z`. */
+export async function gitList(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<string[]> {
+  return (await gitBytes(cwd, args, options)).toString().split('\0').slice(0, -1);
+}
+
+/** Not through execa, which doubles the cost of a start: a task takes some twenty of these. */
+export async function tryGit(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+  const child = spawn('git', gitArguments(args, options), {
+    cwd,
+    env: gitEnvironment(options.env),
+    detached: !options.terminal && process.platform !== 'win32',
+    windowsHide: true,
+  });
+  const exit = new Promise<number | null>((resolve, reject) => child.once('error', reject).once('close', resolve));
+  // If git leaves before it has read everything, its exit code says why.
+  child.stdin.on('error', () => {}).end(options.input);
+  const [exitCode, stdout, stderr] = await Promise.all([exit, buffer(child.stdout), text(child.stderr)]);
+  return { exitCode: exitCode ?? undefined, stdout, stderr };
+}
+
+export function gitFailure(args: readonly string[], { stderr }: GitResult): Error {
+  const command = args.find((word) => /^[a-z][a-z-]*$/.test(word));
+  return new Error(`git ${command} failed: ${stderr.trim() || 'it was killed'}`);
+}
+
+export function gitArguments(args: readonly string[], { hooks }: GitOptions = {}): string[] {
+  const settings = hooks ? [] : [...QUIET, `core.hooksPath=${devNull}`];
+  return [...settings.flatMap((setting) => ['-c', setting]), ...args];
+}
+
+export function gitEnvironment(extra: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
+  const env = withoutApiKeys();
+  forgetInheritedRepository(env);
+  return { ...env, GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', ...extra };
+}
+
+export function forgetInheritedRepository(env: NodeJS.ProcessEnv): void {
+  for (const name of Object.keys(env)) if (REDIRECTING.test(name)) delete env[name];
+}
+
+export function nulSeparated(items: readonly string[]): string {
+  return items.map((item) => `${item}\0`).join('');
+}
+
+export function literal(path: string): string {
+  return `:(literal)${path}`;
+}

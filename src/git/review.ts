@@ -1,0 +1,126 @@
+import { idKey } from '../core/ids.ts';
+import { refusal } from '../core/problem.ts';
+import type { Task } from '../generated/formats.ts';
+import { differences } from './changes.ts';
+import { TASK_TRAILER, UNDO_TRAILER } from './commit-message.ts';
+import { git, gitBytes, gitList, tryGit } from './git.ts';
+import { isAncestor, RunBranch, type Tip } from './head.ts';
+import { readWork, workRef } from './kept-work.ts';
+import { moveBranch, recoverBranch } from './move-branch.ts';
+import { namePaths } from './paths.ts';
+import { type Repository, requireIdentity, requireRecentGit } from './repository.ts';
+import { editedPaths, pathsInTheWay } from './status.ts';
+import { branchCommit, replay } from './trees.ts';
+
+export { workRef };
+
+const TRIES = 5;
+const UNCHANGED = 'Nothing was changed.';
+
+/** The ref that holds the task's work, if it has any that has not landed. */
+export async function keptWork(repository: Repository, taskId: string): Promise<string | undefined> {
+  return (await readWork(repository, taskId)) && workRef(taskId);
+}
+
+/** The task's kept work if it has any, or else the commit that it landed. Empty if it has neither. */
+export async function taskDiff(
+  repository: Repository,
+  task: Task,
+  { stat = false, color = false }: { stat?: boolean; color?: boolean } = {},
+): Promise<string> {
+  const commit = (await readWork(repository, task.taskId))?.commit ?? (await recordedCommit(repository, task));
+  if (commit === undefined) return '';
+  const flags = [stat ? '--stat' : '--patch', color ? '--color=always' : '--no-color', '--no-ext-diff'];
+  const args = ['-c', 'core.quotePath=false', 'diff', ...flags, `${commit}^`, commit, '--'];
+  return (await gitBytes(repository.top, args)).toString();
+}
+
+/** Reverts all that the task has landed since it was last undone, in one new commit. */
+export async function revertTask(repository: Repository, task: Task): Promise<{ commit: string }> {
+  await requireRecentGit(repository);
+  await requireIdentity(repository);
+  const branch = new RunBranch(repository);
+  for (let tries = 0; tries < TRIES; tries++) {
+    const stuck = await recoverBranch(repository);
+    const { tip, obstacle } = await branch.read();
+    if (stuck || obstacle || !tip.branch) throw cannotUndo(task, stuck ?? obstacle);
+    const commits = await landedCommits(repository, task, tip);
+    const tree = await reverted(repository, task, commits, tip);
+    const inTheWay = pathsInTheWay(
+      repository,
+      await differences(repository, tip.tree, tree),
+      await editedPaths(repository),
+    );
+    if (inTheWay.length > 0) {
+      throw cannotUndo(
+        task,
+        `You have uncommitted changes to ${namePaths(repository, inTheWay)}. Commit or stash them.`,
+      );
+    }
+    const body = commits.map((commit) => `This reverts commit ${commit}.`).join('\n');
+    const message = `revert: undo ${task.taskId}\n\n${body}\n\n${UNDO_TRAILER}: ${task.taskId}\n`;
+    const to = await branchCommit(repository, { base: tip.commit, tree }, message);
+    const move = await moveBranch(repository, {
+      kind: 'files',
+      branch: tip.branch,
+      from: tip.commit,
+      to,
+      receipts: [],
+    });
+    if (move.kind === 'moved') return { commit: to };
+    if (move.kind === 'held') throw cannotUndo(task, move.reason);
+  }
+  throw cannotUndo(task, 'The branch kept moving. Try again.');
+}
+
+async function recordedCommit({ top }: Repository, task: Task): Promise<string | undefined> {
+  const recorded = task.progress?.commit;
+  if (recorded === undefined) return undefined;
+  const found = await tryGit(top, ['rev-parse', '--verify', '--end-of-options', `${recorded}^{commit}`]);
+  if (found.exitCode === 0) return found.stdout.toString().trim();
+  throw refusal(`${task.taskId} landed as ${recorded}, which is not in this repository.`, 'Fetch it, or see git log.');
+}
+
+/** Newest first. Trailers are compared whole, since one id may be the start of another. */
+async function landedCommits(repository: Repository, task: Task, tip: Tip): Promise<string[]> {
+  const recorded = await recordedCommit(repository, task);
+  if (recorded !== undefined && !(await isAncestor(repository, recorded, tip.commit))) {
+    throw cannotUndo(
+      task,
+      `Its commit ${recorded.slice(0, 7)} is not on this branch. If it was rebased, use git revert.`,
+    );
+  }
+  const trailer = (key: string) => `%(trailers:key=${key},valueonly,separator=%x2C)`;
+  const format = `--format=%H%n${trailer(TASK_TRAILER)}%n${trailer(UNDO_TRAILER)}`;
+  const args = ['log', '-z', '--no-show-signature', '--grep=^Taskbus-', format, tip.commit, '--'];
+  const commits: string[] = [];
+  for (const entry of await gitList(repository.top, args)) {
+    const [commit = '', landed = '', undone = ''] = entry.split('\n');
+    if (idKey(undone) === idKey(task.taskId)) return commits;
+    if (idKey(landed) === idKey(task.taskId)) commits.push(commit);
+  }
+  // A commit-msg hook may have taken the trailer out.
+  return recorded === undefined || commits.includes(recorded) ? commits : [recorded, ...commits];
+}
+
+async function reverted(repository: Repository, task: Task, commits: readonly string[], tip: Tip): Promise<string> {
+  let tree = tip.tree;
+  for (const commit of commits) {
+    const before = await git(repository.top, ['rev-parse', `${commit}^^{tree}`]);
+    const merged = await replay(repository, { base: commit, tree: before }, { commit: tip.commit, tree });
+    if (merged.conflicts.length > 0) {
+      const files = namePaths(repository, merged.conflicts);
+      throw cannotUndo(
+        task,
+        `Later commits changed ${files} too. Undo those first, or run git revert ${commit.slice(0, 7)}.`,
+      );
+    }
+    tree = merged.tree;
+  }
+  if (tree === tip.tree) throw cannotUndo(task, 'Nothing that it landed is left on this branch.');
+  return tree;
+}
+
+function cannotUndo(task: Task, why: string | undefined): Error {
+  return refusal(`${task.taskId} cannot be undone. ${why}`, UNCHANGED);
+}

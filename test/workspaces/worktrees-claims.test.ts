@@ -1,0 +1,177 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { assertLanding, gitIn, gitProject, readIn, taskOf, writeFiles } from '../support/git-project.ts';
+
+const TOKEN = `ghp_${'wWPw5k4aXcaT4fNP0UcnZwJUVFk6LO0pINUx'}`;
+const RUN_TESTS = 'for file in test/*.sh; do sh "$file" || exit 1; done';
+const signal = new AbortController().signal;
+
+test('edits out of bounds are put back and reported, and the rest is kept', async () => {
+  const project = await gitProject({ files: { 'src/locked.js': 'old', '.state/config.yaml': 'jobs: 1' } });
+  const edits = { 'src/ok.js': 'ok', 'src/locked.js': 'new', 'a.txt': null, 'new.txt': 'n', '.state/config.yaml': '' };
+  const access = { files: ['src/**'], mustNotModify: ['src/locked.js'] };
+  const { refused } = await project.attempt('t', edits, access);
+  assert.equal(refused.details.split('\n').length, 4);
+  assert.match(refused.details, /src\/locked\.js is in the task's must_not_modify/);
+
+  const seen = (folder) => Object.keys(edits).map((path) => readIn(folder, path));
+  const next = await project.attempt('t', (folder) =>
+    assert.deepEqual(seen(folder), ['ok', 'old', 'one\n', undefined, 'jobs: 1']),
+  );
+  assert.equal(next.refused, undefined);
+  assertLanding(await project.land('t'), 'landed');
+  assert.deepEqual(project.filesOf(), ['src/ok.js']);
+});
+
+test("a reviewer's by-products are dropped in silence, but not its edits, even hidden from git", async () => {
+  const project = await gitProject();
+  const { input } = await project.attempt('t', { 'b.txt': 'b' });
+  const reviewer = { edit: [], dropStrays: true };
+  const reviewed = await project.attempt('t', { 'coverage.xml': 'c' }, reviewer);
+  assert.deepEqual([reviewed.refused, reviewed.input], [undefined, input]);
+  const hide = (folder) => {
+    gitIn(folder, 'update-index', '--assume-unchanged', 'a.txt');
+    writeFiles(folder, { 'a.txt': 'two\n' });
+  };
+  assert.match((await project.attempt('t', hide, reviewer)).refused.reason, /a\.txt/);
+});
+
+test("outputs must exist unless the change deleted them, and the worktree's live state never lands", async () => {
+  const project = await gitProject({ files: { 'project_overview.json': '{}' } });
+  const edits = { 'a.txt': null, 'b.txt': 'b', 'project_overview.json': 'x', '.state/tasks/t.json': '{}' };
+  const { refused } = await project.attempt('t', edits, { outputs: ['a.txt', 'b.txt', 'ghost.txt'] });
+  assert.equal(refused.reason, 'output_references names what does not exist: ghost.txt.');
+  assertLanding(await project.land('t'), 'landed');
+  assert.deepEqual(project.filesOf(), ['a.txt', 'b.txt']);
+});
+
+test('a secret halts the task and is repeated nowhere, and the change lands once it is out', async () => {
+  const project = await gitProject({ files: { '.gitattributes': '* -diff\n' } });
+  assert.deepEqual((await project.attempt('t', { 'a.txt': `one\ntoken = "${TOKEN}"\n` })).secrets, [TOKEN]);
+  const halted = await project.land('t');
+  assertLanding(halted, 'halted', /secret: a\.txt/);
+  assert.ok(!JSON.stringify(halted).includes(TOKEN));
+
+  assertLanding(await project.attemptAndLand('t', { 'a.txt': 'clean\n' }, { summary: `Took ${TOKEN} out.` }), 'landed');
+  assert.ok(!project.git('log', '--all', '--patch', '--text').includes(TOKEN));
+});
+
+test('a test that is deleted or skipped is refused, unless the task says so', async () => {
+  const project = await gitProject({ files: { 'test/a.test.js': "test('a', () => works());\n" } });
+  const skipped = { 'test/a.test.js': "test.skip('a', () => works());\n" };
+  assertLanding(await project.attemptAndLand('t', skipped), 'refused', /skips a test/);
+  assertLanding(await project.attemptAndLand('t', { 'test/a.test.js': null }), 'refused', /was deleted/);
+  assertLanding(await project.land(taskOf('t', { may_remove_tests: true })), 'landed');
+});
+
+test('proof refuses no test and a test that the old code passes, and takes an honest one', async () => {
+  const project = await gitProject({
+    files: { 'test/old.sh': 'true' },
+    config: { prove: true, checks: { test: RUN_TESTS } },
+  });
+  assertLanding(await project.attemptAndLand('t', { 'a.txt': 'two\n' }), 'refused', /no test/);
+  assertLanding(
+    await project.attemptAndLand('t', { 'test/new.sh': 'test -f a.txt' }),
+    'refused',
+    /pass on the old code/,
+  );
+  assertLanding(
+    await project.attemptAndLand('t', { 'test/new.sh': 'grep -q three a.txt' }),
+    'refused',
+    /"test" failed/,
+  );
+  assertLanding(await project.attemptAndLand('t', { 'test/new.sh': 'grep -q two a.txt' }), 'landed');
+  assertLanding(await project.attemptAndLand('docs', { 'README.md': 'Words.' }), 'landed');
+});
+
+test('with no change only verify runs, and before subtasks verify waits', async () => {
+  const project = await gitProject({ config: { checks: { test: 'echo run >> $OUTSIDE/runs' } } });
+  const task = taskOf('t', { verify: 'test -f done.txt' });
+  assertLanding(await project.attemptAndLand(task, {}), 'refused', /verify command/);
+  assert.deepEqual(await project.land(taskOf('t', { verify: 'test -f a.txt' })), { kind: 'empty' });
+  assert.deepEqual(project.traces('runs'), []);
+  assertLanding(await project.attemptAndLand(task, { 'plan.txt': 'p' }), 'refused', /verify command/);
+  assertLanding(await project.land(task, { final: false }), 'landed');
+});
+
+test('a check that was red at the base leaves the task unproven, and a flaky one lands with a notice', async () => {
+  const red = await gitProject({ config: { checks: { test: 'false' } } });
+  assert.match((await red.attemptAndLand('t', { 'b.txt': 'b' })).unproven, /red before the change/);
+
+  const flaky = await gitProject({ config: { checks: { test: '! mkdir $OUTSIDE/tried' } } });
+  assertLanding(await flaky.attemptAndLand('t', { 'b.txt': 'b' }), 'landed');
+  assert.match(flaky.notices.join(), /flaky/);
+});
+
+test("a fix that helps goes into its own task's commit, less its litter and what is out of bounds", async () => {
+  const fix = 'for file in *.js; do if grep -q messy $file; then echo tidy > $file; fi; done; echo x >> a.txt';
+  const project = await gitProject({
+    config: { checks: { lint: { run: 'date > report; ! grep -rq --include=*.js messy .', fix } } },
+  });
+  await project.attempt('clean', { 'clean.js': 'tidy\n' });
+  await project.attempt('messy', { 'messy.js': 'messy\n' });
+  const [, { commit }] = await Promise.all([project.land('clean'), project.land(taskOf('messy', { files: ['*.js'] }))]);
+  assert.deepEqual(
+    [project.filesOf(commit), project.read('messy.js'), project.read('a.txt')],
+    [['messy.js'], 'tidy\n', 'one\n'],
+  );
+});
+
+test('a check step lands nothing, keeps a fix that helps, and rolls back one that does not', async () => {
+  const checks = {
+    lint: { run: 'grep -q tidy b.txt', fix: 'echo tidy > b.txt' },
+    stubborn: { run: '! test -f b.txt', fix: 'echo worse >> b.txt', on_demand: true },
+  };
+  const project = await gitProject({ config: { checks } });
+  await project.attempt('t', { 'b.txt': 'messy\n' });
+  const check = async (which, task = taskOf('t')) => (await project.workspaces.check({ task, which, signal })).outcome;
+  assert.equal(await check('stubborn'), 'fail');
+  assert.equal(project.git('show', 'refs/taskbus/t:b.txt'), 'messy');
+  assert.deepEqual([await check('all'), await check('absent')], ['pass', 'skipped']);
+  assert.equal(project.git('show', 'refs/taskbus/t:b.txt'), 'tidy');
+  assert.equal(await check('all', taskOf('t', { verify: 'false' })), 'fail');
+  assert.deepEqual(project.subjects(), ['Start']);
+});
+
+test('a check cannot lean on an ignored file that the attempt made, and the refusal names it', async () => {
+  const config = { checks: { test: '! test -f main.sh || sh main.sh' } };
+  const project = await gitProject({ files: { '.gitignore': 'build/\n' }, config });
+  const landing = await project.attemptAndLand('t', { 'main.sh': '. ./build/part.sh', 'build/part.sh': 'true' });
+  assertLanding(landing, 'refused');
+  assert.match(landing.details, /git ignores build,/);
+});
+
+test('an ignored artifact reaches the person and later tasks, and never overwrites their edit', async () => {
+  const project = await gitProject({ files: { '.gitignore': '.state/\n' } });
+  const spec = '.state/specs/login.md';
+  await project.attempt(
+    'plan',
+    { [spec]: 'v1', '.state/notes.md': 'n', '.state/junk': 'j' },
+    { outputs: ['.state/notes.md'] },
+  );
+  assert.deepEqual(await project.land(taskOf('plan', { verify: `test -f ${spec}` })), { kind: 'landed' });
+  assert.deepEqual(
+    [spec, '.state/notes.md', '.state/junk'].map((path) => project.read(path)),
+    ['v1', 'n', undefined],
+  );
+
+  const revise = (folder) => writeFiles(folder, { [spec]: `${readIn(folder, spec)}+`, 'a.txt': readIn(folder, spec) });
+  assertLanding(await project.attemptAndLand('revise', revise), 'landed');
+  assert.deepEqual([project.read(spec), project.filesOf()], ['v1+', ['a.txt']]);
+
+  await project.attempt('late', revise);
+  project.write({ [spec]: 'by hand' });
+  assertLanding(await project.land('late'), 'landed');
+  const beside = /version is (.*)\.$/.exec(project.notices.at(-1))[1];
+  assert.deepEqual([project.read(spec), project.read(beside)], ['by hand', 'v1++']);
+});
+
+test("an untracked artifact is seen by tasks, and stays out of their commits and the person's own", async () => {
+  const project = await gitProject();
+  project.write({ '.state/design/api.md': 'draft' });
+  const use = (folder) =>
+    writeFiles(folder, { 'b.txt': readIn(folder, '.state/design/api.md'), '.state/docs/b.md': 'b' });
+  assertLanding(await project.attemptAndLand('t', use), 'landed');
+  assert.deepEqual([project.filesOf(), project.read('b.txt')], [['.state/docs/b.md', 'b.txt'], 'draft']);
+  assertLanding(await project.attemptAndLand('u', { '.state/design/api.md': 'rewritten' }), 'held', /api\.md/);
+});

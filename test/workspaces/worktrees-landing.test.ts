@@ -1,0 +1,244 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { keptWork } from '../../src/git/review.ts';
+import { assertLanding, GitProject, gitIn, gitProject, readIn, taskOf, writeFiles } from '../support/git-project.ts';
+
+const NO_CLASH = 'echo run >> $OUTSIDE/runs; ! { test -e left && test -e right; }';
+
+test('a task lands as one readable commit, whatever the agent did with git, and uncommitted work is untouched', async () => {
+  const project = await gitProject();
+  const isUntouched = project.leaveUncommittedWork();
+  project.git('config', 'merge.autoStash', 'true');
+  project.git('config', 'branch.main.mergeOptions', '--no-ff --squash');
+  const task = { ...taskOf('020:feat:add_login'), description: 'Add a login form.\nWith details.' };
+  const work = (folder) => {
+    writeFiles(folder, { 'src/été à.txt': 'new\n', 'a.txt': null });
+    gitIn(folder, 'switch', '-qc', 'agents-own');
+    gitIn(folder, 'add', '-A');
+    gitIn(folder, 'commit', '-qm', 'wip');
+    writeFiles(folder, { 'later.txt': 'x\n', '.git': null });
+  };
+  const landing = await project.attemptAndLand(task, work, { summary: 'It has a form.\nTaskbus-Task: other' });
+
+  assert.deepEqual(landing, { kind: 'landed', commit: project.git('rev-parse', 'HEAD') });
+  assert.deepEqual(project.subjects(), ['feat: add a login form', 'By hand', 'Start']);
+  assert.equal(
+    project.git('log', '-1', '--format=%b'),
+    'It has a form.\n> Taskbus-Task: other\n\nTaskbus-Task: 020:feat:add_login',
+  );
+  assert.deepEqual(project.filesOf(), ['a.txt', 'later.txt', 'src/été à.txt']);
+  assert.equal(project.read('src/été à.txt'), 'new\n');
+  assert.equal(await keptWork(project.repository, task.taskId), undefined);
+  isUntouched();
+  assertLanding(await project.attemptAndLand('next', { 'n.txt': 'n' }), 'landed');
+  assert.equal(project.subjects('agents-own')[0], 'wip');
+});
+
+test('tasks side by side give a commit each, and the branch stands only at trees that were checked', async () => {
+  const project = await gitProject({ config: { checks: { test: 'git write-tree >> $OUTSIDE/checked' } } });
+  const ids = Array.from({ length: 8 }, (_, index) => `task-${index}`);
+  const queue = [...ids];
+  const worker = async () => {
+    for (let id = queue.shift(); id; id = queue.shift()) {
+      assertLanding(await project.attemptAndLand(id, { [`${id}.txt`]: id }), 'landed');
+    }
+  };
+  await Promise.all([worker(), worker(), worker(), worker()]);
+
+  const trailers = project.git('log', '--format=%(trailers:key=Taskbus-Task,valueonly)').split(/\n+/);
+  assert.deepEqual(trailers.sort(), ids);
+  const stood = project.git('log', '--walk-reflogs', '--format=%T', 'main').split('\n').slice(0, -1);
+  assert.deepEqual(stood.reverse(), project.traces('checked'));
+});
+
+test('requests that overlap are checked once, and a pair that fails only together is found by halving', async () => {
+  const project = await gitProject({ config: { checks: { test: NO_CLASH } } });
+  const landAll = async (ids) => {
+    for (const id of ids) await project.attempt(id, { [id]: id });
+    return (await Promise.all(ids.map((id) => project.land(id)))).map(({ kind }) => kind);
+  };
+  assert.deepEqual(await landAll(['x', 'y', 'z']), ['landed', 'landed', 'landed']);
+  assert.equal(project.traces('runs').length, 1);
+
+  const [left, innocent, right] = await landAll(['left', 'innocent', 'right']);
+  assert.deepEqual([innocent, [left, right].sort()], ['landed', ['landed', 'refused']]);
+  const loser = left === 'refused' ? 'left' : 'right';
+  assertLanding(await project.attemptAndLand(loser, { [loser]: null, middle: 'm' }), 'landed');
+});
+
+test('a conflict goes back with its markers, which never land, and resolving it is within any bounds', async () => {
+  const project = await gitProject();
+  await project.attempt('first', { 'a.txt': 'first\n', 'theirs.txt': 't' });
+  await project.attempt('second', { 'a.txt': 'second\n' });
+  assertLanding(await project.land('first'), 'landed');
+  assertLanding(await project.land('second'), 'refused', /conflicts .* a\.txt/);
+
+  const idle = await project.attempt('second', {});
+  assert.deepEqual(idle.conflicts, ['a.txt']);
+  assert.match(readIn(idle.folder, 'a.txt'), /^<{7} .*\nfirst\n={7}\nsecond\n>{7} /);
+  assertLanding(await project.land('second'), 'refused', /markers are left in a\.txt/);
+
+  const mended = await project.attempt('second', { 'a.txt': 'both\n' }, { files: ['elsewhere/**'] });
+  assert.deepEqual([mended.conflicts, mended.refused], [['a.txt'], undefined]);
+  assertLanding(await project.land('second'), 'landed');
+  assert.deepEqual([project.read('a.txt'), project.filesOf()], ['both\n', ['a.txt']]);
+});
+
+test('a reader who opens a conflict without markers does not settle it', async () => {
+  const project = await gitProject({ files: { 'logo.bin': '\0old' } });
+  await project.attempt('t', { 'logo.bin': '\0task', 'b.txt': 'b' });
+  project.commit({ 'logo.bin': '\0person' });
+  assert.deepEqual((await project.attempt('t', {}, { edit: [] })).conflicts, ['logo.bin']);
+  assertLanding(await project.land('t'), 'refused', /logo\.bin/);
+});
+
+test('edited, untracked and ignored files hold a landing by name, and only that one', async () => {
+  const project = await gitProject({ files: { '.gitignore': '.env\n' } });
+  await project.attempt('edits', { 'a.txt': 'two\n' });
+  await project.attempt('adds', { 'notes/new.txt': 'task\n' });
+  await project.attempt('unignores', { '.gitignore': '', '.env': 'TASK=1\n' });
+  await project.attempt('free', { 'free.txt': 'f' });
+  project.write({ 'a.txt': 'mine\n', notes: 'a file\n', '.env': 'MINE=1\n' });
+
+  const landings = await Promise.all(['edits', 'adds', 'unignores', 'free'].map((id) => project.land(id)));
+  for (const [index, name] of [/a\.txt/, /notes/, /\.env/].entries()) assertLanding(landings[index], 'held', name);
+  assertLanding(landings[3], 'landed');
+  assert.deepEqual([project.read('a.txt'), project.read('.env')], ['mine\n', 'MINE=1\n']);
+  project.git('checkout', 'a.txt');
+  assertLanding(await project.land('edits'), 'landed');
+});
+
+test('nothing lands or is committed on another branch, a detached HEAD, or during a rebase or a bisect', async () => {
+  const project = await gitProject();
+  project.commit({ 'b.txt': 'b' });
+  await project.attempt('t', { 'c.txt': 'c' });
+  project.write({ 'project_overview.json': '{}' });
+  const pause = ['-c', 'sequence.editor=echo break >', 'rebase', '-qi', 'HEAD'];
+  const situations = [
+    [['switch', '-qc', 'other'], ['switch', '-q', 'main'], /You are on other/],
+    [['switch', '-q', '--detach'], ['switch', '-q', 'main'], /detached/],
+    [pause, ['rebase', '--abort'], /rebase is in progress/],
+    [['bisect', 'start'], ['bisect', 'reset'], /bisect is in progress/],
+  ];
+  for (const [enter, leave, reason] of situations) {
+    project.git(...enter);
+    assertLanding(await project.land('t'), 'held', reason);
+    await project.workspaces.commitState('pause');
+    assert.match(project.notices.pop(), reason);
+    assert.equal(project.subjects().length, 2);
+    project.git(...leave);
+  }
+  assertLanding(await project.land('t'), 'landed');
+});
+
+test('a commit made during the checks is built on, and a switch made then holds the landing', async () => {
+  const run = 'git write-tree >> $OUTSIDE/checked; cd $PROJECT; sh $OUTSIDE/meanwhile; : > $OUTSIDE/meanwhile';
+  const project = await gitProject({ config: { checks: { test: run } } });
+  writeFiles(project.outside, { meanwhile: 'echo x > mine; git add mine; git commit -qm Meanwhile' });
+  assertLanding(await project.attemptAndLand('t', { 'b.txt': 'b' }), 'landed');
+  assert.deepEqual(project.subjects(), ['chore: do t', 'Meanwhile', 'Start']);
+  assert.equal(project.traces('checked').at(-1), project.git('rev-parse', 'HEAD^{tree}'));
+
+  writeFiles(project.outside, { meanwhile: 'git switch -qc other' });
+  assertLanding(await project.attemptAndLand('u', { 'c.txt': 'c' }), 'held', /You are on other/);
+  assert.deepEqual([project.subjects('main').length, project.subjects('other').length], [3, 3]);
+});
+
+test('a commit that the person drops does not come back with work that started on it', async () => {
+  const project = await gitProject();
+  project.commit({ 'dropped.txt': 'd' });
+  await project.attempt('t', { 'b.txt': 'b' });
+  project.git('reset', '-q', '--hard', 'HEAD^');
+  assertLanding(await project.land('t'), 'landed');
+  assert.deepEqual([project.subjects(), project.read('dropped.txt')], [['chore: do t', 'Start'], undefined]);
+});
+
+test('a repeated id lands nothing twice, even once its commit is squashed away, and a trailer proves nothing', async () => {
+  const project = await gitProject();
+  const first = await project.attemptAndLand('t', { 'b.txt': 'b' }, { id: 'once' });
+  project.git('commit', '-q', '--amend', '-m', 'Squashed');
+  await project.restart();
+  assert.deepEqual(await project.land('t', { id: 'once' }), first);
+
+  project.commit({ 'x.txt': 'x' }, 'Looks landed\n\nTaskbus-Task: t');
+  assertLanding(await project.attemptAndLand('t', { 'c.txt': 'c' }), 'landed');
+  assert.equal(project.subjects().length, 4);
+});
+
+test('hooks run before the checks, also from an ignored folder; they may refuse, and what they mend lands', async () => {
+  const config = { checks: { test: 'grep -q tidy b.txt' }, setup: 'echo x > made', commit_message: '[{mode}] {task}' };
+  const project = await gitProject({ config });
+  project.git('config', 'core.hooksPath', '.husky/_');
+  project.write({
+    '.husky/_/.gitignore': '*',
+    '.husky/_/pre-commit': '#!/bin/sh\n! git diff --cached | grep FORBIDDEN && echo tidy >> b.txt && git add -A',
+    '.husky/_/commit-msg': '#!/bin/sh\ngrep -q coder "$1" && echo "Reviewed-by: hook" >> "$1"',
+  });
+  const refusal = await project.attemptAndLand('t', { 'b.txt': 'FORBIDDEN\n' });
+  assertLanding(refusal, 'refused', /pre-commit hook refused/);
+  assert.match(refusal.details, /FORBIDDEN/);
+  assertLanding(await project.attemptAndLand('t', { 'b.txt': 'fine\n' }), 'refused', /commit-msg hook refused/);
+
+  assertLanding(await project.land('t', { mode: 'coder' }), 'landed');
+  assert.equal(project.git('log', '-1', '--format=%B'), '[coder] t\n\nTaskbus-Task: t\nReviewed-by: hook');
+  assert.deepEqual([project.filesOf(), project.read('b.txt')], [['b.txt'], 'fine\ntidy\n']);
+});
+
+test('commits are signed as the person has it, and a signer that fails halts the task', async () => {
+  const project = await gitProject();
+  const signer = '#!/bin/sh\ncat >/dev/null; printf "\\n[GNUPG:] SIG_CREATED \\n" >&2; echo made-up-signature';
+  writeFiles(project.outside, { signer });
+  project.git('config', 'commit.gpgSign', 'true');
+  project.git('config', 'gpg.program', 'false');
+  assertLanding(await project.attemptAndLand('t', { 'b.txt': 'b' }), 'halted', /sign/);
+  project.git('config', 'gpg.program', join(project.outside, 'signer'));
+  assertLanding(await project.land('t'), 'landed');
+  assert.match(project.git('cat-file', 'commit', 'HEAD'), /gpgsig made-up-signature/);
+});
+
+test('approval and a stop both come before the branch moves, and the checks are not repeated', async () => {
+  const project = await gitProject({ config: { checks: { test: NO_CLASH } } });
+  const checked = await project.attemptAndLand('t', { 'b.txt': 'b\n' }, { needsApproval: true });
+  assertLanding(checked, 'checked');
+  assert.match(checked.diffStat, /b\.txt \| 1 \+/);
+  assertLanding(await project.land('t', { signal: AbortSignal.abort() }), 'held', /stopped/);
+  assert.deepEqual(project.subjects(), ['Start']);
+  assertLanding(await project.land('t'), 'landed');
+  assert.equal(project.traces('runs').length, 1);
+});
+
+test('dispose ends a check that is running, and lands nothing', async () => {
+  const project = await gitProject({ config: { checks: { test: 'echo > $OUTSIDE/started; exec sleep 600' } } });
+  execFileSync('mkfifo', [join(project.outside, 'started')]);
+  const landing = project.attemptAndLand('t', { 'b.txt': 'b' });
+  await readFile(join(project.outside, 'started'));
+  await project.workspaces.dispose();
+  assertLanding(await landing, 'held', /stopped/);
+  assert.ok(await keptWork(project.repository, 't'));
+});
+
+test('a project may be a subfolder of a linked worktree, whatever GIT_DIR and GIT_INDEX_FILE say', async () => {
+  const main = await gitProject({ subfolder: 'apps/web', files: { 'package-lock.json': '1' } });
+  const linked = join(main.outside, 'linked');
+  main.git('worktree', 'add', '-qb', 'feature', linked);
+  Object.assign(process.env, { GIT_DIR: main.repository.gitDir, GIT_INDEX_FILE: join(main.outside, 'index') });
+  const project = await new GitProject(join(linked, 'apps/web'), { checks: { test: 'test -f b.txt' } }).restart();
+
+  const { refused } = await project.attempt('t', { 'b.txt': 'b', '../../a.txt': 'x', '../../package-lock.json': '2' });
+  assert.match(refused.reason, /\.\.\/\.\.\/a\.txt, which is outside the project/);
+  assertLanding(await project.land('t'), 'landed');
+  assert.deepEqual(project.filesOf(), ['apps/web/b.txt', 'package-lock.json']);
+  assert.deepEqual([main.subjects(), readIn(main.outside, 'index')], [['Start'], undefined]);
+});
+
+test('a file may become a folder, and a folder a file', async () => {
+  const project = await gitProject({ files: { 'folder/x': 'x' } });
+  assertLanding(
+    await project.attemptAndLand('t', { 'a.txt': null, 'a.txt/in': 'i', 'folder/': null, folder: 'f' }),
+    'landed',
+  );
+  assert.deepEqual([project.read('a.txt/in'), project.read('folder'), project.git('status', '-s')], ['i', 'f', '']);
+});

@@ -1,0 +1,202 @@
+import assert from 'node:assert/strict';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { cpSync, existsSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { TaskbusError } from '../../src/core/problem.ts';
+import {
+  ANYWHERE,
+  assertLanding,
+  GitProject,
+  gitIn,
+  gitProject,
+  newRepository,
+  readIn,
+  writeFiles,
+} from '../support/git-project.ts';
+
+const COUNTED_SETUP = 'echo run >> $OUTSIDE/setups';
+
+test("worktrees lie in the cache and are reused: a task's own as it left it, another's clean", async () => {
+  const project = await gitProject();
+  const [first, second] = await Promise.all([
+    project.attempt('t', { 't.txt': 't' }),
+    project.attempt('u', { 'u.txt': 'u' }),
+  ]);
+  assert.ok(first.folder.startsWith(process.env.XDG_CACHE_HOME));
+  assert.notEqual(first.folder, second.folder);
+  const written = statSync(join(second.folder, 'u.txt')).ctimeMs;
+
+  const again = await project.attempt('u', (folder) => assert.equal(gitIn(folder, 'status', '-s'), 'A  u.txt'));
+  assert.deepEqual([again.folder, statSync(join(again.folder, 'u.txt')).ctimeMs], [second.folder, written]);
+  const third = await project.attempt('v', (folder) => assert.equal(gitIn(folder, 'status', '-s'), ''));
+  assert.equal(third.folder, first.folder);
+});
+
+test('attempts of one task share a folder until the last has closed it', async () => {
+  const project = await gitProject();
+  const { open, close } = project.workspaces;
+  const [{ folder }, twin] = await Promise.all([open('t'), open('t')]);
+  assert.equal(twin.folder, folder);
+  writeFiles(folder, { 'b.txt': 'b' });
+  await close('t', folder, ANYWHERE);
+  assert.notEqual((await project.attempt('u', {})).folder, folder);
+  writeFiles(folder, { 'c.txt': 'c' });
+  await close('t', folder, ANYWHERE);
+  assert.deepEqual(project.filesOf('refs/taskbus/t'), ['b.txt', 'c.txt']);
+});
+
+test('setup runs once, and again for a new lock file or command; what it makes or copy brings is never committed', async () => {
+  const setup = `${COUNTED_SETUP}; mkdir -p node_modules/x; touch node_modules/x/i.js made.txt cache; echo x >> a.txt`;
+  const files = { 'yarn.lock': '1', '.gitignore': '.env\ncache\n' };
+  const project = await gitProject({ files, config: { setup, copy: ['.env', 'local/*.json'] } });
+  project.write({ '.env': 'A=1', 'local/keys.json': '{}' });
+  await project.workspaces.prepare();
+  const work = (folder) => {
+    assert.deepEqual(
+      ['.env', 'local/keys.json', 'made.txt'].map((path) => readIn(folder, path)),
+      ['A=1', '{}', ''],
+    );
+    writeFiles(folder, { '.gitignore': '', '.env': 'A=2', 'node_modules/y/i.js': '' });
+  };
+  assertLanding(await project.attemptAndLand('t', work), 'landed');
+  assert.deepEqual([project.filesOf(), project.traces('setups').length], [['.gitignore'], 1]);
+
+  project.commit({ 'yarn.lock': '2' });
+  await (await project.restart()).attempt('u', (folder) => assert.equal(readIn(folder, '.env'), 'A=1'));
+  await project.attempt('v', {});
+  assert.equal(project.traces('setups').length, 2);
+  project.config.setup += ' # changed';
+  await (await project.restart()).attempt('w', {});
+  assert.equal(project.traces('setups').length, 3);
+});
+
+test('a setup that the change breaks is feedback, and one that is broken anyway stops the run', async () => {
+  const config = { setup: 'grep good yarn.lock || { echo bad lock; false; }', checks: { test: 'true' } };
+  const project = await gitProject({ files: { 'yarn.lock': 'good' }, config });
+  assertLanding(
+    await project.attemptAndLand('t', { 'yarn.lock': 'bad' }),
+    'refused',
+    /setup .* passes without this change/,
+  );
+  await project.attempt('t', (folder) => assert.equal(readIn(folder, 'yarn.lock'), 'bad'));
+
+  project.commit({ 'yarn.lock': 'worse' });
+  const isExplained = (error) => error instanceof TaskbusError && /bad lock[\s\S]*--in-place/.test(error.message);
+  await assert.rejects(project.workspaces.prepare(), isExplained);
+  await assert.rejects(project.workspaces.open('u'), isExplained);
+});
+
+test('prepare names red checks and unseen files, offers --in-place and --branch, and wants an identity', async () => {
+  const project = await gitProject({ config: { checks: { lint: 'true', types: 'false' } } });
+  project.write({ 'a.txt': 'edited', 'new.txt': 'n', 'project_overview.json': '{}', '.state/config.yaml': '' });
+  await project.workspaces.prepare();
+  assert.equal(project.notices.length, 3);
+  assert.match(
+    project.notices.join('\n'),
+    /changes to a\.txt, new\.txt, and[\s\S]*--in-place[\s\S]*--branch[\s\S]*: types\./,
+  );
+
+  const quiet = await gitProject();
+  quiet.git('switch', '-qc', 'feature');
+  await (await quiet.restart()).workspaces.prepare();
+  assert.deepEqual(quiet.notices, []);
+  quiet.git('config', 'user.name', '');
+  await assert.rejects(quiet.workspaces.prepare(), /git config user\.name/);
+});
+
+test('clean-up and copying never follow a link', async () => {
+  const project = await gitProject({
+    files: { 'src/x': 'x', '.gitignore': 'ignored\n' },
+    config: { copy: ['conf/.env'] },
+  });
+  project.write({ 'conf/.env': 'copied' });
+  writeFiles(project.outside, { x: 'precious' });
+  const link = (folder) => {
+    writeFiles(folder, { src: null, conf: null });
+    for (const name of ['src', 'conf', 'untracked', 'ignored']) symlinkSync(project.outside, join(folder, name));
+  };
+  await project.attempt('t', link, { edit: [] });
+  const { folder } = await project.attempt('u', {});
+  assert.deepEqual([readIn(project.outside, 'x'), readIn(project.outside, '.env')], ['precious', undefined]);
+  assert.deepEqual(
+    ['src/x', 'conf/.env', 'untracked/x', 'ignored/x'].map((path) => readIn(folder, path)),
+    ['x', 'copied', undefined, undefined],
+  );
+});
+
+test('kept work outlives the pool, and a move or a copy of the repository', async () => {
+  const project = await gitProject();
+  const { folder } = await project.attempt('t', { 'b.txt': 'b' });
+  rmSync(process.env.XDG_CACHE_HOME, { recursive: true });
+  await project.attempt('t', (fresh) => assert.equal(readIn(fresh, 'b.txt'), 'b'));
+
+  cpSync(project.root, `${project.root} copy`, { recursive: true });
+  const copy = await new GitProject(`${project.root} copy`).restart();
+  assertLanding(await copy.attemptAndLand('t', { 'c.txt': 'c' }), 'landed');
+  assert.deepEqual([project.subjects(), readIn(folder, 'c.txt')], [['Start'], undefined]);
+
+  renameSync(project.root, `${project.root} moved`);
+  const moved = await new GitProject(`${project.root} moved`).restart();
+  assertLanding(await moved.attemptAndLand('t', { 'd.txt': 'd' }), 'landed');
+  assert.deepEqual(moved.filesOf(), ['b.txt', 'd.txt']);
+  assert.deepEqual([existsSync(folder), moved.git('worktree', 'list').split('\n').length], [false, 2]);
+});
+
+test("after a crash a busy folder is left alone, close may be repeated, and nobody's edits are lost", async () => {
+  const project = await gitProject();
+  const [busy, forgotten] = [await project.workspaces.open('t'), await project.workspaces.open('f')];
+  writeFiles(busy.folder, { 'b.txt': 'b', 'a.txt': 'no' });
+  writeFiles(forgotten.folder, { 'f.txt': 'f' });
+  await project.restart([busy.folder]);
+  assert.ok(![busy.folder, forgotten.folder].includes((await project.attempt('u', {})).folder));
+
+  const close = () => project.workspaces.close('t', busy.folder, { ...ANYWHERE, mustNotModify: ['a.txt'] });
+  const change = await close();
+  assert.match(change.refused.reason, /a\.txt/);
+  await project.restart([busy.folder]);
+  assert.deepEqual(await close(), change);
+  assertLanding(await project.attemptAndLand('f', {}), 'landed');
+  assert.deepEqual(project.filesOf(), ['f.txt']);
+});
+
+test('a worktree that vanishes under an attempt fails it, and the next gets a new one', async () => {
+  const project = await gitProject();
+  const { refused } = await project.attempt('t', (folder) => rmSync(folder, { recursive: true }));
+  assert.match(refused.reason, /worktree was removed/);
+  assertLanding(await project.attemptAndLand('t', { 'b.txt': 'b' }), 'landed');
+});
+
+test("submodules come from the person's clones, and a repository that an agent starts lands as files", async () => {
+  const library = newRepository({ 'lib.txt': 'lib' });
+  const project = await gitProject();
+  project.git('-c', 'protocol.file.allow=always', 'submodule', '-q', 'add', library, 'vendor/lib');
+  project.git('commit', '-qm', 'Add a submodule');
+  rmSync(library, { recursive: true });
+  const { refused } = await project.attempt('t', (folder) => {
+    writeFiles(folder, { 'vendor/lib/lib.txt': `${readIn(folder, 'vendor/lib/lib.txt')}!` });
+    newRepository({ 'main.rs': 'fn' }, join(folder, 'tool'));
+  });
+  assert.match(refused.reason, /vendor\/lib, which is a submodule/);
+  await project.attempt('t', (folder) => assert.equal(readIn(folder, 'vendor/lib/lib.txt'), 'lib'));
+  assertLanding(await project.land('t'), 'landed');
+  assert.deepEqual(project.filesOf(), ['tool/main.rs']);
+});
+
+const noPython = spawnSync('python3', ['-c', 'import venv']).status !== 0;
+test("a Python project with a src layout tests the worktree's code, not the person's", { skip: noPython }, async () => {
+  // What an editable install does, without pip and so without a network.
+  const setup =
+    'python3 -m venv --without-pip .venv && for site in .venv/lib/*/site-packages; do echo "$PWD/src" > $site/shop.pth; done';
+  const checks = { test: '.venv/bin/python -B -c "import shop; assert shop.works"' };
+  const files = { 'src/shop/__init__.py': 'works = True\n', '.gitignore': '.venv\n' };
+  const project = await gitProject({ files, config: { setup, checks, copy: ['.venv'] } });
+  execFileSync('sh', ['-c', setup], { cwd: project.root });
+  await project.workspaces.prepare();
+  assert.match(project.notices.join(), /\.venv is a virtualenv and is not copied/);
+  assertLanding(
+    await project.attemptAndLand('t', { 'src/shop/__init__.py': 'works = False\n' }),
+    'refused',
+    /"test" failed/,
+  );
+});
