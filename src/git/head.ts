@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { git, tryGit } from './git.ts';
+import { branchInFile, commitInFile } from './ref-files.ts';
 import type { Repository } from './repository.ts';
 
 export interface Tip {
@@ -24,9 +25,15 @@ export const OPEN_OPERATIONS = {
   BISECT_LOG: 'bisect',
 };
 
-export async function readHead({ top }: Repository, ref = 'HEAD'): Promise<Head> {
-  const answer = await git(top, ['rev-parse', ref, `${ref}^{tree}`, '--symbolic-full-name', ref, '--']);
+const lastRead = new WeakMap<Repository, Tip>();
+
+export async function readHead(repository: Repository, ref = 'HEAD'): Promise<Head> {
+  const last = lastRead.get(repository);
+  const branch = ref === 'HEAD' ? branchInFile(repository) : ref;
+  if (last && branch && commitInFile(repository, branch) === last.commit) return { ...last, branch };
+  const answer = await git(repository.top, ['rev-parse', ref, `${ref}^{tree}`, '--symbolic-full-name', ref, '--']);
   const [commit = '', tree = '', name = ''] = answer.split('\n');
+  lastRead.set(repository, { commit, tree });
   return { commit, tree, branch: name.startsWith('refs/heads/') ? name : undefined };
 }
 

@@ -6,6 +6,7 @@ import { differences } from './changes.ts';
 import { git, literal } from './git.ts';
 import { isWithin, unlandedState } from './paths.ts';
 import type { Repository } from './repository.ts';
+import { readSetting } from './settings.ts';
 import { editTree } from './trees.ts';
 import type { Worktree } from './worktree.ts';
 
@@ -26,9 +27,11 @@ const ARGUMENTS = {
 };
 
 /** The hooks that `git commit` would run in the person's folder, before it commits. */
-export async function findHooks({ top, commonDir }: Repository): Promise<Hooks | undefined> {
-  const question = ['config', '--type=path', '--default=', 'core.hooksPath'];
-  const configured = posix.normalize((await git(top, question, { hooks: true })) || join(commonDir, 'hooks'));
+export async function findHooks(repository: Repository): Promise<Hooks | undefined> {
+  const { top, commonDir } = repository;
+  const configured = posix.normalize(
+    (await readSetting(repository, 'core.hooksPath', 'path')) || join(commonDir, 'hooks'),
+  );
   const folder = configured.startsWith('../') ? resolve(top, configured) : configured;
   const names = (Object.keys(ARGUMENTS) as Hook[]).filter((name) => isExecutable(resolve(top, folder, name)));
   return names.length > 0 ? { folder, names } : undefined;

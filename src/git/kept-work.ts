@@ -1,5 +1,6 @@
 import { fileStem } from '../core/ids.ts';
 import { git } from './git.ts';
+import { commitInFile } from './ref-files.ts';
 import type { Repository } from './repository.ts';
 import { type Patch, scratchCommit } from './trees.ts';
 
@@ -16,6 +17,7 @@ export interface KeptWork extends Work {
 }
 
 export const WORK_REFS = 'refs/taskbus';
+const REMEMBERED = 32;
 const NOT_IN_A_REF = /[\p{Cc} ~^?*[\\%/<>|"]|^\.|\.(?=\.|$|lock$)|@(?=\{|$)/gu;
 
 /** `refs/taskbus/<id with #>`, with what a ref cannot hold written as in a URL. */
@@ -24,7 +26,13 @@ export function workRef(taskId: string): string {
   return `${WORK_REFS}/${fileStem(taskId).normalize('NFC').replace(NOT_IN_A_REF, escaped)}`;
 }
 
-export async function readWork({ top }: Repository, taskId: string): Promise<KeptWork | undefined> {
+/** Work that was kept lately, by its commit. */
+const recent = new Map<string, KeptWork>();
+
+export async function readWork(repository: Repository, taskId: string): Promise<KeptWork | undefined> {
+  const known = recent.get(commitInFile(repository, workRef(taskId)) ?? '');
+  if (known) return known;
+  const { top } = repository;
   const format = '--format=%(objectname)%00%(tree)%00%(parent)%00%(contents:body)';
   const [commit, tree, parents, body = ''] = (await git(top, ['for-each-ref', format, workRef(taskId)])).split('\0');
   const base = parents?.split(' ')[0];
@@ -36,6 +44,8 @@ export async function keepWork(repository: Repository, taskId: string, work: Wor
   const note = JSON.stringify({ conflicts: work.conflicts, ignoredArtifacts: work.ignoredArtifacts });
   const commit = await scratchCommit(repository, work, `Work on ${taskId}\n\n${note}\n`);
   await git(repository.top, ['update-ref', workRef(taskId), commit]);
+  recent.set(commit, { ...work, commit });
+  for (const old of [...recent.keys()].slice(0, -REMEMBERED)) recent.delete(old);
   return { ...work, commit };
 }
 

@@ -7,6 +7,7 @@ import { type GitOptions, git, gitFailure, gitList, nulSeparated, tryGit } from 
 import type { Tip } from './head.ts';
 import { isWithin, parentsOf, unlandedState } from './paths.ts';
 import type { Repository } from './repository.ts';
+import { readSetting } from './settings.ts';
 
 /** A change: the commit that it started from, and the tree that it led to. */
 export interface Patch {
@@ -53,9 +54,12 @@ export function scratchCommit({ top }: Repository, { base, tree }: Patch, messag
 }
 
 /** A commit for the person's branch: in their name, and signed if theirs are. */
-export async function branchCommit({ top }: Repository, { base, tree }: Patch, message: string): Promise<string> {
-  const signed = (await git(top, ['config', '--type=bool', '--default=false', 'commit.gpgSign'])) === 'true';
-  return git(top, ['commit-tree', ...(signed ? ['-S'] : []), tree, '-p', base], { input: message, terminal: signed });
+export async function branchCommit(repository: Repository, { base, tree }: Patch, message: string): Promise<string> {
+  const signed = (await readSetting(repository, 'commit.gpgSign', 'bool')) === 'true';
+  return git(repository.top, ['commit-tree', ...(signed ? ['-S'] : []), tree, '-p', base], {
+    input: message,
+    terminal: signed,
+  });
 }
 
 /** `tree` with these entries set, or removed where the mode is zero. */

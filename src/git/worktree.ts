@@ -1,5 +1,6 @@
 import { copyFileSync, existsSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { writeDurably } from '../platform/files.ts';
 import type { AttemptChange } from '../workspaces/workspaces.ts';
 import { type GitOptions, git, gitList, nulSeparated } from './git.ts';
 import { OPEN_OPERATIONS } from './head.ts';
@@ -7,6 +8,7 @@ import type { Work } from './kept-work.ts';
 import { filesAt, isWithin, unlandedState } from './paths.ts';
 import { gitDirOf, textOf } from './pool-folder.ts';
 import { writeRecord } from './records.ts';
+import { isObjectId } from './ref-files.ts';
 import type { Repository } from './repository.ts';
 import { readStatus } from './status.ts';
 
@@ -55,6 +57,8 @@ export class Worktree {
   readonly folder: string;
   readonly record: WorktreeRecord;
   readonly #ownIndex: GitOptions;
+  /** The tree in taskbus's own index, if this process put it there. */
+  #indexed: string | undefined;
 
   constructor(repository: Repository, top: string, record: WorktreeRecord) {
     this.repository = repository;
@@ -72,7 +76,9 @@ export class Worktree {
   /** Makes the tracked files those of `tree`, staged on `head`. A file that is right already is not written. */
   async checkOut(head: string, tree: string): Promise<void> {
     this.#clearLeftovers();
-    await Promise.all([git(this.top, ['read-tree', '--reset', '-u', tree], this.#ownIndex), this.detach(head)]);
+    this.#indexed = undefined;
+    await Promise.all([this.#readTree('-u', tree), this.detach(head)]);
+    this.#indexed = tree;
     // The index's own time tells git which files could have changed unnoticed.
     const { atime, mtime } = statSync(this.#gitFile('taskbus-index'));
     copyFileSync(this.#gitFile('taskbus-index'), this.#gitFile('index'));
@@ -81,8 +87,10 @@ export class Worktree {
 
   /** Also lets go of any branch that an agent switched to, without moving it. */
   async detach(head: string): Promise<void> {
-    if (textOf(this.#gitFile('HEAD')) === head) return;
-    await git(this.top, ['update-ref', '--no-deref', 'HEAD', head], this.#ownIndex);
+    const present = textOf(this.#gitFile('HEAD'));
+    if (present === head) return;
+    if (isObjectId(present)) writeDurably(this.#gitFile('HEAD'), `${head}\n`);
+    else await git(this.top, ['update-ref', '--no-deref', 'HEAD', head], this.#ownIndex);
   }
 
   async survey(): Promise<Survey> {
@@ -101,6 +109,7 @@ export class Worktree {
   /** Sets the files at `paths` in the tree that was checked out, as they now are, and returns the result. */
   async snapshot(paths: readonly string[]): Promise<string> {
     this.#clearLocks();
+    this.#indexed = undefined;
     const input = nulSeparated(paths);
     await git(this.top, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], {
       ...this.#ownIndex,
@@ -111,8 +120,10 @@ export class Worktree {
 
   /** Forgets what `snapshot` took in, and leaves the files alone. */
   async compareWith(tree: string): Promise<void> {
+    if (this.#indexed === tree) return;
     this.#clearLocks();
-    await git(this.top, ['read-tree', '--reset', tree], this.#ownIndex);
+    await this.#readTree(tree);
+    this.#indexed = tree;
   }
 
   async tracked(): Promise<{ id: string; path: string }[]> {
@@ -124,6 +135,15 @@ export class Worktree {
   isFurniture(path: string): boolean {
     const { byProducts, brought } = this.record;
     return Object.hasOwn(brought, path) || isWithin(path, [...byProducts, ...unlandedState(this.repository)]);
+  }
+
+  /** An index that a power cut has garbled is only a cache. */
+  async #readTree(...args: string[]): Promise<void> {
+    const read = () => git(this.top, ['read-tree', '--reset', ...args], this.#ownIndex);
+    await read().catch(() => {
+      rmSync(this.#gitFile('taskbus-index'), { force: true });
+      return read();
+    });
   }
 
   #gitFile(name: string): string {

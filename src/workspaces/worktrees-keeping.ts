@@ -58,7 +58,7 @@ async function keep(
     await dropWork(repository, lease.taskId);
     return undefined;
   }
-  const { marked } = await inspector.inspect(patch);
+  const marked = lease.conflicts.length > 0 ? (await inspector.inspect(patch)).marked : [];
   const conflicts = lease.conflicts.filter(
     (path) => paths.length === 0 || marked.includes(inProject(repository, path)),
   );

@@ -31,7 +31,7 @@ export class Leases {
       if (holders > 0) {
         this.#holders.set(worktree, holders);
         pool.hold(worktree);
-      } else if (worktree.record.lease && !(await holdsEdits(worktree, worktree.record.lease))) {
+      } else if (worktree.record.lease && !(await holdsEdits(worktree, worktree.record.lease).catch(() => false))) {
         worktree.record.lease = undefined;
         worktree.save();
       }

@@ -160,6 +160,14 @@ test("after a crash a busy folder is left alone, close may be repeated, and nobo
   assert.deepEqual(project.filesOf(), ['f.txt']);
 });
 
+test('a worktree whose indexes are garbled and locked is mended', async () => {
+  const project = await gitProject();
+  await project.attempt('t', { 'b.txt': 'b' });
+  const garbage = { index: 'x', 'index.lock': '', 'taskbus-index': 'x', 'taskbus-index.lock': '' };
+  writeFiles(join(project.root, '.git/worktrees/taskbus-1'), garbage);
+  await project.attempt('u', (folder) => assert.equal(gitIn(folder, 'status', '-s'), ''));
+});
+
 test('a worktree that vanishes under an attempt fails it, and the next gets a new one', async () => {
   const project = await gitProject();
   const { refused } = await project.attempt('t', (folder) => rmSync(folder, { recursive: true }));
