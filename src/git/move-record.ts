@@ -30,7 +30,7 @@ export function readMove(repository: Repository): Move | undefined {
   return readRecord(runFile(repository, 'move.json'));
 }
 
-export function saveMove(repository: Repository, move: Move): void {
+function saveMove(repository: Repository, move: Move): void {
   writeRecord(runFile(repository, 'move.json'), move);
 }
 
