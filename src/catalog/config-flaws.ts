@@ -1,10 +1,9 @@
-import { type Catalog, type Config, findMode } from '../core/catalog.ts';
+import { type Catalog, type Config, findMode, runnerNames } from '../core/catalog.ts';
 import { didYouMean, type Flaw, type ValuePath } from '../core/problem.ts';
-import { BUILT_IN_RUNNERS } from './defaults.ts';
 
 /** Runners that the config names and does not define. */
 export function runnerFlaws(config: Config): Flaw[] {
-  const runners = [...new Set([...BUILT_IN_RUNNERS, ...Object.keys(config.runners)])];
+  const runners = runnerNames(config);
   const check = (name: string | undefined, ...path: string[]): Flaw[] =>
     name === undefined || runners.includes(name)
       ? []

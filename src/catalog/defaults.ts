@@ -1,8 +1,5 @@
 import type { Config } from '../core/catalog.ts';
 
-/** The runners that need no entry under `runners`. */
-export const BUILT_IN_RUNNERS: readonly string[] = ['anthropic'];
-
 /** In order: when no keyword matches, the last route takes the request. */
 const ROUTES: Config['routes'] = {
   code: {

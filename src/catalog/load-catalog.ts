@@ -34,7 +34,7 @@ export function loadCatalog(layout: Layout): Parsed<Catalog> {
   for (const [name, flow] of flows) problems.push(...located(flowFlaws(name, flow.content, catalog), flow.locate));
   for (const [name, { runner, tier }] of Object.entries(config.modes)) {
     const mode = findMode(catalog, name);
-    if (mode) modes.set(mode.slug, { ...mode, ...(runner && { runner }), ...(tier && { tier, tierPinned: true }) });
+    if (mode) modes.set(mode.slug, { ...mode, ...(runner && { runner }), ...(tier && { tier }) });
   }
   return judged(catalog, problems);
 }

@@ -12,8 +12,6 @@ export interface Mode extends ModeDefinition {
   prompt: string;
   /** From the config's `modes` table. */
   runner?: string;
-  /** The tier was set in the config's `modes` table. */
-  tierPinned?: boolean;
   source: 'shipped' | 'project';
 }
 
@@ -35,6 +33,13 @@ export interface Catalog {
   /** By slug. */
   modes: ReadonlyMap<string, Mode>;
   flows: ReadonlyMap<string, FlowDefinition>;
+}
+
+/** The runners that need no entry under `runners`. */
+const BUILT_IN_RUNNERS: readonly string[] = ['anthropic'];
+
+export function runnerNames(config: Pick<Config, 'runners'>): string[] {
+  return [...new Set([...BUILT_IN_RUNNERS, ...Object.keys(config.runners)])];
 }
 
 /** Finds a mode by its slug or an alias, however the name is cased or spaced. */

@@ -8,3 +8,7 @@ export interface Usage {
   /** Null when the model's price is unknown, which is never shown as zero. */
   cost_usd: number | null;
 }
+
+export function tokensOf(usage: Usage): number {
+  return usage.input_tokens + usage.output_tokens + usage.cache_read_tokens + usage.cache_write_tokens;
+}

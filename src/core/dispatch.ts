@@ -1,0 +1,100 @@
+import type { Queue, Task } from '../generated/formats.ts';
+import { headOf, isCheckStep, offer, wish } from './agenda.ts';
+import { compareUrgency } from './graph.ts';
+import { needsChecks, startChecks, startLanding, startStep, writesAt } from './starts.ts';
+import type { Job, State } from './state.ts';
+import type { Turn } from './turn.ts';
+
+const QUEUES: readonly Queue[] = ['planning', 'coding', 'verification', 'general'];
+
+/** Starts one thing, or one batch of landings, that may start now. False if there is none. */
+export function dispatchNext(turn: Turn): boolean {
+  const { state } = turn;
+  if (state.paused || state.stopping) return false;
+  wakeSleepers(turn);
+  if (startChecking(turn)) return true;
+  if (!hasFreeSlot(state)) return false;
+  const task = chooseTask(state);
+  if (!task) return false;
+  state.outOfBudget = state.spentUsd >= state.settings.budgetUsd;
+  if (state.outOfBudget) return false;
+  startStep(turn, task);
+  return true;
+}
+
+/** When the next backoff ends, if a task could then start. */
+export function nextWake(state: State): number | undefined {
+  if (state.paused || state.stopping || state.settings.jobs === 0 || state.spentUsd >= state.settings.budgetUsd)
+    return undefined;
+  let soonest: number | undefined;
+  for (const time of state.agenda.sleeping.values()) soonest = Math.min(time, soonest ?? time);
+  return soonest;
+}
+
+function wakeSleepers({ state, now }: Turn): void {
+  for (const [id, time] of state.agenda.sleeping) {
+    const task = time <= now ? state.graph.tasks.get(id) : undefined;
+    if (task) offer(state, task, now);
+  }
+}
+
+/** Landings go together, so that they can share a run of the checks. In place, checks wait for the folder. */
+function startChecking(turn: Turn): boolean {
+  const { state } = turn;
+  const folderIsBusy = state.settings.inPlace && count(state, (job) => job.uses !== undefined) > 0;
+  let started = false;
+  for (const id of state.agenda.toCheck) {
+    const task = state.graph.tasks.get(id);
+    const wished = task && wish(state, task);
+    if (task && wished === 'landing') {
+      if (folderIsBusy && needsChecks(state, task)) continue;
+      startLanding(turn, task);
+      started = true;
+    } else if (task && wished === 'step' && isCheckStep(state, task) && !state.agenda.sleeping.has(id)) {
+      if (folderIsBusy || started || !hasFreeSlot(state)) continue;
+      state.agenda.toCheck.delete(id);
+      startChecks(turn, task);
+      return true;
+    }
+    state.agenda.toCheck.delete(id);
+  }
+  return started;
+}
+
+/** Supervision first, then any P1 task, then the queue that has waited longest for a slot. */
+function chooseTask(state: State): Task | undefined {
+  const supervised = headOf(state, 'supervision');
+  if (supervised && mayUseFolder(state, supervised)) return supervised;
+  const { agenda, graph } = state;
+  const heads = QUEUES.flatMap((queue) => {
+    const task = headOf(state, queue);
+    const cap = state.settings.catalog.config.queues[queue] ?? Number.POSITIVE_INFINITY;
+    return task && count(state, (job) => job.queue === queue) < cap && mayUseFolder(state, task)
+      ? [{ queue, task }]
+      : [];
+  }).sort((a, b) => compareUrgency(graph, a.task, b.task));
+  if (heads[0]?.task.priority !== 'P1')
+    heads.sort((a, b) => agenda.rotation.indexOf(a.queue) - agenda.rotation.indexOf(b.queue));
+  const [chosen] = heads;
+  if (chosen) agenda.rotation = [...agenda.rotation.filter((queue) => queue !== chosen.queue), chosen.queue];
+  return chosen?.task;
+}
+
+/** No new writer starts while checks run or wait to, or they would wait for ever. */
+function mayUseFolder(state: State, task: Task): boolean {
+  if (!state.settings.inPlace) return true;
+  const checksWantIt = state.agenda.toCheck.size > 0 || count(state, (job) => job.uses === 'checks') > 0;
+  return !checksWantIt || !writesAt(state, task);
+}
+
+/** All landings together hold one slot, so that with one job each task builds on the last. */
+function hasFreeSlot(state: State): boolean {
+  const landings = count(state, (job) => job.kind === 'landing');
+  return state.jobs.size - landings + Math.min(landings, 1) < state.settings.jobs;
+}
+
+function count(state: State, matches: (job: Job) => boolean): number {
+  let found = 0;
+  for (const job of state.jobs.values()) if (matches(job)) found++;
+  return found;
+}

@@ -1,0 +1,109 @@
+import type { Finding, Question, Result, Task, Tier } from '../generated/formats.ts';
+import type { RunEvent } from './run-event.ts';
+import type { Usage } from './usage.ts';
+import type { CheckVerdict, Landing } from './verdicts.ts';
+
+/** What the outside world tells the core. */
+export type CoreEvent =
+  /** The first event. `here`: the ids of the attempts that this machine has a record of. */
+  | { type: 'opened'; here: ReadonlySet<string>; results: readonly FoundResult[] }
+  /** The file changed, and was reconciled with what the core knew. Unchanged tasks are the same objects. */
+  | { type: 'planChanged'; tasks: readonly Task[]; revision: number; archived: ReadonlySet<string> }
+  | { type: 'resultAppeared'; found: FoundResult }
+  | { type: 'resultRemoved'; taskId: string }
+  | { type: 'attemptEnded'; id: string; ending: Ending; usage: readonly Usage[]; input?: string }
+  | { type: 'checksEnded'; id: string; verdict: CheckVerdict }
+  | { type: 'landingEnded'; id: string; landing: Landing }
+  | { type: 'answered'; question: Question; answer: string }
+  /** The run's total so far. */
+  | { type: 'spent'; usd: number }
+  /** Whatever held a landing may have gone. */
+  | { type: 'retryHeld' }
+  /** While paused, nothing starts. */
+  | { type: 'paused'; paused: boolean }
+  /** End everything that runs, and start nothing more. */
+  | { type: 'stop' }
+  /** Fill the free slots. Sent after each batch of other events, so that the most urgent task gets the slot. */
+  | { type: 'dispatch' };
+
+export type FoundResult = { taskId: string; digest: string } & ({ result: Result } | { unreadable: string });
+
+export interface Setback {
+  /** One line. */
+  reason: string;
+  details?: string;
+}
+
+export type Ending =
+  | { kind: 'result'; result: Result; digest: string }
+  /** A `run` step that wrote no result. */
+  | { kind: 'exit'; passed: boolean; output: string }
+  | ({ kind: 'invalid'; digest?: string } & Setback)
+  /** The result was sound, but the change was not what the attempt was allowed or claimed to make. */
+  | ({ kind: 'refused'; digest?: string } & Setback)
+  /** No fault of the task's, and costs no retry. `limited`: a usage limit, which another runner may not have. */
+  | { kind: 'interrupted'; reason: string; limited?: { seconds: number }; digest?: string }
+  | ({ kind: 'halted'; digest?: string } & Setback);
+
+/** What the core wants done. The coordinator makes `record` durable before it does any of the others. */
+export type Effect =
+  | { type: 'record'; tasks: Task[] }
+  | { type: 'startAttempt'; order: AttemptOrder }
+  | { type: 'adoptAttempt'; id: string }
+  | { type: 'runChecks'; id: string; task: Task; which: string }
+  | { type: 'land'; id: string; task: Task; final: boolean; needsApproval: boolean }
+  /** Ends an attempt, a check or a landing, whose own event still follows. */
+  | { type: 'stopJob'; id: string }
+  | { type: 'ask'; question: Question }
+  | { type: 'closeQuestion'; id: string; why: string }
+  | { type: 'note'; taskId: string; entry: ThreadEntry }
+  | { type: 'report'; event: RunEvent };
+
+export interface AttemptOrder {
+  id: string;
+  taskId: string;
+  number: number;
+  step: string;
+  outcomes: string[];
+  /** The result must name one of `outcomes`. */
+  needsOutcome: boolean;
+  /** A branch of a parallel step, which has a result path of its own. */
+  branch?: number;
+  work: ModeWork | CommandWork;
+}
+
+export interface ModeWork {
+  kind: 'mode';
+  mode: string;
+  tier: Tier;
+  runner: string;
+  edit: string[];
+  prompt?: string;
+  artifact?: string;
+  showEdits?: boolean;
+  /** The id of an interrupted attempt at the same step. */
+  continues?: string;
+}
+
+interface CommandWork {
+  kind: 'command';
+  command: string;
+  /** From an inline flow, and so run in the sandbox. */
+  untrusted: boolean;
+}
+
+/** One line of a task's story, which its later attempts are told. */
+export interface ThreadEntry {
+  kind: 'result' | 'setback' | 'checks' | 'answer' | 'note';
+  step?: string;
+  mode?: string;
+  attempt?: number;
+  outcome?: string;
+  /** The attempt could write outside `.state/`. */
+  wrote?: boolean;
+  text: string;
+  details?: string;
+  outputs?: string[];
+  findings?: Finding[];
+  questions?: string[];
+}

@@ -1,0 +1,124 @@
+import type { Task } from '../generated/formats.ts';
+import { FAIL, failureTarget, targetOf } from './flow.ts';
+import { childrenOf, descendantsOf, findLastTask, isReady } from './graph.ts';
+import { goTo, NOWHERE, requestLanding } from './moves.ts';
+import { currentStep } from './position.ts';
+import { ask, titleOf } from './questions.ts';
+import { isClosed, isFailed } from './statuses.ts';
+import { plural, toList } from './text.ts';
+import { callOff, note, progressIn, report, setStatus, type Turn, taskIn, update } from './turn.ts';
+
+/** Adds planned subtasks to the plan. They wait until their parent's change has landed. */
+export function adoptChildren(turn: Turn, parentId: string, children: readonly Task[], outcome: string): void {
+  const { state } = turn;
+  dropUnstartedPlan(turn, parentId, new Set(children.map((child) => child.taskId)));
+  const added = children.filter((child) => !state.graph.tasks.has(child.taskId));
+  if (added.length > 0) state.revision++;
+  for (const child of added) state.graph.tasks.set(child.taskId, child);
+  for (const { taskId, description = '' } of added) {
+    update(turn, taskId, { added: state.revision, origin: 'subtask' });
+    report(turn, { type: 'task_added', taskId, description, parentTaskId: parentId, by: 'coordinator' });
+  }
+  turn.reshaped = true;
+  requestLanding(turn, parentId, { outcome });
+}
+
+/** Cancels the subtasks of a plan that was never let go, because it was turned down or replaced. */
+export function dropUnstartedPlan(turn: Turn, parentId: string, keep: ReadonlySet<string> = new Set()): void {
+  const { outcome, stage } = progressIn(turn, parentId);
+  if (outcome === undefined || stage === 'children') return;
+  for (const { taskId, status, progress } of childrenOf(turn.state.graph, parentId)) {
+    if (status !== 'Pending' || progress?.origin !== 'subtask' || keep.has(taskId)) continue;
+    setStatus(turn, taskId, 'Cancelled', {}, { reason: 'Its plan was set aside.' });
+  }
+  update(turn, parentId, { outcome: undefined });
+}
+
+/** The parent's own change has landed. A plan made for a person's request is theirs to approve. */
+export function proposeChildren(turn: Turn, parentId: string): void {
+  const parent = taskIn(turn, parentId);
+  const open = childrenOf(turn.state.graph, parentId).filter((child) => !isClosed(child));
+  const isPlan = parent.progress?.origin === 'request' && parent.progress.wrote !== true && !parent.progress.detour;
+  if (!isPlan || open.length === 0 || turn.state.settings.approvePlans) return releaseChildren(turn, parentId);
+  ask(turn, parentId, {
+    kind: 'plan',
+    question: `Carry out this plan of ${plural(open.length, 'task')} for "${titleOf(parent)}"?`,
+    options: [
+      { label: 'approve', description: 'Carry it out. Or say in your own words what to change.' },
+      { label: 'reject', description: 'Cancel the request and its tasks.' },
+    ],
+    free_text: true,
+    details: open.map(describe).join('\n'),
+  });
+}
+
+export function releaseChildren(turn: Turn, parentId: string): void {
+  setStatus(turn, parentId, 'In Progress', { stage: 'children', error: undefined, landing: undefined });
+}
+
+/** Moves a parent on once its children have finished, or can get no further. */
+export function reviewParent(turn: Turn, parent: Task): void {
+  const { graph } = turn.state;
+  const ids = graph.children.get(parent.taskId);
+  const stage = parent.progress?.stage;
+  // One that someone else planned and marked In Progress also waits for its children.
+  const waits = stage === 'children' || (stage === undefined && parent.status === 'In Progress' && ids !== undefined);
+  if (!waits || parent.status === 'Cancelled' || parent.status === 'Blocked') return;
+
+  if (!findLastTask(graph, ids, (child) => !isClosed(child))) return resume(turn, parent);
+  const isMoving = (child: Task): boolean =>
+    child.status === 'In Progress' || child.status === 'Implemented' || isReady(graph, child);
+  const moving = findLastTask(graph, ids, isMoving);
+  const failed = moving ? undefined : findLastTask(graph, ids, isFailed);
+  if (failed) failStep(turn, parent, `Its subtask ${failed.taskId} failed.`);
+  else releaseChildren(turn, parent.taskId);
+}
+
+/** A cancelled parent takes its open subtasks with it. */
+export function cancelDescendants(turn: Turn, parentId: string): void {
+  for (const task of descendantsOf(turn.state.graph, parentId)) {
+    if (isClosed(task)) continue;
+    callOff(turn, task, 'its task was cancelled');
+    setStatus(turn, task.taskId, 'Cancelled', { cancelled_with: parentId }, { reason: `${parentId} was cancelled.` });
+  }
+}
+
+function resume(turn: Turn, parent: Task): void {
+  const { taskId } = parent;
+  const children = childrenOf(turn.state.graph, taskId);
+  const step = currentStep(turn.state, parent);
+  if (children.length > 0 && children.every((child) => child.status === 'Cancelled') && !parent.progress?.wrote) {
+    return setStatus(turn, taskId, 'Cancelled', NOWHERE, { reason: 'All of its subtasks were cancelled.' });
+  }
+  const lines = children.map((child) => `${child.taskId} (${child.status}): ${titleOf(child)}`);
+  note(turn, taskId, { kind: 'note', text: 'Its subtasks have finished.', details: lines.join('\n') });
+  const outcome = parent.progress?.outcome;
+  update(turn, taskId, { outcome: undefined, error: undefined });
+  if (step && !parent.progress?.by_hand) goTo(turn, taskId, targetOf(step, outcome));
+  else requestLanding(turn, taskId);
+}
+
+/** Unless the flow has somewhere to go, the parent keeps its place, and goes on if the subtask is retried. */
+function failStep(turn: Turn, parent: Task, reason: string): void {
+  const step = currentStep(turn.state, parent);
+  if (!step || failureTarget(step) === FAIL) {
+    return setStatus(turn, parent.taskId, 'Failed', { stage: 'children', error: reason }, { reason });
+  }
+  note(turn, parent.taskId, { kind: 'setback', text: reason });
+  update(turn, parent.taskId, { outcome: undefined });
+  goTo(turn, parent.taskId, failureTarget(step), reason);
+}
+
+/** Shows every command that a model wrote, since approving the plan lets it run. */
+function describe(task: Task): string {
+  const { suggested_mode: mode, flow, tier, verify } = task.delegation_details ?? {};
+  const inline = typeof flow === 'object' ? Object.values(flow.steps) : undefined;
+  const how = [mode, inline ? 'its own flow' : flow, tier].filter(Boolean).join(', ');
+  const commands = [...toList(verify), ...(inline ?? []).flatMap((step) => step.run ?? [])];
+  return [
+    `${task.taskId}${how ? `  (${how})` : ''}`,
+    `  ${titleOf(task)}`,
+    ...(task.dependencies?.length ? [`  after ${task.dependencies.join(', ')}`] : []),
+    ...commands.map((command) => `  runs: ${command}`),
+  ].join('\n');
+}

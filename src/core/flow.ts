@@ -1,0 +1,75 @@
+import type { FlowDefinition, StepDefinition } from '../generated/formats.ts';
+import type { Catalog } from './catalog.ts';
+
+export const END = 'end';
+export const FAIL = 'fail';
+export const OWN_MODE = '$suggested_mode';
+
+/** A step whose targets are names in one flat table: `inner` within the step `outer` is `outer/inner`. */
+export interface Step extends Omit<StepDefinition, 'outcomes' | 'exhausted'> {
+  name: string;
+  outcomes: ReadonlyMap<string, string>;
+  exhausted: string;
+  /** Where `end` and `fail` lead from here. */
+  exits: Exits;
+  /** Written in the plan, so perhaps by a model. */
+  inline: boolean;
+}
+
+export interface Flow {
+  start: string;
+  steps: ReadonlyMap<string, Step>;
+}
+
+interface Exits {
+  end: string;
+  fail: string;
+}
+
+/** Flattens a valid flow and those that it calls, so that a task's place in it is one name. */
+export function compileFlow(definition: FlowDefinition, flows: Catalog['flows'], inline: boolean): Flow {
+  const steps = new Map<string, Step>();
+
+  function add(flow: FlowDefinition, prefix: string, exits: Exits): string {
+    const resolve = (target: string): string => (target === END || target === FAIL ? exits[target] : prefix + target);
+    for (const [key, written] of Object.entries(flow.steps)) {
+      const step: Step = {
+        ...written,
+        name: prefix + key,
+        next: written.next === undefined ? undefined : resolve(written.next),
+        outcomes: new Map(Object.entries(written.outcomes ?? {}).map(([label, to]) => [label, resolve(to)])),
+        exhausted: resolve(written.exhausted ?? FAIL),
+        exits,
+        inline: inline && prefix === '',
+      };
+      const called = written.flow === undefined ? undefined : flows.get(written.flow);
+      if (called) step.next = add(called, `${step.name}/`, { end: targetOf(step, END), fail: failureTarget(step) });
+      steps.set(step.name, step);
+    }
+    return resolve(Object.keys(flow.steps)[0] ?? END);
+  }
+
+  return { start: add(definition, '', { end: END, fail: FAIL }), steps };
+}
+
+/** Where a step that went well leads. */
+export function targetOf(step: Step, outcome: string | undefined): string {
+  return (outcome === undefined ? undefined : step.outcomes.get(outcome)) ?? step.next ?? step.exits.end;
+}
+
+export function failureTarget(step: Step): string {
+  return step.outcomes.get(FAIL) ?? step.exits.fail;
+}
+
+/** The step's own spelling of a declared label. Only case and spacing are forgiven: never a part of a label. */
+export function matchOutcome(step: Step, declared: string | undefined): string | undefined {
+  if (declared === undefined) return undefined;
+  return [...step.outcomes.keys()].find((label) => labelKey(label) === labelKey(declared));
+}
+
+export function labelKey(label: string): string {
+  return label
+    .trim()
+    .toLowerCase()
+    .replace(/[\s_-]+/g, '_');
+}

@@ -1,0 +1,151 @@
+import type { Task } from '../generated/formats.ts';
+import { isClosed, isDone } from './statuses.ts';
+
+const UNESTIMATED_MINUTES = 10;
+
+/** The tasks of a plan with its edges indexed. A dependency or parent that is not in `tasks` has been archived. */
+export interface Graph {
+  tasks: Map<string, Task>;
+  dependents: Map<string, string[]>;
+  children: Map<string, string[]>;
+  /** The validators that sent each task back, and wait to judge it again. */
+  judges: Map<string, string[]>;
+  /** Minutes on the longest path from each task to the end of the plan, and its place in the file. */
+  ranks: Map<string, { minutes: number; place: number }>;
+}
+
+export function buildGraph(list: Iterable<Task>): Graph {
+  const graph: Graph = {
+    tasks: new Map(),
+    dependents: new Map(),
+    children: new Map(),
+    judges: new Map(),
+    ranks: new Map(),
+  };
+  for (const task of list) {
+    graph.ranks.set(task.taskId, { minutes: 0, place: graph.tasks.size });
+    graph.tasks.set(task.taskId, task);
+    for (const dependency of task.dependencies ?? []) append(graph.dependents, dependency, task.taskId);
+    if (task.parentTaskId !== undefined) append(graph.children, task.parentTaskId, task.taskId);
+    if (task.progress?.after !== undefined) append(graph.judges, task.progress.after, task.taskId);
+  }
+  measurePaths(graph);
+  return graph;
+}
+
+export function childrenOf(graph: Graph, taskId: string): Task[] {
+  return (graph.children.get(taskId) ?? []).flatMap((id) => graph.tasks.get(id) ?? []);
+}
+
+export function descendantsOf(graph: Graph, taskId: string): Task[] {
+  const found = childrenOf(graph, taskId);
+  for (const task of found) for (const child of childrenOf(graph, task.taskId)) found.push(child);
+  return found;
+}
+
+export function parentOf(graph: Graph, task: Task): Task | undefined {
+  return task.parentTaskId === undefined ? undefined : graph.tasks.get(task.parentTaskId);
+}
+
+export function ancestorsOf(graph: Graph, task: Task): Task[] {
+  const found: Task[] = [];
+  for (let above = parentOf(graph, task); above; above = parentOf(graph, above)) found.push(above);
+  return found;
+}
+
+/** A task that must change before this one may do anything, if there is one. */
+export function obstacleTo(graph: Graph, task: Task): Task | undefined {
+  for (let member: Task | undefined = task; member; member = parentOf(graph, member)) {
+    if (member !== task && holdsChildren(member)) return member;
+    const awaited = unfinishedDependency(graph, member);
+    if (awaited) return awaited;
+  }
+  if (task.progress?.stage !== undefined) return undefined;
+  return findLastTask(graph, graph.children.get(task.taskId), (child) => !isClosed(child));
+}
+
+export function isReady(graph: Graph, task: Task): boolean {
+  return task.status === 'Pending' && obstacleTo(graph, task) === undefined;
+}
+
+/** Negative if `a` goes first: by priority, then the longest remaining path, then the order of the file. */
+export function compareUrgency(graph: Graph, a: Task, b: Task): number {
+  const [first, second] = [a.priority ?? 'P3', b.priority ?? 'P3'];
+  if (first !== second) return first < second ? -1 : 1;
+  const [rankA, rankB] = [graph.ranks.get(a.taskId), graph.ranks.get(b.taskId)];
+  return rankA && rankB ? rankB.minutes - rankA.minutes || rankA.place - rankB.place : 0;
+}
+
+export function readyTasks(graph: Graph): Task[] {
+  return [...graph.tasks.values()].filter((task) => isReady(graph, task)).sort((a, b) => compareUrgency(graph, a, b));
+}
+
+/** The given tasks and their descendants; with `needs`, also all that those wait for. */
+export function reach(graph: Graph, roots: readonly string[], needs: boolean): Set<string> {
+  const found = new Set(roots);
+  for (const id of found) {
+    const task = graph.tasks.get(id);
+    if (!task) continue;
+    for (const child of graph.children.get(id) ?? []) found.add(child);
+    if (!needs || isDone(task)) continue;
+    for (const member of [task, ...ancestorsOf(graph, task)]) {
+      for (const dependency of member.dependencies ?? []) found.add(dependency);
+    }
+  }
+  return found;
+}
+
+/** Work tends to finish in the order of the file, so the search for what is unfinished is short from the end. */
+export function findLastTask(
+  graph: Graph,
+  ids: readonly string[] | undefined,
+  matches: (task: Task) => boolean,
+): Task | undefined {
+  const id = ids?.findLast((candidate) => {
+    const task = graph.tasks.get(candidate);
+    return task !== undefined && matches(task);
+  });
+  return id === undefined ? undefined : graph.tasks.get(id);
+}
+
+function unfinishedDependency(graph: Graph, task: Task): Task | undefined {
+  const sentBack = task.progress?.after === undefined ? undefined : graph.tasks.get(task.progress.after);
+  if (sentBack && !isDone(sentBack)) return sentBack;
+  return findLastTask(graph, task.dependencies, (dependency) => !isDone(dependency));
+}
+
+/** Subtasks wait until their parent's change has landed and their plan is approved. */
+function holdsChildren({ status, progress }: Task): boolean {
+  if (status === 'Blocked' || status === 'Cancelled') return true;
+  return progress?.outcome !== undefined && progress.stage !== 'children';
+}
+
+/** Walks back from the tasks that nothing waits for, so that a long chain needs no deep stack. */
+function measurePaths(graph: Graph): void {
+  const waiters = new Map<string, number>();
+  const measured: Task[] = [];
+  for (const task of graph.tasks.values()) {
+    const count = (graph.dependents.get(task.taskId)?.length ?? 0) + (parentOf(graph, task) ? 1 : 0);
+    if (count === 0) measured.push(task);
+    else waiters.set(task.taskId, count);
+  }
+  for (const task of measured) {
+    const rank = graph.ranks.get(task.taskId);
+    if (!rank) continue;
+    if (!isClosed(task)) rank.minutes += task.delegation_details?.estimated_minutes ?? UNESTIMATED_MINUTES;
+    for (const id of [...(task.dependencies ?? []), ...(graph.children.get(task.taskId) ?? [])]) {
+      const [earlier, earlierRank] = [graph.tasks.get(id), graph.ranks.get(id)];
+      if (!earlier || !earlierRank) continue;
+      earlierRank.minutes = Math.max(earlierRank.minutes, rank.minutes);
+      const left = (waiters.get(id) ?? 0) - 1;
+      waiters.set(id, left);
+      if (left === 0) measured.push(earlier);
+    }
+  }
+}
+
+function append(index: Map<string, string[]>, key: string, id: string): void {
+  const list = index.get(key);
+  if (list) list.push(id);
+  else index.set(key, [id]);
+}

@@ -1,0 +1,87 @@
+import type { Question, ResultStatus, TaskStatus, Tier } from '../generated/formats.ts';
+import type { Usage } from './usage.ts';
+import type { CheckVerdict } from './verdicts.ts';
+
+export type Actor = 'coordinator' | 'person';
+
+export type PauseCause = 'budget' | 'broken_file' | 'branch' | 'setup' | 'interrupted';
+
+export interface Spend {
+  /** A lower bound if `unknown_cost` is set. */
+  cost_usd: number;
+  unknown_cost: boolean;
+  tokens: number;
+}
+
+export interface SpendReport extends Spend {
+  by_task: Record<string, Spend>;
+  by_mode: Record<string, Spend>;
+  by_model: Record<string, Spend>;
+}
+
+/** A task that is not finished: why, and what a person can do about it. */
+export interface Standing {
+  taskId: string;
+  status: TaskStatus;
+  reason: string;
+  remedy?: string;
+}
+
+export interface RunSummary {
+  exit_code: 0 | 1 | 2 | 3;
+  seconds: number;
+  /** Of the tasks that the run was about. */
+  counts: Record<TaskStatus, number>;
+  /** The tasks that this run finished. */
+  finished: string[];
+  unproven: { taskId: string; reason: string }[];
+  open: Standing[];
+  /** Why the run stopped early, with the remedy. */
+  stopped?: string;
+  /** What the request's own task reported last. */
+  answer?: string;
+  spend: SpendReport;
+}
+
+/** What happens in a project. One union feeds the terminal, the journal and `--json`; later releases add members. */
+export type RunEvent =
+  | { type: 'run_started'; run: string; jobs: number; in_place: boolean; budget_usd: number }
+  | { type: 'triaged'; request: string; route: string; decided_by: 'model' | 'keywords' | 'person'; reason?: string }
+  | { type: 'task_added'; taskId: string; description: string; parentTaskId?: string; by: Actor }
+  | { type: 'task_removed'; taskId: string; reason: string; by: Actor }
+  | { type: 'status_changed'; taskId: string; from: TaskStatus; to: TaskStatus; reason?: string; by: Actor }
+  | {
+      type: 'attempt_started';
+      taskId: string;
+      attempt: number;
+      step: string;
+      mode?: string;
+      tier?: Tier;
+      runner?: string;
+      command?: string;
+      adopted?: boolean;
+    }
+  | {
+      type: 'attempt_ended';
+      taskId: string;
+      attempt: number;
+      mode?: string;
+      status?: ResultStatus;
+      outcome?: string;
+      summary?: string;
+    }
+  | { type: 'set_back'; taskId: string; reason: string; next: string }
+  | { type: 'checking'; taskId: string }
+  | { type: 'checked'; taskId: string; outcome: CheckVerdict['outcome']; reason: string }
+  | { type: 'spent'; taskId?: string; mode: string; usage: Usage }
+  | { type: 'question_asked'; taskId?: string; question: Question }
+  | { type: 'question_answered'; taskId?: string; questionId: string; answer: string; by: Actor }
+  | { type: 'paused'; cause: PauseCause; reason: string }
+  | { type: 'resumed' }
+  | { type: 'notice'; taskId?: string; text: string }
+  | { type: 'activity'; taskId: string; attempt: number; text: string }
+  | { type: 'edit'; taskId: string; path: string; diff: string }
+  | { type: 'progress'; closed: number; total: number; spend: Spend }
+  | { type: 'run_ended'; summary: RunSummary };
+
+export type TimedEvent = RunEvent & { time: string };

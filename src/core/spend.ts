@@ -1,0 +1,62 @@
+import type { Spend, SpendReport } from './run-event.ts';
+import { tokensOf, type Usage } from './usage.ts';
+
+export function noSpend(): Spend {
+  return { cost_usd: 0, unknown_cost: false, tokens: 0 };
+}
+
+export function emptySpendReport(): SpendReport {
+  return { ...noSpend(), by_task: {}, by_mode: {}, by_model: {} };
+}
+
+export function addSpend(spend: Spend, usage: Usage): void {
+  spend.cost_usd = Number((spend.cost_usd + (usage.cost_usd ?? 0)).toFixed(6));
+  spend.unknown_cost ||= usage.cost_usd === null;
+  spend.tokens += tokensOf(usage);
+}
+
+export function addToReport(
+  report: SpendReport,
+  { taskId, mode, usage }: { taskId?: string; mode: string; usage: Usage },
+): void {
+  addSpend(report, usage);
+  const shares = [
+    [report.by_task, taskId],
+    [report.by_mode, mode],
+    [report.by_model, usage.model],
+  ] as const;
+  for (const [table, key] of shares) {
+    if (key === undefined) continue;
+    const share = (Object.hasOwn(table, key) ? table[key] : undefined) ?? noSpend();
+    addSpend(share, usage);
+    Object.defineProperty(table, key, { value: share, enumerable: true, writable: true, configurable: true });
+  }
+}
+
+/** One entry a model. */
+export function sumByModel(calls: readonly Usage[]): Usage[] {
+  const sums = new Map<string | undefined, Usage>();
+  for (const call of calls) {
+    const sum = sums.get(call.model);
+    sums.set(
+      call.model,
+      !sum
+        ? call
+        : {
+            model: call.model,
+            input_tokens: sum.input_tokens + call.input_tokens,
+            output_tokens: sum.output_tokens + call.output_tokens,
+            cache_read_tokens: sum.cache_read_tokens + call.cache_read_tokens,
+            cache_write_tokens: sum.cache_write_tokens + call.cache_write_tokens,
+            cost_usd: sum.cost_usd === null || call.cost_usd === null ? null : sum.cost_usd + call.cost_usd,
+          },
+    );
+  }
+  return [...sums.values()];
+}
+
+export function dollars({ cost_usd: cost, unknown_cost: unknown }: Pick<Spend, 'cost_usd'> & Partial<Spend>): string {
+  const known = `$${cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2)}`;
+  if (!unknown) return known;
+  return cost === 0 ? 'cost unknown' : `${known} + unknown`;
+}

@@ -1,0 +1,43 @@
+import type { Task } from '../generated/formats.ts';
+import { type Graph, obstacleTo } from './graph.ts';
+import type { Standing } from './run-event.ts';
+import { holdsOrder, isFailed } from './statuses.ts';
+
+/** Why an unfinished task stands where it does, and what a person can do about it. */
+export function standingOf(graph: Graph, task: Task): Standing {
+  const [reason, remedy] = explain(graph, task);
+  return { taskId: task.taskId, status: task.status, reason, ...(remedy && { remedy }) };
+}
+
+function explain(graph: Graph, task: Task): [reason: string, remedy?: string] {
+  const { taskId, status } = task;
+  // What the coordinator recorded no longer applies once a person has changed the status.
+  const progress = holdsOrder(task) ? undefined : task.progress;
+  const retry = `taskbus retry ${taskId}`;
+  if (isFailed(task)) return [progress?.error ?? 'It failed.', `taskbus show ${taskId}, then ${retry}`];
+  if (status === 'Blocked') {
+    if (progress?.rewound) return ['It was finished, but git has taken the plan back to before that.', 'taskbus sync'];
+    if (progress?.question === undefined) return ['It was set to Blocked by hand.', retry];
+    return [progress.error ?? 'It has a question for you.', 'taskbus inbox'];
+  }
+  if (progress?.stage === 'held') return [progress.error ?? 'Its landing is held.', 'taskbus sync'];
+  if (progress?.stage === 'children') return ['Waits for its subtasks.'];
+  if (progress?.stage === 'running')
+    return [`Attempt ${progress.attempts} is under way, at the step "${progress.detour?.step ?? progress.step}".`];
+  if (status === 'In Progress' && progress?.stage === undefined) {
+    if (graph.children.has(taskId)) return ['Waits for its subtasks.'];
+    return ["It is somebody else's work, and waits for their result.", retry];
+  }
+
+  const obstacle = obstacleTo(graph, task);
+  if (obstacle?.status === 'Cancelled') {
+    return [
+      `Waits for ${obstacle.taskId}, which was cancelled.`,
+      `taskbus retry ${obstacle.taskId}, or taskbus cancel ${taskId}`,
+    ];
+  }
+  if (obstacle) return [`Waits for ${obstacle.taskId} (${obstacle.status}).`];
+  if (status === 'Implemented') return ['It is reported, and waits to be checked.'];
+  if (progress?.stage === 'checking') return ['Its checks are under way.'];
+  return [progress?.error === undefined ? 'Ready.' : `To be tried again. ${progress.error}`];
+}

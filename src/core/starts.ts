@@ -1,0 +1,146 @@
+import type { RunningAttempt, Task } from '../generated/formats.ts';
+import { writesProject } from './catalog.ts';
+import type { AttemptOrder } from './events.ts';
+import type { Step } from './flow.ts';
+import { runOut } from './ladder.ts';
+import { endLanding } from './landings.ts';
+import { enterFlow, goTo, requestLanding } from './moves.ts';
+import { branchesToStart, currentStep, modeOf, positionOf, workOf } from './position.ts';
+import { freshId, type Job, type State } from './state.ts';
+import { toList } from './text.ts';
+import { type ProgressPatch, progressOf, report, setStatus, type Turn, taskIn, update } from './turn.ts';
+
+/** Starts an attempt at the task's step, first entering its flow if it has not yet. */
+export function startStep(turn: Turn, ready: Task): void {
+  const { state } = turn;
+  const { taskId } = ready;
+  if (ready.progress?.stage === undefined || !currentStep(state, ready)) enterFlow(turn, taskId);
+  const task = taskIn(turn, taskId);
+  const step = currentStep(state, task);
+  const stage = task.progress?.stage;
+  if (!step || step.checks !== undefined || (stage !== 'due' && stage !== 'running' && stage !== 'checking')) return;
+  const [branch] = branchesToStart(task, step);
+  const work = workAt(state, task, step, branch);
+  // Only an edit to the flow leaves a task at a step that takes no attempt.
+  if (!work) return goTo(turn, taskId, step.name);
+  if (!mayStartMore(turn, task)) return;
+
+  const { attempts = 0, started = 0, running = [], interrupted, last_attempt: last } = progressOf(task);
+  const attempt: RunningAttempt = { id: freshId(state), number: attempts + 1, ...(branch !== undefined && { branch }) };
+  const job = attemptJob(state, task, attempt);
+  state.jobs.set(job.id, job);
+  setStatus(turn, taskId, 'In Progress', {
+    stage: 'running',
+    running: [...running, attempt],
+    attempts: attempt.number,
+    started: started + 1,
+    last_attempt: attempt.id,
+    not_before: undefined,
+    interrupted: undefined,
+    in_place: state.settings.inPlace || task.progress?.in_place,
+    ...(work.kind === 'mode' && writerPatch(task, step, writesProject(work.edit))),
+  });
+  const order: AttemptOrder = {
+    ...attempt,
+    taskId,
+    step: step.name,
+    outcomes: [...step.outcomes.keys()],
+    needsOutcome: step.outcomes.size > 0 && step.next === undefined,
+    work: work.kind === 'mode' && interrupted && branch === undefined ? { ...work, continues: last } : work,
+  };
+  turn.effects.push({ type: 'startAttempt', order });
+  const who =
+    work.kind === 'mode' ? { mode: work.mode, tier: work.tier, runner: work.runner } : { command: work.command };
+  report(turn, { type: 'attempt_started', taskId, attempt: attempt.number, step: step.name, ...who });
+}
+
+export function startChecks(turn: Turn, task: Task): void {
+  const which = currentStep(turn.state, task)?.checks;
+  if (which === undefined || !mayStartMore(turn, task)) return;
+  const { taskId } = task;
+  const id = freshId(turn.state);
+  turn.state.jobs.set(id, { id, taskId, kind: 'checks', uses: 'checks' });
+  setStatus(turn, taskId, 'In Progress', {
+    stage: 'checking',
+    started: (task.progress?.started ?? 0) + 1,
+    not_before: undefined,
+  });
+  turn.effects.push({ type: 'runChecks', id, task: taskIn(turn, taskId), which });
+  report(turn, { type: 'checking', taskId });
+}
+
+export function startLanding(turn: Turn, { taskId, progress }: Task): void {
+  const { state } = turn;
+  if (progress?.landing === undefined) requestLanding(turn, taskId, { by_hand: 'status' });
+  const task = taskIn(turn, taskId);
+  const { landing: id = '', outcome, approved, wrote, by_hand: byHand } = progressOf(task);
+  const needsApproval = state.settings.catalog.config.autonomy === 'suggest' && !approved && !byHand && wrote === true;
+  const checks = needsChecks(state, task);
+  if (state.settings.inPlace && !checks && !needsApproval) return endLanding(turn, taskId, { kind: 'landed' });
+  state.jobs.set(id, { id, taskId, kind: 'landing', uses: checks ? 'checks' : undefined });
+  turn.effects.push({ type: 'land', id, task, final: outcome === undefined, needsApproval });
+  if (progress?.stage !== 'held') report(turn, { type: 'checking', taskId });
+}
+
+/** Takes over an attempt that an earlier coordinator started. */
+export function adoptAttempt(turn: Turn, task: Task, attempt: RunningAttempt): void {
+  const job = attemptJob(turn.state, task, attempt);
+  turn.state.jobs.set(job.id, job);
+  turn.effects.push({ type: 'adoptAttempt', id: job.id });
+  const step = task.progress?.detour?.step ?? task.progress?.step ?? '';
+  report(turn, {
+    type: 'attempt_started',
+    taskId: task.taskId,
+    attempt: attempt.number,
+    step,
+    mode: job.attempt?.mode,
+    adopted: true,
+  });
+}
+
+/** Whether landing the task in place would run a command. */
+export function needsChecks(state: State, task: Task): boolean {
+  if (task.progress?.outcome !== undefined) return false;
+  return state.settings.catalog.config.checks.length > 0 || toList(task.delegation_details?.verify).length > 0;
+}
+
+/** Whether the task's next attempt may change the project. Before its flow has begun, assume so. */
+export function writesAt(state: State, task: Task): boolean {
+  const step = currentStep(state, task);
+  const work = step && workAt(state, task, step, branchesToStart(task, step)[0]);
+  return work?.kind !== 'mode' || writesProject(work.edit);
+}
+
+function workAt(state: State, task: Task, step: Step, branch: number | undefined): AttemptOrder['work'] | undefined {
+  if (step.run !== undefined) return { kind: 'command', command: step.run, untrusted: step.inline };
+  const mode = modeOf(state, task, step, branch);
+  return mode && workOf(state, task, step, mode);
+}
+
+function attemptJob(state: State, task: Task, { id, number, branch }: RunningAttempt): Job {
+  const step = currentStep(state, task);
+  const work = step && workAt(state, task, step, branch);
+  const mode = work?.kind === 'mode' ? state.settings.catalog.modes.get(work.mode) : undefined;
+  const wrote = work?.kind !== 'mode' || writesProject(work.edit);
+  return {
+    id,
+    taskId: task.taskId,
+    kind: 'attempt',
+    queue: mode?.queue ?? 'general',
+    uses: wrote ? 'writes' : undefined,
+    attempt: { number, position: positionOf(task), mode: mode?.slug, branch, wrote },
+  };
+}
+
+/** A refusal goes back to the last step that could change the project, or failing that to the last mode. */
+function writerPatch({ progress }: Task, step: Step, writes: boolean): ProgressPatch {
+  const writer = progress?.detour || step.parallel || (progress?.wrote && !writes) ? progress?.writer : step.name;
+  return writes ? { writer, wrote: true, validated: undefined, approved: undefined } : { writer };
+}
+
+function mayStartMore(turn: Turn, { taskId, progress }: Task): boolean {
+  if ((progress?.started ?? 0) < turn.state.settings.catalog.config.max_attempts) return true;
+  update(turn, taskId, { not_before: undefined });
+  runOut(turn, taskId);
+  return false;
+}
