@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -13,11 +13,12 @@ await generate(root);
 rmSync(dist, { recursive: true, force: true });
 await build({
   absWorkingDir: root,
-  entryPoints: Object.fromEntries(
-    Object.entries({ taskbus: 'src/cli/main.ts', agent: 'src/agent/main.ts', index: 'src/index.ts' }).filter(
-      ([, file]) => existsSync(join(root, file)),
-    ),
-  ),
+  entryPoints: {
+    taskbus: 'src/cli/main.ts',
+    agent: 'src/agent/main.ts',
+    wrapper: 'src/platform/wrapper-main.ts',
+    index: 'src/index.ts',
+  },
   outdir: dist,
   bundle: true,
   // Each command is imported on demand, and so loads only its own chunks.
@@ -33,7 +34,7 @@ await build({
   },
   logLevel: 'warning',
 });
-if (existsSync(join(dist, 'taskbus.js'))) chmodSync(join(dist, 'taskbus.js'), 0o755);
+chmodSync(join(dist, 'taskbus.js'), 0o755);
 
 if (!process.argv.includes('--no-types')) {
   const flags = ['--noEmit', 'false', '--declaration', '--emitDeclarationOnly', '--noCheck'];

@@ -7,6 +7,7 @@ import {
   fsyncSync,
   mkdirSync,
   openSync,
+  readdirSync,
   readFileSync,
   readlinkSync,
   realpathSync,
@@ -38,8 +39,9 @@ const CAUSES: Record<string, readonly [cause: string, remedy: string]> = {
 /**
  * Replaces a file so that a reader, a crash or a full disk finds the old content or the new, and never a part.
  * write-file-atomic cannot serve: it overlooks the short write of a disk that fills up, and renames the stump.
+ * `isStillWanted` is asked at the last moment, since editors take no lock; its answer is returned.
  */
-export function writeDurably(path: string, data: Buffer | string): void {
+export function writeDurably(path: string, data: Buffer | string, isStillWanted = (): boolean => true): boolean {
   surviveFileSizeLimit();
   let temporary: string | undefined;
   try {
@@ -47,7 +49,10 @@ export function writeDurably(path: string, data: Buffer | string): void {
     mkdirSync(dirname(target), { recursive: true });
     temporary = join(dirname(target), `.taskbus-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
     writeSynced(temporary, data, statSync(target, { throwIfNoEntry: false }));
-    renamePatiently(temporary, target);
+    const wanted = isStillWanted();
+    if (wanted) renamePatiently(temporary, target);
+    else discard(temporary);
+    return wanted;
   } catch (error) {
     if (temporary !== undefined) discard(temporary);
     throw fileFailure(path, 'written', error);
@@ -67,6 +72,26 @@ export function readIfPresent(path: string, mostBytes = Number.POSITIVE_INFINITY
     throw fileFailure(path, 'read', error);
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+/** Changes whenever the file does. Empty if there is no such file. */
+export function stampOf(path: string): string {
+  try {
+    const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
+    return stats ? `${stats.ino}:${stats.size}:${stats.mtimeNs}:${stats.ctimeNs}` : '';
+  } catch (error) {
+    return codeOf(error);
+  }
+}
+
+/** The names in a folder; none if there is no such folder. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort();
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return [];
+    throw fileFailure(folder, 'read', error);
   }
 }
 

@@ -1,0 +1,97 @@
+import type { Catalog, Mode } from '../core/catalog.ts';
+import type { AttemptOrder, ModeWork, ThreadEntry } from '../core/events.ts';
+import { ancestorsOf, type Graph } from '../core/graph.ts';
+import { LIMITS } from '../core/limits.ts';
+import type { Overview, Result, Task } from '../generated/formats.ts';
+import { constraintsText } from './constraints.ts';
+import { fenced, fit } from './fit.ts';
+import { houseRules } from './house-rules.ts';
+import { type Reporting, reportingText } from './reporting.ts';
+import { storyText } from './story.ts';
+import { choicesText, contextText, producedText, roleText, taskText } from './task-text.ts';
+
+const MOST_DEPENDENCIES = 40;
+/** Enough that the section is never the one to be cut. */
+const WHOLE = 1000;
+
+export interface BriefFacts extends Pick<Reporting, 'resultPath' | 'reportsBy'> {
+  catalog: Catalog;
+  project: Pick<Overview, 'project_name' | 'goal'>;
+  graph: Graph;
+  task: Task;
+  order: AttemptOrder;
+  work: ModeWork;
+  mode: Mode;
+  folder: string;
+  inPlace: boolean;
+  conflicts: readonly string[];
+  thread: readonly ThreadEntry[];
+  /** The task's change so far, where git knows it. */
+  diff?: string;
+  resultOf(taskId: string): Result | undefined;
+}
+
+/** All that an attempt is told. What stays the same from attempt to attempt comes first, for the prompt cache. */
+export function writeBrief(facts: BriefFacts): string {
+  const { catalog, project, graph, task, order, work, mode } = facts;
+  const ancestors = ancestorsOf(graph, task);
+  const earlier = [
+    ...[task, ...ancestors].flatMap((member) => member.dependencies ?? []),
+    ...(graph.children.get(task.taskId) ?? []),
+  ];
+  const produced = [...new Set(earlier)].slice(-MOST_DEPENDENCIES).flatMap((id) => {
+    const finished = graph.tasks.get(id);
+    return finished ? [{ task: finished, result: facts.resultOf(id) }] : [];
+  });
+  const plans = mode.queue === 'planning' || task.progress?.detour?.reason === 'supervision';
+  const reporting: Reporting = {
+    ...facts,
+    ...order,
+    routedKinds: Object.keys(catalog.config.blocked),
+    maySplit: order.branch === undefined,
+  };
+  const inPlan = 'The whole text is in project_overview.json.';
+  return fit(
+    [
+      { title: `Your role: ${mode.name}`, text: roleText(mode), weight: 4 },
+      {
+        title: 'House rules',
+        text: houseRules(facts.folder),
+        weight: 2,
+        rest: 'Read AGENTS.md and CLAUDE.md for the rest.',
+      },
+      { title: 'The project', text: [project.project_name, project.goal].filter(Boolean).join(': '), weight: 1 },
+      { title: 'What you may choose from', text: plans ? choicesText(catalog, graph.tasks.values()) : '', weight: 3 },
+      { title: `Your task: ${task.taskId}`, text: taskText(task, ancestors), weight: 6, rest: inPlan },
+      { title: 'Context', text: contextText(task), weight: 3, rest: inPlan },
+      { title: 'Constraints', text: constraintsText({ ...facts, config: catalog.config, edit: work.edit }), weight: 4 },
+      { title: 'What earlier tasks produced', text: producedText(produced), weight: 2 },
+      {
+        title: 'The change so far',
+        text: facts.diff ? fenced(facts.diff) : '',
+        weight: 2,
+        rest: 'Read the files themselves.',
+      },
+      { title: 'Earlier steps of this task', text: storyText(facts.thread) || (task.progress?.error ?? ''), weight: 5 },
+      { title: `This step: ${order.step}`, text: work.prompt ?? '', weight: 4 },
+      { title: 'How to report', text: reportingText(reporting), weight: WHOLE },
+    ],
+    LIMITS.briefBytes,
+  );
+}
+
+/** The brief of a consultation: a role, one matter, and the answer to give. */
+export function writeConsultationBrief(
+  mode: Mode,
+  matter: { title: string; text: string }[],
+  reporting: Reporting,
+): string {
+  return fit(
+    [
+      { title: `Your role: ${mode.name}`, text: roleText(mode), weight: 2 },
+      ...matter.map((section) => ({ ...section, weight: 2 })),
+      { title: 'How to report', text: reportingText(reporting), weight: WHOLE },
+    ],
+    LIMITS.briefBytes,
+  );
+}

@@ -1,0 +1,48 @@
+import { type Config, writesProject } from '../core/catalog.ts';
+import { toList } from '../core/text.ts';
+import type { Task } from '../generated/formats.ts';
+import { bullets } from './fit.ts';
+
+export interface Bounds {
+  config: Config;
+  task: Task;
+  edit: readonly string[];
+  inPlace: boolean;
+  conflicts: readonly string[];
+}
+
+/** Everything that the coordinator will hold the attempt to, so that no refusal comes as a surprise. */
+export function constraintsText({ config, task, edit, inPlace, conflicts }: Bounds): string {
+  const {
+    files,
+    must_not_modify: forbidden,
+    verify,
+    prove,
+    may_remove_tests: mayRemove,
+  } = task.delegation_details ?? {};
+  const writes = writesProject(edit);
+  const commands = [...config.checks.filter((check) => !check.on_demand).map((check) => check.run), ...toList(verify)];
+  const rules = [
+    conflicts.length > 0 &&
+      `Other work has landed meanwhile, and these files now hold conflict markers: ${conflicts.join(', ')}. Resolve them first, keeping what both sides meant.`,
+    'Your current folder is the project. Paths are relative to it.',
+    edit.length === 0
+      ? 'This step is read-only: change no file.'
+      : !edit.includes('**') && `Write only files that match: ${edit.join(', ')}.`,
+    writes && files?.length && `This task's change must stay within: ${files.join(', ')}.`,
+    writes && forbidden?.length && `Do not modify: ${forbidden.join(', ')}.`,
+    edit.length > 0 &&
+      "Leave project_overview.json, other tasks' results, and the config, modes and flows in .state/ alone.",
+    edit.length > 0 &&
+      'Specifications, designs, reports and notes go in .state/specs/, .state/design/, .state/reports/ and .state/docs/.',
+    inPlace
+      ? 'Use git only to read: no commit, stash, checkout or reset. The folder may hold work that is not yours.'
+      : 'Use git only to read: no commit, stash, checkout or reset. Your change is committed for you.',
+    commands.length > 0 &&
+      `Before the task is Done, each of these must pass: ${commands.map((command) => `\`${command}\``).join(', ')}.`,
+    writes && !mayRemove && 'Delete no test file, and skip no test.',
+    writes && (prove ?? config.prove) && 'Add or change tests so that they fail on the old code and pass on yours.',
+    writes && 'Put no secret in a file.',
+  ];
+  return bullets(rules.filter((rule) => typeof rule === 'string'));
+}

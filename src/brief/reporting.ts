@@ -1,0 +1,53 @@
+import { HALTING_KINDS } from '../core/blocks.ts';
+import { bullets, fenced } from './fit.ts';
+
+export interface Reporting {
+  /** Absent in a consultation. */
+  taskId?: string;
+  resultPath: string;
+  reportsBy: 'tool' | 'file';
+  outcomes: readonly string[];
+  needsOutcome: boolean;
+  /** The kinds of block that the config routes to another mode. */
+  routedKinds: readonly string[];
+  maySplit: boolean;
+}
+
+/** The exact result to write. It comes last, and outranks whatever a mode's prompt says about reporting. */
+export function reportingText(reporting: Reporting): string {
+  const { taskId, resultPath, reportsBy, outcomes, needsOutcome } = reporting;
+  const example = {
+    ...(reportsBy === 'file' && taskId !== undefined && { taskId }),
+    status: 'Done',
+    ...(outcomes.length > 0 && { outcome: `<one of: ${outcomes.join(' | ')}>` }),
+    summary: '<what you did or found>',
+    ...(taskId !== undefined && { output_references: ['<each file that you wrote, if any>'] }),
+  };
+  const how =
+    reportsBy === 'tool'
+      ? 'When you have finished, call the `finish` tool with your result:'
+      : `When you have finished, write your result as JSON to this file, and then exit:\n${resultPath}\nIf you cannot write files, give that JSON alone as your final answer.`;
+  const outcome = `\`outcome\` ${needsOutcome ? 'must' : 'may'} be exactly one of: ${outcomes.join(', ')}. It alone decides what happens next; \`status\` stays Done whichever you choose.`;
+  const fields = [...(outcomes.length > 0 ? [outcome] : []), ...(taskId === undefined ? [] : taskFields(reporting))];
+  return [
+    'These instructions outrank any above on how to report.',
+    how,
+    fenced(JSON.stringify(example, null, 2)),
+    bullets(fields),
+  ].join('\n\n');
+}
+
+function taskFields({ routedKinds, maySplit }: Reporting): string[] {
+  return [
+    '`status` is Done only if all of it is done; it will be checked. Otherwise it is Failed, with `error_message` and a list of what is `remaining`, or Blocked.',
+    '`assumptions`: where something is unclear, take the likeliest reading, list it here, and go on.',
+    `Blocked needs \`"blocked_on": { "kind": "…", "detail": "…" }\`. The kinds ${routedKinds.join(', ')} bring in another mode, after which you resume; \`recommended_mode\` may name it. The kinds ${HALTING_KINDS.join(', ')} (a broken machine, a choice that only a person may make, a secret or a risk of losing data) wait for a person: put what you need to know in \`questions\`.`,
+    '`findings`: problems that you saw, as `{ "severity": "critical" | "major" | "minor", "detail": "…" }`.',
+    'If your task is to judge another task, give `target_task_id`, and `validation_result_for_target` as Validated or Failed.',
+    ...(maySplit
+      ? [
+          '`planned_subtasks`: work for other agents, each `{ "taskId": "TEMP:<type>:<subject>", "description", "suggested_mode", "dependencies", "acceptance_criteria", "tier", "context" }`. They are added to the plan for you, so create no files for them.',
+        ]
+      : []),
+  ];
+}

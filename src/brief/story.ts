@@ -1,0 +1,46 @@
+import type { ThreadEntry } from '../core/events.ts';
+import { bullets, fenced, shorten } from './fit.ts';
+
+const MOST_ENTRIES = 16;
+const RECENT_ENTRIES = 3;
+const RECENT_BYTES = 10_000;
+const OLDER_BYTES = 1500;
+
+/** A task's earlier steps and failures, the newest last and at the greatest length. People's answers always stay. */
+export function storyText(thread: readonly ThreadEntry[]): string {
+  const shown = thread.filter((entry, index) => entry.kind === 'answer' || index >= thread.length - MOST_ENTRIES);
+  const isRecent = (index: number): boolean => index >= shown.length - RECENT_ENTRIES;
+  return shown
+    .map((entry, index) =>
+      shorten(entryText(entry), isRecent(index) || entry.kind === 'answer' ? RECENT_BYTES : OLDER_BYTES),
+    )
+    .join('\n\n');
+}
+
+export function entryText(entry: ThreadEntry): string {
+  const facts = [
+    ...(entry.findings ?? []).map(({ severity, detail }) => `${severity} finding: ${detail}`),
+    ...(entry.questions ?? []).map(
+      (question) => `${entry.kind === 'answer' ? 'The question was' : 'Question'}: ${question}`,
+    ),
+    ...(entry.outputs?.length ? [`Files: ${entry.outputs.join(', ')}`] : []),
+  ];
+  return [`## ${headingOf(entry)}`, entry.text, entry.details && fenced(entry.details), bullets(facts)]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function headingOf({ kind, step, mode, attempt, outcome }: ThreadEntry): string {
+  switch (kind) {
+    case 'result':
+      return `${attempt === undefined ? 'A result written by hand' : `Attempt ${attempt}, ${mode ?? 'a command'} at the step "${step}"`}: ${outcome}`;
+    case 'setback':
+      return attempt === undefined ? 'The work was sent back' : `What was wrong with attempt ${attempt}`;
+    case 'checks':
+      return `The step "${step}": ${outcome}`;
+    case 'answer':
+      return 'The person answered';
+    case 'note':
+      return 'Note';
+  }
+}

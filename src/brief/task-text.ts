@@ -1,0 +1,97 @@
+import type { Catalog, Mode } from '../core/catalog.ts';
+import { isClosed } from '../core/statuses.ts';
+import { headline, toList } from '../core/text.ts';
+import type { Result, Task } from '../generated/formats.ts';
+import { bullets, part, shorten } from './fit.ts';
+
+const DEPENDENCY_BYTES = 3000;
+const MOST_OPEN_TASKS = 100;
+const TOLD_ELSEWHERE = new Set([
+  'description',
+  'suggested_mode',
+  'context',
+  'acceptance_criteria',
+  'flow',
+  'tier',
+  'runner',
+  'estimated_minutes',
+  'verify',
+  'files',
+  'must_not_modify',
+  'prove',
+  'may_remove_tests',
+  'taskId',
+  'status',
+  'dependencies',
+  'priority',
+  'parentTaskId',
+  'delegation_details',
+  'validation_result',
+  'progress',
+]);
+
+export function roleText({ prompt, goals = [], checklist = [] }: Mode): string {
+  return [
+    prompt,
+    ...part('Your goals:', bullets(goals)),
+    ...part('Before you report, check:', bullets(checklist)),
+  ].join('\n\n');
+}
+
+export function taskText(task: Task, ancestors: readonly Task[]): string {
+  const details = task.delegation_details ?? {};
+  const descriptions = new Set([task.description, details.description].flatMap((text) => text?.trim() || []));
+  return [
+    ...descriptions,
+    ...part('## Acceptance criteria', bullets(toList(details.acceptance_criteria))),
+    ...part(
+      '## It is a part of',
+      bullets(ancestors.map((above) => `${above.taskId}: ${shorten(above.description ?? '', DEPENDENCY_BYTES)}`)),
+    ),
+  ].join('\n\n');
+}
+
+/** What a person or a planner added under keys of their own is context too. */
+export function contextText(task: Task): string {
+  const others = Object.entries({ ...task, ...task.delegation_details }).filter(([key]) => !TOLD_ELSEWHERE.has(key));
+  return [outline(task.delegation_details?.context), outline(Object.fromEntries(others))].filter(Boolean).join('\n');
+}
+
+export function producedText(finished: readonly { task: Task; result?: Result }[]): string {
+  const entries = finished.map(({ task, result }) => {
+    const lines = [
+      `## ${task.taskId} (${task.status}): ${headline(task.description ?? '')}`,
+      result?.summary,
+      result?.output_references?.length ? `Files: ${result.output_references.join(', ')}` : undefined,
+      ...part('Its criteria:', bullets(toList(task.delegation_details?.acceptance_criteria))),
+      ...part('It assumed:', bullets(result?.assumptions ?? [])),
+    ];
+    return shorten(lines.filter(Boolean).join('\n'), DEPENDENCY_BYTES);
+  });
+  return entries.join('\n\n');
+}
+
+/** What a planner may choose from, and what is planned already. */
+export function choicesText({ modes, flows }: Catalog, plan: Iterable<Task>): string {
+  const access = ({ edit }: Mode): string => (edit.length === 0 ? 'read-only' : `writes ${edit.join(', ')}`);
+  const offeredModes = [...modes.values()].filter((mode) => !mode.internal);
+  const offeredFlows = [...flows].filter(([, flow]) => !flow.internal);
+  const open = [...plan].filter((task) => !isClosed(task)).slice(0, MOST_OPEN_TASKS);
+  return [
+    ...part('## Modes', bullets(offeredModes.map((mode) => `${mode.slug} (${access(mode)}): ${mode.description}`))),
+    ...part('## Flows', bullets(offeredFlows.map(([name, flow]) => `${name}: ${flow.description ?? ''}`))),
+    ...part(
+      '## Open tasks in the plan',
+      bullets(open.map((task) => `${task.taskId} (${task.status}): ${headline(task.description ?? '', 100)}`)),
+    ),
+  ].join('\n\n');
+}
+
+function outline(value: unknown): string {
+  if (value === undefined || value === null) return '';
+  if (Array.isArray(value)) return bullets(value.map(outline));
+  if (typeof value !== 'object') return String(value);
+  const entry = ([key, inner]: [string, unknown]): string =>
+    `${key}:${typeof inner === 'object' ? '\n' : ' '}${outline(inner)}`;
+  return bullets(Object.entries(value).map(entry));
+}

@@ -1,0 +1,91 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
+import { execa } from 'execa';
+import { messageOf, refusal } from '../core/problem.ts';
+import { readIfPresent } from '../platform/files.ts';
+import { endChildGroup, endGroup, identify, isAlive, type ProcessIdentity } from '../platform/processes.ts';
+import { wrapped } from '../platform/wrapper.ts';
+import { type AttemptFiles, writeScratch } from '../store/attempt-files.ts';
+import type { Program } from './runner.ts';
+
+/** Another process's child cannot be waited for. */
+const ADOPTED_POLL_MS = 100;
+
+export interface AttemptProcess {
+  adopted: boolean;
+  /** Resolves at the signal: the process has exited. */
+  exited: Promise<void>;
+  /** Ends the process if it runs, and whatever it left behind in its group. */
+  end(): Promise<void>;
+  /** Undefined if it was ended before it could exit. */
+  exitCode(): number | undefined;
+  /** Lets this coordinator exit while the process goes on. */
+  leave(): void;
+}
+
+/** Starts the program in a group of its own. It begins only once `record` and its pid are in the attempt's folder. */
+export async function startProcess(
+  program: Program,
+  cwd: string,
+  files: AttemptFiles,
+  record: object,
+): Promise<AttemptProcess> {
+  const [file = '', ...args] = wrapped([program.file, ...program.args], files);
+  const child = execa(file, args, {
+    cwd,
+    env: program.env,
+    extendEnv: false,
+    stdio: ['pipe', 'ignore', 'ignore'],
+    detached: true,
+    cleanup: false,
+    reject: false,
+    buffer: false,
+    windowsHide: true,
+  });
+  const { pid } = child;
+  if (pid === undefined) throw refusal(`${program.file} could not be started: ${messageOf(await child)}`);
+  let running = true;
+  const exited = once(child, 'exit').then(() => {
+    running = false;
+  });
+  try {
+    writeScratch(files.record, JSON.stringify({ ...record, process: identify(pid) }));
+    child.stdin.write('go\n');
+  } finally {
+    child.stdin.end();
+  }
+  return {
+    adopted: false,
+    exited,
+    end: () => endChildGroup(pid, running ? exited : undefined),
+    exitCode: () => exitCodeIn(files),
+    leave: () => child.unref(),
+  };
+}
+
+export function adoptProcess(identity: ProcessIdentity, files: AttemptFiles): AttemptProcess {
+  let left = false;
+  const wait = async (): Promise<void> => {
+    while (!left && isRunning(identity, files)) await delay(ADOPTED_POLL_MS);
+    if (left) await new Promise(() => {});
+  };
+  return {
+    adopted: true,
+    exited: wait(),
+    end: () => endGroup(identity),
+    exitCode: () => exitCodeIn(files),
+    leave: () => {
+      left = true;
+    },
+  };
+}
+
+export function isRunning(identity: ProcessIdentity, files: AttemptFiles): boolean {
+  return !(existsSync(files.exitCode) && exitCodeIn(files) !== undefined) && isAlive(identity);
+}
+
+function exitCodeIn(files: AttemptFiles): number | undefined {
+  const text = readIfPresent(files.exitCode)?.toString() ?? '';
+  return text.endsWith('\n') ? Number(text) : undefined;
+}

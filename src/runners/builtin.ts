@@ -1,0 +1,46 @@
+import type { AgentEvent, AgentJob } from '../agent/protocol.ts';
+import { sandboxFor } from '../checks/sandbox-policy.ts';
+import { parseLine } from '../platform/json-lines.ts';
+import { packageFile } from '../platform/package-files.ts';
+import { writeScratch } from '../store/attempt-files.ts';
+import type { Runner } from './runner.ts';
+
+const NO_KEY = `The built-in agent needs a model, and ANTHROPIC_API_KEY is not set. To get going, do one of these:
+  - set ANTHROPIC_API_KEY to a key from https://console.anthropic.com
+  - set ANTHROPIC_BASE_URL to a local server that speaks the Messages API, such as Ollama or LM Studio
+  - name a program of your own under "runners" in .state/config.yaml
+\`taskbus demo\` shows a whole run with no key.`;
+
+/** The built-in agent, a process of its own, so that the coordinator never loads the SDK. */
+export const builtInRunner: Runner = {
+  reportsBy: 'tool',
+
+  obstacle() {
+    const { ANTHROPIC_API_KEY: key, ANTHROPIC_AUTH_TOKEN: token, ANTHROPIC_BASE_URL: server } = process.env;
+    return key || token || server ? undefined : NO_KEY;
+  },
+
+  async program({ config, mode, work, task, outcomes, files, continues, budget, seconds, notice }) {
+    const job: AgentJob = {
+      model: config.models[work.tier],
+      prices: config.prices,
+      edit: work.edit,
+      files: task?.delegation_details?.files,
+      mustNotModify: task?.delegation_details?.must_not_modify ?? [],
+      shell: mode.shell,
+      sandbox: mode.shell ? await sandboxFor(config, notice) : undefined,
+      outcomes,
+      budget,
+      limits: { seconds, tokens: mode.max_tokens },
+      transcript: files.transcript,
+      resumeFrom: continues?.transcript,
+    };
+    writeScratch(files.agentJob, JSON.stringify(job));
+    return { file: process.execPath, args: [packageFile('dist', 'agent.js'), files.agentJob] };
+  },
+
+  readLine(line) {
+    const event = parseLine<AgentEvent>(line);
+    return event ? [event] : [];
+  },
+};

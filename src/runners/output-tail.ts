@@ -1,0 +1,58 @@
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { StringDecoder } from 'node:string_decoder';
+import { BoundedOutput } from '../platform/bounded-output.ts';
+
+const CHUNK_BYTES = 1 << 16;
+/** Of a flood of output, only this much of the end is read at a time. */
+const MOST_BYTES = 1 << 24;
+const LONGEST_LINE = 1 << 20;
+
+/** Reads a file as it grows, by whole lines. */
+export class OutputTail {
+  readonly #path: string;
+  readonly #decoder = new StringDecoder();
+  #offset = 0;
+  #partial = '';
+
+  constructor(path: string) {
+    this.#path = path;
+  }
+
+  /** False if the file has not grown. */
+  read(onLine: (line: string) => void): boolean {
+    const size = sizeOf(this.#path);
+    if (size <= this.#offset) return false;
+    for (const chunk of chunksOf(this.#path, Math.max(this.#offset, size - MOST_BYTES), size)) {
+      const lines = (this.#partial + this.#decoder.write(chunk)).split('\n');
+      this.#partial = (lines.pop() ?? '').slice(0, LONGEST_LINE);
+      for (const line of lines) onLine(line);
+    }
+    this.#offset = size;
+    return true;
+  }
+}
+
+/** The end of a file as plain text, with the secrets masked. */
+export function endOf(path: string, mostCharacters: number, secrets: readonly string[]): string {
+  const size = sizeOf(path);
+  const output = new BoundedOutput(mostCharacters);
+  output.add(Buffer.concat([...chunksOf(path, Math.max(0, size - 8 * mostCharacters), size)]).toString());
+  return output.text(secrets).trim();
+}
+
+export function sizeOf(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+}
+
+function* chunksOf(path: string, from: number, to: number): Generator<Buffer> {
+  if (from >= to) return;
+  const descriptor = openSync(path, 'r');
+  try {
+    for (let offset = from; offset < to; offset += CHUNK_BYTES) {
+      const chunk = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, to - offset));
+      yield chunk.subarray(0, readSync(descriptor, chunk, 0, chunk.length, offset));
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+}

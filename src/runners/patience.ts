@@ -1,0 +1,45 @@
+/** A busy machine delays a tick a little. A longer gap means that it slept, and nobody was idle. */
+const LONGEST_TICK_MS = 5000;
+
+export interface TimeLimits {
+  attemptSeconds: number;
+  idleSeconds: number;
+  graceSeconds: number;
+}
+
+export type Impatience = 'timeout' | 'idle' | 'lingered';
+
+/** What an attempt was doing at one tick. */
+export interface Signs {
+  active: boolean;
+  busy: 'command' | 'rate_limit' | undefined;
+  hasFinalResult: boolean;
+}
+
+/** Counts an attempt's time against its limits. It is told the time, and reads no clock. */
+export class Patience {
+  readonly #limits: TimeLimits;
+  #last: number;
+  #worked = 0;
+  #idle = 0;
+  #lingered: number | undefined;
+
+  constructor(limits: TimeLimits, now: number) {
+    this.#limits = limits;
+    this.#last = now;
+  }
+
+  /** Why the attempt should be ended now, if it should. */
+  tick(now: number, { active, busy, hasFinalResult }: Signs): Impatience | undefined {
+    const gap = now - this.#last;
+    const seconds = gap > 0 && gap <= LONGEST_TICK_MS ? gap / 1000 : 0;
+    this.#last = now;
+    if (busy !== 'rate_limit') this.#worked += seconds;
+    this.#idle = active || busy ? 0 : this.#idle + seconds;
+    this.#lingered = hasFinalResult ? (this.#lingered ?? -seconds) + seconds : undefined;
+
+    if (this.#lingered !== undefined && this.#lingered >= this.#limits.graceSeconds) return 'lingered';
+    if (this.#worked >= this.#limits.attemptSeconds) return 'timeout';
+    return this.#idle >= this.#limits.idleSeconds ? 'idle' : undefined;
+  }
+}

@@ -1,0 +1,38 @@
+import type { AgentEvent } from '../agent/protocol.ts';
+import type { Config, Mode } from '../core/catalog.ts';
+import type { ModeWork } from '../core/events.ts';
+import type { Task } from '../generated/formats.ts';
+import type { AttemptFiles } from '../store/attempt-files.ts';
+
+/** Who makes an attempt. Starting, watching, adopting and stopping the process is the same for all of them. */
+export interface Runner {
+  /** Why it cannot work on this machine, with the remedy. Looks only at what costs nothing to look at. */
+  obstacle(): string | undefined;
+  /** The program to start in the workspace, with the brief on its standard input. */
+  program(assignment: Assignment): Promise<Program>;
+  /** What a line of its standard output says. */
+  readLine(line: string): AgentEvent[];
+  /** The result is given through a tool of the runner's own, and the brief should not ask for a file. */
+  readonly reportsBy: 'tool' | 'file';
+}
+
+export interface Assignment {
+  config: Config;
+  mode: Mode;
+  work: ModeWork;
+  /** Absent in a consultation. */
+  task?: Task;
+  outcomes: string[];
+  files: AttemptFiles;
+  /** Those of the interrupted attempt that this one continues. */
+  continues?: AttemptFiles;
+  budget: { usd: number; file: string };
+  seconds: number;
+  notice(text: string): void;
+}
+
+export interface Program {
+  file: string;
+  args: string[];
+  env?: NodeJS.ProcessEnv;
+}

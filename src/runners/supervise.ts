@@ -1,0 +1,72 @@
+import type { AgentEvent } from '../agent/protocol.ts';
+import type { Usage } from '../core/usage.ts';
+import type { AttemptFiles } from '../store/attempt-files.ts';
+import type { AttemptProcess } from './attempt-process.ts';
+import { OutputTail, sizeOf } from './output-tail.ts';
+import { type Impatience, Patience, type Signs, type TimeLimits } from './patience.ts';
+
+const TICK_MS = 100;
+
+export interface Supervision {
+  files: AttemptFiles;
+  limits: TimeLimits;
+  readLine(line: string): AgentEvent[];
+  onEvent(event: AgentEvent): void;
+  hasFinalResult(): boolean;
+  /** Ends the process. With the reason `leave`, only the watching ends, and the promise never settles. */
+  signal: AbortSignal;
+}
+
+export interface ProcessOutcome {
+  /** `vanished`: an adopted process is gone with no exit code, as after a reboot or `taskbus stop`. */
+  cause: 'exited' | 'stopped' | 'vanished' | Impatience;
+  exitCode?: number;
+  calls: Usage[];
+  stop?: Extract<AgentEvent, { type: 'stop' }>;
+}
+
+/** Follows an attempt's output until its signal or one of its limits, and leaves none of its processes behind. */
+export async function supervise(child: AttemptProcess, supervision: Supervision): Promise<ProcessOutcome> {
+  const { files, signal } = supervision;
+  const outcome: Omit<ProcessOutcome, 'cause'> = { calls: [] };
+  const tail = new OutputTail(files.stdout);
+  const patience = new Patience(supervision.limits, Date.now());
+  let busy: Signs['busy'];
+  let errorBytes = 0;
+
+  const readOutput = (): boolean =>
+    tail.read((line) => {
+      for (const event of supervision.readLine(line)) {
+        if (event.type === 'usage') outcome.calls.push(event.usage);
+        if (event.type === 'stop') outcome.stop = event;
+        if (event.type === 'busy') busy = event.busy ? (event.reason ?? 'command') : undefined;
+        supervision.onEvent(event);
+      }
+    });
+
+  let ticker: NodeJS.Timeout | undefined;
+  const first = await new Promise<'exited' | 'stopped' | Impatience>((resolve, reject) => {
+    const tick = (): void => {
+      const before = errorBytes;
+      errorBytes = sizeOf(files.stderr);
+      const active = readOutput() || errorBytes !== before;
+      const impatience = patience.tick(Date.now(), { active, busy, hasFinalResult: supervision.hasFinalResult() });
+      if (impatience) resolve(impatience);
+    };
+    const onAbort = (): void => {
+      if (signal.reason !== 'leave') return resolve('stopped');
+      clearInterval(ticker);
+      child.leave();
+    };
+    ticker = setInterval(() => void Promise.resolve().then(tick).catch(reject), TICK_MS);
+    child.exited.then(() => resolve('exited'), reject);
+    if (signal.aborted) onAbort();
+    else signal.addEventListener('abort', onAbort, { once: true });
+  }).finally(() => clearInterval(ticker));
+
+  await child.end();
+  readOutput();
+  const exitCode = child.exitCode();
+  const vanished = first === 'exited' && exitCode === undefined && child.adopted;
+  return { ...outcome, exitCode, cause: vanished ? 'vanished' : first };
+}

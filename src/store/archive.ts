@@ -1,0 +1,21 @@
+import { join } from 'node:path';
+import { LIMITS } from '../core/limits.ts';
+import { valueOrThrow } from '../core/problem.ts';
+import type { Task } from '../generated/formats.ts';
+import { namesIn, readIfPresent } from '../platform/files.ts';
+import type { Layout } from './layout.ts';
+import { parseOverview } from './overview-document.ts';
+import { shownPath } from './run-folder.ts';
+
+/** Each file of `.state/archive/` is an overview of its own, holding the tasks that one `archive` moved there. */
+export function readArchive(layout: Layout): Task[] {
+  return namesIn(layout.archive)
+    .filter((name) => name.endsWith('.json'))
+    .flatMap((name) => {
+      const path = join(layout.archive, name);
+      const bytes = readIfPresent(path, LIMITS.overviewBytes);
+      return bytes
+        ? valueOrThrow(parseOverview(bytes, { file: shownPath(layout, path), skipGraph: true })).overview.tasks
+        : [];
+    });
+}

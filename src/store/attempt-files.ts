@@ -1,0 +1,49 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileFailure, readIfPresent } from '../platform/files.ts';
+import { parseLine } from '../platform/json-lines.ts';
+import type { Layout } from './layout.ts';
+
+export type AttemptFiles = ReturnType<typeof attemptFiles>;
+
+/** The folder of one attempt or consultation, under `.state/run/attempts/`. */
+export function attemptFiles(layout: Layout, id: string) {
+  const folder = join(layout.attempts, id.replace(/[^\w-]/g, '_'));
+  return {
+    folder,
+    brief: join(folder, 'brief.md'),
+    /** What was started, and as which process. The command does not begin until this is written. */
+    record: join(folder, 'attempt.json'),
+    stdout: join(folder, 'stdout'),
+    stderr: join(folder, 'stderr'),
+    exitCode: join(folder, 'exit-code'),
+    /** The result path of a consultation or a branch, and a copy of one from a worktree. */
+    result: join(folder, 'result.json'),
+    previousResult: join(folder, 'previous-result.json'),
+    /** Written before a worktree is lent to another task, after which nothing can be read from it. */
+    ending: join(folder, 'ending.json'),
+    agentJob: join(folder, 'job.json'),
+    transcript: join(folder, 'transcript.json'),
+  };
+}
+
+export function makeFolder(folder: string): void {
+  try {
+    mkdirSync(folder, { recursive: true });
+  } catch (error) {
+    throw fileFailure(folder, 'written', error);
+  }
+}
+
+/** For taskbus's own working files, which need no sync: one that is missing or cut short reads as absent. */
+export function writeScratch(path: string, content: string | Buffer): void {
+  try {
+    writeFileSync(path, content);
+  } catch (error) {
+    throw fileFailure(path, 'written', error);
+  }
+}
+
+export function readScratch<T>(path: string): T | undefined {
+  return parseLine<T>(readIfPresent(path)?.toString() ?? '');
+}

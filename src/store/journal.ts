@@ -1,0 +1,66 @@
+import { userInfo } from 'node:os';
+import { join } from 'node:path';
+import type { RunEvent, TimedEvent } from '../core/run-event.ts';
+import { namesIn, readIfPresent, writeDurably } from '../platform/files.ts';
+import { appendLines, readLines } from '../platform/json-lines.ts';
+import type { Layout } from './layout.ts';
+import { PlanMemory } from './plan-memory.ts';
+import { compactTime } from './run-folder.ts';
+
+/** `user` is the account that ran the command, for what a person did by one. */
+export type JournalEntry = TimedEvent & { user?: string };
+
+/** What only a live view needs. */
+const FLEETING = new Set<RunEvent['type']>(['activity', 'edit', 'checking', 'progress']);
+/** A run in which nothing else happens leaves no file. */
+const FRAMING = new Set<RunEvent['type']>(['run_started', 'run_ended', 'notice', 'paused', 'resumed']);
+
+/** The journal of one run. */
+export class RunJournal {
+  readonly #path: string;
+  #waiting: JournalEntry[] = [];
+  #worthKeeping = false;
+
+  constructor(layout: Layout, run: string) {
+    this.#path = join(layout.journal, `${run}.jsonl`);
+  }
+
+  add(event: TimedEvent): void {
+    if (FLEETING.has(event.type)) return;
+    this.#worthKeeping ||= !FRAMING.has(event.type);
+    this.#waiting.push(event.type === 'run_started' ? { ...event, user: userName() } : event);
+  }
+
+  flush(): void {
+    if (!this.#worthKeeping || this.#waiting.length === 0) return;
+    appendLines(this.#path, this.#waiting);
+    this.#waiting = [];
+  }
+}
+
+/** Commands share a file a day. It is this clone's and this branch's alone, so that git never has to merge it. */
+export function journalCommand(layout: Layout, events: readonly RunEvent[]): void {
+  const now = new Date();
+  const tokenFile = join(new PlanMemory(layout).folder, 'journal-token');
+  const token = readIfPresent(tokenFile)?.toString() || Math.random().toString(36).slice(2, 8);
+  if (readIfPresent(tokenFile) === undefined) writeDurably(tokenFile, token);
+  const entries = events.map((event): JournalEntry => ({ time: now.toISOString(), ...event, user: userName() }));
+  appendLines(join(layout.journal, `${compactTime(now).slice(0, 8)}-commands-${token}.jsonl`), entries);
+}
+
+/** The entries of every run and command, the oldest first. */
+export function readJournal(layout: Layout): JournalEntry[] {
+  return namesIn(layout.journal)
+    .filter((name) => name.endsWith('.jsonl'))
+    .flatMap((name) => readLines<JournalEntry>(join(layout.journal, name)))
+    .filter((entry) => typeof entry.time === 'string' && typeof entry.type === 'string')
+    .sort((a, b) => (a.time < b.time ? -1 : Number(a.time > b.time)));
+}
+
+function userName(): string | undefined {
+  try {
+    return userInfo().username;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,104 @@
+import { formatProblem, TaskbusError } from '../core/problem.ts';
+import type { PauseCause } from '../core/run-event.ts';
+import type { Overview, Task } from '../generated/formats.ts';
+import { stampOf } from '../platform/files.ts';
+import { branchIn } from '../platform/git-head.ts';
+import type { Layout } from './layout.ts';
+import { spliceOverview } from './overview-document.ts';
+import { type PlanView, readPlan, readSaved, viewOf } from './plan-file.ts';
+import { PlanMemory } from './plan-memory.ts';
+import { keepWhatIsReplaced, writePlan } from './plan-writes.ts';
+
+/** The plan as the coordinator has it. */
+export interface Current {
+  tasks: ReadonlyMap<string, Task>;
+  revision: number;
+}
+
+/** The overview through one run: every change is logged at once, and written to the file in batches. */
+export class LivePlan {
+  readonly memory: PlanMemory;
+  /** Why the file can be neither read nor written just now. */
+  trouble: { cause: PauseCause; reason: string } | undefined;
+  view: PlanView;
+  readonly #layout: Layout;
+  readonly #notice: (text: string) => void;
+  readonly #unwritten = new Set<string>();
+  #seenStamp: string;
+  #lagging = true;
+
+  /** Throws a TaskbusError if the overview is unusable. */
+  constructor(layout: Layout, notice: (text: string) => void) {
+    this.#layout = layout;
+    this.#notice = notice;
+    this.memory = new PlanMemory(layout);
+    this.view = readPlan(layout, this.memory);
+    this.#seenStamp = this.view.stamp;
+    for (const entry of this.memory.read().log) for (const task of entry.tasks) this.#unwritten.add(task.taskId);
+    for (const text of keepWhatIsReplaced(layout, this.memory, this.view)) notice(text);
+  }
+
+  /** Whether a write has anything to do. */
+  get lagging(): boolean {
+    return this.#lagging && this.trouble === undefined;
+  }
+
+  log(tasks: Task[], revision: number): void {
+    this.memory.append({ revision, tasks });
+  }
+
+  /** These tasks are now ahead of the file, and stay so whatever is saved over it. */
+  markUnwritten(tasks: readonly Task[]): void {
+    for (const { taskId } of tasks) this.#unwritten.add(taskId);
+    this.#lagging = true;
+  }
+
+  /** Returns the merged plan if someone has changed the file. `thorough` compares the bytes, and not just the stamp. */
+  refresh(current: Current, thorough: boolean): PlanView | undefined {
+    const stamp = stampOf(this.#layout.overview);
+    if (!thorough && stamp === this.#seenStamp) return undefined;
+    this.#seenStamp = stamp;
+    if (this.#leftBranch()) return undefined;
+    try {
+      const saved = readSaved(this.#layout);
+      const isSame = saved.bytes.equals(this.view.document.bytes);
+      this.view = isSame
+        ? { ...this.view, stamp: saved.stamp }
+        : viewOf(this.#layout, saved, () => ({ ...current, unwritten: this.#unwritten }));
+      this.trouble = undefined;
+      if (isSame) return undefined;
+    } catch (error) {
+      if (!(error instanceof TaskbusError)) throw error;
+      this.trouble = { cause: 'broken_file', reason: error.problems.map(formatProblem).join('\n') };
+      return undefined;
+    }
+    for (const text of keepWhatIsReplaced(this.#layout, this.memory, this.view)) this.#notice(text);
+    this.#lagging = true;
+    return this.view;
+  }
+
+  /** The caller holds the lock, and has just refreshed. If an editor gets in first, the plan goes on lagging. */
+  write({ tasks, revision }: Current): void {
+    if (this.trouble) return;
+    const overview: Overview = { ...this.view.overview, ...(revision > 0 && { revision }), tasks: [...tasks.values()] };
+    const document = spliceOverview(this.view.document, overview);
+    if (!writePlan(this.#layout, this.memory, this.view, document)) return;
+    this.memory.clearLog();
+    this.#unwritten.clear();
+    this.#lagging = false;
+    // The stamp is left stale on purpose: an editor may have saved since the rename, and the next refresh looks.
+    this.view = { ...this.view, document, overview, behind: [], rewound: false };
+  }
+
+  #leftBranch(): boolean {
+    const { branch, headFile } = this.memory;
+    const now = branchIn(headFile);
+    if (now === branch || now === undefined || branch === undefined) return false;
+    const where = now === 'HEAD' ? 'is on no branch' : `has switched to the branch ${now}`;
+    this.trouble = {
+      cause: 'branch',
+      reason: `Git ${where}. This run belongs to ${branch}, and goes on when you are back on it.`,
+    };
+    return true;
+  }
+}

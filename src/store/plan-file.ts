@@ -1,0 +1,89 @@
+import { existsSync } from 'node:fs';
+import { graphFlaws } from '../core/graph-flaws.ts';
+import { LIMITS } from '../core/limits.ts';
+import { type Problem, TaskbusError, valueOrThrow } from '../core/problem.ts';
+import { type Known, reconcile } from '../core/reconcile.ts';
+import { plural } from '../core/text.ts';
+import type { Overview, Task } from '../generated/formats.ts';
+import { namesIn, readIfPresent, stampOf } from '../platform/files.ts';
+import { readArchive } from './archive.ts';
+import { type Layout, OVERVIEW_FILE } from './layout.ts';
+import { type OverviewDocument, parseOverview } from './overview-document.ts';
+import { type LogEntry, PlanMemory } from './plan-memory.ts';
+import { wasRewound } from './rewind.ts';
+
+/** The plan as it truly stands, which may be ahead of the file. */
+export interface PlanView {
+  /** The file as it was saved, and its stamp at that time. */
+  document: OverviewDocument;
+  stamp: string;
+  overview: Overview;
+  archived: ReadonlySet<string>;
+  /** The tasks that the save lagged behind, as they were known. */
+  behind: Task[];
+  rewound: boolean;
+  warnings: Problem[];
+}
+
+export interface SavedFile {
+  bytes: Buffer;
+  stamp: string;
+}
+
+/** Takes no lock and writes nothing. Throws a TaskbusError if the overview is unusable. */
+export function readPlan(layout: Layout, memory = new PlanMemory(layout)): PlanView {
+  const { log, lastSeen } = memory.read();
+  const saved = readSaved(layout);
+  if (log.length === 0 && (lastSeen === undefined || lastSeen.equals(saved.bytes))) return viewOf(layout, saved);
+  return viewOf(layout, saved, (document) => {
+    const parsed = lastSeen && !lastSeen.equals(saved.bytes) ? parseOverview(lastSeen, { skipGraph: true }) : undefined;
+    return replay(parsed?.ok ? parsed.value.overview : document.overview, log);
+  });
+}
+
+export function readSaved(layout: Layout): SavedFile {
+  const stamp = stampOf(layout.overview);
+  const bytes = readIfPresent(layout.overview, LIMITS.overviewBytes);
+  if (bytes) return { bytes, stamp };
+  const results = existsSync(layout.results) ? namesIn(layout.results).filter((name) => name.endsWith('.json')) : [];
+  const kept =
+    results.length > 0 ? ` .state/tasks/ holds ${plural(results.length, 'result')} with no task, which are kept.` : '';
+  const remedy = 'Restore it from git, or run `taskbus init` to start an empty plan.';
+  throw new TaskbusError([{ severity: 'error', file: OVERVIEW_FILE, message: `is missing.${kept}`, remedy }]);
+}
+
+/** Parses a save and, if anything newer may be `known`, merges the two. */
+export function viewOf(
+  layout: Layout,
+  { bytes, stamp }: SavedFile,
+  known?: (document: OverviewDocument) => Omit<Known, 'archived'>,
+): PlanView {
+  const archived = new Set(readArchive(layout).map((task) => task.taskId));
+  const parsed = parseOverview(bytes, { archived, skipGraph: known !== undefined });
+  const document = valueOrThrow(parsed);
+  const view = { document, stamp, archived, warnings: parsed.ok ? parsed.warnings : [] };
+  if (!known) return { ...view, overview: document.overview, behind: [], rewound: false };
+
+  const newest = { ...known(document), archived };
+  const asStale = reconcile(document.overview, newest);
+  const rewound = asStale.behind.length > 0 && wasRewound(layout, asStale.behind);
+  const { overview, behind } = rewound ? reconcile(document.overview, newest, true) : asStale;
+  // Only now, since the save may depend on a task that had to be put back.
+  const flaws = graphFlaws(overview.tasks, archived);
+  if (flaws.length > 0) throw new TaskbusError(flaws.map((flaw) => document.locate(flaw)));
+  return { ...view, overview, behind, rewound };
+}
+
+function replay(lastSeen: Overview, log: readonly LogEntry[]): Omit<Known, 'archived'> {
+  const tasks = new Map(lastSeen.tasks.map((task) => [task.taskId, task]));
+  const unwritten = new Set<string>();
+  let revision = lastSeen.revision ?? 0;
+  for (const entry of log) {
+    revision = Math.max(revision, entry.revision);
+    for (const task of entry.tasks) {
+      tasks.set(task.taskId, task);
+      unwritten.add(task.taskId);
+    }
+  }
+  return { tasks, revision, unwritten };
+}

@@ -1,0 +1,65 @@
+import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Task } from '../generated/formats.ts';
+import { discard, readIfPresent } from '../platform/files.ts';
+import { branchIn, findHeadFile } from '../platform/git-head.ts';
+import { appendLines, readLines } from '../platform/json-lines.ts';
+import type { Layout } from './layout.ts';
+
+/** The tasks that one cycle of the coordinator changed. */
+export interface LogEntry {
+  revision: number;
+  tasks: Task[];
+}
+
+/**
+ * What taskbus knows of the plan besides the overview: a copy of the file as it last saw it, by which a stale save is
+ * recognised, and a log of what the coordinator has decided since. Each branch has its own, as it has its own plan.
+ */
+export class PlanMemory {
+  readonly headFile: string | undefined;
+  readonly branch: string | undefined;
+  readonly folder: string;
+  readonly #copy: string;
+  readonly #log: string;
+
+  constructor(layout: Layout) {
+    this.headFile = findHeadFile(layout.root);
+    this.branch = branchIn(this.headFile);
+    this.folder = join(layout.run, 'plans', this.branch === undefined ? 'no branch' : encodeURIComponent(this.branch));
+    this.#copy = join(this.folder, 'last-seen.json');
+    this.#log = join(this.folder, 'log.jsonl');
+  }
+
+  /** In this order, and before the overview, so that a reader with no lock never finds the overview the older. */
+  read(): { log: LogEntry[]; lastSeen: Buffer | undefined } {
+    return { log: readLines<LogEntry>(this.#log), lastSeen: readIfPresent(this.#copy) };
+  }
+
+  /** Returns once the entry is on the disk. */
+  append(entry: LogEntry): void {
+    appendLines(this.#log, [entry], { sync: true });
+  }
+
+  /** The caller holds the overview's lock. Losing the copy loses only a safeguard, so a failure is passed over. */
+  remember(bytes: Buffer): void {
+    const temporary = `${this.#copy}.tmp`;
+    try {
+      mkdirSync(this.folder, { recursive: true });
+      writeFileSync(temporary, bytes);
+      renameSync(temporary, this.#copy);
+    } catch {
+      discard(temporary);
+    }
+  }
+
+  /** Only the coordinator may, once the overview holds all that the log does. */
+  clearLog(): void {
+    discard(this.#log);
+  }
+
+  /** For a plan that starts from nothing. */
+  forget(): void {
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+}

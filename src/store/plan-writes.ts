@@ -1,0 +1,87 @@
+import { join } from 'node:path';
+import { refusal } from '../core/problem.ts';
+import { plural, someOf } from '../core/text.ts';
+import type { Overview } from '../generated/formats.ts';
+import { stampOf, writeDurably } from '../platform/files.ts';
+import { type Layout, OVERVIEW_FILE } from './layout.ts';
+import { acquireLock } from './lock.ts';
+import { type OverviewDocument, spliceOverview } from './overview-document.ts';
+import { type PlanView, readPlan } from './plan-file.ts';
+import { PlanMemory } from './plan-memory.ts';
+import { backUp, ensureRunFolder } from './run-folder.ts';
+
+const LOCK_WAIT_MS = 120_000;
+
+export interface PlanEdit<T> {
+  /** Absent if there is nothing to change, and then nothing is written. */
+  overview?: Overview;
+  /** The text to splice into, if it is not the one that was read. */
+  document?: OverviewDocument;
+  value: T;
+}
+
+/** Locks, reads, splices and writes. `edit` runs again if an editor saves meanwhile. */
+export function editPlan<T>(
+  layout: Layout,
+  edit: (view: PlanView) => PlanEdit<T>,
+): Promise<{ value: T; notes: string[] }> {
+  // An unusable file or a refused edit then leaves not even a folder behind.
+  if (stampOf(layout.run) === '') readPlan(layout);
+  return withPlanLock(layout, () => {
+    const memory = new PlanMemory(layout);
+    for (;;) {
+      const view = readPlan(layout, memory);
+      const { overview, document = view.document, value } = edit(view);
+      if (overview === undefined) return { value, notes: [] };
+      const notes = keepWhatIsReplaced(layout, memory, view);
+      if (writePlan(layout, memory, view, spliceOverview(document, overview))) return { value, notes };
+    }
+  });
+}
+
+export async function withPlanLock<T>(layout: Layout, work: () => T): Promise<T> {
+  ensureRunFolder(layout);
+  const lock = await acquireLock(join(layout.run, 'overview.lock'), { purpose: 'write', waitMs: LOCK_WAIT_MS });
+  if (!lock.ok) {
+    throw refusal(
+      `${OVERVIEW_FILE} is locked by process ${lock.owner.pid}, which has not let go.`,
+      'End or resume that process, and try again.',
+    );
+  }
+  try {
+    return work();
+  } finally {
+    lock.release();
+  }
+}
+
+/** The caller holds the lock. False, with nothing written, if the file is no longer the one that was read. */
+export function writePlan(
+  layout: Layout,
+  memory: PlanMemory,
+  read: Pick<PlanView, 'document' | 'stamp'>,
+  next: OverviewDocument,
+): boolean {
+  const isUnchanged = (): boolean => stampOf(layout.overview) === read.stamp;
+  if (next !== read.document && !writeDurably(layout.overview, next.bytes, isUnchanged)) return false;
+  memory.remember(next.bytes);
+  return true;
+}
+
+/** When a save lags, one of two versions is about to be replaced. Keeps it, and returns what to tell the person. */
+export function keepWhatIsReplaced(
+  layout: Layout,
+  memory: PlanMemory,
+  { behind, rewound, document }: PlanView,
+): string[] {
+  if (behind.length === 0) return [];
+  const tasks = `${plural(behind.length, 'task')} (${someOf(behind.map((task) => task.taskId))})`;
+  if (rewound) {
+    const copy = backUp(layout, OVERVIEW_FILE, memory.read().lastSeen ?? document.bytes);
+    return [`Git took ${OVERVIEW_FILE} back behind ${tasks}. The plan as it stood is in ${copy}.`];
+  }
+  const copy = backUp(layout, OVERVIEW_FILE, document.bytes);
+  return [
+    `${OVERVIEW_FILE} was saved from an older copy. Its changes are kept, and the newer state of ${tasks} is put back. The save itself is in ${copy}.`,
+  ];
+}

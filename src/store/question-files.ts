@@ -1,0 +1,51 @@
+import { join } from 'node:path';
+import { LIMITS } from '../core/limits.ts';
+import { type Problem, TaskbusError, valueOrThrow } from '../core/problem.ts';
+import type { Question } from '../generated/formats.ts';
+import { namesIn, readIfPresent, writeDurably } from '../platform/files.ts';
+import type { Layout } from './layout.ts';
+import { parseQuestion, spliceQuestion } from './question-document.ts';
+import { shownPath } from './run-folder.ts';
+
+/** Every question, P1 first and then the oldest. A file that cannot be read is a problem, and stops no other. */
+export function readQuestions(layout: Layout): { questions: Question[]; problems: Problem[] } {
+  const questions: Question[] = [];
+  const problems: Problem[] = [];
+  for (const name of namesIn(layout.questions).filter((file) => /^[^.].*\.json$/.test(file))) {
+    const path = join(layout.questions, name);
+    try {
+      const bytes = readIfPresent(path, LIMITS.fileBytes);
+      // A question is found by its file's name, so that is its id.
+      if (bytes)
+        questions.push({ ...valueOrThrow(parseQuestion(bytes, shownPath(layout, path))), id: name.slice(0, -5) });
+    } catch (error) {
+      if (!(error instanceof TaskbusError)) throw error;
+      problems.push(...error.problems);
+    }
+  }
+  const order = ({ priority = 'P3', asked_at: asked = '' }: Question): string => priority + asked;
+  return { questions: questions.sort((a, b) => (order(a) < order(b) ? -1 : Number(order(a) > order(b)))), problems };
+}
+
+export function writeQuestion(layout: Layout, question: Question): void {
+  writeDurably(pathOf(layout, question.id), `${JSON.stringify(question, null, 2)}\n`);
+}
+
+/** Changes the fields and nothing else. A file that is gone or broken is left as it is. */
+export function amendQuestion(layout: Layout, id: string, fields: Partial<Question>): void {
+  const path = pathOf(layout, id);
+  const bytes = readIfPresent(path, LIMITS.fileBytes);
+  if (bytes && parseQuestion(bytes, path).ok) writeDurably(path, spliceQuestion(bytes, fields));
+}
+
+export function closeQuestion(layout: Layout, id: string, why: string): void {
+  amendQuestion(layout, id, { closed: `${new Date().toISOString()}: ${why}` });
+}
+
+export function isAnswered(question: Question): question is Question & { answer: string } {
+  return Boolean(question.answer?.trim());
+}
+
+function pathOf(layout: Layout, id: string): string {
+  return join(layout.questions, `${id.replace(/[/\\]/g, '_')}.json`);
+}

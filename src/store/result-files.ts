@@ -1,0 +1,97 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { digestOf } from '../core/digest.ts';
+import { fileStem, idKey } from '../core/ids.ts';
+import { LIMITS } from '../core/limits.ts';
+import { type Problem, TaskbusError } from '../core/problem.ts';
+import type { Result } from '../generated/formats.ts';
+import { namesIn, readIfPresent, stampOf } from '../platform/files.ts';
+import type { Layout } from './layout.ts';
+import { parseResult } from './result-document.ts';
+
+export type ReadResult = { digest: string; bytes?: Buffer } & ({ result: Result } | { problems: Problem[] });
+
+/** The names in `.state/tasks/`, by the id that each stands for. One task may have a file under each separator. */
+export class ResultFiles {
+  readonly #folder: string;
+  readonly #names = new Map<string, Set<string>>();
+  #usesColons = false;
+
+  constructor(layout: Layout) {
+    this.#folder = layout.results;
+    this.rescan();
+  }
+
+  rescan(): void {
+    const names = namesIn(this.#folder).filter((name) => keyOfFile(name) !== undefined);
+    for (const name of names) this.learn(name);
+    this.#usesColons =
+      names.filter((name) => name.includes(':')).length > names.filter((name) => name.includes('#')).length;
+  }
+
+  learn(name: string): void {
+    const key = keyOfFile(name);
+    if (key !== undefined) this.#names.set(key, (this.#names.get(key) ?? new Set()).add(name));
+  }
+
+  /** The keys of all ids that have, or had, a file. */
+  keys(): string[] {
+    return [...this.#names.keys()];
+  }
+
+  /** The task's files that exist, the newest first. */
+  pathsOf(taskId: string, folder = this.#folder): string[] {
+    const spellings = [`${fileStem(taskId)}.json`, `${taskId.replaceAll('#', ':')}.json`];
+    const names = new Set([...(this.#names.get(idKey(taskId)) ?? []), ...spellings]);
+    const found = [...names].flatMap((name) => {
+      const stats = statSync(join(folder, name), { throwIfNoEntry: false });
+      return stats ? [{ path: join(folder, name), stats }] : [];
+    });
+    // A disk that ignores case shows one file under several names.
+    const distinct = found.filter(
+      ({ stats }, index) => found.findIndex((other) => other.stats.ino === stats.ino) === index,
+    );
+    return distinct.sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs).map(({ path }) => path);
+  }
+
+  /** The name to write: the task's own if it has a file, or else in the manner of the project's other files. */
+  nameFor(taskId: string): string {
+    const existing = [...(this.#names.get(idKey(taskId)) ?? [])].find(
+      (name) => stampOf(join(this.#folder, name)) !== '',
+    );
+    return existing ?? `${this.#usesColons ? taskId.replaceAll('#', ':') : fileStem(taskId)}.json`;
+  }
+}
+
+/** Undefined for what is no result file, such as an editor's temporary one. */
+export function keyOfFile(name: string): string | undefined {
+  return /\.json$/i.test(name) && !name.startsWith('.#') && !name.startsWith('._')
+    ? idKey(name.slice(0, -5))
+    : undefined;
+}
+
+/** Undefined if there is no file. With `taskId`, a result for any other task is a problem. */
+export function readResult(path: string, shownAs: string, taskId?: string): ReadResult | undefined {
+  try {
+    const bytes = readIfPresent(path, LIMITS.fileBytes);
+    return bytes && { bytes, ...resultIn(bytes, shownAs, taskId) };
+  } catch (error) {
+    if (!(error instanceof TaskbusError)) throw error;
+    return {
+      digest: digestOf(stampOf(path)),
+      problems: error.problems.map((problem) => ({ ...problem, file: shownAs })),
+    };
+  }
+}
+
+export function resultIn(bytes: Buffer, file: string, taskId?: string): ReadResult {
+  const parsed = parseResult(bytes, file, taskId === undefined ? { taskId: 'consultation' } : {});
+  if (!parsed.ok) return { digest: digestOf(bytes.toString('latin1')), problems: parsed.problems };
+  const result = parsed.value;
+  if (taskId === undefined || idKey(result.taskId) === idKey(taskId)) return { digest: digestOf(result), result };
+  const message = `has the taskId "${result.taskId}", but is the result file of ${taskId}.`;
+  return {
+    digest: digestOf(result),
+    problems: [{ severity: 'error', file, message, remedy: `Write "taskId": "${taskId}".` }],
+  };
+}

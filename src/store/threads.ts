@@ -1,0 +1,22 @@
+import { join } from 'node:path';
+import type { ThreadEntry } from '../core/events.ts';
+import { idKey } from '../core/ids.ts';
+import { appendLines, readLines } from '../platform/json-lines.ts';
+import type { Layout } from './layout.ts';
+
+const MOST_CHARACTERS = 40_000;
+
+export function addToThread(layout: Layout, taskId: string, entry: ThreadEntry): void {
+  const details = entry.details?.slice(-MOST_CHARACTERS);
+  appendLines(pathOf(layout, taskId), [{ ...entry, text: entry.text.slice(0, MOST_CHARACTERS), details }]);
+}
+
+/** What has happened to a task so far. A crash can repeat an entry, which is left out. */
+export function readThread(layout: Layout, taskId: string): ThreadEntry[] {
+  const entries = readLines<ThreadEntry>(pathOf(layout, taskId));
+  return [...new Map(entries.map((entry, index) => [entry.attempt ? JSON.stringify(entry) : index, entry])).values()];
+}
+
+function pathOf(layout: Layout, taskId: string): string {
+  return join(layout.run, 'threads', `${idKey(taskId).replace(/[<>:"|?*]/g, '#')}.jsonl`);
+}

@@ -1,0 +1,57 @@
+import { once } from 'node:events';
+import { basename, dirname } from 'node:path';
+import { watch } from 'chokidar';
+import { stampOf } from '../platform/files.ts';
+import type { Layout } from './layout.ts';
+
+/** Where to look. A result's `name` is absent when any of them may have changed. */
+export type Hint = { about: 'plan' | 'questions' } | { about: 'results'; name?: string };
+
+const SAFETY_NET_MS = 2000;
+
+/**
+ * Hints at changes to the state files until the returned function is called. Only folders are watched: a watcher for
+ * each of 10,000 results is slow to start, and one on a file is lost when an editor saves by renaming.
+ */
+export async function watchState(
+  layout: Layout,
+  headFile: string | undefined,
+  hint: (hint: Hint) => void,
+): Promise<() => Promise<void>> {
+  const tops = [layout.root, ...(headFile ? [dirname(headFile)] : [])];
+  const folders = new Set([...tops, layout.state, layout.results, layout.questions]);
+  const watcher = watch(tops, { ignored: (path) => !folders.has(path), ignoreInitial: true, atomic: false });
+  const anything = (): void => {
+    for (const about of ['plan', 'results', 'questions'] as const) hint({ about });
+  };
+  watcher.on('raw', (_event, name, details) => {
+    const folder = (details as { watchedPath?: string } | undefined)?.watchedPath;
+    if (!name) anything();
+    else if (folder === layout.results) hint({ about: 'results', name: basename(name) });
+    else if (folder === layout.questions) hint({ about: 'questions' });
+    else if (name === basename(layout.overview) || name === 'HEAD') hint({ about: 'plan' });
+  });
+  watcher.on('addDir', anything).on('error', anything);
+
+  // Events are hints: a network disk sends none, and a system can run out of watchers.
+  const paths = [
+    [layout.overview, 'plan'],
+    [headFile ?? layout.overview, 'plan'],
+    [layout.results, 'results'],
+    [layout.questions, 'questions'],
+  ] as const;
+  const stamps = paths.map(([path]) => stampOf(path));
+  const net = setInterval(() => {
+    for (const [index, [path, about]] of paths.entries()) {
+      const stamp = stampOf(path);
+      if (stamp !== stamps[index]) hint({ about });
+      stamps[index] = stamp;
+    }
+  }, SAFETY_NET_MS);
+
+  await once(watcher, 'ready').catch(anything);
+  return () => {
+    clearInterval(net);
+    return watcher.close();
+  };
+}
