@@ -7,8 +7,9 @@ import { valueOrThrow } from '../core/problem.ts';
 import { registerMergeDriver } from '../git/register-merge-driver.ts';
 import { fileFailure, readIfPresent, writeDurably } from '../platform/files.ts';
 import { packageFile } from '../platform/package-files.ts';
-import { OVERVIEW_FILE } from '../store/layout.ts';
+import { layoutOf, OVERVIEW_FILE } from '../store/layout.ts';
 import { parseOverview } from '../store/overview-document.ts';
+import { PlanMemory } from '../store/plan-memory.ts';
 import { detectCommands } from './detect-commands.ts';
 import type { ProjectCommands } from './project-commands.ts';
 
@@ -35,6 +36,9 @@ export async function initProject(root: string): Promise<InitReport> {
   for (const folder of FOLDERS) {
     if (makeFolder(join(root, '.state', folder))) report.created.push(`.state/${folder}/`);
   }
+
+  // Or the tasks of a plan that was deleted would look dropped by a stale save, and be put back.
+  if (!overview) new PlanMemory(layoutOf(root)).forget();
 
   const commands = detectCommands(root);
   const files = {

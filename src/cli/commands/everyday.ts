@@ -1,0 +1,126 @@
+import type { Command } from 'commander';
+import { routeByRule } from '../../core/triage.ts';
+import { type Call, callOf, collect, examples } from '../command.ts';
+import type { RunFlags } from '../run-command.ts';
+
+/** Each action imports what it needs, so that a command loads nothing of the others. */
+export function addEverydayCommands(program: Command): void {
+  program.commandsGroup('Every day:');
+
+  program
+    .command('init')
+    .description('set a project up, overwriting nothing')
+    .addHelpText('after', examples('taskbus init', 'taskbus init -C ../shop'))
+    .action(async (_flags, command: Command) => {
+      const call = callOf(command);
+      const [{ initProject }, { existingFolder }, { initText }] = await Promise.all([
+        import('../../project/init.ts'),
+        import('../../store/find-project.ts'),
+        import('../views/init.ts'),
+      ]);
+      await call.show(await initProject(existingFolder(call.folder)), initText);
+    });
+
+  program
+    .command('run')
+    .description('carry out a request, or with none the whole plan')
+    .argument('[request...]', 'what you want, in your own words')
+    .option('--only <id...>', 'only these tasks and their subtasks', collect)
+    .option('-j, --jobs <n>', 'attempts at once (default: 4 in git, 1 in place)', Number)
+    .option('--in-place', 'work in the project folder, and commit nothing')
+    .option('--branch <name>', 'switch to this new branch first')
+    .option('--mode <mode>', 'give the request to this mode, with no triage')
+    .option('--flow <flow>', 'give the request to this flow, with no triage')
+    .option('--budget <usd>', 'pause once this run has spent so much (default: 10)', (value) =>
+      Number(value.replace('$', '') || Number.NaN),
+    )
+    .option('-y, --yes', 'approve the plan without asking')
+    .option('--dry-run', 'print what would run; spend and change nothing')
+    .option('--watch', 'stay up, and start what is added or answered later')
+    .addHelpText(
+      'after',
+      examples(
+        'taskbus run "add a --json flag and document it"',
+        'taskbus run --mode docu-crafter "explain the cache in the README"',
+        'taskbus run --jobs 8 --budget 5',
+        'taskbus run --only 020 030',
+      ),
+    )
+    .action(async (words: string[], flags: RunFlags, command: Command) => {
+      const request = words.join(' ');
+      const call = callOf(command);
+      if (routeByRule(request) === 'status' && !flags.mode && !flags.flow) return showStatus(call, {});
+      const { runCommand } = await import('../run-command.ts');
+      process.exitCode = await runCommand(call, request, flags);
+    });
+
+  program
+    .command('status')
+    .description('show the plan, open work first')
+    .option('--all', 'list every task, the finished ones too')
+    .addHelpText('after', examples('taskbus status', 'taskbus status --json | jq .counts'))
+    .action((flags: { all?: boolean }, command: Command) => showStatus(callOf(command), flags));
+
+  program
+    .command('next')
+    .description('show the task that would start next')
+    .addHelpText('after', examples('taskbus next', 'taskbus next --json | jq -r .taskId'))
+    .action(async (_flags, command: Command) => {
+      const call = callOf(command);
+      const { next } = await import('../../project/status.ts');
+      await call.show(next(call.project()), async (value) => (await import('../views/task.ts')).nextText(value));
+    });
+
+  program
+    .command('show')
+    .description('show one task: its criteria, result, history and spend')
+    .argument('<id>', 'an id, or a unique prefix of one')
+    .addHelpText('after', examples('taskbus show 020'))
+    .action(async (id: string, _flags, command: Command) => {
+      const call = callOf(command);
+      const [{ show }, { detailText }] = await Promise.all([
+        import('../../project/show.ts'),
+        import('../views/task.ts'),
+      ]);
+      await call.show(await show(call.project(), id), detailText);
+    });
+
+  program
+    .command('inbox')
+    .description('see the questions that wait for you, one at a time')
+    .option('--all', 'print all of them')
+    .addHelpText('after', examples('taskbus inbox'))
+    .action(async (flags: { all?: boolean }, command: Command) =>
+      (await import('../inbox-command.ts')).inboxCommand(callOf(command), flags),
+    );
+
+  program
+    .command('answer')
+    .description('answer a question')
+    .argument('<id>', "the question's id, or its task's")
+    .argument('<text...>', 'one of its options, or your own words')
+    .addHelpText(
+      'after',
+      examples(
+        'taskbus answer 020 approve',
+        'taskbus answer 030 "use Postgres"',
+        'taskbus answer 040 "retry: mind the time zone"',
+      ),
+    )
+    .action(async (id: string, words: string[], _flags, command: Command) =>
+      (await import('../inbox-command.ts')).answerCommand(callOf(command), id, words.join(' ')),
+    );
+
+  program
+    .command('demo')
+    .description('show a whole run on an example project, with no key')
+    .addHelpText('after', examples('taskbus demo'))
+    .action(async (_flags, command: Command) => {
+      process.exitCode = await (await import('../demo-command.ts')).demoCommand(callOf(command));
+    });
+}
+
+async function showStatus(call: Call, { all = false }: { all?: boolean }): Promise<void> {
+  const value = (await import('../../project/status.ts')).status(call.project());
+  await call.show(value, async (safe) => (await import('../views/status.ts')).statusText(safe, all));
+}

@@ -1,0 +1,76 @@
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { plural, someOf } from '../../core/text.ts';
+import type { AddOptions } from '../../project/add.ts';
+import { type Call, callOf, collect, examples } from '../command.ts';
+import { statusLabel } from '../output.ts';
+
+export function addPlanCommands(program: Command): void {
+  program.commandsGroup('Change the plan, also during a run:');
+
+  program
+    .command('add')
+    .description('add a task')
+    .argument('<description...>')
+    .option('--mode <mode>', 'who does it (default: coder-monk)')
+    .option('--flow <flow>', 'the flow that it follows')
+    .option('--after <id>', 'a task that it waits for; repeat it, or use commas', collect)
+    .option('--priority <P1-P4>', 'P1 goes first (default: P3)')
+    .option('--verify <command>', 'must exit 0 before the task is Done')
+    .addHelpText(
+      'after',
+      examples('taskbus add "Add a login form"', 'taskbus add "Document the login" --mode docu-crafter --after 010'),
+    )
+    .action(async (words: string[], flags: AddOptions, command: Command) => {
+      const call = callOf(command);
+      const { add } = await import('../../project/add.ts');
+      await call.show(await add(call.project(), words.join(' '), flags), ({ taskId }) => `Added ${taskId}`);
+    });
+
+  program
+    .command('set')
+    .description("set a task's status, which is obeyed as an order")
+    .argument('<id>')
+    .argument('<status...>', 'Pending runs it again, Implemented has it checked, Done is taken on trust')
+    .addHelpText('after', examples('taskbus set 020 done', 'taskbus set 030 in progress'))
+    .action((id: string, words: string[], _flags, command: Command) => order(callOf(command), id, words.join(' ')));
+
+  program
+    .command('retry')
+    .description('run a task again, with a fresh count of retries')
+    .argument('<id>')
+    .addHelpText('after', examples('taskbus retry 020 && taskbus run'))
+    .action((id: string, _flags, command: Command) => order(callOf(command), id, 'Pending'));
+
+  program
+    .command('cancel')
+    .description('cancel a task and its open subtasks')
+    .argument('<id>')
+    .addHelpText('after', examples('taskbus cancel 020'))
+    .action((id: string, _flags, command: Command) => order(callOf(command), id, 'Cancelled'));
+
+  program
+    .command('import')
+    .description('add the tasks of a Task Master file')
+    .argument('<file>')
+    .option('--tag <tag>', 'which tag of a tagged file (default: master)')
+    .addHelpText('after', examples('taskbus import .taskmaster/tasks/tasks.json'))
+    .action(async (file: string, flags: { tag?: string }, command: Command) => {
+      const call = callOf(command);
+      const { importPlan } = await import('../../project/import-plan.ts');
+      const imported = await importPlan(call.project(), resolve(call.folder, file), flags);
+      await call.show(
+        imported,
+        ({ added, skipped }) =>
+          `Added ${plural(added.length, 'task')}.${skipped > 0 ? ` ${skipped} had been imported before.` : ''}`,
+      );
+    });
+}
+
+async function order(call: Call, id: string, status: string): Promise<void> {
+  const { setStatus } = await import('../../project/set-status.ts');
+  await call.show(await setStatus(call.project(), id, status), ({ taskId, status: to, previous, also }) => [
+    to === previous ? `${taskId} is ${to} already.` : `${taskId}  ${previous} → ${statusLabel(to)}`,
+    ...(also.length > 0 ? [`With it: ${someOf(also, 5)}`] : []),
+  ]);
+}

@@ -1,0 +1,77 @@
+import type { Command } from 'commander';
+import { callOf, examples } from '../command.ts';
+import { paint } from '../output.ts';
+
+export function addReviewCommands(program: Command): void {
+  program.commandsGroup('Review:');
+
+  program
+    .command('diff')
+    .description("show a task's change, landed or not")
+    .argument('<id>')
+    .option('--stat', 'only the files and their sizes')
+    .addHelpText('after', examples('taskbus diff 020', 'taskbus diff 020 --stat'))
+    .action(async (id: string, flags: { stat?: boolean }, command: Command) => {
+      const call = callOf(command);
+      const [{ diff }, { diffText }] = await Promise.all([
+        import('../../project/review.ts'),
+        import('../views/events.ts'),
+      ]);
+      await call.show(
+        await diff(call.project(), id, flags),
+        (value) => diffText(value.diff.replace(/\n$/, '')) || `${value.taskId} has no change in git.`,
+      );
+    });
+
+  const approvals = [
+    ['approve', 'approve a plan, or a checked change', 'taskbus approve 020'],
+    ['reject', 'reject one; with a note it goes back to be changed', 'taskbus reject 020 "keep the old flag working"'],
+  ] as const;
+  for (const [choice, description, example] of approvals) {
+    program
+      .command(choice)
+      .description(description)
+      .argument('[id]', 'needed if several wait')
+      .argument('[note...]')
+      .addHelpText('after', examples(example))
+      .action(async (id: string | undefined, words: string[], _flags, command: Command) =>
+        (await import('../inbox-command.ts')).approvalCommand(callOf(command), id, choice, words.join(' ')),
+      );
+  }
+
+  program
+    .command('undo')
+    .description("revert a task's commit, and reopen the task")
+    .argument('<id>')
+    .addHelpText('after', examples('taskbus undo 020'))
+    .action(async (id: string, _flags, command: Command) => {
+      const call = callOf(command);
+      const { undo } = await import('../../project/review.ts');
+      await call.show(await undo(call.project(), id), ({ taskId, commit, built_on_it: later }) => [
+        `${commit.slice(0, 7)} reverts ${taskId}, which is Pending again. If it should not run again: taskbus cancel ${taskId}`,
+        ...(later.length > 0
+          ? [
+              paint.yellow('These finished tasks built on it, and may no longer hold:'),
+              ...later.map((other) => `  ${other}`),
+            ]
+          : []),
+      ]);
+    });
+
+  program
+    .command('log')
+    .description('tell what happened, why, and by whom')
+    .argument('[id]', 'of one task')
+    .option('--all', 'the whole journal, and not just its end')
+    .addHelpText('after', examples('taskbus log', 'taskbus log 020'))
+    .action(async (id: string | undefined, flags: { all?: boolean }, command: Command) => {
+      const call = callOf(command);
+      const [{ history }, { journalText }] = await Promise.all([
+        import('../../project/history.ts'),
+        import('../views/journal.ts'),
+      ]);
+      await call.show({ events: history(call.project(), id) }, ({ events }) =>
+        journalText(events, flags.all === true || id !== undefined),
+      );
+    });
+}

@@ -1,0 +1,58 @@
+import type { TimedEvent } from '../core/run-event.ts';
+import { plural } from '../core/text.ts';
+import { type Answered, answer, decideApproval, inbox } from '../project/inbox.ts';
+import type { Call } from './command.ts';
+import { harmless, paint, print, problemLines } from './output.ts';
+import { eventText } from './views/events.ts';
+import { answerHint, questionText } from './views/question.ts';
+
+export async function inboxCommand(call: Call, { all = false }: { all?: boolean }): Promise<void> {
+  const waiting = inbox(call.project());
+  const isInteractive = process.stdin.isTTY && process.stdout.isTTY && !call.json && !all;
+  if (!isInteractive || waiting.questions.length === 0) {
+    return call.show(waiting, ({ questions, problems }) => [
+      ...problemLines(problems),
+      ...questions
+        .slice(0, all ? undefined : 1)
+        .map((question) => `${questionText(question)}\n${answerHint(question)}\n`),
+      questions.length === 0
+        ? 'Nothing waits for you.'
+        : paint.dim(
+            `${plural(questions.length, 'question')} in all.${all || questions.length === 1 ? '' : ' --all prints every one.'}`,
+          ),
+    ]);
+  }
+  const { promptFor } = await import('./prompt.ts');
+  print(problemLines(harmless(waiting.problems)));
+  for (const question of waiting.questions) {
+    print(questionText(harmless(question)));
+    const text = await promptFor(question);
+    if (text !== undefined) await answerCommand(call, question.id, text);
+  }
+}
+
+export async function answerCommand(call: Call, id: string, text: string): Promise<void> {
+  await call.show(await answer(call.project(), id, text, listener(call)), answeredText);
+}
+
+export async function approvalCommand(
+  call: Call,
+  id: string | undefined,
+  choice: 'approve' | 'reject',
+  note: string,
+): Promise<void> {
+  await call.show(await decideApproval(call.project(), id, choice, note, listener(call)), answeredText);
+}
+
+/** Taking an answer in can land a change, or find it held. */
+function listener({ json }: Call): (event: TimedEvent) => void {
+  return (event) => {
+    if (!json && event.type !== 'question_answered') print(eventText(harmless(event)) ?? '');
+  };
+}
+
+function answeredText({ taskId, status, coordinator_running: isRunning }: Answered): string {
+  if (isRunning) return 'Answered. The run takes it from here.';
+  const goesOn = status === undefined || status === 'Pending' || status === 'In Progress';
+  return goesOn ? 'Answered. `taskbus run` goes on from here.' : `Answered. ${taskId} is ${status}.`;
+}

@@ -1,0 +1,88 @@
+import logUpdate from 'log-update';
+import type { Spend, TimedEvent } from '../core/run-event.ts';
+import { dollars, noSpend } from '../core/spend.ts';
+import { duration, paint, print } from './output.ts';
+
+const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+const FRAME_MS = 120;
+const BAR_WIDTH = 20;
+
+interface Row {
+  taskId: string;
+  who: string;
+  since: number;
+  activity?: string;
+}
+
+/** The few lines at the foot of a terminal that say what runs, how far the run is, and what it has cost. */
+export class LiveView {
+  readonly #rows = new Map<string, Row>();
+  readonly #startedAt = Date.now();
+  #progress: { closed: number; total: number; spend: Spend } = { closed: 0, total: 0, spend: noSpend() };
+  #budget = 0;
+  #timer: NodeJS.Timeout | undefined;
+  #drawnAt = 0;
+
+  take(event: TimedEvent): void {
+    if (event.type === 'run_started') {
+      this.#budget = event.budget_usd;
+      this.show();
+    } else if (event.type === 'progress') this.#progress = event;
+    else if (event.type === 'attempt_started') {
+      this.#rows.delete(event.taskId);
+      this.#rows.set(`${event.taskId} ${event.attempt}`, {
+        taskId: event.taskId,
+        who: event.mode ?? event.step,
+        since: Date.now(),
+      });
+    } else if (event.type === 'attempt_ended') this.#rows.delete(`${event.taskId} ${event.attempt}`);
+    else if (event.type === 'activity') {
+      const row = this.#rows.get(`${event.taskId} ${event.attempt}`);
+      if (row) row.activity = event.text;
+    } else if (event.type === 'checking')
+      this.#rows.set(event.taskId, { taskId: event.taskId, who: 'checks', since: Date.now() });
+    else if ('taskId' in event && event.taskId !== undefined && event.type !== 'spent') this.#rows.delete(event.taskId);
+  }
+
+  printAbove(text: string): void {
+    logUpdate.clear();
+    print(text);
+    this.#drawnAt = 0;
+  }
+
+  show(): void {
+    this.#timer ??= setInterval(() => this.#draw(), FRAME_MS).unref();
+  }
+
+  hide(): void {
+    if (this.#timer === undefined) return;
+    clearInterval(this.#timer);
+    this.#timer = undefined;
+    logUpdate.clear();
+    logUpdate.done();
+  }
+
+  #draw(): void {
+    const now = Date.now();
+    // With nothing running only the clock moves, and an idle watch should cost nothing.
+    if (this.#rows.size === 0 && now - this.#drawnAt < 1000) return;
+    this.#drawnAt = now;
+    const spinner = paint.cyan(FRAMES[Math.floor(now / FRAME_MS) % FRAMES.length] ?? '');
+    const width = (process.stdout.columns || 80) - 3;
+    const rows = [...this.#rows.values()]
+      .slice(0, Math.max(1, (process.stdout.rows || 24) - 6))
+      .map(({ taskId, who, since, activity = '' }) => {
+        const head = `${taskId}  ${who}  ${duration((now - since) / 1000)}  `.slice(0, width);
+        return `${spinner} ${head}${paint.dim(activity.replace(/\s+/g, ' ').slice(0, width - head.length))}`;
+      });
+    const { closed, total, spend } = this.#progress;
+    const filled = total === 0 ? 0 : Math.round((BAR_WIDTH * closed) / total);
+    const bar = paint.green('━'.repeat(filled)) + paint.dim('─'.repeat(BAR_WIDTH - filled));
+    const facts = [
+      `${closed} of ${total} finished`,
+      duration((now - this.#startedAt) / 1000),
+      `${dollars(spend)} of ${dollars({ cost_usd: this.#budget })}`,
+    ];
+    logUpdate(['', ...rows, `${bar}  ${facts.join(paint.dim(' · '))}`].join('\n'));
+  }
+}

@@ -1,0 +1,64 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { formatProblem, type Problem, TaskbusError } from '../core/problem.ts';
+import { packageFile } from '../platform/package-files.ts';
+import { examples } from './command.ts';
+import { addEverydayCommands } from './commands/everyday.ts';
+import { addPlanCommands } from './commands/plan.ts';
+import { addReviewCommands } from './commands/review.ts';
+import { addUpkeepCommands } from './commands/upkeep.ts';
+import { harmless, printJson } from './output.ts';
+
+const EXIT_CODES = `
+Exit codes:
+  0  done
+  1  a task failed, or check found an error
+  2  bad usage or an unusable file; nothing was changed
+  3  nothing failed, and the rest waits for you`;
+
+const program = new Command('taskbus')
+  .description('Has a request planned, runs coding agents on the tasks, and lands what it has checked.')
+  .option('-C <dir>', 'run as if started in this folder')
+  .option('--json', 'print JSON alone (JSON Lines for run)')
+  .version(JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version)
+  .configureHelp({
+    showGlobalOptions: true,
+    subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options]', '').trim()}`,
+  })
+  .showHelpAfterError('Add --help to see how it is used.')
+  .helpCommand(false)
+  .exitOverride()
+  .addHelpText(
+    'after',
+    `${examples('taskbus demo', 'taskbus init', 'taskbus run "add a --json flag and document it"', 'taskbus status')}\n${EXIT_CODES}`,
+  );
+for (const addCommands of [addEverydayCommands, addPlanCommands, addReviewCommands, addUpkeepCommands])
+  addCommands(program);
+
+// A reader that has seen enough, such as `head`, is no reason to abandon a run.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = report(error);
+}
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError && error.exitCode === 0) return 0;
+  const isRefusal = error instanceof TaskbusError || error instanceof CommanderError;
+  const problems = problemsIn(error);
+  if (process.argv.includes('--json')) printJson({ type: 'error', problems });
+  if (!(error instanceof CommanderError)) console.error(harmless(problems).map(formatProblem).join('\n'));
+  return isRefusal ? 2 : 70;
+}
+
+function problemsIn(error: unknown): Problem[] {
+  if (error instanceof TaskbusError) return error.problems;
+  if (error instanceof CommanderError) return [{ severity: 'error', message: error.message.replace(/^error: /, '') }];
+  const message = `taskbus met a fault of its own: ${error instanceof Error ? error.stack : String(error)}`;
+  return [
+    { severity: 'error', message, remedy: 'Nothing is lost, and `taskbus run` goes on from here. Please report it.' },
+  ];
+}

@@ -1,0 +1,13 @@
+import type { InitReport } from '../../project/init.ts';
+import { paint } from '../output.ts';
+
+export function initText({ created, kept, detected }: InitReport): string[] {
+  const files = created.filter((path) => !path.endsWith('/'));
+  return [
+    ...files.map((path) => `${paint.green('created')}  ${path}`),
+    ...kept.map((path) => paint.dim(`kept     ${path}`)),
+    ...Object.entries(detected).map(([job, command]) => `${paint.cyan(job.padEnd(7))}  ${command}`),
+    '',
+    'Next: taskbus run "what you want, in your own words"',
+  ];
+}

@@ -1,0 +1,23 @@
+import type { Question } from '../../generated/formats.ts';
+import { indent, mark, paint } from '../output.ts';
+
+/** Plain words above, and the details below. */
+export function questionText({ id, taskId, priority, question, details }: Question): string {
+  const source = paint.dim([priority === 'P1' && 'P1', taskId, id].filter(Boolean).join('  '));
+  return [
+    `${mark('Blocked')} ${paint.bold(question)}`,
+    `  ${source}`,
+    ...(details ? ['', indent(details), ''] : []),
+  ].join('\n');
+}
+
+export function answerHint({ id, taskId, kind, options = [], free_text: takesWords }: Question): string {
+  const command = `taskbus answer ${taskId ?? id}`;
+  return [
+    ...options.map(
+      ({ label, description }) => `  ${command} ${label}${description ? paint.dim(`   ${description}`) : ''}`,
+    ),
+    ...(takesWords ? [`  ${command} "<your own words>"`] : []),
+    ...(kind === 'plan' ? [`  taskbus run${paint.dim('   Approves it too, and carries it out.')}`] : []),
+  ].join('\n');
+}

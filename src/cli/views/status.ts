@@ -1,0 +1,66 @@
+import { dollars } from '../../core/spend.ts';
+import { isClosed } from '../../core/statuses.ts';
+import { headline, plural } from '../../core/text.ts';
+import type { TaskStatus } from '../../generated/formats.ts';
+import type { Status, TaskLine } from '../../project/status.ts';
+import { paint, problemLines, statusLabel } from '../output.ts';
+import { countsText } from './summary.ts';
+
+const MOST_ROWS = 40;
+const ORDER: readonly TaskStatus[] = [
+  'Blocked',
+  'Failed',
+  'Error',
+  'In Progress',
+  'Implemented',
+  'Pending',
+  'Done',
+  'Validated',
+  'Cancelled',
+];
+
+/** Open work first, with the finished folded away. */
+export function statusText(
+  { project_name: name, goal, counts, ready, tasks, archived, spend, warnings }: Status,
+  all: boolean,
+): string[] {
+  const turn = new Map(ready.map((taskId, index) => [taskId, index]));
+  const rank = ({ status, taskId }: TaskLine): number =>
+    ORDER.indexOf(status) * (tasks.length + 1) + (turn.get(taskId) ?? tasks.length);
+  const listed = tasks.filter((task) => all || !isClosed(task) || task.unproven).sort((a, b) => rank(a) - rank(b));
+  const shown = all ? listed : listed.slice(0, MOST_ROWS);
+  const idWidth = Math.min(
+    44,
+    shown.reduce((widest, { taskId }) => Math.max(widest, taskId.length), 0),
+  );
+  const folded = [
+    listed.length > shown.length && `${listed.length - shown.length} more open`,
+    tasks.length > listed.length && `${tasks.length - listed.length} finished`,
+  ].filter(Boolean);
+  const facts = [
+    countsText(counts),
+    archived > 0 && `${archived} archived`,
+    (spend.cost_usd > 0 || spend.unknown_cost) && dollars(spend),
+  ];
+  return [
+    ...problemLines(warnings),
+    ...(name || goal ? [[name && paint.bold(name), goal && headline(goal)].filter(Boolean).join('  ')] : []),
+    tasks.length + archived === 0
+      ? 'The plan has no tasks. Ask for something: taskbus run "…"'
+      : facts.filter(Boolean).join(paint.dim(' · ')),
+    ...(shown.length > 0 ? ['', ...shown.flatMap((task) => rows(task, idWidth))] : []),
+    ...(folded.length > 0 ? ['', paint.dim(`${folded.join(' and ')}: taskbus status --all`)] : []),
+    ...(ready.length > 0 ? [paint.dim(`${plural(ready.length, 'task')} ready: taskbus run`)] : []),
+  ];
+}
+
+function rows(
+  { taskId, status, description, priority, reason, remedy, unproven }: TaskLine,
+  idWidth: number,
+): string[] {
+  const why = unproven
+    ? paint.yellow(`unproven: ${unproven}`)
+    : reason !== undefined && reason !== 'Ready.' && paint.dim(headline(reason));
+  const line = `${statusLabel(status, 11)}  ${taskId.padEnd(idWidth)}  ${priority === 'P3' ? '' : `${priority} `}${headline(description, 70)}`;
+  return [line, ...(why ? [`    ${why}${remedy ? paint.cyan(` → ${remedy}`) : ''}`] : [])];
+}

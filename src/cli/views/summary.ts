@@ -1,0 +1,83 @@
+import type { RunSummary, SpendReport, Standing } from '../../core/run-event.ts';
+import { dollars } from '../../core/spend.ts';
+import { plural } from '../../core/text.ts';
+import type { TaskStatus } from '../../generated/formats.ts';
+import type { DryRun } from '../../project/dry-run.ts';
+import { duration, indent, paint, statusLabel } from '../output.ts';
+
+const MOST_ROWS = 10;
+
+export function summaryText({ counts, seconds, finished, unproven, open, stopped, answer, spend }: RunSummary): string {
+  const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
+  const nothing = total === 0 ? 'The plan has no tasks. Ask for something: taskbus run "…"' : 'Nothing was left to do.';
+  const isIdle = finished.length === 0 && open.length === 0 && stopped === undefined;
+  const outcome = isIdle ? nothing : `Finished ${plural(finished.length, 'task')} in ${duration(seconds)}.`;
+  const paragraphs = [
+    answer,
+    [
+      ...(total > 0 || isIdle ? [`${paint.bold(outcome)}${total > 0 ? `  ${countsText(counts)}` : ''}`] : []),
+      ...spendLines(spend),
+    ].join('\n'),
+    unproven.map(({ taskId, reason }) => `${paint.yellow('unproven')} ${taskId}  ${reason}`).join('\n'),
+    openText(open),
+    stopped && paint.yellow(stopped),
+    stopped === undefined &&
+      open.length > 0 &&
+      !open.some(({ remedy }) => remedy) &&
+      '`taskbus run` goes on from here.',
+  ];
+  return `\n${paragraphs.filter(Boolean).join('\n\n')}`;
+}
+
+export function dryRunText({ request, waves, open }: DryRun): string[] {
+  const how = request?.guessed ? 'would be triaged by the cheap model. By keywords alone its route is' : 'would go to';
+  return [
+    ...(request ? [`The request ${how}: ${request.route}`] : waves.length === 0 ? ['Nothing would start.'] : []),
+    ...waves.flatMap((wave, index) => [
+      paint.bold(index === 0 ? 'First' : 'Then'),
+      ...wave.map(
+        ({ taskId, mode, flow, tier, runner }) =>
+          `  ${taskId}  ${paint.dim([mode, flow, tier, runner].filter(Boolean).join(', '))}`,
+      ),
+    ]),
+    ...(open.length > 0 ? ['', openText(open)] : []),
+    paint.dim('This was a dry run: nothing was started or changed.'),
+  ];
+}
+
+export function countsText(counts: Record<TaskStatus, number>): string {
+  return Object.entries(counts)
+    .flatMap(([status, count]) => (count > 0 ? [`${count} ${status}`] : []))
+    .join(', ');
+}
+
+export function spendLines(spend: SpendReport): string[] {
+  if (spend.tokens === 0 && spend.cost_usd === 0) return [];
+  const tokens = (count: number): string => (count > 0 ? `, ${count.toLocaleString('en-US')} tokens` : '');
+  const share = (label: string, table: SpendReport['by_mode']): string[] => {
+    const parts = Object.entries(table)
+      .sort(([, a], [, b]) => b.cost_usd - a.cost_usd)
+      .map(([name, part]) => `${name} ${dollars(part)}`);
+    return parts.length > 0 ? [paint.dim(`  by ${label}: ${parts.join(', ')}`)] : [];
+  };
+  return [
+    `Spend: ${dollars(spend)}${tokens(spend.tokens)}`,
+    ...share('mode', spend.by_mode),
+    ...share('model', spend.by_model),
+  ];
+}
+
+/** What a person can act on comes first. */
+function openText(open: readonly Standing[]): string {
+  const sorted = open.toSorted((a, b) => Number(b.remedy !== undefined) - Number(a.remedy !== undefined));
+  const rows = sorted
+    .slice(0, MOST_ROWS)
+    .map(
+      ({ taskId, status, reason, remedy }) =>
+        `${statusLabel(status)}  ${taskId}  ${indent(reason).trimStart()}${remedy ? `\n    ${paint.cyan(`→ ${remedy}`)}` : ''}`,
+    );
+  return [
+    ...rows,
+    ...(open.length > MOST_ROWS ? [paint.dim(`and ${open.length - MOST_ROWS} more: taskbus status`)] : []),
+  ].join('\n');
+}

@@ -1,0 +1,148 @@
+import type { AgentEvent } from '../agent/protocol.ts';
+import type { AttemptOrder, CoreEvent, Ending } from '../core/events.ts';
+import { TaskbusError } from '../core/problem.ts';
+import { sumByModel } from '../core/spend.ts';
+import { headline } from '../core/text.ts';
+import { apiKeys, mask } from '../platform/api-keys.ts';
+import { type AttemptProcess, adoptProcess } from '../runners/attempt-process.ts';
+import { commandRunner } from '../runners/command.ts';
+import { runnerNamed } from '../runners/runners.ts';
+import { attemptFiles, readScratch } from '../store/attempt-files.ts';
+import type { Workspace } from '../workspaces/workspaces.ts';
+import { lastOutput, reportedUsage } from './collect.ts';
+import { closeAttempt, endingOf, publishResult, type Remains, resultLeftBy } from './conclude.ts';
+import type { RunContext } from './context.ts';
+import { readHandoff } from './handoff.ts';
+import { follow } from './launch.ts';
+import { type AttemptRecord, planAttempt, type Situation, startAttempt } from './start-attempt.ts';
+
+const NOT_FOUND = 127;
+
+/** What a job tells the core, and what must be done in the user's folder first. */
+export interface Delivery {
+  event: CoreEvent;
+  before?(): void;
+}
+
+/** Runs one attempt from its workspace to its ending. */
+export async function runAttempt(
+  context: RunContext,
+  order: AttemptOrder,
+  situation: Situation,
+  signal: AbortSignal,
+): Promise<Delivery> {
+  const { task } = situation;
+  const obstacle =
+    order.work.kind === 'mode' ? runnerNamed(context.catalog.config, order.work.runner).obstacle() : undefined;
+  if (obstacle !== undefined) {
+    context.stopForSetup(obstacle);
+    return unstarted(order.id, { kind: 'interrupted', reason: headline(obstacle) });
+  }
+  const workspaces = task.progress?.in_place ? context.inPlace : context.workspaces;
+  let workspace: Workspace;
+  try {
+    workspace = await workspaces.open(task.taskId);
+  } catch (error) {
+    if (!(error instanceof TaskbusError)) throw error;
+    if (signal.aborted) return unstarted(order.id, { kind: 'interrupted', reason: 'It was stopped.' });
+    return unstarted(order.id, {
+      kind: 'halted',
+      reason: `Its workspace could not be prepared. ${headline(error.message)}`,
+      details: error.message,
+    });
+  }
+  const record = planAttempt(context, order, task, workspace, workspaces.inPlace);
+  if (signal.aborted) {
+    await workspaces.close(task.taskId, workspace.folder, { ...record.access, outputs: [] });
+    return unstarted(order.id, { kind: 'interrupted', reason: 'It was stopped.' });
+  }
+  const { child, cleanUp } = await startAttempt(context, record, situation, workspace);
+  const remains = await see(context, record, child, signal);
+  await cleanUp?.();
+  return deliver(context, record, remains, signal);
+}
+
+/** Finishes an attempt that an earlier coordinator started, whether its process still runs or not. */
+export async function adoptAttempt(context: RunContext, id: string, signal: AbortSignal): Promise<Delivery> {
+  const files = attemptFiles(context.layout, id);
+  const record = readScratch<AttemptRecord>(files.record);
+  if (!record?.process)
+    return unstarted(id, { kind: 'interrupted', reason: 'The coordinator was killed before it began.' });
+  const closed = readScratch<Remains>(files.ending);
+  for (const call of closed?.outcome.calls ?? []) context.meter.count(call, false);
+  return deliver(
+    context,
+    record,
+    closed ?? (await see(context, record, adoptProcess(record.process, files), signal)),
+    signal,
+  );
+}
+
+async function see(
+  context: RunContext,
+  record: AttemptRecord,
+  child: AttemptProcess,
+  signal: AbortSignal,
+): Promise<Remains> {
+  const { taskId, number, work, id } = record.order;
+  const files = attemptFiles(context.layout, id);
+  const runner =
+    work.kind === 'mode' ? runnerNamed(context.catalog.config, work.runner) : commandRunner({ command: work.command });
+  let latest: string | undefined;
+  const show = (event: AgentEvent): void => {
+    if (event.type === 'edit' && work.kind === 'mode' && work.showEdits) context.emit({ ...event, taskId });
+    if (event.type !== 'activity') return;
+    // Of a burst of output, only the last line is shown.
+    if (latest === undefined) {
+      queueMicrotask(() => {
+        context.emit({ type: 'activity', taskId, attempt: number, text: mask(latest ?? '', apiKeys()) });
+        latest = undefined;
+      });
+    }
+    latest = event.text;
+  };
+  const outcome = await follow(context, child, { files, record, runner, taskId, signal, show });
+  // The wrapper's own shell says so when the program is not there, which no retry would mend.
+  const missing =
+    outcome.exitCode === NOT_FOUND &&
+    work.kind === 'mode' &&
+    /^taskbus: .*?([^:]+): (command )?not found$/.exec(lastOutput(files, ['stderr']));
+  if (missing && !child.adopted) {
+    const detail = `The runner ${work.runner} cannot start: there is no program "${missing[1]?.trim()}". Mend its command in .state/config.yaml.`;
+    outcome.stop = { type: 'stop', reason: 'setup', detail };
+    context.stopForSetup(detail);
+  }
+  return closeAttempt(context, record, files, outcome);
+}
+
+async function deliver(
+  context: RunContext,
+  record: AttemptRecord,
+  remains: Remains,
+  signal: AbortSignal,
+): Promise<Delivery> {
+  const { id } = record.order;
+  const files = attemptFiles(context.layout, id);
+  const read = resultLeftBy(record, files);
+  const { calls } = remains.outcome;
+  const reported =
+    read && 'result' in read && calls.length === 0 ? reportedUsage(read.result.usage, context.catalog.config) : [];
+  for (const used of reported) context.meter.count(used, false);
+
+  const ending = endingOf(record, files, remains, read);
+  const handoff = ending.kind === 'result' ? await readHandoff(context, id, ending.result, signal) : undefined;
+  return {
+    event: {
+      type: 'attemptEnded',
+      id,
+      ending: handoff && ending.kind === 'result' ? { ...ending, result: handoff.result } : ending,
+      usage: sumByModel([...calls, ...reported, ...(handoff?.usage ?? [])]),
+      input: remains.change.input,
+    },
+    before: () => publishResult(context, record, files, read),
+  };
+}
+
+function unstarted(id: string, ending: Ending): Delivery {
+  return { event: { type: 'attemptEnded', id, ending, usage: [] } };
+}

@@ -1,0 +1,148 @@
+import { existsSync, renameSync, rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { Ending } from '../core/events.ts';
+import { isFinal } from '../core/news.ts';
+import { formatProblem } from '../core/problem.ts';
+import { headline } from '../core/text.ts';
+import { apiKeys } from '../platform/api-keys.ts';
+import { writeDurably } from '../platform/files.ts';
+import type { ProcessOutcome } from '../runners/supervise.ts';
+import { type AttemptFiles, writeScratch } from '../store/attempt-files.ts';
+import { type ReadResult, readResult } from '../store/result-files.ts';
+import type { AttemptChange } from '../workspaces/workspaces.ts';
+import { collectResult, lastOutput, scrubOutput, withoutSecrets } from './collect.ts';
+import type { RunContext } from './context.ts';
+import { type AttemptRecord, writesTaskFile } from './start-attempt.ts';
+
+const LIMIT_WAIT_SECONDS = 60;
+
+/** What is known of an attempt once its process and its workspace are gone. */
+export interface Remains {
+  outcome: ProcessOutcome;
+  change: Omit<AttemptChange, 'secrets'>;
+}
+
+/** Takes the result out of the workspace, keeps the work, and gives the workspace back. */
+export async function closeAttempt(
+  context: RunContext,
+  record: AttemptRecord,
+  files: AttemptFiles,
+  outcome: ProcessOutcome,
+): Promise<Remains> {
+  const { order, folder, inPlace, artifact } = record;
+  const read = takeResult(context, record, files);
+  const result = read && 'result' in read ? read.result : undefined;
+  const isDone = result?.status === 'Done' || result?.status === 'Validated';
+  const outputs = isDone ? (result.output_references ?? []) : [];
+  const kept = artifact !== undefined && isDone && result.summary ? [artifact] : [];
+  for (const path of kept) writeDurably(join(folder, path), `${result?.summary?.trim()}\n`);
+
+  const workspaces = inPlace ? context.inPlace : context.workspaces;
+  const { secrets, ...change } = await workspaces.close(order.taskId, folder, {
+    ...record.access,
+    outputs: [...outputs, ...kept],
+  });
+  if (read) withoutSecrets(read, resultCopy(record, files), shownName(record), secrets);
+  scrubOutput(files, [...apiKeys(), ...secrets]);
+  if (!inPlace) writeScratch(files.ending, JSON.stringify({ outcome, change } satisfies Remains));
+  return { outcome, change };
+}
+
+export function resultLeftBy(record: AttemptRecord, files: AttemptFiles): ReadResult | undefined {
+  return readResult(resultCopy(record, files), shownName(record), expectedId(record));
+}
+
+/** The result is a claim, and the exit code proves nothing: only a `run` step is judged by it. */
+export function endingOf(
+  record: AttemptRecord,
+  files: AttemptFiles,
+  { outcome, change }: Remains,
+  read: ReadResult | undefined,
+): Ending {
+  const { digest } = read ?? {};
+  const result = read && 'result' in read && isFinal(read.result) ? read.result : undefined;
+  if (!result && (outcome.stop || outcome.cause === 'stopped' || outcome.cause === 'vanished')) {
+    const limited =
+      outcome.stop?.reason === 'limit' ? { seconds: outcome.stop.retryAfterSeconds ?? LIMIT_WAIT_SECONDS } : undefined;
+    return { kind: 'interrupted', reason: headline(outcome.stop?.detail ?? 'It was stopped.'), limited, digest };
+  }
+  if (change.refused && result?.status !== 'Blocked') return { kind: 'refused', ...change.refused, digest };
+  if (record.order.work.kind === 'command') {
+    if (read && result?.outcome !== undefined)
+      return { kind: 'result', result: { ...result, status: 'Done' }, digest: read.digest };
+    const timedOut = outcome.cause === 'timeout' ? `\n${whyNoResult(record, outcome)}` : '';
+    return { kind: 'exit', passed: outcome.exitCode === 0, output: lastOutput(files, ['stdout', 'stderr']) + timedOut };
+  }
+  if (read && result) {
+    const outputs =
+      record.artifact && result.summary
+        ? [...(result.output_references ?? []), record.artifact]
+        : result.output_references;
+    return { kind: 'result', result: { ...result, output_references: outputs }, digest: read.digest };
+  }
+  if (!read) {
+    // The built-in agent's standard output is its events, which explain nothing.
+    const streams = existsSync(files.agentJob) ? (['stderr'] as const) : (['stdout', 'stderr'] as const);
+    return { kind: 'invalid', reason: whyNoResult(record, outcome), details: lastOutput(files, streams) || undefined };
+  }
+  if ('result' in read)
+    return { kind: 'invalid', reason: `The result's status is ${read.result.status}, which is not final.`, digest };
+  const details = read.problems.map(formatProblem).join('\n');
+  return { kind: 'invalid', reason: `The result is not valid: ${headline(details, 300)}`, details, digest };
+}
+
+/** Puts a worktree's result in the user's folder. If an attempt in place left none, the earlier one comes back. */
+export function publishResult(
+  { layout, results }: RunContext,
+  record: AttemptRecord,
+  files: AttemptFiles,
+  read: ReadResult | undefined,
+): void {
+  if (!writesTaskFile(record.order)) return;
+  const name = basename(record.resultPath);
+  const live = join(layout.results, name);
+  results.learn(name);
+  if (record.inPlace) {
+    if (!read && existsSync(files.previousResult) && !existsSync(live)) renameSync(files.previousResult, live);
+    return;
+  }
+  if (!read?.bytes || 'problems' in read) return;
+  const [earlier] = results.pathsOf(record.order.taskId);
+  if (earlier !== undefined && !existsSync(files.previousResult)) renameSync(earlier, files.previousResult);
+  writeDurably(live, read.bytes);
+}
+
+function takeResult({ results }: RunContext, record: AttemptRecord, files: AttemptFiles): ReadResult | undefined {
+  const { order, resultPath, inPlace } = record;
+  const copy = resultCopy(record, files);
+  const collect = (path: string): ReadResult | undefined =>
+    collectResult(path, shownName(record), files, expectedId(record));
+  if (!writesTaskFile(order)) return collect(resultPath);
+  // An agent may name the file for the id as it stands, with colons.
+  const [written] = results.pathsOf(order.taskId, dirname(resultPath));
+  if (written !== undefined && !existsSync(resultPath)) renameSync(written, resultPath);
+  if (inPlace) return collect(resultPath);
+  if (written === undefined) return collect(copy);
+  const read = collect(resultPath);
+  if (read?.bytes) writeScratch(copy, read.bytes);
+  rmSync(resultPath, { force: true, recursive: true });
+  return read;
+}
+
+function resultCopy({ inPlace, resultPath }: AttemptRecord, files: AttemptFiles): string {
+  return inPlace ? resultPath : files.result;
+}
+
+function expectedId({ order }: AttemptRecord): string | undefined {
+  return order.work.kind === 'mode' ? order.taskId : undefined;
+}
+
+function shownName({ order, resultPath }: AttemptRecord): string {
+  return writesTaskFile(order) ? `.state/tasks/${basename(resultPath)}` : basename(resultPath);
+}
+
+function whyNoResult({ limits }: AttemptRecord, { cause, exitCode }: ProcessOutcome): string {
+  if (cause === 'timeout') return `It ran past its limit of ${limits.attemptSeconds} s, and was stopped.`;
+  if (cause === 'idle') return `It was idle for ${limits.idleSeconds} s, and was stopped.`;
+  return `The agent ${exitCode === undefined ? 'was killed' : `exited with code ${exitCode}`} and wrote no result.`;
+}

@@ -1,0 +1,111 @@
+import { rmSync } from 'node:fs';
+import { writeConsultationBrief } from '../brief/brief.ts';
+import { findMode } from '../core/catalog.ts';
+import type { ModeWork } from '../core/events.ts';
+import { formatProblem } from '../core/problem.ts';
+import { sumByModel } from '../core/spend.ts';
+import { headline } from '../core/text.ts';
+import type { Usage } from '../core/usage.ts';
+import type { Result } from '../generated/formats.ts';
+import { apiKeys } from '../platform/api-keys.ts';
+import { type AttemptProcess, adoptProcess, startProcess } from '../runners/attempt-process.ts';
+import { runnerNamed } from '../runners/runners.ts';
+import { attemptFiles, makeFolder, readScratch, writeScratch } from '../store/attempt-files.ts';
+import { collectResult, reportedUsage, scrubOutput } from './collect.ts';
+import type { RunContext } from './context.ts';
+import { attemptEnvironment, follow, limitsOf, type ProcessRecord } from './launch.ts';
+
+const LONGEST_SECONDS = 120;
+
+export interface Consultation {
+  /** The same id finds the same answer after a crash, and does not pay for it again. */
+  id: string;
+  step: string;
+  matter: { title: string; text: string }[];
+  outcomes: string[];
+  signal: AbortSignal;
+}
+
+export type Advice = { mode: string; usage: Usage[] } & ({ result: Result } | { failure: string });
+
+/** A read-only attempt outside any task, by the triage mode, that returns one structured answer. */
+export async function consult(
+  context: RunContext,
+  { id, step, matter, outcomes, signal }: Consultation,
+): Promise<Advice> {
+  const { catalog, layout, meter } = context;
+  const { config } = catalog;
+  const mode = findMode(catalog, config.triage_mode);
+  const failed = (failure: string, usage: Usage[] = []): Advice => ({ mode: config.triage_mode, usage, failure });
+  if (!mode) return failed(`there is no mode named ${config.triage_mode}`);
+  const work: ModeWork = {
+    kind: 'mode',
+    mode: mode.slug,
+    tier: mode.tier,
+    runner: mode.runner ?? config.runner,
+    edit: [],
+  };
+  const runner = runnerNamed(config, work.runner);
+  const files = attemptFiles(layout, id);
+  const limits = limitsOf(config, mode);
+  const record: ProcessRecord = {
+    resultPath: files.result,
+    limits: { ...limits, attemptSeconds: Math.min(limits.attemptSeconds, LONGEST_SECONDS) },
+  };
+
+  const earlier = readScratch<ProcessRecord>(files.record)?.process;
+  let child: AttemptProcess | undefined = earlier && adoptProcess(earlier, files);
+  if (!child) {
+    if (runner.obstacle() !== undefined) return failed(`the runner ${work.runner} cannot be used here`);
+    if (meter.spentUsd >= meter.budget.usd) return failed('the budget is spent');
+    makeFolder(files.folder);
+    const reporting = {
+      resultPath: files.result,
+      reportsBy: runner.reportsBy,
+      outcomes,
+      needsOutcome: true,
+      routedKinds: [],
+      maySplit: false,
+    };
+    writeScratch(files.brief, writeConsultationBrief(mode, matter, reporting));
+    const seconds = record.limits.attemptSeconds;
+    const program = await runner.program({
+      config,
+      mode: { ...mode, shell: false },
+      work,
+      outcomes,
+      files,
+      budget: meter.budget,
+      seconds,
+      notice: context.notice,
+    });
+    const variables = attemptEnvironment(context, files, {
+      mode: mode.slug,
+      step,
+      attempt: 1,
+      resultPath: files.result,
+    });
+    child = await startProcess(
+      { ...program, env: { ...process.env, ...program.env, ...variables } },
+      layout.root,
+      files,
+      record,
+    );
+  }
+
+  const outcome = await follow(context, child, { files, record, runner, signal });
+  const read = collectResult(files.result, 'the result', files);
+  scrubOutput(files, apiKeys());
+  const reported =
+    read && 'result' in read && outcome.calls.length === 0 ? reportedUsage(read.result.usage, config) : [];
+  for (const used of reported) meter.count(used, false);
+  const usage = sumByModel([...outcome.calls, ...reported]);
+  if (!read) return failed(headline(outcome.stop?.detail ?? 'it gave no result'), usage);
+  if ('problems' in read) return failed(headline(read.problems.map(formatProblem).join(' ')), usage);
+  return { mode: mode.slug, usage, result: read.result };
+}
+
+/** Once its answer has been acted on, the same matter may be asked again. */
+export function forgetConsultation({ layout }: RunContext, id: string): void {
+  rmSync(attemptFiles(layout, id).folder, { recursive: true, force: true });
+}

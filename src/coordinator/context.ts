@@ -1,0 +1,24 @@
+import type { Catalog } from '../core/catalog.ts';
+import type { RunEvent } from '../core/run-event.ts';
+import type { Repository } from '../git/repository.ts';
+import type { Layout } from '../store/layout.ts';
+import type { ResultFiles } from '../store/result-files.ts';
+import type { Workspaces } from '../workspaces/workspaces.ts';
+import type { Meter } from './meter.ts';
+
+/** What the parts of one run share. */
+export interface RunContext {
+  layout: Layout;
+  catalog: Catalog;
+  /** Absent when the run works in place. */
+  repository?: Repository;
+  /** The run's own, and those in the project's folder, where work that began there or by hand is finished. */
+  workspaces: Workspaces;
+  inPlace: Workspaces;
+  results: ResultFiles;
+  meter: Meter;
+  emit(event: RunEvent): void;
+  notice(text: string): void;
+  /** Stops the run over something that no task can mend, such as a bad key. */
+  stopForSetup(remedy: string): void;
+}

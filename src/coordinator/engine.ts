@@ -1,0 +1,169 @@
+import { decide } from '../core/decide.ts';
+import type { CoreEvent, Effect } from '../core/events.ts';
+import { createState, type Settings, type State } from '../core/state.ts';
+import type { Question, Task } from '../generated/formats.ts';
+import { attemptFiles, makeFolder } from '../store/attempt-files.ts';
+import type { Current, LivePlan } from '../store/live-plan.ts';
+import { withPlanLock } from '../store/plan-writes.ts';
+import { closeQuestion, writeQuestion } from '../store/question-files.ts';
+import { addToThread } from '../store/threads.ts';
+import type { Hint } from '../store/watch.ts';
+import { Cadence } from './cadence.ts';
+import type { RunContext } from './context.ts';
+import { Jobs } from './jobs.ts';
+import { Lookout } from './lookout.ts';
+import type { Leftover } from './recovery.ts';
+
+/** One cycle at a time: events go into the core, its decisions are made durable, and only then are they carried out. */
+export class Engine {
+  readonly state: State;
+  readonly jobs: Jobs;
+  readonly cadence = new Cadence();
+  /** Gets the answers to questions that belong to no task. */
+  onLooseAnswer: (question: Question & { answer: string }) => void = () => {};
+  readonly #context: RunContext;
+  readonly #plan: LivePlan;
+  readonly #lookout: Lookout;
+  readonly #wake: () => void;
+  #posted: CoreEvent[] = [];
+  #effects: Effect[] = [];
+  #planHinted = false;
+
+  constructor(context: RunContext, plan: LivePlan, settings: Settings, wake: () => void) {
+    const { overview, archived } = plan.view;
+    this.state = createState(settings, { tasks: overview.tasks, revision: overview.revision ?? 0, archived });
+    this.jobs = new Jobs(context, wake);
+    this.#lookout = new Lookout(context);
+    this.#context = context;
+    this.#plan = plan;
+    this.#wake = wake;
+  }
+
+  readonly hint = (hint: Hint): void => {
+    this.#planHinted ||= hint.about === 'plan';
+    this.#lookout.take(hint);
+    this.#wake();
+  };
+
+  post(event: CoreEvent): void {
+    this.#posted.push(event);
+    this.#wake();
+  }
+
+  async open(leftovers: readonly Leftover[]): Promise<void> {
+    for (const { id, taskId, ownsResult } of leftovers) if (ownsResult) this.jobs.own(id, taskId);
+    const results = this.#lookForResults().flatMap((event) => (event.type === 'resultAppeared' ? [event.found] : []));
+    // Under the lock, since these results may add tasks.
+    await withPlanLock(this.#context.layout, () => {
+      this.#decide({ type: 'opened', here: new Set(leftovers.map(({ id }) => id)), results });
+      this.#refresh(true);
+      this.#commit();
+    });
+  }
+
+  /** Returns whether anything was decided. */
+  async cycle(): Promise<boolean> {
+    this.#refresh(this.#planHinted);
+    this.#planHinted = false;
+    // The user's folder shows another branch, so whatever has ended waits to be told.
+    if (this.#plan.trouble?.cause === 'branch') return this.#commit();
+
+    const events = [
+      ...this.#posted.splice(0),
+      ...this.jobs.collect(),
+      ...this.#lookForResults(),
+      ...this.#lookForAnswers(),
+    ];
+    const step = (): boolean => {
+      for (const event of events) this.#decide(event);
+      this.#decide({ type: 'spent', usd: this.#context.meter.spentUsd });
+      this.#decide({ type: 'dispatch' });
+      return this.#commit();
+    };
+    if (!events.some(addsTasks)) return step();
+    // `taskbus add` numbers its task under the same lock, so no id is given twice.
+    return withPlanLock(this.#context.layout, () => {
+      this.#refresh(true);
+      return step();
+    });
+  }
+
+  /** Brings the overview up to date, unless it is broken or on another branch. */
+  async write(): Promise<void> {
+    if (!this.#plan.lagging) return;
+    await withPlanLock(this.#context.layout, () => {
+      if (this.#refresh(true)) this.#wake();
+      this.#commit();
+      this.#plan.write(this.#current());
+    });
+    this.cadence.wrote(Date.now());
+  }
+
+  #refresh(thorough: boolean): boolean {
+    const view = this.#plan.refresh(this.#current(), thorough);
+    if (view) {
+      this.#decide({
+        type: 'planChanged',
+        tasks: view.overview.tasks,
+        revision: view.overview.revision ?? 0,
+        archived: view.archived,
+      });
+      this.#lookout.planChanged();
+    }
+    const paused = this.#plan.trouble !== undefined;
+    if (paused !== this.state.paused) this.#decide({ type: 'paused', paused });
+    return view !== undefined;
+  }
+
+  #decide(event: CoreEvent): void {
+    const { effects } = decide(this.state, event, Date.now());
+    for (const effect of effects) this.#effects.push(effect);
+    // A save that is merged before the commit must not undo what was just decided.
+    if (effects[0]?.type === 'record') this.#plan.markUnwritten(effects[0].tasks);
+  }
+
+  /** What a restart would look for exists before the log speaks of it, and nothing starts until the log does. */
+  #commit(): boolean {
+    const { layout, emit } = this.#context;
+    const effects = this.#effects.splice(0);
+    const changed = new Map<string, Task>();
+    for (const effect of effects) {
+      if (effect.type === 'record') for (const task of effect.tasks) changed.set(task.taskId, task);
+      else if (effect.type === 'startAttempt') makeFolder(attemptFiles(layout, effect.order.id).folder);
+      else if (effect.type === 'ask') writeQuestion(layout, effect.question);
+      else if (effect.type === 'note') addToThread(layout, effect.taskId, effect.entry);
+    }
+    if (changed.size > 0) this.#plan.log([...changed.values()], this.state.revision);
+    for (const effect of effects) {
+      if (effect.type === 'report') emit(effect.event);
+      else if (effect.type === 'closeQuestion') closeQuestion(layout, effect.id, effect.why);
+      else if (effect.type === 'stopJob') this.jobs.stop(effect.id);
+      else if (effect.type !== 'record' && effect.type !== 'ask' && effect.type !== 'note') {
+        this.jobs.start(effect, this.state.graph, this.#plan.view.overview);
+      }
+    }
+    return effects.length > 0;
+  }
+
+  #lookForResults(): CoreEvent[] {
+    return this.#lookout.results(this.state.graph.tasks, this.state.archived, (taskId) => this.jobs.owns(taskId));
+  }
+
+  #lookForAnswers(): CoreEvent[] {
+    return this.#lookout.answers().flatMap((question): CoreEvent[] => {
+      if (question.taskId !== undefined) return [{ type: 'answered', question, answer: question.answer }];
+      this.onLooseAnswer(question);
+      return [];
+    });
+  }
+
+  #current(): Current {
+    return { tasks: this.state.graph.tasks, revision: this.state.revision };
+  }
+}
+
+function addsTasks(event: CoreEvent): boolean {
+  const source =
+    event.type === 'attemptEnded' ? event.ending : event.type === 'resultAppeared' ? event.found : undefined;
+  return source !== undefined && 'result' in source && Boolean(source.result.planned_subtasks?.length);
+}

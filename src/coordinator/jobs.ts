@@ -1,0 +1,92 @@
+import type { Effect } from '../core/events.ts';
+import type { Graph } from '../core/graph.ts';
+import type { Overview } from '../generated/formats.ts';
+import { adoptAttempt, type Delivery, runAttempt } from './attempts.ts';
+import type { RunContext } from './context.ts';
+import { land, runChecks } from './land.ts';
+import { writesTaskFile } from './start-attempt.ts';
+
+type JobEffect = Extract<Effect, { type: 'startAttempt' | 'adoptAttempt' | 'runChecks' | 'land' }>;
+
+/** The attempts, checks and landings under way, and what those that have ended have to tell. */
+export class Jobs {
+  /** An error that no task is to blame for, such as a full disk. It ends the run. */
+  failure: { error: unknown } | undefined;
+  readonly #context: RunContext;
+  readonly #wake: () => void;
+  readonly #running = new Map<string, AbortController>();
+  /** The task whose file in the user's folder each attempt is writing, or may have written. */
+  readonly #owned = new Map<string, string>();
+  #delivered: (Delivery & { id: string })[] = [];
+
+  constructor(context: RunContext, wake: () => void) {
+    this.#context = context;
+    this.#wake = wake;
+  }
+
+  get running(): string[] {
+    return [...this.#running.keys()];
+  }
+
+  get hasDeliveries(): boolean {
+    return this.#delivered.length > 0;
+  }
+
+  own(attemptId: string, taskId: string): void {
+    this.#owned.set(attemptId, taskId);
+  }
+
+  owns(taskId: string): boolean {
+    return [...this.#owned.values()].includes(taskId);
+  }
+
+  start(effect: JobEffect, graph: Graph, project: Overview): void {
+    const id = effect.type === 'startAttempt' ? effect.order.id : effect.id;
+    const controller = new AbortController();
+    this.#running.set(id, controller);
+    this.#work(effect, graph, project, controller.signal)
+      .then((delivery) => this.#delivered.push({ ...delivery, id }))
+      .catch((error: unknown) => {
+        this.failure ??= { error };
+      })
+      .finally(() => {
+        this.#running.delete(id);
+        this.#wake();
+      });
+  }
+
+  stop(id: string): void {
+    this.#running.get(id)?.abort();
+  }
+
+  /** Stops watching. The attempts go on, for the next coordinator to adopt. */
+  leave(): void {
+    for (const controller of this.#running.values()) controller.abort('leave');
+  }
+
+  collect(): Delivery['event'][] {
+    return this.#delivered.splice(0).map(({ id, event, before }) => {
+      before?.();
+      this.#owned.delete(id);
+      return event;
+    });
+  }
+
+  async #work(effect: JobEffect, graph: Graph, project: Overview, signal: AbortSignal): Promise<Delivery> {
+    switch (effect.type) {
+      case 'startAttempt': {
+        const { order } = effect;
+        const task = graph.tasks.get(order.taskId);
+        if (!task) throw new Error(`The plan has no task ${order.taskId}.`);
+        if (task.progress?.in_place && writesTaskFile(order)) this.own(order.id, order.taskId);
+        return runAttempt(this.#context, order, { task, graph, project }, signal);
+      }
+      case 'adoptAttempt':
+        return adoptAttempt(this.#context, effect.id, signal);
+      case 'runChecks':
+        return { event: await runChecks(this.#context, effect, signal) };
+      case 'land':
+        return { event: await land(this.#context, effect, signal) };
+    }
+  }
+}

@@ -1,0 +1,50 @@
+import type { CoreEvent, Effect } from '../core/events.ts';
+import type { Task } from '../generated/formats.ts';
+import { keptWork } from '../git/review.ts';
+import { readThread } from '../store/threads.ts';
+import type { Workspaces } from '../workspaces/workspaces.ts';
+import type { RunContext } from './context.ts';
+
+export async function land(
+  context: RunContext,
+  { id, task, final, needsApproval }: Extract<Effect, { type: 'land' }>,
+  signal: AbortSignal,
+): Promise<CoreEvent> {
+  const workspaces = await whereWorkIs(context, task);
+  const told = workspaces.inPlace
+    ? undefined
+    : readThread(context.layout, task.taskId).filter((entry) => entry.kind === 'result');
+  const author = told?.findLast((entry) => entry.wrote && entry.mode) ?? told?.at(-1);
+  const wrote = task.progress?.wrote === true || task.progress?.by_hand !== undefined;
+  const request = {
+    id,
+    task,
+    final,
+    needsApproval,
+    wrote,
+    untrusted: true,
+    mode: author?.mode,
+    summary: author?.text,
+    signal,
+  };
+  return { type: 'landingEnded', id, landing: await workspaces.land(request) };
+}
+
+export async function runChecks(
+  context: RunContext,
+  { id, task, which }: Extract<Effect, { type: 'runChecks' }>,
+  signal: AbortSignal,
+): Promise<CoreEvent> {
+  const workspaces = task.progress?.in_place ? context.inPlace : context.workspaces;
+  return { type: 'checksEnded', id, verdict: await workspaces.check({ task, which, untrusted: true, signal }) };
+}
+
+/** A person's own work is in their folder. Setting Implemented on work that was kept means that work instead. */
+async function whereWorkIs(
+  { repository, workspaces, inPlace }: RunContext,
+  { taskId, progress }: Task,
+): Promise<Workspaces> {
+  if (!repository || progress?.in_place || progress?.by_hand === 'result') return inPlace;
+  const isOwnWork = progress?.by_hand === 'status' && progress.attempts === undefined;
+  return isOwnWork || (progress?.by_hand === 'status' && !(await keptWork(repository, taskId))) ? inPlace : workspaces;
+}

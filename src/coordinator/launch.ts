@@ -1,0 +1,91 @@
+import type { AgentEvent } from '../agent/protocol.ts';
+import type { Config, Mode } from '../core/catalog.ts';
+import { isFinal } from '../core/news.ts';
+import { stampOf } from '../platform/files.ts';
+import type { ProcessIdentity } from '../platform/processes.ts';
+import type { AttemptProcess } from '../runners/attempt-process.ts';
+import type { TimeLimits } from '../runners/patience.ts';
+import type { Runner } from '../runners/runner.ts';
+import { type ProcessOutcome, supervise } from '../runners/supervise.ts';
+import type { AttemptFiles } from '../store/attempt-files.ts';
+import { readResult } from '../store/result-files.ts';
+import type { RunContext } from './context.ts';
+
+/** What every `attempt.json` holds, a consultation's too. */
+export interface ProcessRecord {
+  resultPath: string;
+  limits: TimeLimits;
+  process?: ProcessIdentity;
+}
+
+export interface Variables {
+  taskId?: string;
+  mode: string;
+  step: string;
+  attempt: number;
+  resultPath: string;
+}
+
+/** The environment that the protocol promises to every attempt. */
+export function attemptEnvironment(
+  { meter }: RunContext,
+  files: AttemptFiles,
+  variables: Variables,
+): NodeJS.ProcessEnv {
+  return {
+    TASKBUS_TASK_ID: variables.taskId,
+    TASKBUS_MODE: variables.mode,
+    TASKBUS_STEP: variables.step,
+    TASKBUS_ATTEMPT: String(variables.attempt),
+    TASKBUS_BRIEF: files.brief,
+    TASKBUS_RESULT: variables.resultPath,
+    TASKBUS_BUDGET_USD: Math.max(0, meter.budget.usd - meter.spentUsd).toFixed(4),
+  };
+}
+
+export function limitsOf({ timeouts }: Config, mode: Mode | undefined): TimeLimits {
+  return {
+    attemptSeconds: Math.min(timeouts.attempt_seconds, (mode?.max_minutes ?? Number.POSITIVE_INFINITY) * 60),
+    // A `run` step is a command, and a running command is not idleness.
+    idleSeconds: mode ? timeouts.idle_seconds : timeouts.attempt_seconds + 1,
+    graceSeconds: timeouts.exit_grace_seconds,
+  };
+}
+
+/** Waits for a process's signal, counting what it spends as it goes. */
+export async function follow(
+  context: RunContext,
+  child: AttemptProcess,
+  watched: {
+    files: AttemptFiles;
+    record: ProcessRecord;
+    runner: Runner;
+    taskId?: string;
+    signal: AbortSignal;
+    show?(event: AgentEvent): void;
+  },
+): Promise<ProcessOutcome> {
+  const { files, record, runner, signal } = watched;
+  let seen = { stamp: '', isFinal: false };
+  const outcome = await supervise(child, {
+    files,
+    signal,
+    limits: record.limits,
+    readLine: runner.readLine,
+    onEvent(event) {
+      if (event.type === 'usage') context.meter.count(event.usage, !child.adopted);
+      watched.show?.(event);
+    },
+    hasFinalResult() {
+      const stamp = stampOf(record.resultPath);
+      if (stamp === seen.stamp) return seen.isFinal;
+      const read = readResult(record.resultPath, record.resultPath, watched.taskId);
+      seen = { stamp, isFinal: read !== undefined && 'result' in read && isFinal(read.result) };
+      return seen.isFinal;
+    },
+  });
+  // What stopped an earlier run's agent may have been mended since.
+  if (!child.adopted && outcome.stop?.reason === 'budget') context.meter.useUp();
+  if (!child.adopted && outcome.stop?.reason === 'setup') context.stopForSetup(outcome.stop.detail);
+  return outcome;
+}

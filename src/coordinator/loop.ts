@@ -1,0 +1,197 @@
+import { nextWake } from '../core/dispatch.ts';
+import type { PauseCause } from '../core/run-event.ts';
+import { inScope, type Settings, type State } from '../core/state.ts';
+import { isClosed } from '../core/statuses.ts';
+import type { Question } from '../generated/formats.ts';
+import type { LivePlan } from '../store/live-plan.ts';
+import { amendQuestion, isAnswered, readQuestions } from '../store/question-files.ts';
+import { watchState } from '../store/watch.ts';
+import { Alarm } from './alarm.ts';
+import type { RunContext } from './context.ts';
+import { Engine } from './engine.ts';
+import { isStillRunning, type Leftover } from './recovery.ts';
+
+/** An editor that saves in place leaves the file empty for a moment, which is not worth a word. */
+const BROKEN_SAVE_GRACE_MS = 400;
+const HELD_RETRY_MS = 5000;
+const PROGRESS_MS = 200;
+
+export interface LoopOptions {
+  settings: Settings;
+  leftovers: readonly Leftover[];
+  watch: boolean;
+  /** Ends the attempts, keeping their work, and then the loop. */
+  signal: AbortSignal;
+  /** Asks a person who is there, once nothing else can move. Undefined leaves the question open. */
+  ask?(question: Question): Promise<string | undefined>;
+  /** Acts on the answer to an unclear request. */
+  resubmit?(question: Question & { answer: string }): Promise<void>;
+  /** Called after each cycle, and with `resting` when all that can be done is done. */
+  keep(resting: boolean): Promise<void>;
+}
+
+/** Works until nothing can move, and returns the state that it ended in. */
+export async function coordinate(context: RunContext, plan: LivePlan, options: LoopOptions): Promise<State> {
+  const loop = new Loop(context, plan, options);
+  const stopWatching = await watchState(context.layout, plan.memory.headFile, loop.engine.hint);
+  try {
+    await loop.run();
+    return loop.engine.state;
+  } finally {
+    loop.engine.jobs.leave();
+    await stopWatching();
+  }
+}
+
+class Loop {
+  readonly engine: Engine;
+  readonly #context: RunContext;
+  readonly #plan: LivePlan;
+  readonly #options: LoopOptions;
+  readonly #alarm = new Alarm();
+  readonly #asked = new Set<string>();
+  #errands = 0;
+  #trouble: { cause: PauseCause; reason: string; since: number; told: boolean } | undefined;
+  #heldRetryAt: number | undefined;
+  #progress = { at: 0, said: '' };
+  #rested = false;
+
+  constructor(context: RunContext, plan: LivePlan, options: LoopOptions) {
+    this.engine = new Engine(context, plan, options.settings, this.#alarm.ring);
+    this.engine.onLooseAnswer = (question) => this.#runErrand(options.resubmit?.(question));
+    this.#context = context;
+    this.#plan = plan;
+    this.#options = options;
+  }
+
+  async run(): Promise<void> {
+    const { engine } = this;
+    const { signal, leftovers } = this.#options;
+    await engine.open(leftovers);
+    const stop = (): void => {
+      engine.post({ type: 'stop' });
+      for (const id of engine.jobs.running) engine.jobs.stop(id);
+    };
+    if (signal.aborted) stop();
+    signal.addEventListener('abort', stop, { once: true });
+
+    for (;;) {
+      if (await engine.cycle()) this.#rested = false;
+      if (engine.jobs.failure) throw engine.jobs.failure.error;
+      if (Date.now() >= engine.cadence.dueAt()) await engine.write();
+      await this.#options.keep(false);
+      this.#tellOfTrouble();
+      this.#retryHeld();
+      this.#tellProgress();
+      if (this.#isQuiet() && !(await this.#hasMoreToDo())) break;
+      await this.#alarm.sleep(this.#nextDeadline());
+    }
+    do await engine.write();
+    while (this.#plan.lagging);
+  }
+
+  #isQuiet(): boolean {
+    const { jobs, state } = this.engine;
+    if (this.#errands > 0 || nextWake(state) !== undefined) return false;
+    if (jobs.hasDeliveries && this.#plan.trouble?.cause !== 'branch') return false;
+    // `sync` leaves an agent that is still at work to the next run.
+    const mayLeave = (id: string): boolean =>
+      state.settings.jobs === 0 && !state.jobs.get(id)?.stopped && isStillRunning(this.#context.layout, id);
+    return jobs.running.every(mayLeave);
+  }
+
+  async #hasMoreToDo(): Promise<boolean> {
+    const { engine } = this;
+    const { signal, watch } = this.#options;
+    if (signal.aborted) return false;
+    if (this.#rested) return true;
+    // Events are only hints, so look at everything once before believing that there is nothing.
+    for (const about of ['plan', 'results', 'questions'] as const) engine.hint({ about });
+    if ((await engine.cycle()) || !this.#isQuiet()) return true;
+    this.#tellOfTrouble();
+    if (this.#trouble && !this.#trouble.told) return true;
+    if (engine.state.outOfBudget) return false;
+    await engine.write();
+    if (!this.#trouble && !watch && (await this.#askPerson())) return true;
+    if (!watch) return !this.#isQuiet();
+    if (!this.#trouble) await this.#options.keep(true);
+    this.#rested = true;
+    return true;
+  }
+
+  async #askPerson(): Promise<boolean> {
+    const { ask } = this.#options;
+    const { layout } = this.#context;
+    const { state } = this.engine;
+    const waits = ({ id, taskId }: Question): boolean =>
+      taskId !== undefined && inScope(state, taskId) && state.graph.tasks.get(taskId)?.progress?.question === id;
+    for (const question of ask ? readQuestions(layout).questions : []) {
+      if (!waits(question) || isAnswered(question) || this.#asked.has(question.id)) continue;
+      this.#asked.add(question.id);
+      const answer = await ask?.(question);
+      if (answer === undefined) return false;
+      amendQuestion(layout, question.id, { answer });
+      this.engine.hint({ about: 'questions' });
+      return true;
+    }
+    return false;
+  }
+
+  #runErrand(errand: Promise<void> | undefined): void {
+    if (!errand) return;
+    this.#errands++;
+    errand
+      .catch((error: unknown) => {
+        this.engine.jobs.failure ??= { error };
+      })
+      .finally(() => {
+        this.#errands--;
+        this.engine.hint({ about: 'plan' });
+      });
+  }
+
+  #tellOfTrouble(): void {
+    const { trouble } = this.#plan;
+    if (!trouble && this.#trouble?.told) this.#context.emit({ type: 'resumed' });
+    if (trouble?.reason !== this.#trouble?.reason) {
+      this.#trouble = trouble && { ...trouble, since: Date.now(), told: false };
+      this.#rested = false;
+    }
+    if (!this.#trouble || this.#trouble.told || Date.now() < this.#trouble.since + BROKEN_SAVE_GRACE_MS) return;
+    this.#trouble.told = true;
+    this.#context.emit({ type: 'paused', cause: this.#trouble.cause, reason: this.#trouble.reason });
+  }
+
+  /** Nothing says when a person has committed or stashed what was in the way. */
+  #retryHeld(): void {
+    if (this.#heldRetryAt !== undefined && Date.now() < this.#heldRetryAt) return;
+    if (this.#heldRetryAt !== undefined) this.engine.post({ type: 'retryHeld' });
+    this.#heldRetryAt = this.engine.state.held.size > 0 ? Date.now() + HELD_RETRY_MS : undefined;
+  }
+
+  #tellProgress(): void {
+    if (this.#rested || Date.now() < this.#progress.at + PROGRESS_MS) return;
+    const { state } = this.engine;
+    const tasks = [...state.graph.tasks.values()].filter(({ taskId }) => inScope(state, taskId));
+    const progress = {
+      closed: tasks.filter(isClosed).length,
+      total: tasks.length,
+      spend: { ...this.#context.meter.spend },
+    };
+    const said = JSON.stringify(progress);
+    if (said !== this.#progress.said) this.#context.emit({ type: 'progress', ...progress });
+    this.#progress = { at: Date.now(), said };
+  }
+
+  #nextDeadline(): number | undefined {
+    const deadlines = [
+      nextWake(this.engine.state),
+      this.#plan.lagging ? this.engine.cadence.dueAt() : undefined,
+      this.#trouble?.told === false ? this.#trouble.since + BROKEN_SAVE_GRACE_MS : undefined,
+      this.#heldRetryAt,
+      // Only for the view: spend rises while attempts run.
+      this.engine.jobs.running.length > 0 ? Date.now() + 5 * PROGRESS_MS : undefined,
+    ].filter((time) => time !== undefined);
+    return deadlines.length > 0 ? Math.min(...deadlines) : undefined;
+  }
+}

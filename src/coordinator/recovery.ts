@@ -1,0 +1,48 @@
+import { existsSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Task } from '../generated/formats.ts';
+import { namesIn } from '../platform/files.ts';
+import { isRunning } from '../runners/attempt-process.ts';
+import { attemptFiles, readScratch } from '../store/attempt-files.ts';
+import type { Layout } from '../store/layout.ts';
+import { type AttemptRecord, writesTaskFile } from './start-attempt.ts';
+
+const KEPT_MS = 30 * 24 * 3600 * 1000;
+
+export interface Leftover {
+  id: string;
+  taskId: string;
+  /** What is in the task's result file is this attempt's, and no person's. */
+  ownsResult: boolean;
+  /** The worktree that still holds its work. */
+  worktree?: string;
+}
+
+/** The attempts that an earlier coordinator started on this machine, and did not see to their end. */
+export function findLeftovers(layout: Layout, tasks: readonly Task[]): Leftover[] {
+  return tasks.flatMap(({ taskId, progress }) =>
+    (progress?.running ?? []).flatMap(({ id }): Leftover[] => {
+      const files = attemptFiles(layout, id);
+      if (!existsSync(files.folder)) return [];
+      const record = readScratch<AttemptRecord>(files.record);
+      const isClosed = existsSync(files.ending);
+      const ownsResult = record !== undefined && writesTaskFile(record.order) && (record.inPlace || isClosed);
+      return [{ id, taskId, ownsResult, worktree: record && !record.inPlace && !isClosed ? record.folder : undefined }];
+    }),
+  );
+}
+
+export function isStillRunning(layout: Layout, attemptId: string): boolean {
+  const files = attemptFiles(layout, attemptId);
+  const identity = readScratch<AttemptRecord>(files.record)?.process;
+  return identity !== undefined && isRunning(identity, files);
+}
+
+/** Briefs, output and transcripts are kept for 30 days. */
+export function pruneAttempts(layout: Layout, leftovers: readonly Leftover[]): void {
+  for (const id of namesIn(layout.attempts)) {
+    const folder = join(layout.attempts, id);
+    const isOld = Date.now() - statSync(folder).mtimeMs > KEPT_MS;
+    if (isOld && !leftovers.some((leftover) => leftover.id === id)) rmSync(folder, { recursive: true, force: true });
+  }
+}

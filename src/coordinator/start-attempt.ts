@@ -1,0 +1,193 @@
+import { renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { writeBrief } from '../brief/brief.ts';
+import { sandboxFor } from '../checks/sandbox-policy.ts';
+import { type Mode, writesProject } from '../core/catalog.ts';
+import type { AttemptOrder, ModeWork } from '../core/events.ts';
+import type { Graph } from '../core/graph.ts';
+import { fileStem } from '../core/ids.ts';
+import type { Overview, Result, Task } from '../generated/formats.ts';
+import { taskDiff } from '../git/review.ts';
+import { withoutApiKeys } from '../platform/api-keys.ts';
+import { sandboxed } from '../platform/sandbox.ts';
+import { shellProgram } from '../platform/wrapper.ts';
+import { type AttemptProcess, startProcess } from '../runners/attempt-process.ts';
+import type { Program } from '../runners/runner.ts';
+import { runnerNamed } from '../runners/runners.ts';
+import { type AttemptFiles, attemptFiles, makeFolder, writeScratch } from '../store/attempt-files.ts';
+import { layoutOf } from '../store/layout.ts';
+import { readResult } from '../store/result-files.ts';
+import { readThread } from '../store/threads.ts';
+import type { Access, Workspace } from '../workspaces/workspaces.ts';
+import type { RunContext } from './context.ts';
+import { attemptEnvironment, limitsOf, type ProcessRecord } from './launch.ts';
+
+/** All that another coordinator needs to finish an attempt that this one started. */
+export interface AttemptRecord extends ProcessRecord {
+  order: AttemptOrder;
+  folder: string;
+  inPlace: boolean;
+  access: Omit<Access, 'outputs'>;
+  /** Where the result's summary is to be kept, relative to the project. */
+  artifact?: string;
+}
+
+export interface Situation {
+  task: Task;
+  graph: Graph;
+  project: Overview;
+}
+
+/** Whether the attempt writes the task's own result file, and not one of its own. */
+export function writesTaskFile({ work, branch }: AttemptOrder): boolean {
+  return work.kind === 'mode' && branch === undefined;
+}
+
+export function planAttempt(
+  context: RunContext,
+  order: AttemptOrder,
+  task: Task,
+  workspace: Workspace,
+  inPlace: boolean,
+): AttemptRecord {
+  const { work } = order;
+  const mode = work.kind === 'mode' ? context.catalog.modes.get(work.mode) : undefined;
+  const edit = work.kind === 'mode' ? work.edit : ['**'];
+  const artifact = work.kind === 'mode' ? work.artifact?.replaceAll('{task}', fileStem(task.taskId)) : undefined;
+  const { files, must_not_modify: mustNotModify = [] } = task.delegation_details ?? {};
+  // Whoever wrote last resolves a conflict, wherever it is.
+  const conflicts = writesProject(edit) ? workspace.conflicts : [];
+  const literal = [...conflicts, ...(artifact ? [artifact] : [])].map((path) => path.replace(/[*?[\]{}()!]/g, '\\$&'));
+  return {
+    order,
+    folder: workspace.folder,
+    inPlace,
+    artifact,
+    resultPath: writesTaskFile(order)
+      ? join(layoutOf(workspace.folder).results, context.results.nameFor(task.taskId))
+      : attemptFiles(context.layout, order.id).result,
+    limits: limitsOf(context.catalog.config, mode),
+    access: {
+      edit: [...edit, ...literal],
+      files,
+      mustNotModify,
+      dropStrays: mode?.shell === true && !writesProject(edit),
+    },
+  };
+}
+
+/** Empties the result path, writes the brief and starts the process. */
+export async function startAttempt(
+  context: RunContext,
+  record: AttemptRecord,
+  situation: Situation,
+  workspace: Workspace,
+): Promise<{ child: AttemptProcess; cleanUp?(): Promise<void> }> {
+  const { order, resultPath, folder } = record;
+  const { work } = order;
+  const files = attemptFiles(context.layout, order.id);
+  const mode = work.kind === 'mode' ? context.catalog.modes.get(work.mode) : undefined;
+  const program: Program & { cleanUp?(): Promise<void> } =
+    work.kind === 'mode' && mode
+      ? await briefAgent(context, record, { ...situation, work, mode, workspace }, files)
+      : await prepareCommand(context, record, files);
+  if (writesTaskFile(order)) clearResultPath(context, record, files);
+  const variables = {
+    taskId: order.taskId,
+    mode: mode?.slug ?? '',
+    step: order.step,
+    attempt: order.number,
+    resultPath,
+  };
+  const env = {
+    ...(mode ? process.env : withoutApiKeys()),
+    ...program.env,
+    ...attemptEnvironment(context, files, variables),
+  };
+  return { child: await startProcess({ ...program, env }, folder, files, record), cleanUp: program.cleanUp };
+}
+
+async function briefAgent(
+  context: RunContext,
+  { order, resultPath, folder, inPlace, access, limits, artifact }: AttemptRecord,
+  { work, mode, workspace, ...situation }: Situation & { work: ModeWork; mode: Mode; workspace: Workspace },
+  files: AttemptFiles,
+): Promise<Program> {
+  const { catalog, layout, repository, meter, notice } = context;
+  const { task } = situation;
+  const runner = runnerNamed(catalog.config, work.runner);
+  const conflicts = writesProject(work.edit) ? workspace.conflicts : [];
+  const allowed = { ...work, edit: access.edit.slice(0, artifact ? -1 : undefined) };
+  const diff =
+    repository && !inPlace && order.number > 1 ? await taskDiff(repository, task).catch(() => undefined) : undefined;
+  const thread = readThread(layout, task.taskId);
+  const resultOf = (taskId: string): Result | undefined => latestResult(context, taskId);
+  const facts = {
+    ...situation,
+    catalog,
+    order,
+    work: allowed,
+    mode,
+    folder,
+    inPlace,
+    conflicts,
+    thread,
+    diff,
+    resultPath,
+    resultOf,
+  };
+  writeScratch(files.brief, writeBrief({ ...facts, reportsBy: runner.reportsBy }));
+  const continues = work.continues === undefined ? undefined : attemptFiles(layout, work.continues);
+  const { outcomes } = order;
+  return runner.program({
+    config: catalog.config,
+    mode,
+    work: allowed,
+    task,
+    outcomes,
+    files,
+    continues,
+    budget: meter.budget,
+    seconds: limits.attemptSeconds,
+    notice,
+  });
+}
+
+async function prepareCommand(
+  context: RunContext,
+  { order: { work }, folder }: AttemptRecord,
+  files: AttemptFiles,
+): Promise<Program> {
+  if (work.kind !== 'command') throw new Error(`The catalog has no mode ${work.mode}.`);
+  writeScratch(files.brief, '');
+  const sandbox = work.untrusted ? await sandboxFor(context.catalog.config, context.notice) : undefined;
+  if (sandbox)
+    return sandboxed(work.command, { ...sandbox, workspace: folder, write: [...sandbox.write, files.folder] });
+  const [file = '', ...args] = shellProgram(work.command);
+  return { file, args };
+}
+
+/** The earlier result is moved aside. In a worktree it is only git's copy. */
+function clearResultPath(
+  { results }: RunContext,
+  { order, resultPath, inPlace }: AttemptRecord,
+  files: AttemptFiles,
+): void {
+  makeFolder(dirname(resultPath));
+  for (const [index, path] of results.pathsOf(order.taskId, dirname(resultPath)).entries()) {
+    if (inPlace) renameSync(path, index === 0 ? files.previousResult : `${files.previousResult}.${index}`);
+    else rmSync(path, { recursive: true });
+  }
+}
+
+/** What a finished task last reported of its work. Its file may hold only its last reviewer's word. */
+function latestResult({ results, layout }: RunContext, taskId: string): Result | undefined {
+  const [path] = results.pathsOf(taskId);
+  const read = path === undefined ? undefined : readResult(path, path, taskId);
+  const result = read && 'result' in read ? read.result : undefined;
+  const steps = readThread(layout, taskId).filter((entry) => entry.kind === 'result');
+  if (!result || steps.length === 0) return result;
+  const outputs = new Set([...steps.flatMap((entry) => entry.outputs ?? []), ...(result.output_references ?? [])]);
+  const summaries = new Set([steps.findLast((entry) => entry.wrote)?.text, result.summary].filter(Boolean));
+  return { ...result, summary: [...summaries].join('\n'), output_references: [...outputs] };
+}

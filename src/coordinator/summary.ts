@@ -1,0 +1,58 @@
+import type { PauseCause, RunSummary, Standing } from '../core/run-event.ts';
+import { standingOf } from '../core/standing.ts';
+import { inScope, type State } from '../core/state.ts';
+import { countByStatus, isClosed, isDone, isFailed } from '../core/statuses.ts';
+import type { Task } from '../generated/formats.ts';
+import type { Layout } from '../store/layout.ts';
+import { readThread } from '../store/threads.ts';
+import type { Reporter } from './reporter.ts';
+
+export interface Stop {
+  cause: PauseCause;
+  reason: string;
+}
+
+/** What happened in a run, and what to do next. */
+export function summarise(
+  layout: Layout,
+  state: State,
+  reporter: Reporter,
+  ending: { seconds: number; stop?: Stop; requestId?: string; waiting?: string },
+): RunSummary {
+  const { stop, requestId, waiting } = ending;
+  const tasks = [...state.graph.tasks.values()].filter(({ taskId }) => inScope(state, taskId));
+  const open = tasks.filter((task) => !isClosed(task));
+  const finished = tasks.filter((task) => reporter.finished.has(task.taskId));
+  const isUnusable = stop?.cause === 'setup' || stop?.cause === 'broken_file';
+  const hasFailure = open.some((task) => isFailed(task) || state.unreadable.has(task.taskId));
+  const standing = (task: Task): Standing => {
+    const unreadable = state.unreadable.get(task.taskId);
+    const remedy = `Mend or delete its result file, or taskbus retry ${task.taskId}`;
+    return { ...standingOf(state.graph, task), ...(unreadable !== undefined && { reason: unreadable, remedy }) };
+  };
+  return {
+    exit_code: isUnusable
+      ? 2
+      : hasFailure
+        ? 1
+        : open.length > 0 || waiting || (stop && stop.cause !== 'interrupted')
+          ? 3
+          : 0,
+    seconds: Number(ending.seconds.toFixed(1)),
+    counts: countByStatus(tasks),
+    finished: finished.map(({ taskId }) => taskId),
+    unproven: finished.flatMap(({ taskId, progress }) =>
+      progress?.unproven ? [{ taskId, reason: progress.unproven }] : [],
+    ),
+    open: open.map(standing),
+    stopped: stop?.reason ?? waiting,
+    answer: answerOf(layout, state, state.graph.tasks.get(requestId ?? '')),
+    spend: reporter.spend,
+  };
+}
+
+/** A request that was carried out by subtasks has no words of its own to add. */
+function answerOf(layout: Layout, { graph }: State, request: Task | undefined): string | undefined {
+  if (!request || !isDone(request) || graph.children.has(request.taskId)) return undefined;
+  return readThread(layout, request.taskId).findLast((entry) => entry.kind === 'result')?.text || undefined;
+}

@@ -1,0 +1,44 @@
+import type { RunSummary } from './core/run-event.ts';
+import type { TaskStatus } from './generated/formats.ts';
+import { type Added, type AddOptions, add } from './project/add.ts';
+import { type CheckReport, check } from './project/check.ts';
+import { type Answered, answer, type Inbox, inbox } from './project/inbox.ts';
+import { run } from './project/run.ts';
+import type { RunOptions } from './project/run-options.ts';
+import { type StatusChange, setStatus } from './project/set-status.ts';
+import { show, type TaskDetail } from './project/show.ts';
+import { type Status, status } from './project/status.ts';
+import { findProject } from './store/find-project.ts';
+
+export { TaskbusError } from './core/problem.ts';
+export type { TimedEvent as RunEvent } from './core/run-event.ts';
+export type { Result, Task, TaskStatus } from './generated/formats.ts';
+
+/** The operations of the command line. Each rejects with a TaskbusError where the command would exit with 2. */
+export interface Project {
+  readonly root: string;
+  run(options?: RunOptions): Promise<RunSummary>;
+  status(): Promise<Status>;
+  show(id: string): Promise<TaskDetail>;
+  add(description: string, options?: AddOptions): Promise<Added>;
+  set(id: string, status: TaskStatus): Promise<StatusChange>;
+  check(options?: { fix?: boolean }): Promise<CheckReport>;
+  inbox(): Promise<Inbox>;
+  answer(id: string, text: string): Promise<Answered>;
+}
+
+/** Opens the project that `folder` lies in. Throws a TaskbusError if there is none. */
+export function openProject(folder: string = process.cwd()): Project {
+  const layout = findProject(folder);
+  return {
+    root: layout.root,
+    run: (options) => run(layout, options),
+    status: async () => status(layout),
+    show: (id) => show(layout, id),
+    add: (description, options) => add(layout, description, options),
+    set: (id, to) => setStatus(layout, id, to),
+    check: (options) => check(layout, options),
+    inbox: async () => inbox(layout),
+    answer: (id, text) => answer(layout, id, text),
+  };
+}

@@ -1,0 +1,120 @@
+import { makeId, nextNumber } from '../core/ids.ts';
+import { LIMITS } from '../core/limits.ts';
+import { refusal, valueOrThrow } from '../core/problem.ts';
+import { withoutUndefined } from '../core/turn.ts';
+import type { Delegation, Priority, Progress, Task } from '../generated/formats.ts';
+import { journalCommand } from '../store/journal.ts';
+import type { Layout } from '../store/layout.ts';
+import type { PlanView } from '../store/plan-file.ts';
+import { editPlan, type PlanEdit } from '../store/plan-writes.ts';
+import { findTask, matchIds } from './find-task.ts';
+import { priorityNamed } from './words.ts';
+
+export interface AddOptions {
+  mode?: string;
+  flow?: string;
+  /** Ids or unique prefixes of the tasks that it waits for. */
+  after?: readonly string[];
+  priority?: string;
+  verify?: string;
+}
+
+export interface Added {
+  taskId: string;
+  task: Task;
+  notes: string[];
+}
+
+const TYPES: [RegExp, string][] = [
+  [/^(fix|repair|debug)\b/i, 'fix'],
+  [/^(document|docs?)\b/i, 'docs'],
+  [/^tests?\b/i, 'test'],
+  [/^design\b/i, 'design'],
+  [/^refactor\b/i, 'refactor'],
+];
+
+export async function add(layout: Layout, description: string, options: AddOptions = {}): Promise<Added> {
+  if (description.trim() === '')
+    throw refusal('The task has no description.', 'Say what is to be done: taskbus add "Add a --json flag"');
+  const priority = options.priority === undefined ? undefined : priorityNamed(options.priority);
+  const details = { ...(await checkedDelegation(layout, options)), verify: options.verify };
+  const type = TYPES.find(([verb]) => verb.test(description.trim()))?.[1] ?? 'feat';
+  const { value: task, notes } = await editPlan(layout, (view) => {
+    const dependencies = (options.after ?? []).map((id) => dependencyNamed(view, id));
+    return appendTask(view, { type, title: description, description, dependencies, priority, details });
+  });
+  journalCommand(layout, [{ type: 'task_added', taskId: task.taskId, description, by: 'person' }]);
+  return { taskId: task.taskId, task, notes };
+}
+
+interface NewTask {
+  type: string;
+  /** What the id's subject is made from. */
+  title: string;
+  description: string;
+  details: Delegation;
+  dependencies?: string[];
+  priority?: Priority;
+  origin?: Progress['origin'];
+}
+
+export function appendTask(
+  view: PlanView,
+  { type, title, description, details, dependencies = [], priority, origin }: NewTask,
+): PlanEdit<Task> {
+  const taskId = makeId(nextNumber([...view.overview.tasks.map((task) => task.taskId), ...view.archived]), type, title);
+  const delegation = withoutUndefined(details);
+  const task = withoutUndefined<Task>({
+    taskId,
+    description,
+    status: 'Pending',
+    dependencies: [...new Set(dependencies)],
+    priority,
+    delegation_details: Object.keys(delegation).length > 0 ? delegation : undefined,
+  });
+  const { overview, value } = appendTasks(view, [task], origin);
+  return { overview, value: value[0] ?? task };
+}
+
+/** Raises the overview's revision, by which a save from before these tasks is known not to have removed them. */
+export function appendTasks(
+  { overview }: PlanView,
+  tasks: readonly Task[],
+  origin?: Progress['origin'],
+): PlanEdit<Task[]> {
+  if (overview.tasks.length + tasks.length > LIMITS.tasks) {
+    throw refusal(`A plan may hold only ${LIMITS.tasks} tasks.`, '`taskbus archive` moves the finished ones out.');
+  }
+  const revision = (overview.revision ?? 0) + 1;
+  const added = tasks.map((task) => ({
+    ...task,
+    progress: withoutUndefined({ revision: 1, status: task.status, added: revision, origin }),
+  }));
+  return { overview: { ...overview, revision, tasks: [...overview.tasks, ...added] }, value: added };
+}
+
+/** The catalog is loaded only if something names a part of it. */
+async function checkedDelegation(
+  layout: Layout,
+  { mode, flow }: Pick<AddOptions, 'mode' | 'flow'>,
+): Promise<Delegation> {
+  const details = withoutUndefined({ suggested_mode: mode, flow });
+  if (mode === undefined && flow === undefined) return details;
+  const [{ loadCatalog }, { delegationFlaws }] = await Promise.all([
+    import('../catalog/load-catalog.ts'),
+    import('../core/delegation-flaws.ts'),
+  ]);
+  const [flaw] = delegationFlaws(details, valueOrThrow(loadCatalog(layout)));
+  if (flaw) throw refusal(flaw.message, flaw.remedy);
+  return details;
+}
+
+function dependencyNamed({ overview: { tasks }, archived }: PlanView, typed: string): string {
+  const isLive =
+    matchIds(
+      tasks.map(({ taskId }) => taskId),
+      typed,
+    ).length > 0;
+  const [old, another] = isLive ? [] : matchIds([...archived], typed);
+  return old !== undefined && another === undefined ? old : findTask(tasks, typed).taskId;
+}

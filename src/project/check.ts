@@ -1,0 +1,118 @@
+import { existsSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { loadCatalog } from '../catalog/load-catalog.ts';
+import { fileStem, idKey } from '../core/ids.ts';
+import { type Problem, TaskbusError } from '../core/problem.ts';
+import { resolveConflictedOverview } from '../git/resolve-overview.ts';
+import { namesIn, readIfPresent } from '../platform/files.ts';
+import { type Layout, OVERVIEW_FILE } from '../store/layout.ts';
+import { convertOverview } from '../store/overview-document.ts';
+import { type PlanView, readPlan } from '../store/plan-file.ts';
+import { editPlan, withPlanLock } from '../store/plan-writes.ts';
+import { readQuestions } from '../store/question-files.ts';
+import { keyOfFile, readResult } from '../store/result-files.ts';
+import { backUp, shownPath } from '../store/run-folder.ts';
+import { delegationProblems } from './preflight.ts';
+
+export interface CheckReport {
+  /** No problem is an error. */
+  ok: boolean;
+  problems: Problem[];
+  /** What `fix` changed. */
+  fixed: string[];
+}
+
+/** Every problem in the state files. `fix` first mends what can be mended with nothing lost. */
+export async function check(layout: Layout, { fix = false } = {}): Promise<CheckReport> {
+  const fixed = fix
+    ? [...(await resolveConflict(layout)), ...(await convert(layout)), ...renameForWindows(layout)]
+    : [];
+  const catalog = loadCatalog(layout);
+  const plan = planOrProblems(layout);
+  const view = Array.isArray(plan) ? undefined : plan;
+  const problems = [
+    ...(Array.isArray(plan) ? plan : plan.warnings),
+    ...(catalog.ok ? catalog.warnings : catalog.problems),
+    ...(view && catalog.ok ? delegationProblems(view, catalog.value) : []),
+    ...resultProblems(layout, view),
+    ...readQuestions(layout).problems,
+  ];
+  return { ok: problems.every(({ severity }) => severity !== 'error'), problems, fixed };
+}
+
+function planOrProblems(layout: Layout): PlanView | Problem[] {
+  try {
+    return readPlan(layout);
+  } catch (error) {
+    if (error instanceof TaskbusError) return error.problems;
+    throw error;
+  }
+}
+
+function resultProblems(layout: Layout, view: PlanView | undefined): Problem[] {
+  const known = [...(view?.overview.tasks.map(({ taskId }) => taskId) ?? []), ...(view?.archived ?? [])];
+  const ids = new Map(known.map((id) => [idKey(id), id]));
+  const canTell = view !== undefined || !existsSync(layout.overview);
+  const seen = new Map<string, string>();
+  return namesIn(layout.results).flatMap((name) => {
+    const key = keyOfFile(name);
+    if (key === undefined) return [];
+    const file = shownPath(layout, join(layout.results, name));
+    const read = readResult(join(layout.results, name), file, ids.get(key));
+    const twin = seen.get(key);
+    seen.set(key, name);
+    const warning = (message: string, remedy: string): Problem[] => [{ severity: 'warning', file, message, remedy }];
+    return [
+      ...(read && 'problems' in read ? read.problems : []),
+      ...(canTell && !ids.has(key)
+        ? warning('is a result with no task in the plan. It is kept.', 'Add the task, or delete the file.')
+        : []),
+      ...(twin === undefined
+        ? []
+        : warning(`is for the same task as ${twin}. The newer one counts.`, 'Delete the other.')),
+      ...(name.includes(':')
+        ? warning(
+            'has a ":" in its name, which Windows cannot check out.',
+            '`taskbus check --fix` renames it with "#".',
+          )
+        : []),
+    ];
+  });
+}
+
+async function resolveConflict(layout: Layout): Promise<string[]> {
+  const bytes = Array.isArray(planOrProblems(layout)) ? readIfPresent(layout.overview) : undefined;
+  if (!bytes?.includes('<<<<<<<')) return [];
+  return withPlanLock(layout, () => {
+    const copy = backUp(layout, OVERVIEW_FILE, bytes);
+    const merged = resolveConflictedOverview(layout.root);
+    if (!merged) return [];
+    const outcome = merged.resolved
+      ? `Merged ${OVERVIEW_FILE} by task and field; \`git add\` it to go on.`
+      : `Merged ${OVERVIEW_FILE} but for real clashes, which are marked.`;
+    return [...merged.messages, `${outcome} The conflicted file is in ${copy}.`];
+  });
+}
+
+async function convert(layout: Layout): Promise<string[]> {
+  const plan = planOrProblems(layout);
+  if (Array.isArray(plan) || convertOverview(plan.document) === plan.document) return [];
+  const { value, notes } = await editPlan(layout, ({ document, overview }) => {
+    const copy = backUp(layout, OVERVIEW_FILE, document.bytes);
+    return {
+      overview,
+      document: convertOverview(document),
+      value: `Converted ${OVERVIEW_FILE} to the current layout. The original is in ${copy}.`,
+    };
+  });
+  return [value, ...notes];
+}
+
+function renameForWindows({ results }: Layout): string[] {
+  return namesIn(results).flatMap((name) => {
+    const portable = fileStem(name);
+    if (keyOfFile(name) === undefined || existsSync(join(results, portable))) return [];
+    renameSync(join(results, name), join(results, portable));
+    return [`Renamed .state/tasks/${name} to ${portable}.`];
+  });
+}

@@ -1,0 +1,36 @@
+import { idKey, numberOf } from '../core/ids.ts';
+import { didYouMean, refusal } from '../core/problem.ts';
+import { someOf } from '../core/text.ts';
+import type { Task } from '../generated/formats.ts';
+
+/** The task that a person means by a whole id or a unique prefix. Throws a TaskbusError if there is not exactly one. */
+export function findTask(tasks: readonly Task[], typed: string, archived: ReadonlySet<string> = new Set()): Task {
+  const ids = tasks.map((task) => task.taskId);
+  const matches = matchIds(ids, typed);
+  const task = matches.length === 1 ? tasks[ids.indexOf(matches[0] ?? '')] : undefined;
+  if (task) return task;
+  if (matches.length > 1) throw refusal(`"${typed}" could mean ${someOf(matches, 5)}.`, 'Type more of the id.');
+  const [old] = matchIds([...archived], typed);
+  if (old !== undefined)
+    throw refusal(`${old} is archived, and can no longer be changed.`, `\`taskbus show ${old}\` shows it.`);
+  throw refusal(
+    `There is no task "${typed}" in the plan.`,
+    didYouMean(typed, ids) ?? '`taskbus status` lists the tasks.',
+  );
+}
+
+/** A whole id outranks a whole number, which outranks a prefix: `100` is 100:…, and not also 1000:…. */
+export function matchIds(ids: readonly string[], typed: string): string[] {
+  if (ids.includes(typed)) return [typed];
+  const key = idKey(typed.trim());
+  const tests = [
+    (id: string): boolean => idKey(id) === key,
+    (id: string): boolean => /^\d+$/.test(key) && numberOf(id) === Number(key),
+    (id: string): boolean => key !== '' && idKey(id).startsWith(key),
+  ];
+  for (const test of tests) {
+    const found = ids.filter(test);
+    if (found.length > 0) return found;
+  }
+  return [];
+}

@@ -1,0 +1,118 @@
+import { type Problem, refusal } from '../core/problem.ts';
+import { readAnswer } from '../core/questions.ts';
+import type { TimedEvent } from '../core/run-event.ts';
+import { someOf } from '../core/text.ts';
+import type { Question, Task, TaskStatus } from '../generated/formats.ts';
+import type { Layout } from '../store/layout.ts';
+import { lockOwner } from '../store/lock.ts';
+import { readPlan } from '../store/plan-file.ts';
+import { amendQuestion, isAnswered, readQuestions } from '../store/question-files.ts';
+import { findTask, matchIds } from './find-task.ts';
+import { runLockOf } from './run-lock.ts';
+
+export interface Inbox {
+  /** P1 first, then the oldest. */
+  questions: Question[];
+  problems: Problem[];
+}
+
+export interface Answered {
+  questionId: string;
+  taskId?: string;
+  answer: string;
+  /** Where the task stands now. Absent if a running coordinator takes the answer from here. */
+  status?: TaskStatus;
+  coordinator_running: boolean;
+}
+
+/** The questions that wait for a person. */
+export function inbox(layout: Layout): Inbox {
+  return inboxOf(layout, readPlan(layout).overview.tasks);
+}
+
+/** `id` is the question's or its task's. With no coordinator running, the answer is taken in at once. */
+export async function answer(
+  layout: Layout,
+  id: string,
+  text: string,
+  onEvent?: (event: TimedEvent) => void,
+): Promise<Answered> {
+  const question = findQuestion(layout, id);
+  const labels = (question.options ?? []).map(({ label }) => label);
+  if (!readAnswer(question, text)) {
+    throw refusal(
+      `"${text}" does not answer: ${question.question}`,
+      labels.length > 0 ? `Choose one of: ${labels.join(', ')}.` : 'Give an answer.',
+    );
+  }
+  amendQuestion(layout, question.id, { answer: text });
+  const { taskId } = question;
+  const isRunning = lockOwner(runLockOf(layout))?.purpose === 'run';
+  const answered = { questionId: question.id, taskId, answer: text, coordinator_running: isRunning };
+  if (isRunning || taskId === undefined) return answered;
+  const { sync } = await import('./sync.ts');
+  await sync(layout, { only: [taskId], onEvent });
+  return { ...answered, status: readPlan(layout).overview.tasks.find((task) => task.taskId === taskId)?.status };
+}
+
+/** Approves or rejects a plan or a checked change. With no id, there must be only one. */
+export function decideApproval(
+  layout: Layout,
+  id: string | undefined,
+  choice: 'approve' | 'reject',
+  note: string,
+  onEvent?: (event: TimedEvent) => void,
+): Promise<Answered> {
+  const takesChoice = (question: Question): boolean => question.options?.some(({ label }) => label === choice) === true;
+  const candidates = id === undefined ? inbox(layout).questions.filter(takesChoice) : [findQuestion(layout, id)];
+  const [question] = candidates;
+  if (!question || !takesChoice(question))
+    throw refusal(
+      `${id ?? 'Nothing'} ${id ? 'does not wait' : 'waits'} for approval.`,
+      '`taskbus inbox` shows what is asked.',
+    );
+  if (candidates.length > 1)
+    throw refusal(
+      `Several tasks wait for approval: ${someOf(
+        candidates.map((one) => one.taskId ?? one.id),
+        5,
+      )}.`,
+      'Name one.',
+    );
+  return answer(layout, question.id, note ? `${choice}: ${note}` : choice, onEvent);
+}
+
+function inboxOf(layout: Layout, tasks: readonly Task[]): Inbox {
+  const { questions, problems } = readQuestions(layout);
+  const awaited = new Set(tasks.flatMap(({ status, progress }) => (status === 'Blocked' && progress?.question) || []));
+  const isOpen = (question: Question): boolean =>
+    (question.taskId === undefined ? !question.closed : awaited.has(question.id)) &&
+    !(isAnswered(question) && readAnswer(question, question.answer));
+  return { questions: questions.filter(isOpen), problems };
+}
+
+function findQuestion(layout: Layout, typed: string): Question {
+  const { overview, archived } = readPlan(layout);
+  const { questions } = inboxOf(layout, overview.tasks);
+  const isTask =
+    matchIds(
+      overview.tasks.map(({ taskId }) => taskId),
+      typed,
+    ).length > 0;
+  const ids = matchIds(
+    questions.map(({ id }) => id),
+    typed,
+  );
+  const own =
+    (ids.length === 1 && !isTask) || ids.includes(typed) ? questions.find(({ id }) => id === ids[0]) : undefined;
+  if (own) return own;
+  if (!isTask)
+    throw refusal(
+      `${ids.length > 1 ? 'More than one' : 'No'} open question or task has the id "${typed}".`,
+      '`taskbus inbox` shows what is asked.',
+    );
+  const { taskId } = findTask(overview.tasks, typed, archived);
+  const question = questions.find((open) => open.taskId === taskId);
+  if (!question) throw refusal(`${taskId} has no open question.`, '`taskbus inbox` shows what is asked.');
+  return question;
+}

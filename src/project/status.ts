@@ -1,0 +1,85 @@
+import { buildGraph, readyTasks } from '../core/graph.ts';
+import type { Problem } from '../core/problem.ts';
+import type { Spend } from '../core/run-event.ts';
+import { standingOf } from '../core/standing.ts';
+import { countByStatus, isClosed } from '../core/statuses.ts';
+import type { Priority, Task, TaskStatus } from '../generated/formats.ts';
+import type { Layout } from '../store/layout.ts';
+import { readPlan } from '../store/plan-file.ts';
+
+export interface TaskLine {
+  taskId: string;
+  status: TaskStatus;
+  description: string;
+  dependencies: string[];
+  priority: Priority;
+  parentTaskId?: string;
+  mode?: string;
+  /** For an unfinished task: why it stands where it does, and what a person can do. */
+  reason?: string;
+  remedy?: string;
+  /** Why the checks could not prove a finished task. */
+  unproven?: string;
+  cost_usd?: number;
+}
+
+export interface Status {
+  project_name?: string;
+  goal?: string;
+  counts: Record<TaskStatus, number>;
+  /** In the order that they would start. */
+  ready: string[];
+  tasks: TaskLine[];
+  archived: number;
+  /** Of the tasks in the plan, over all runs. */
+  spend: Spend;
+  warnings: Problem[];
+}
+
+export interface Next {
+  /** Null if nothing is ready. */
+  taskId: string | null;
+  task: Task | null;
+  ready: string[];
+}
+
+export function status(layout: Layout): Status {
+  const { overview, archived, warnings } = readPlan(layout);
+  const graph = buildGraph(overview.tasks);
+  const spend: Spend = { cost_usd: 0, unknown_cost: false, tokens: 0 };
+  const tasks = overview.tasks.map((task): TaskLine => {
+    const { progress } = task;
+    const standing = isClosed(task) ? undefined : standingOf(graph, task);
+    spend.cost_usd += progress?.cost_usd ?? 0;
+    spend.tokens += progress?.tokens ?? 0;
+    spend.unknown_cost ||= progress?.cost_unknown === true;
+    return {
+      taskId: task.taskId,
+      status: task.status,
+      description: task.description ?? task.delegation_details?.description ?? '',
+      dependencies: task.dependencies ?? [],
+      priority: task.priority ?? 'P3',
+      parentTaskId: task.parentTaskId,
+      mode: task.delegation_details?.suggested_mode,
+      reason: standing?.reason,
+      remedy: standing?.remedy,
+      unproven: standing ? undefined : progress?.unproven,
+      cost_usd: progress?.cost_usd,
+    };
+  });
+  return {
+    project_name: overview.project_name,
+    goal: overview.goal,
+    counts: countByStatus(overview.tasks),
+    ready: readyTasks(graph).map(({ taskId }) => taskId),
+    tasks,
+    archived: archived.size,
+    spend: { ...spend, cost_usd: Number(spend.cost_usd.toFixed(6)) },
+    warnings,
+  };
+}
+
+export function next(layout: Layout): Next {
+  const ready = readyTasks(buildGraph(readPlan(layout).overview.tasks));
+  return { taskId: ready[0]?.taskId ?? null, task: ready[0] ?? null, ready: ready.map(({ taskId }) => taskId) };
+}
