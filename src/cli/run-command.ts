@@ -6,7 +6,7 @@ import type { Call } from './command.ts';
 import { RunDisplay } from './run-display.ts';
 
 export interface RunFlags
-  extends Pick<RunOptions, 'only' | 'jobs' | 'inPlace' | 'branch' | 'mode' | 'flow' | 'yes' | 'watch'> {
+  extends Pick<RunOptions, 'only' | 'jobs' | 'inPlace' | 'branch' | 'mode' | 'flow' | 'yes' | 'holdPlans' | 'watch'> {
   budget?: number;
   dryRun?: boolean;
 }

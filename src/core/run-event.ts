@@ -1,4 +1,4 @@
-import type { Question, ResultStatus, TaskStatus, Tier } from '../generated/formats.ts';
+import type { Priority, Question, ResultStatus, TaskStatus, Tier } from '../generated/formats.ts';
 import type { Usage } from './usage.ts';
 import type { CheckVerdict } from './verdicts.ts';
 
@@ -50,6 +50,7 @@ export type RunEvent =
   | { type: 'task_added'; taskId: string; description: string; parentTaskId?: string; by: Actor }
   | { type: 'task_removed'; taskId: string; reason: string; by: Actor }
   | { type: 'status_changed'; taskId: string; from: TaskStatus; to: TaskStatus; reason?: string; by: Actor }
+  | { type: 'priority_changed'; taskId: string; from: Priority; to: Priority; by: Actor }
   | {
       type: 'attempt_started';
       taskId: string;

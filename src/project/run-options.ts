@@ -29,6 +29,8 @@ export interface RunOptions {
   budgetUsd?: number;
   /** Approve plans without asking. */
   yes?: boolean;
+  /** Leave the plans that were saved for approval waiting, which a run otherwise approves. */
+  holdPlans?: boolean;
   /** Stay up for more work, until `signal`. */
   watch?: boolean;
   /** Ends the attempts, keeping their partial work. */

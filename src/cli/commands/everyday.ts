@@ -35,6 +35,7 @@ export function addEverydayCommands(program: Command): void {
       Number(value.replace('$', '') || Number.NaN),
     )
     .option('-y, --yes', 'approve the plan without asking')
+    .option('--hold-plans', 'do not approve the plans that were saved earlier')
     .option('--dry-run', 'print what would run; spend and change nothing')
     .option('--watch', 'stay up, and start what is added or answered later')
     .addHelpText(

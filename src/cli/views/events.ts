@@ -27,6 +27,8 @@ export function eventText(event: RunEvent): string | undefined {
       const why = event.reason ?? (event.by === 'person' ? 'set by hand' : undefined);
       return `${mark(event.to)} ${event.taskId}  ${event.to}${why ? `  ${paint.dim(why)}` : ''}`;
     }
+    case 'priority_changed':
+      return `  ${event.taskId}  ${paint.dim(`priority ${event.from} → ${event.to}`)}`;
     case 'attempt_started': {
       const who = event.command === undefined ? (event.mode ?? event.step) : `$ ${headline(event.command, 60)}`;
       const facts = [
