@@ -56,8 +56,11 @@ export class CheckRunner {
     }
   }
 
-  /** A task's own commands must pass at the first try: they are never rerun, fixed or excused. */
-  async runVerify(site: Site, task: Task, untrusted: boolean): Promise<Judgement> {
+  /**
+   * A task's own commands must pass at the first try: they are never rerun, fixed or excused. Nobody can tell who wrote
+   * a plan, so they run in the sandbox.
+   */
+  async runVerify(site: Site, task: Task): Promise<Judgement> {
     const commands = verifyCommands(task);
     if (commands.length === 0) return { outcome: 'pass', reason: 'The task has no verify command.' };
     const timeoutSeconds = this.#options.config.timeouts.check_seconds;
@@ -67,7 +70,7 @@ export class CheckRunner {
     const passed: Judgement = { outcome: 'pass', reason: "The task's verify passed." };
     if (this.#passes.has(key)) return passed;
 
-    const sandbox = untrusted ? await this.#sandbox() : undefined;
+    const sandbox = await this.#sandbox();
     const env = { TASKBUS_TASK_ID: task.taskId, TASKBUS_BASE: site.base?.commit };
     for (const command of commands) {
       const result = await runShell(command, { cwd: site.folder, timeoutSeconds, env, signal: site.signal, sandbox });

@@ -22,7 +22,6 @@ export async function land(
     final,
     needsApproval,
     wrote,
-    untrusted: true,
     mode: author?.mode,
     summary: author?.text,
     signal,
@@ -36,7 +35,7 @@ export async function runChecks(
   signal: AbortSignal,
 ): Promise<CoreEvent> {
   const workspaces = task.progress?.in_place ? context.inPlace : context.workspaces;
-  return { type: 'checksEnded', id, verdict: await workspaces.check({ task, which, untrusted: true, signal }) };
+  return { type: 'checksEnded', id, verdict: await workspaces.check({ task, which, signal }) };
 }
 
 /** A person's own work is in their folder. Setting Implemented on work that was kept means that work instead. */

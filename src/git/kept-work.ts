@@ -1,4 +1,5 @@
 import { fileStem } from '../core/ids.ts';
+import type { TreeEntry } from './changes.ts';
 import { git } from './git.ts';
 import { commitInFile } from './ref-files.ts';
 import type { Repository } from './repository.ts';
@@ -10,6 +11,8 @@ export interface Work extends Patch {
   conflicts: string[];
   /** Artifacts in `tree` that git ignores, each with the digest of the person's copy that it started from, if any. */
   ignoredArtifacts: Record<string, string | null>;
+  /** Files that came from the person's folder, as they were then. */
+  taken?: TreeEntry[];
 }
 
 export interface KeptWork extends Work {
@@ -41,7 +44,11 @@ export async function readWork(repository: Repository, taskId: string): Promise<
 }
 
 export async function keepWork(repository: Repository, taskId: string, work: Work): Promise<KeptWork> {
-  const note = JSON.stringify({ conflicts: work.conflicts, ignoredArtifacts: work.ignoredArtifacts });
+  const note = JSON.stringify({
+    conflicts: work.conflicts,
+    ignoredArtifacts: work.ignoredArtifacts,
+    taken: work.taken,
+  });
   const commit = await scratchCommit(repository, work, `Work on ${taskId}\n\n${note}\n`);
   await git(repository.top, ['update-ref', workRef(taskId), commit]);
   recent.set(commit, { ...work, commit });

@@ -16,6 +16,7 @@ export type MoveOutcome = { kind: 'moved' | 'stale' } | { kind: 'held'; reason: 
 const FAST_FORWARD = ['--ff-only', '--no-autostash', '--no-overwrite-ignore', '--no-squash', '--no-verify-signatures'];
 /** An editor's background `git status` holds the index for moments at a time. */
 const INDEX_WAITS_MS = [20, 50, 100, 200, 400];
+const TAKEN_IN_THE_WAY = 'Your files changed just as it was landing.';
 const LOCK_WAIT_MS = 90_000;
 
 /** The one way in which taskbus moves the person's branch. Safe against other taskbus processes, and against a kill. */
@@ -31,8 +32,9 @@ export function moveBranch(repository: Repository, move: Move): Promise<MoveOutc
     const command =
       move.kind === 'files'
         ? ['merge', '-q', ...FAST_FORWARD, move.to]
-        : ['update-ref', '-m', 'taskbus: state', move.branch, move.to, move.from];
-    const complaint = await runRecorded(repository, move, command);
+        : ['update-ref', '-m', 'taskbus: commit', move.branch, move.to, move.from];
+    // git would refuse to merge over the taken files, so that move is made as an interrupted one is finished.
+    const complaint = move.taken ? TAKEN_IN_THE_WAY : await runRecorded(repository, move, command);
     const { commit } = await readHead(repository, move.branch);
     if (commit === move.to && move.kind === 'files') concludeMove(repository, move);
     else {

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { closeSync, mkdirSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { identify, type ProcessIdentity } from '../platform/processes.ts';
+import type { TreeEntry } from './changes.ts';
 import { gitArguments, gitEnvironment, nulSeparated } from './git.ts';
 import type { Receipt } from './receipts.ts';
 import { readRecord, runFile, writeRecord } from './records.ts';
@@ -10,12 +11,14 @@ import type { Repository } from './repository.ts';
 
 /** A move of the person's branch. It is on disk from before git starts until branch, index and files agree. */
 export interface Move {
-  /** A state commit changes no file, since the files are where it came from. */
+  /** `state` changes no file, since the files are where the commit came from, as with the live state. */
   kind: 'files' | 'state';
   branch: string;
   from: string;
   to: string;
   receipts: Receipt[];
+  /** Uncommitted files that the commit was made from, and that may be replaced while they are as given here. */
+  taken?: TreeEntry[];
   git?: { process?: ProcessIdentity; startedAt: number };
   /** Some git was killed in this move, so files may be half written. */
   interrupted?: boolean;

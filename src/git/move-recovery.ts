@@ -3,12 +3,14 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isAlive } from '../platform/processes.ts';
 import { type Difference, differences, SUBMODULE_MODE, type TreeEntry } from './changes.ts';
-import { gitBytes, gitList, tryGit } from './git.ts';
+import { gitBytes, tryGit } from './git.ts';
 import { isAncestor, obstacle, readHead } from './head.ts';
 import { clearLocksIfKilled, forgetMove, type Move, runRecorded } from './move-record.ts';
 import { entryAt, namePaths } from './paths.ts';
 import { writeReceipt } from './receipts.ts';
 import type { Repository } from './repository.ts';
+import { stagedAgainst } from './status.ts';
+import { driftOf } from './taken.ts';
 
 /** `undone`: the branch did not move, and nothing is left half done. `stuck`: the record stays for another try. */
 export type Settled = { kind: 'moved' | 'undone' } | { kind: 'stuck'; reason: string };
@@ -60,14 +62,19 @@ async function refreshIndex(repository: Repository, move: Move): Promise<Settled
 
 async function rollForward(repository: Repository, move: Move): Promise<Settled> {
   const [notOld, notNew] = [await stagedAgainst(repository, move.from), await stagedAgainst(repository, move.to)];
+  const drift = await driftOf(repository, move.from, move.taken ?? []);
+  const asTaken = (move.taken ?? [])
+    .map(({ path }) => path)
+    .filter((path) => !drift.changed.includes(path) && !drift.restaged.includes(path));
   const files: (Difference & { state: FileState })[] = [];
   for (const difference of await differences(repository, move.from, move.to)) {
     const restaged = notOld.has(difference.path) && notNew.has(difference.path);
-    files.push({ ...difference, state: restaged ? 'edited' : await stateOf(repository, difference) });
+    if (asTaken.includes(difference.path)) files.push({ ...difference, state: 'new' });
+    else files.push({ ...difference, state: restaged ? 'edited' : await stateOf(repository, difference) });
   }
   // A git that refused in good order wrote no half file: one that looks so is the person's.
   const theirs = files.filter(({ state }) => state === 'edited' || (state === 'partial' && !move.interrupted));
-  const begun = files.some(({ state }) => state === 'new' || (state === 'partial' && move.interrupted));
+  const begun = move.taken || files.some(({ state }) => state === 'new' || (state === 'partial' && move.interrupted));
   if (!begun || (theirs.length > 0 && !move.interrupted)) {
     forgetMove(repository);
     return { kind: 'undone' };
@@ -104,10 +111,6 @@ async function stateOf(repository: Repository, difference: Difference): Promise<
 
 function asCheckedOut({ top }: Repository, { id, path }: TreeEntry): Promise<Buffer> {
   return gitBytes(top, ['cat-file', '--filters', `--path=${path}`, id]);
-}
-
-async function stagedAgainst({ top }: Repository, commit: string): Promise<Set<string>> {
-  return new Set(await gitList(top, ['diff-index', '--cached', '--name-only', '-z', '--no-renames', commit, '--']));
 }
 
 function stuck(reason: string): Settled {

@@ -35,3 +35,8 @@ export function pathsInTheWay({ top }: Repository, change: readonly Difference[]
   });
   return [...new Set(inTheWay)];
 }
+
+/** The paths whose entry in the person's index differs from `commit`, which may also be a tree. */
+export async function stagedAgainst({ top }: Repository, commit: string): Promise<Set<string>> {
+  return new Set(await gitList(top, ['diff-index', '--cached', '--name-only', '-z', '--no-renames', commit, '--']));
+}

@@ -18,6 +18,7 @@ export function createInPlace(options: WorkspacesOptions): Workspaces {
     open: async () => ({ folder: options.layout.root, conflicts: [] }),
     // With no diff, a missing output may be one that the change deleted.
     close: async () => ({ secrets: [] }),
+    takeFromFolder: async () => ({ secrets: [] }),
     check: (request) => checks.check(request),
     land: (request) => checks.land(request),
     commitState: async () => {},
@@ -45,11 +46,11 @@ class InPlaceChecks {
     return this.#runner.prepareSandbox();
   }
 
-  check({ task, which, untrusted, signal }: CheckRequest): Promise<CheckVerdict> {
+  check({ task, which, signal }: CheckRequest): Promise<CheckVerdict> {
     const run = async (site: Site): Promise<Judgement> => {
       const project = await this.#runner.runProjectChecks(site, which);
       if (which !== 'all' || refuses(project)) return project;
-      const verify = await this.#runner.runVerify(site, task, untrusted);
+      const verify = await this.#runner.runVerify(site, task);
       return refuses(verify) ? verify : project;
     };
     return this.#inTurn(() => this.#atSite([signal], run).catch(failureOf));
@@ -86,7 +87,7 @@ class InPlaceChecks {
     const shared = await this.#atSite(signals, (site) => this.#runner.runProjectChecks(site)).catch(haltOf);
     const verdicts = new Map<LandingRequest, Judgement | Landing>();
     for (const request of requests) {
-      const verify = (site: Site): Promise<Judgement> => this.#runner.runVerify(site, request.task, request.untrusted);
+      const verify = (site: Site): Promise<Judgement> => this.#runner.runVerify(site, request.task);
       verdicts.set(request, await this.#atSite([request.signal], verify).catch(haltOf));
     }
 

@@ -20,6 +20,11 @@ export interface Workspaces {
   open(taskId: string): Promise<Workspace>;
   /** Keeps what an attempt did, however it ended, and takes the folder back. Safe to repeat after a crash. */
   close(taskId: string, folder: string, access: Access): Promise<AttemptChange>;
+  /**
+   * As `close`, for work done in the person's own folder: keeps the uncommitted files that `paths` name, in the forms
+   * of `output_references`, and no others. Changes none of their files. Safe to repeat.
+   */
+  takeFromFolder(taskId: string, paths: readonly string[], access: Access): Promise<AttemptChange>;
   /** Runs `all` checks (and the task's `verify`) or a named one on the task's work, landing nothing. */
   check(request: CheckRequest): Promise<CheckVerdict>;
   /** Checks and lands. Requests that overlap are checked in batches. A repeated `id` lands nothing twice. */
@@ -56,7 +61,7 @@ export interface Access {
 }
 
 export interface AttemptChange {
-  /** Set if the attempt wrote where it may not, or named outputs that do not exist. Such edits were put back. */
+  /** Set if the attempt wrote where it may not, or named outputs that do not exist. Such edits are not kept. */
   refused?: { reason: string; details?: string };
   /** Secrets in the change, for masking. They are never written to the state. */
   secrets: string[];
@@ -67,8 +72,6 @@ export interface AttemptChange {
 export interface CheckRequest {
   task: Task;
   which: string;
-  /** A model wrote the task's `verify`, so it runs in the sandbox. */
-  untrusted: boolean;
   signal: AbortSignal;
 }
 
@@ -81,7 +84,8 @@ export interface LandingRequest {
   wrote: boolean;
   /** Stop at `checked` if there is a change. */
   needsApproval: boolean;
-  untrusted: boolean;
+  /** What `takeFromFolder` took does not hold this landing while it is as it was taken, and ends up committed. */
+  fromFolder?: boolean;
   /** For the commit message. */
   mode?: string;
   summary?: string;

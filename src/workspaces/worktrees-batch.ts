@@ -1,12 +1,17 @@
 import { refuses } from '../checks/check-runner.ts';
 import type { Landing } from '../core/verdicts.ts';
+import { differences } from '../git/changes.ts';
 import { git } from '../git/git.ts';
 import type { Head } from '../git/head.ts';
 import { moveBranch } from '../git/move-branch.ts';
+import type { Move } from '../git/move-record.ts';
 import { writeReceipt } from '../git/receipts.ts';
+import { editedPaths } from '../git/status.ts';
+import { isAmong } from '../git/taken.ts';
 import { type Candidate, refused, STOPPED } from './worktrees-candidate.ts';
 import { keepAs } from './worktrees-check-step.ts';
 import type { Context } from './worktrees-context.ts';
+import { inTheWay, takenBy } from './worktrees-in-the-way.ts';
 import { judge } from './worktrees-judging.ts';
 import { buildStack, type Settle, type Stack } from './worktrees-stack.ts';
 
@@ -18,11 +23,8 @@ const MOST_FIXES = 3;
  * group that fails is halved, until the change at fault stands alone on the tip.
  */
 export async function landBatch(context: Context, candidates: readonly Candidate[], settle: Settle): Promise<void> {
-  const forApproval = candidates.filter(({ request }) => request.needsApproval);
-  const groups = [
-    candidates.filter((candidate) => !forApproval.includes(candidate)),
-    ...forApproval.map((one) => [one]),
-  ];
+  const alone = candidates.filter(({ request }) => request.needsApproval || request.fromFolder);
+  const groups = [candidates.filter((candidate) => !alone.includes(candidate)), ...alone.map((one) => [one])];
   for (let group = groups.shift(); group; group = groups.shift()) {
     for (const candidate of group.filter((one) => isStopped(context, one))) settle(candidate, STOPPED);
     const wanted = group.filter((candidate) => !isStopped(context, candidate));
@@ -53,7 +55,7 @@ async function landStack(context: Context, stack: Stack, tip: Head, settle: Sett
     task: requests[0]?.task,
     works: members.map(({ kept }) => kept),
     which: stack.top === tip ? undefined : 'all',
-    verify: requests.filter(({ final }) => final),
+    verify: requests.filter(({ final }) => final).map(({ task }) => task),
   }).catch((error) => (signal.aborted ? undefined : Promise.reject(error)));
   if (!verdict || signal.aborted) return [members];
 
@@ -98,7 +100,16 @@ async function moveTo(
     ...facts,
   }));
   if (top === tip) for (const receipt of receipts) writeReceipt(repository, receipt);
-  const move = { kind: 'files', branch: tip.branch ?? '', from: tip.commit, to: top.commit, receipts } as const;
+  const move: Move = { kind: 'files', branch: tip.branch ?? '', from: tip.commit, to: top.commit, receipts };
+  const only = layers[0]?.candidate;
+  if (only && top !== tip && takenBy(only).length > 0) {
+    // git will not be the one to notice what the person has done while the checks ran.
+    const change = await differences(repository, tip.tree, top.tree);
+    const obstacle = await inTheWay(repository, only, tip, change, await editedPaths(repository));
+    if (obstacle) return settled(settle, only, obstacle);
+    if (change.every((entry) => isAmong(entry, takenBy(only)))) move.kind = 'state';
+    else move.taken = takenBy(only);
+  }
   const outcome = top === tip ? ({ kind: 'moved' } as const) : await moveBranch(repository, move);
 
   const again: Candidate[] = [];

@@ -32,10 +32,10 @@ export async function keepAs(
   const entries = kept ? await differences(repository, tree, kept.tree) : [];
   const artifacts = entries.filter(({ path }) => Object.hasOwn(ignoredArtifacts, path));
   const work = { base: tip.commit, tree: await editTree(repository, tree, artifacts), conflicts: [], ignoredArtifacts };
-  return keepWork(repository, taskId, work);
+  return keepWork(repository, taskId, { ...work, taken: kept?.taken });
 }
 
-async function check(context: Context, { task, which, untrusted, signal }: CheckRequest): Promise<CheckVerdict> {
+async function check(context: Context, { task, which, signal }: CheckRequest): Promise<CheckVerdict> {
   const { repository } = context;
   const [{ tip }, kept] = await Promise.all([context.branch.read(), readWork(repository, task.taskId)]);
   const { marked = [], secrets = [] } = kept ? await context.inspector.inspect(kept) : {};
@@ -50,7 +50,7 @@ async function check(context: Context, { task, which, untrusted, signal }: Check
     task,
     works: kept ? [kept] : [],
     which,
-    verify: which === 'all' ? [{ task, untrusted }] : [],
+    verify: which === 'all' ? [task] : [],
     signal: AbortSignal.any([signal, context.disposed]),
   });
   if (tree !== merged.tree) await keepAs(context, task.taskId, kept, tip, tree);

@@ -23,6 +23,8 @@ export interface Edits {
   strays: string[];
 }
 
+export const IN_A_SUBMODULE = 'is a submodule, whose changes cannot land with this repository';
+
 /** Sorts what an attempt did to the files. The live state, and what taskbus or `setup` put there, do not count. */
 export async function sortEdits(worktree: Worktree, lease: Lease, access: Access): Promise<Edits> {
   const { repository, record, top } = worktree;
@@ -47,7 +49,7 @@ export async function sortEdits(worktree: Worktree, lease: Lease, access: Access
   // Whatever the task's bounds, it has to resolve the conflicts that it was handed.
   const judged = [...edited, ...added].filter((path) => !lease.conflicts.includes(path) && !submodules.includes(path));
   const faults = [
-    ...submodules.map((path) => ({ path, why: 'is a submodule, whose changes cannot land with this repository' })),
+    ...submodules.map((path) => ({ path, why: IN_A_SUBMODULE })),
     ...faultsOf(repository, judged, access),
   ];
   const refused = new Set(faults.map(({ path }) => path));
@@ -77,7 +79,7 @@ export function faultsOf(repository: Repository, paths: readonly string[], acces
 }
 
 /** Running the tests leaves these, and a project that forgot to ignore them does not want them committed. */
-function isByProduct(path: string): boolean {
+export function isByProduct(path: string): boolean {
   return /(^|\/)__pycache__\//.test(path);
 }
 

@@ -8,7 +8,7 @@ import { atSite, atTip, type Subject } from './worktrees-site.ts';
 export interface Trial extends Subject {
   /** `all`, a check's name, or undefined for none of the project's checks. */
   which: string | undefined;
-  verify: readonly { task: Task; untrusted: boolean }[];
+  verify: readonly Task[];
 }
 
 /** `tree` differs from the trial's if a `fix` command helped. The verdict is about that tree. */
@@ -18,7 +18,7 @@ export type Judged = Judgement & { tree: string };
 export async function judge(context: Context, trial: Trial): Promise<Judged> {
   const { checks, config } = context;
   const { which, tree } = trial;
-  const verifying = trial.verify.filter(({ task }) => verifyCommands(task).length > 0);
+  const verifying = trial.verify.filter((task) => verifyCommands(task).length > 0);
   const checking = config.checks.some(({ name, on_demand }) => (which === 'all' ? !on_demand : name === which));
   if (!checking && verifying.length === 0) {
     const reason = which === 'all' || !which ? 'No check is configured.' : `No check named "${which}" is configured.`;
@@ -27,10 +27,10 @@ export async function judge(context: Context, trial: Trial): Promise<Judged> {
   const judged = atSite(context, trial, async (place, strays): Promise<Judged> => {
     const site = await place.forChecks();
     let verdict: Judgement | undefined = checking ? await checks.runProjectChecks(site, which) : undefined;
-    for (const [index, { task, untrusted }] of verifying.entries()) {
+    for (const [index, task] of verifying.entries()) {
       if (verdict && refuses(verdict)) break;
       if (index > 0 || verdict?.fixed) await place.restore();
-      const own = await checks.runVerify(site, task, untrusted);
+      const own = await checks.runVerify(site, task);
       if (!verdict || refuses(own)) verdict = own;
     }
     if (verdict && refuses(verdict) && strays.length > 0) {

@@ -6,7 +6,7 @@ import { isLockFile } from '../git/setup.ts';
 import type { Lease, Worktree } from '../git/worktree.ts';
 import type { Access, AttemptChange } from './workspaces.ts';
 import type { Context } from './worktrees-context.ts';
-import { sortEdits } from './worktrees-edits.ts';
+import { type Fault, sortEdits } from './worktrees-edits.ts';
 
 const NAMED_AT_MOST = 30;
 
@@ -37,6 +37,7 @@ export async function keepAttempt(
   const refused = refusalOf(
     faults.map(({ path, why }) => ({ path: inProject(repository, path), why })),
     missing,
+    'Such edits were put back.',
   );
   return { ...(await describeWork(context, work)), ...(refused && { refused }) };
 }
@@ -65,15 +66,17 @@ async function keep(
   const present = Object.entries({ ...artifacts, ...lease.ignoredArtifacts }).filter(
     ([path]) => !paths.includes(path) || entryAt(worktree.top, path)?.isFile(),
   );
-  return keepWork(repository, lease.taskId, { ...patch, conflicts, ignoredArtifacts: Object.fromEntries(present) });
+  const ignoredArtifacts = Object.fromEntries(present);
+  return keepWork(repository, lease.taskId, { ...patch, conflicts, ignoredArtifacts, taken: lease.taken });
 }
 
-function refusalOf(faults: { path: string; why: string }[], missing: readonly string[]): AttemptChange['refused'] {
+/** `sequel` says what became of the edits at fault. */
+export function refusalOf(faults: Fault[], missing: readonly string[], sequel: string): AttemptChange['refused'] {
   const reasons: string[] = [];
   const [first] = faults;
   if (first) {
     const more = faults.length > 1 ? ` (and ${faults.length - 1} more)` : '';
-    reasons.push(`The attempt changed ${first.path}, which ${first.why}${more}. Such edits were put back.`);
+    reasons.push(`The attempt changed ${first.path}, which ${first.why}${more}. ${sequel}`);
   }
   if (missing.length > 0) reasons.push(`output_references names what does not exist: ${missing.join(', ')}.`);
   const details = faults.slice(0, NAMED_AT_MOST).map(({ path, why }) => `${path} ${why}.`);

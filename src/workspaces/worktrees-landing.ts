@@ -77,7 +77,7 @@ export class LandingQueue {
   async #verifyAlone(request: LandingRequest): Promise<Landing> {
     const { tip } = await this.#context.branch.read();
     const signal = AbortSignal.any([request.signal, this.#context.disposed]);
-    const verify = request.final ? [request] : [];
+    const verify = request.final ? [request.task] : [];
     const verdict = await judge(this.#context, {
       tip,
       tree: tip.tree,

@@ -86,7 +86,7 @@ export class Leases {
     });
     const conflicts = [...new Set([...(kept?.conflicts ?? []), ...merged.conflicts])];
     const ignoredArtifacts = kept?.ignoredArtifacts ?? {};
-    const lease = { ...patch, taskId, baseTree: tip.tree, conflicts, ignoredArtifacts, ignored };
+    const lease = { ...patch, taskId, baseTree: tip.tree, conflicts, ignoredArtifacts, ignored, taken: kept?.taken };
     Object.assign(worktree.record, { lease, lastTask: taskId });
     worktree.save();
     return lease;

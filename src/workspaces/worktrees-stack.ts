@@ -2,11 +2,11 @@ import type { Landing } from '../core/verdicts.ts';
 import { differences } from '../git/changes.ts';
 import type { Tip } from '../git/head.ts';
 import { findHooks } from '../git/hooks.ts';
-import { namePaths } from '../git/paths.ts';
-import { editedPaths, pathsInTheWay } from '../git/status.ts';
+import { editedPaths } from '../git/status.ts';
 import { branchCommit, replay } from '../git/trees.ts';
 import { type Candidate, conflictIn, refused, STOPPED } from './worktrees-candidate.ts';
 import type { Context } from './worktrees-context.ts';
+import { inTheWay } from './worktrees-in-the-way.ts';
 import { vet } from './worktrees-vetting.ts';
 
 /** Commits that are made but on no branch yet, each the parent of the next. */
@@ -42,10 +42,10 @@ export async function buildStack(
       stack.layers.push({ candidate });
       return undefined;
     }
-    const inTheWay = pathsInTheWay(repository, await differences(repository, stack.top.tree, tree), edited);
-    if (inTheWay.length > 0 && !request.needsApproval) {
-      const reason = `You have uncommitted changes to ${namePaths(repository, inTheWay)}. Commit or stash them, and it lands.`;
-      return { kind: 'held', reason };
+    if (!request.needsApproval) {
+      const change = await differences(repository, stack.top.tree, tree);
+      const obstacle = await inTheWay(repository, candidate, tip, change, edited);
+      if (obstacle) return obstacle;
     }
     if (!candidate.vetted) {
       // Alone on the tip, so that no other task's fault is laid at its door.

@@ -46,7 +46,7 @@ async function passHooks(
 /** The change's tests must fail on the old code. That they pass on the new is for the checks that follow. */
 async function prove(context: Context, candidate: Candidate, subject: Subject): Promise<Landing | undefined> {
   const { repository, config } = context;
-  const { task, final, untrusted } = candidate.request;
+  const { task, final } = candidate.request;
   const asked = task.delegation_details?.prove;
   if (!final || !(asked ?? config.prove)) return undefined;
   const change = await differences(repository, subject.tip.tree, subject.tree);
@@ -67,7 +67,7 @@ async function prove(context: Context, candidate: Candidate, subject: Subject): 
   }
 
   const runTests = async (site: Site): Promise<Judgement> => {
-    if (testChecks.length === 0 && verifies) return context.checks.runVerify(site, task, untrusted);
+    if (testChecks.length === 0 && verifies) return context.checks.runVerify(site, task);
     let verdict: Judgement = { outcome: 'pass', reason: '' };
     for (const { name } of testChecks.length > 0 ? testChecks : checks) {
       const next = await context.checks.runProjectChecks(site, name);

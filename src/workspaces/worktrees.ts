@@ -18,6 +18,7 @@ import { Inspector } from './worktrees-inspector.ts';
 import { LandingQueue } from './worktrees-landing.ts';
 import { Leases } from './worktrees-leases.ts';
 import { prepareRun } from './worktrees-prepare.ts';
+import { takeFromFolder } from './worktrees-taking.ts';
 
 /** Each task works in a pooled worktree, and its change lands on the person's branch once it is proven. */
 export function createWorktrees(options: WorkspacesOptions & { repository: Repository }): Workspaces {
@@ -59,6 +60,7 @@ export function createWorktrees(options: WorkspacesOptions & { repository: Repos
     prepare: () => tracked(prepareRun(context)),
     open: (taskId) => tracked(leases.open(taskId)),
     close: (taskId, folder, access) => tracked(leases.close(taskId, folder, access)),
+    takeFromFolder: (taskId, paths, access) => tracked(takeFromFolder(context, taskId, paths, access)),
     check: (request) => tracked(checkWork(context, request)),
     land: (request) => tracked(landings.land(request)),
     async commitState(reason) {

@@ -159,7 +159,7 @@ test('two fixes that undo each other come to an end', async () => {
 
 test('verify is neither excused nor tried twice, and knows its task', async () => {
   const { runner, runs } = setUp({});
-  const verify = (commands, id) => runner.runVerify(siteWith({ a: '' }, {}), taskWith({ verify: commands }, id), false);
+  const verify = (commands, id) => runner.runVerify(siteWith({ a: '' }, {}), taskWith({ verify: commands }, id));
   assert.equal((await verify([FAILS_ONCE, 'ran second'])).outcome, 'fail');
   for (const id of ['one', 'one', 'two']) assert.equal((await verify('ran $TASKBUS_TASK_ID', id)).outcome, 'pass');
   assert.deepEqual(runs(), ['one', 'two']);
@@ -167,5 +167,5 @@ test('verify is neither excused nor tried twice, and knows its task', async () =
 
 test('verify has the time limit of a check', async () => {
   const { runner } = setUp({}, { timeouts: { check_seconds: 0.05 } });
-  assert.equal((await runner.runVerify(siteWith({}), taskWith({ verify: 'sleep 600' }), false)).outcome, 'timeout');
+  assert.equal((await runner.runVerify(siteWith({}), taskWith({ verify: 'sleep 600' }))).outcome, 'timeout');
 });

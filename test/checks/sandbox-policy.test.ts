@@ -23,13 +23,12 @@ test('with no sandbox to be had, off is silent, auto says so once and on refuses
   assert.equal(await line(), '["on","TaskbusError"]');
 });
 
-test('only a verify that a model wrote runs in the sandbox', { skip: await sandboxUnavailable() }, async () => {
+test("a task's verify runs in the sandbox", { skip: await sandboxUnavailable() }, async () => {
   delete process.env.SANDBOX_RUNTIME;
   const runner = new CheckRunner(checkedProject({}, { sandbox: 'on' }).options);
   const task = taskWith({ verify: 'touch "$TASKBUS_TASK_ID"; exit "$((SANDBOX_RUNTIME * 7))"' }, 'written');
   const site = siteWith({});
   await runner.prepareSandbox();
-  assert.match((await runner.runVerify(site, task, true)).details, /exit code 7/);
+  assert.match((await runner.runVerify(site, task)).details, /exit code 7/);
   assert.ok(existsSync(join(site.folder, 'written')));
-  assert.equal((await runner.runVerify(site, task, false)).outcome, 'pass');
 });

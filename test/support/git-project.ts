@@ -141,7 +141,6 @@ export class GitProject {
       final: true,
       wrote: true,
       needsApproval: false,
-      untrusted: false,
       signal: new AbortController().signal,
       ...request,
     });

@@ -12,5 +12,5 @@ Object.assign(process.env, { VICTIM: String(process.pid), PATH: `${shimFolder}:$
 if (job === 'state') await workspaces.commitState('pause');
 else {
   const task = { taskId: 't', status: 'Implemented', description: 'Do t' };
-  await workspaces.land({ id: 'once', task, final: true, signal: new AbortController().signal });
+  await workspaces.land({ id: 'once', task, final: true, fromFolder: true, signal: new AbortController().signal });
 }

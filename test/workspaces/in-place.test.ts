@@ -8,7 +8,7 @@ import { eventually } from '../support/programs.ts';
 function setUp(checks) {
   const project = checkedProject(checks);
   const workspaces = createInPlace(project.options);
-  const defaults = { final: true, wrote: true, needsApproval: false, untrusted: false };
+  const defaults = { final: true, wrote: true, needsApproval: false };
   const land = (id, verify, more) =>
     workspaces.land({ id, task: taskWith({ verify }, id), signal: new AbortController().signal, ...defaults, ...more });
   return { ...project, workspaces, land };
