@@ -29,10 +29,14 @@ export class RunDisplay {
     this.#live?.take(event);
     if (event.type === 'run_ended') this.close();
     const text = this.#textOf(event);
-    if (text === undefined) return;
-    if (this.#live && event.type !== 'run_ended') this.#live.printAbove(text);
-    else print(text);
+    if (text !== undefined) this.say(text);
   };
+
+  /** Prints text among the run's lines. JSON Lines have no place for it. */
+  say(text: string): void {
+    if (this.#live) this.#live.printAbove(text);
+    else if (!this.#json) print(text);
+  }
 
   async ask(question: Question, signal: AbortSignal): Promise<string | undefined> {
     this.#live?.hide();
