@@ -5,7 +5,7 @@ export interface Reporting {
   /** Absent in a consultation. */
   taskId?: string;
   resultPath: string;
-  reportsBy: 'tool' | 'file';
+  reportsBy: 'tool' | 'file' | 'claim';
   outcomes: readonly string[];
   needsOutcome: boolean;
   /** The kinds of block that the config routes to another mode. */
@@ -15,26 +15,38 @@ export interface Reporting {
 
 /** The exact result to write. It comes last, and outranks whatever a mode's prompt says about reporting. */
 export function reportingText(reporting: Reporting): string {
-  const { taskId, resultPath, reportsBy, outcomes, needsOutcome } = reporting;
+  const { taskId, reportsBy, outcomes, needsOutcome } = reporting;
   const example = {
-    ...(reportsBy === 'file' && taskId !== undefined && { taskId }),
+    ...(reportsBy !== 'tool' && taskId !== undefined && { taskId }),
     status: 'Done',
     ...(outcomes.length > 0 && { outcome: `<one of: ${outcomes.join(' | ')}>` }),
     summary: '<what you did or found>',
     ...(taskId !== undefined && { output_references: ['<each file that you wrote, if any>'] }),
   };
-  const how =
-    reportsBy === 'tool'
-      ? 'When you have finished, call the `finish` tool with your result:'
-      : `When you have finished, write your result as JSON to this file, and then exit:\n${resultPath}\nIf you cannot write files, give that JSON alone as your final answer.`;
   const outcome = `\`outcome\` ${needsOutcome ? 'must' : 'may'} be exactly one of: ${outcomes.join(', ')}. It alone decides what happens next; \`status\` stays Done whichever you choose.`;
   const fields = [...(outcomes.length > 0 ? [outcome] : []), ...(taskId === undefined ? [] : taskFields(reporting))];
   return [
     'These instructions outrank any above on how to report.',
-    how,
+    howToReport(reporting),
     fenced(JSON.stringify(example, null, 2)),
     bullets(fields),
   ].join('\n\n');
+}
+
+function howToReport({ taskId, resultPath, reportsBy }: Reporting): string {
+  switch (reportsBy) {
+    case 'tool':
+      return 'When you have finished, call the `finish` tool with your result:';
+    case 'file':
+      return `When you have finished, write your result as JSON to this file, and then exit:\n${resultPath}\nIf you cannot write files, give that JSON alone as your final answer.`;
+    case 'claim':
+      return [
+        "When you have finished and saved your files, give your result to taskbus's MCP tool for reporting a task, if you have it. Otherwise write it as JSON to this file:",
+        resultPath,
+        `and then run \`taskbus report '${taskId}'\`. Either way you get the verdict. If the work is sent back, mend it and report again.`,
+        'List every file that you added, changed or deleted in `output_references`: only those are checked and committed.',
+      ].join('\n');
+  }
 }
 
 function taskFields({ routedKinds, maySplit }: Reporting): string[] {

@@ -95,7 +95,13 @@ export const DEFAULT_CONFIG: Config = {
   commit_message: '{type}: {subject}',
   commit_state: true,
   retry: { times: 3, backoff_seconds: 5, escalate: true, supervisor: 'supervise', supervised_tries: 5 },
-  timeouts: { attempt_seconds: 1800, idle_seconds: 300, exit_grace_seconds: 10, check_seconds: 600 },
+  timeouts: {
+    attempt_seconds: 1800,
+    idle_seconds: 300,
+    exit_grace_seconds: 10,
+    check_seconds: 600,
+    lease_seconds: 1800,
+  },
   sandbox: 'auto',
   sandbox_allow: { write: [], domains: [] },
 };

@@ -32,7 +32,7 @@ export class LiveView {
       this.#rows.delete(event.taskId);
       this.#rows.set(`${event.taskId} ${event.attempt}`, {
         taskId: event.taskId,
-        who: event.mode ?? event.step,
+        who: event.holder ?? event.mode ?? event.step,
         since: Date.now(),
       });
     } else if (event.type === 'attempt_ended') this.#rows.delete(`${event.taskId} ${event.attempt}`);

@@ -4,6 +4,7 @@ import { Command, CommanderError } from 'commander';
 import { formatProblem, type Problem, TaskbusError } from '../core/problem.ts';
 import { packageFile } from '../platform/package-files.ts';
 import { examples } from './command.ts';
+import { addClaimCommands } from './commands/claims.ts';
 import { addEverydayCommands } from './commands/everyday.ts';
 import { addPlanCommands } from './commands/plan.ts';
 import { addReviewCommands } from './commands/review.ts';
@@ -33,7 +34,13 @@ const program = new Command('taskbus')
     'after',
     `${examples('taskbus demo', 'taskbus init', 'taskbus run "add a --json flag and document it"', 'taskbus status')}\n${EXIT_CODES}`,
   );
-for (const addCommands of [addEverydayCommands, addPlanCommands, addReviewCommands, addUpkeepCommands])
+for (const addCommands of [
+  addEverydayCommands,
+  addPlanCommands,
+  addClaimCommands,
+  addReviewCommands,
+  addUpkeepCommands,
+])
   addCommands(program);
 
 // A reader that has seen enough, such as `head`, is no reason to abandon a run.

@@ -9,12 +9,13 @@ import { commandRunner } from '../runners/command.ts';
 import { runnerNamed } from '../runners/runners.ts';
 import { attemptFiles, readScratch } from '../store/attempt-files.ts';
 import type { Workspace } from '../workspaces/workspaces.ts';
+import type { Situation } from './briefing.ts';
 import { lastOutput, reportedUsage } from './collect.ts';
 import { closeAttempt, endingOf, publishResult, type Remains, resultLeftBy } from './conclude.ts';
 import type { RunContext } from './context.ts';
 import { readHandoff } from './handoff.ts';
 import { follow } from './launch.ts';
-import { type AttemptRecord, planAttempt, type Situation, startAttempt } from './start-attempt.ts';
+import { type AttemptRecord, planAttempt, startAttempt } from './start-attempt.ts';
 
 const NOT_FOUND = 127;
 
@@ -115,7 +116,8 @@ async function see(
   return closeAttempt(context, record, files, outcome);
 }
 
-async function deliver(
+/** Reads what a finished attempt left, for the core. */
+export async function deliver(
   context: RunContext,
   record: AttemptRecord,
   remains: Remains,

@@ -20,6 +20,8 @@ const LIMIT_WAIT_SECONDS = 60;
 export interface Remains {
   outcome: ProcessOutcome;
   change: Omit<AttemptChange, 'secrets'>;
+  /** Why it was stopped, if it was not a process that said so. */
+  why?: string;
 }
 
 /** Takes the result out of the workspace, keeps the work, and gives the workspace back. */
@@ -56,7 +58,7 @@ export function resultLeftBy(record: AttemptRecord, files: AttemptFiles): ReadRe
 export function endingOf(
   record: AttemptRecord,
   files: AttemptFiles,
-  { outcome, change }: Remains,
+  { outcome, change, why = 'It was stopped.' }: Remains,
   read: ReadResult | undefined,
 ): Ending {
   const { digest } = read ?? {};
@@ -64,7 +66,7 @@ export function endingOf(
   if (!result && (outcome.stop || outcome.cause === 'stopped' || outcome.cause === 'vanished')) {
     const limited =
       outcome.stop?.reason === 'limit' ? { seconds: outcome.stop.retryAfterSeconds ?? LIMIT_WAIT_SECONDS } : undefined;
-    return { kind: 'interrupted', reason: headline(outcome.stop?.detail ?? 'It was stopped.'), limited, digest };
+    return { kind: 'interrupted', reason: headline(outcome.stop?.detail ?? why), limited, digest };
   }
   if (change.refused && result?.status !== 'Blocked') return { kind: 'refused', ...change.refused, digest };
   if (record.order.work.kind === 'command') {

@@ -56,6 +56,7 @@ export async function consult(
   const earlier = readScratch<ProcessRecord>(files.record)?.process;
   let child: AttemptProcess | undefined = earlier && adoptProcess(earlier, files);
   if (!child) {
+    if (runner.reportsBy === 'claim') return failed('the external runner has no model to ask');
     if (runner.obstacle() !== undefined) return failed(`the runner ${work.runner} cannot be used here`);
     if (meter.spentUsd >= meter.budget.usd) return failed('the budget is spent');
     makeFolder(files.folder);

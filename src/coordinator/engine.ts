@@ -3,6 +3,7 @@ import type { CoreEvent, Effect } from '../core/events.ts';
 import { createState, type Settings, type State } from '../core/state.ts';
 import type { Question, Task } from '../generated/formats.ts';
 import { attemptFiles, makeFolder } from '../store/attempt-files.ts';
+import { refuseClaim, takeClaims } from '../store/claim-files.ts';
 import type { Current, LivePlan } from '../store/live-plan.ts';
 import { withPlanLock } from '../store/plan-writes.ts';
 import { closeQuestion, writeQuestion } from '../store/question-files.ts';
@@ -28,6 +29,7 @@ export class Engine {
   #posted: CoreEvent[] = [];
   #effects: Effect[] = [];
   #planHinted = false;
+  #claimsHinted = true;
 
   constructor(context: RunContext, plan: LivePlan, settings: Settings, wake: () => void) {
     const { overview, archived } = plan.view;
@@ -41,6 +43,7 @@ export class Engine {
 
   readonly hint = (hint: Hint): void => {
     this.#planHinted ||= hint.about === 'plan';
+    this.#claimsHinted ||= hint.about === 'claims';
     this.#lookout.take(hint);
     this.#wake();
   };
@@ -73,6 +76,7 @@ export class Engine {
       ...this.jobs.collect(),
       ...this.#lookForResults(),
       ...this.#lookForAnswers(),
+      ...this.#lookForClaims(),
     ];
     const step = (): boolean => {
       for (const event of events) this.#decide(event);
@@ -137,6 +141,7 @@ export class Engine {
     for (const effect of effects) {
       if (effect.type === 'report') emit(effect.event);
       else if (effect.type === 'closeQuestion') closeQuestion(layout, effect.id, effect.why);
+      else if (effect.type === 'refuseClaim') refuseClaim(layout, effect.id, effect.reason);
       else if (effect.type === 'stopJob') this.jobs.stop(effect.id);
       else if (effect.type !== 'record' && effect.type !== 'ask' && effect.type !== 'note') {
         this.jobs.start(effect, this.state.graph, this.#plan.view.overview);
@@ -155,6 +160,12 @@ export class Engine {
       this.onLooseAnswer(question);
       return [];
     });
+  }
+
+  #lookForClaims(): CoreEvent[] {
+    const requests = this.#claimsHinted ? takeClaims(this.#context.layout) : [];
+    this.#claimsHinted = false;
+    return requests.map(({ id, holder, taskId }) => ({ type: 'claimed', id, holder, taskId }));
   }
 
   #current(): Current {

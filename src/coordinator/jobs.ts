@@ -1,10 +1,12 @@
 import type { Effect } from '../core/events.ts';
 import type { Graph } from '../core/graph.ts';
 import type { Overview } from '../generated/formats.ts';
-import { adoptAttempt, type Delivery, runAttempt } from './attempts.ts';
+import { attemptFiles, readScratch } from '../store/attempt-files.ts';
+import { adoptAttempt, type Delivery, deliver, runAttempt } from './attempts.ts';
+import { awaitReport, handOver } from './claimed.ts';
 import type { RunContext } from './context.ts';
 import { land, runChecks } from './land.ts';
-import { writesTaskFile } from './start-attempt.ts';
+import { type AttemptRecord, writesTaskFile } from './start-attempt.ts';
 
 type JobEffect = Extract<Effect, { type: 'startAttempt' | 'adoptAttempt' | 'runChecks' | 'land' }>;
 
@@ -17,6 +19,7 @@ export class Jobs {
   readonly #running = new Map<string, AbortController>();
   /** The task whose file in the user's folder each attempt is writing, or may have written. */
   readonly #owned = new Map<string, string>();
+  readonly #away = new Set<string>();
   #delivered: (Delivery & { id: string })[] = [];
 
   constructor(context: RunContext, wake: () => void) {
@@ -30,6 +33,11 @@ export class Jobs {
 
   get hasDeliveries(): boolean {
     return this.#delivered.length > 0;
+  }
+
+  /** A claimed attempt whose holder has not reported. */
+  isAway(attemptId: string): boolean {
+    return this.#away.has(attemptId);
   }
 
   own(attemptId: string, taskId: string): void {
@@ -51,6 +59,7 @@ export class Jobs {
       })
       .finally(() => {
         this.#running.delete(id);
+        this.#away.delete(id);
         this.#wake();
       });
   }
@@ -78,15 +87,35 @@ export class Jobs {
         const { order } = effect;
         const task = graph.tasks.get(order.taskId);
         if (!task) throw new Error(`The plan has no task ${order.taskId}.`);
-        if (task.progress?.in_place && writesTaskFile(order)) this.own(order.id, order.taskId);
-        return runAttempt(this.#context, order, { task, graph, project }, signal);
+        const isClaim = order.holder !== undefined;
+        if ((isClaim || task.progress?.in_place) && writesTaskFile(order)) this.own(order.id, order.taskId);
+        if (!isClaim) return runAttempt(this.#context, order, { task, graph, project }, signal);
+        return this.#awaitClaim(await handOver(this.#context, order, { task, graph, project }), graph, signal);
       }
-      case 'adoptAttempt':
+      case 'adoptAttempt': {
+        const record = readScratch<AttemptRecord>(attemptFiles(this.#context.layout, effect.id).record);
+        if (record?.order.holder !== undefined) return this.#awaitClaim(record, graph, signal);
         return adoptAttempt(this.#context, effect.id, signal);
+      }
       case 'runChecks':
         return { event: await runChecks(this.#context, effect, signal) };
       case 'land':
         return { event: await land(this.#context, effect, signal) };
     }
+  }
+
+  async #awaitClaim(record: AttemptRecord, graph: Graph, signal: AbortSignal): Promise<Delivery> {
+    const { id, taskId } = record.order;
+    const inPlace = graph.tasks.get(taskId)?.progress?.in_place === true;
+    const onAway = (away: boolean): void => {
+      if (!away) this.#away.delete(id);
+      else if (!this.#away.has(id) && this.#away.add(id)) this.#wake();
+    };
+    return deliver(
+      this.#context,
+      record,
+      await awaitReport(this.#context, record, { inPlace, signal, onAway }),
+      signal,
+    );
   }
 }

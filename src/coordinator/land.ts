@@ -22,6 +22,7 @@ export async function land(
     final,
     needsApproval,
     wrote,
+    fromFolder: task.progress?.from_folder,
     mode: author?.mode,
     summary: author?.text,
     signal,

@@ -5,7 +5,7 @@ import { isClosed } from '../core/statuses.ts';
 import type { Question } from '../generated/formats.ts';
 import type { LivePlan } from '../store/live-plan.ts';
 import { amendQuestion, isAnswered, readQuestions } from '../store/question-files.ts';
-import { watchState } from '../store/watch.ts';
+import { ALL_HINTS, watchState } from '../store/watch.ts';
 import { Alarm } from './alarm.ts';
 import type { RunContext } from './context.ts';
 import { Engine } from './engine.ts';
@@ -70,7 +70,7 @@ class Loop {
     await engine.open(leftovers);
     const stop = (): void => {
       engine.post({ type: 'stop' });
-      for (const id of engine.jobs.running) engine.jobs.stop(id);
+      for (const id of engine.jobs.running) if (engine.state.jobs.get(id)?.holder === undefined) engine.jobs.stop(id);
     };
     if (signal.aborted) stop();
     signal.addEventListener('abort', stop, { once: true });
@@ -94,9 +94,10 @@ class Loop {
     const { jobs, state } = this.engine;
     if (this.#errands > 0 || nextWake(state) !== undefined) return false;
     if (jobs.hasDeliveries && this.#plan.trouble?.cause !== 'branch') return false;
-    // `sync` leaves an agent that is still at work to the next run.
+    // A claim that is not yet reported is left to the next coordinator, and by `sync` so is an agent at work.
     const mayLeave = (id: string): boolean =>
-      state.settings.jobs === 0 && !state.jobs.get(id)?.stopped && isStillRunning(this.#context.layout, id);
+      !state.jobs.get(id)?.stopped &&
+      (jobs.isAway(id) || (state.settings.jobs === 0 && isStillRunning(this.#context.layout, id)));
     return jobs.running.every(mayLeave);
   }
 
@@ -106,7 +107,7 @@ class Loop {
     if (signal.aborted) return false;
     if (this.#rested) return true;
     // Events are only hints, so look at everything once before believing that there is nothing.
-    for (const about of ['plan', 'results', 'questions'] as const) engine.hint({ about });
+    for (const about of ALL_HINTS) engine.hint({ about });
     if ((await engine.cycle()) || !this.#isQuiet()) return true;
     this.#tellOfTrouble();
     if (this.#trouble && !this.#trouble.told) return true;

@@ -1,13 +1,10 @@
 import { renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { writeBrief } from '../brief/brief.ts';
 import { sandboxFor } from '../checks/sandbox-policy.ts';
 import { type Mode, writesProject } from '../core/catalog.ts';
 import type { AttemptOrder, ModeWork } from '../core/events.ts';
-import type { Graph } from '../core/graph.ts';
 import { fileStem } from '../core/ids.ts';
-import type { Overview, Result, Task } from '../generated/formats.ts';
-import { taskDiff } from '../git/review.ts';
+import type { Task } from '../generated/formats.ts';
 import { withoutApiKeys } from '../platform/api-keys.ts';
 import { sandboxed } from '../platform/sandbox.ts';
 import { shellProgram } from '../platform/wrapper.ts';
@@ -16,27 +13,13 @@ import type { Program } from '../runners/runner.ts';
 import { runnerNamed } from '../runners/runners.ts';
 import { type AttemptFiles, attemptFiles, makeFolder, writeScratch } from '../store/attempt-files.ts';
 import { layoutOf } from '../store/layout.ts';
-import { readResult } from '../store/result-files.ts';
-import { readThread } from '../store/threads.ts';
-import type { Access, Workspace } from '../workspaces/workspaces.ts';
+import type { Workspace } from '../workspaces/workspaces.ts';
+import { allowedEdits, briefOf, type Placement, type Situation } from './briefing.ts';
 import type { RunContext } from './context.ts';
 import { attemptEnvironment, limitsOf, type ProcessRecord } from './launch.ts';
 
 /** All that another coordinator needs to finish an attempt that this one started. */
-export interface AttemptRecord extends ProcessRecord {
-  order: AttemptOrder;
-  folder: string;
-  inPlace: boolean;
-  access: Omit<Access, 'outputs'>;
-  /** Where the result's summary is to be kept, relative to the project. */
-  artifact?: string;
-}
-
-export interface Situation {
-  task: Task;
-  graph: Graph;
-  project: Overview;
-}
+export interface AttemptRecord extends ProcessRecord, Placement {}
 
 /** Whether the attempt writes the task's own result file, and not one of its own. */
 export function writesTaskFile({ work, branch }: AttemptOrder): boolean {
@@ -109,34 +92,19 @@ export async function startAttempt(
 
 async function briefAgent(
   context: RunContext,
-  { order, resultPath, folder, inPlace, access, limits, artifact }: AttemptRecord,
+  record: AttemptRecord,
   { work, mode, workspace, ...situation }: Situation & { work: ModeWork; mode: Mode; workspace: Workspace },
   files: AttemptFiles,
 ): Promise<Program> {
-  const { catalog, layout, repository, meter, notice } = context;
+  const { catalog, layout, meter, notice } = context;
+  const { order, limits } = record;
   const { task } = situation;
   const runner = runnerNamed(catalog.config, work.runner);
-  const conflicts = writesProject(work.edit) ? workspace.conflicts : [];
-  const allowed = { ...work, edit: access.edit.slice(0, artifact ? -1 : undefined) };
-  const diff =
-    repository && !inPlace && order.number > 1 ? await taskDiff(repository, task).catch(() => undefined) : undefined;
-  const thread = readThread(layout, task.taskId);
-  const resultOf = (taskId: string): Result | undefined => latestResult(context, taskId);
-  const facts = {
-    ...situation,
-    catalog,
-    order,
-    work: allowed,
-    mode,
-    folder,
-    inPlace,
-    conflicts,
-    thread,
-    diff,
-    resultPath,
-    resultOf,
-  };
-  writeScratch(files.brief, writeBrief({ ...facts, reportsBy: runner.reportsBy }));
+  const allowed = { ...work, edit: allowedEdits(record) };
+  writeScratch(
+    files.brief,
+    await briefOf(context, record, { ...situation, conflicts: workspace.conflicts }, runner.reportsBy),
+  );
   const continues = work.continues === undefined ? undefined : attemptFiles(layout, work.continues);
   const { outcomes } = order;
   return runner.program({
@@ -168,7 +136,7 @@ async function prepareCommand(
 }
 
 /** The earlier result is moved aside. In a worktree it is only git's copy. */
-function clearResultPath(
+export function clearResultPath(
   { results }: RunContext,
   { order, resultPath, inPlace }: AttemptRecord,
   files: AttemptFiles,
@@ -178,16 +146,4 @@ function clearResultPath(
     if (inPlace) renameSync(path, index === 0 ? files.previousResult : `${files.previousResult}.${index}`);
     else rmSync(path, { recursive: true });
   }
-}
-
-/** What a finished task last reported of its work. Its file may hold only its last reviewer's word. */
-function latestResult({ results, layout }: RunContext, taskId: string): Result | undefined {
-  const [path] = results.pathsOf(taskId);
-  const read = path === undefined ? undefined : readResult(path, path, taskId);
-  const result = read && 'result' in read ? read.result : undefined;
-  const steps = readThread(layout, taskId).filter((entry) => entry.kind === 'result');
-  if (!result || steps.length === 0) return result;
-  const outputs = new Set([...steps.flatMap((entry) => entry.outputs ?? []), ...(result.output_references ?? [])]);
-  const summaries = new Set([steps.findLast((entry) => entry.wrote)?.text, result.summary].filter(Boolean));
-  return { ...result, summary: [...summaries].join('\n'), output_references: [...outputs] };
 }

@@ -1,7 +1,9 @@
+import { wantsTurn } from '../core/agenda.ts';
 import type { PauseCause, RunSummary, Standing } from '../core/run-event.ts';
 import { standingOf } from '../core/standing.ts';
 import { inScope, type State } from '../core/state.ts';
 import { countByStatus, isClosed, isDone, isFailed } from '../core/statuses.ts';
+import { takerOf } from '../core/takers.ts';
 import type { Task } from '../generated/formats.ts';
 import type { Layout } from '../store/layout.ts';
 import { readThread } from '../store/threads.ts';
@@ -28,7 +30,12 @@ export function summarise(
   const standing = (task: Task): Standing => {
     const unreadable = state.unreadable.get(task.taskId);
     const remedy = `Mend or delete its result file, or taskbus retry ${task.taskId}`;
-    return { ...standingOf(state.graph, task), ...(unreadable !== undefined && { reason: unreadable, remedy }) };
+    const unclaimed = wantsTurn(state, task) === 'step' && takerOf(state, task) === 'claim';
+    return {
+      ...standingOf(state.graph, task),
+      ...(unclaimed && { reason: 'Waits for a claim.', remedy: `taskbus claim ${task.taskId}` }),
+      ...(unreadable !== undefined && { reason: unreadable, remedy }),
+    };
   };
   return {
     exit_code: isUnusable

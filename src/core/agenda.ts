@@ -1,13 +1,32 @@
 import type { Task } from '../generated/formats.ts';
-import type { Step } from './flow.ts';
 import { compareUrgency, type Graph, obstacleTo, reach } from './graph.ts';
-import { activeFlow, branchesToStart, currentStep, modeOf } from './position.ts';
+import { branchesToStart, currentStep, modeOf } from './position.ts';
 import { inScope, jobsOf, type Lane, type State } from './state.ts';
+import { takerOf, upcomingStep } from './takers.ts';
 
-/** What a task is waiting its turn for, leaving its `not_before` aside. */
-export function wish(state: State, task: Task): 'step' | 'landing' | undefined {
+/** What this run could do for a task, leaving its `not_before` aside. `handBack`: return it to whoever claimed it. */
+export function wish(state: State, task: Task): 'step' | 'landing' | 'handBack' | undefined {
+  const isOurs = inScope(state, task.taskId);
+  // A report gets its verdict, whatever the run is about.
+  const wanted = isOurs || task.progress?.claim ? wantsTurn(state, task) : undefined;
+  if (wanted !== 'step') return wanted;
+  const startsAgents = isOurs && state.settings.jobs > 0;
+  switch (takerOf(state, task)) {
+    case 'holder':
+      return 'handBack';
+    case 'claim':
+      return undefined;
+    case 'runner':
+      return startsAgents ? 'step' : undefined;
+    case 'free':
+      return startsAgents || task.status !== 'Pending' || !upcomingStep(state, task) ? 'step' : undefined;
+  }
+}
+
+/** What a task is waiting its turn for, whoever may give it that. */
+export function wantsTurn(state: State, task: Task): 'step' | 'landing' | undefined {
   const wished = wishOf(state, task);
-  if (wished === undefined || !inScope(state, task.taskId) || state.unreadable.has(task.taskId)) return undefined;
+  if (wished === undefined || state.unreadable.has(task.taskId)) return undefined;
   if (obstacleTo(state.graph, task)) return undefined;
   const sharesStep = (branch: number | undefined): boolean => branch !== undefined && !task.progress?.detour;
   return jobsOf(state, task.taskId).every((job) => !job.stopped && sharesStep(job.attempt?.branch))
@@ -23,8 +42,8 @@ export function offer(state: State, task: Task, now: number, sorted = true): voi
   agenda.sleeping.delete(taskId);
   if (wished === undefined) return;
   const wakesAt = Date.parse(task.progress?.not_before ?? '');
-  if (wakesAt > now) agenda.sleeping.set(taskId, wakesAt);
-  else if (wished === 'landing' || isCheckStep(state, task)) agenda.toCheck.add(taskId);
+  if (wakesAt > now && wished !== 'handBack') agenda.sleeping.set(taskId, wakesAt);
+  else if (wished !== 'step' || isCheckStep(state, task)) agenda.toCheck.add(taskId);
   else {
     const lane = laneOf(state, task);
     if (agenda.queued.get(taskId) === lane) return;
@@ -75,13 +94,8 @@ function wishOf(state: State, task: Task): 'step' | 'landing' | undefined {
 
 function laneOf(state: State, task: Task): Lane {
   if (task.progress?.detour?.reason === 'supervision') return 'supervision';
-  const step = currentStep(state, task) ?? firstStep(state, task);
+  const step = upcomingStep(state, task);
   return (step && modeOf(state, task, step, branchesToStart(task, step)[0])?.queue) ?? 'general';
-}
-
-function firstStep(state: State, task: Task): Step | undefined {
-  const flow = activeFlow(state, task);
-  return typeof flow === 'string' ? undefined : flow.steps.get(flow.start);
 }
 
 function placeIn(graph: Graph, line: readonly string[], task: Task): number {

@@ -35,8 +35,11 @@ export interface Catalog {
   flows: ReadonlyMap<string, FlowDefinition>;
 }
 
+/** The runner whose tasks wait for an IDE agent or a person to claim them. */
+export const EXTERNAL = 'external';
+
 /** The runners that need no entry under `runners`. */
-const BUILT_IN_RUNNERS: readonly string[] = ['anthropic'];
+const BUILT_IN_RUNNERS: readonly string[] = ['anthropic', EXTERNAL];
 
 export function runnerNames(config: Pick<Config, 'runners'>): string[] {
   return [...new Set([...BUILT_IN_RUNNERS, ...Object.keys(config.runners)])];

@@ -1,6 +1,7 @@
 import type { Task } from '../generated/formats.ts';
 import { offer, rebuildAgenda } from './agenda.ts';
 import { takeAnswer } from './answers.ts';
+import { takeClaim } from './claims.ts';
 import { dispatchNext } from './dispatch.ts';
 import { endAttempt, endChecks } from './endings.ts';
 import type { CoreEvent, Effect } from './events.ts';
@@ -52,6 +53,8 @@ function handle(turn: Turn, event: CoreEvent): void {
       });
     case 'answered':
       return takeAnswer(turn, event.question, event.answer);
+    case 'claimed':
+      return takeClaim(turn, event);
     case 'spent':
       state.spentUsd = event.usd;
       return;
@@ -62,7 +65,8 @@ function handle(turn: Turn, event: CoreEvent): void {
       return;
     case 'stop':
       state.stopping = true;
-      for (const { id } of state.jobs.values()) turn.effects.push({ type: 'stopJob', id });
+      for (const { id, holder } of state.jobs.values())
+        if (holder === undefined) turn.effects.push({ type: 'stopJob', id });
       return;
     case 'dispatch':
       return;

@@ -2,7 +2,8 @@ import type { Queue, Task } from '../generated/formats.ts';
 import { headOf, isCheckStep, offer, wish } from './agenda.ts';
 import { compareUrgency } from './graph.ts';
 import { needsChecks, startChecks, startLanding, startStep, writesAt } from './starts.ts';
-import type { Job, State } from './state.ts';
+import { freshId, type Job, type State } from './state.ts';
+import { takerOf } from './takers.ts';
 import type { Turn } from './turn.ts';
 
 const QUEUES: readonly Queue[] = ['planning', 'coding', 'verification', 'general'];
@@ -16,7 +17,7 @@ export function dispatchNext(turn: Turn): boolean {
   if (!hasFreeSlot(state)) return false;
   const task = chooseTask(state);
   if (!task) return false;
-  state.outOfBudget = state.spentUsd >= state.settings.budgetUsd;
+  state.outOfBudget = state.spentUsd >= state.settings.budgetUsd && takerOf(state, task) !== 'free';
   if (state.outOfBudget) return false;
   startStep(turn, task);
   return true;
@@ -49,6 +50,9 @@ function startChecking(turn: Turn): boolean {
     if (task && wished === 'landing') {
       if (folderIsBusy && needsChecks(state, task)) continue;
       startLanding(turn, task);
+      started = true;
+    } else if (task?.progress?.claim && wished === 'handBack') {
+      startStep(turn, task, { id: freshId(state), holder: task.progress.claim.holder });
       started = true;
     } else if (task && wished === 'step' && isCheckStep(state, task) && !state.agenda.sleeping.has(id)) {
       if (folderIsBusy || started || !hasFreeSlot(state)) continue;
@@ -90,7 +94,8 @@ function mayUseFolder(state: State, task: Task): boolean {
 /** All landings together hold one slot, so that with one job each task builds on the last. */
 function hasFreeSlot(state: State): boolean {
   const landings = count(state, (job) => job.kind === 'landing');
-  return state.jobs.size - landings + Math.min(landings, 1) < state.settings.jobs;
+  const claims = count(state, (job) => job.holder !== undefined);
+  return state.jobs.size - claims - landings + Math.min(landings, 1) < Math.max(state.settings.jobs, 1);
 }
 
 function count(state: State, matches: (job: Job) => boolean): number {

@@ -46,7 +46,11 @@ export function endAttempt(turn: Turn, job: Job, { ending, usage, input }: Attem
       mode: attempt.mode,
       attempt: attempt.number,
       wrote: attempt.wrote,
+      ...(job.holder !== undefined && { claimed: true }),
     });
+  const gaveUp = ending.kind === 'interrupted' || result?.status === 'Failed' || result?.status === 'Error';
+  if (gaveUp && job.holder !== undefined && job.holder === progressIn(turn, taskId).claim?.holder)
+    update(turn, taskId, { claim: undefined });
   const task = taskIn(turn, taskId);
   // Another branch of its step may have moved the task on, and this one then runs again if it must.
   if (task.status !== 'In Progress' || positionOf(task) !== attempt.position) return;

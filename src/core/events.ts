@@ -15,6 +15,8 @@ export type CoreEvent =
   | { type: 'checksEnded'; id: string; verdict: CheckVerdict }
   | { type: 'landingEnded'; id: string; landing: Landing }
   | { type: 'answered'; question: Question; answer: string }
+  /** Someone asks for work: this task, or the most urgent. `id` becomes the attempt's. */
+  | { type: 'claimed'; id: string; holder: string; taskId?: string }
   /** The run's total so far. */
   | { type: 'spent'; usd: number }
   /** Whatever held a landing may have gone. */
@@ -54,6 +56,7 @@ export type Effect =
   | { type: 'land'; id: string; task: Task; final: boolean; needsApproval: boolean }
   /** Ends an attempt, a check or a landing, whose own event still follows. */
   | { type: 'stopJob'; id: string }
+  | { type: 'refuseClaim'; id: string; reason: string }
   | { type: 'ask'; question: Question }
   | { type: 'closeQuestion'; id: string; why: string }
   | { type: 'note'; taskId: string; entry: ThreadEntry }
@@ -69,6 +72,8 @@ export interface AttemptOrder {
   needsOutcome: boolean;
   /** A branch of a parallel step, which has a result path of its own. */
   branch?: number;
+  /** Who has claimed it. They are handed the brief, and no process is started. */
+  holder?: string;
   work: ModeWork | CommandWork;
 }
 
@@ -101,6 +106,8 @@ export interface ThreadEntry {
   outcome?: string;
   /** The attempt could write outside `.state/`. */
   wrote?: boolean;
+  /** The attempt was a claim, and its outputs are in the user's folder. */
+  claimed?: boolean;
   text: string;
   details?: string;
   outputs?: string[];

@@ -74,6 +74,7 @@ function finish(turn: Turn, { taskId, progress }: Task, unproven: string | undef
     sent_back_empty: undefined,
     after: undefined,
     in_place: undefined,
+    from_folder: undefined,
     unproven,
   };
   setStatus(turn, taskId, progress?.validated ? 'Validated' : 'Done', tidy, { reason });

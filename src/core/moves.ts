@@ -20,6 +20,7 @@ export const NOWHERE: ProgressPatch = {
   landing: undefined,
   approved: undefined,
   by_hand: undefined,
+  claim: undefined,
   error: undefined,
 };
 

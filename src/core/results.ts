@@ -1,6 +1,7 @@
 import type { Finding, Result, Task } from '../generated/formats.ts';
 import { takeBlock } from './blocks.ts';
 import { findMode } from './catalog.ts';
+import type { ThreadEntry } from './events.ts';
 import { adoptChildren, dropUnstartedPlan } from './family.ts';
 import { matchOutcome, type Step, targetOf } from './flow.ts';
 import { climb, type Failure } from './ladder.ts';
@@ -85,7 +86,7 @@ export function remember(
   turn: Turn,
   taskId: string,
   result: Result,
-  source: { step?: string; mode?: string; attempt?: number; wrote?: boolean },
+  source: Pick<ThreadEntry, 'step' | 'mode' | 'attempt' | 'wrote' | 'claimed'>,
 ): void {
   note(turn, taskId, {
     kind: 'result',

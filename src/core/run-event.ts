@@ -60,6 +60,8 @@ export type RunEvent =
       tier?: Tier;
       runner?: string;
       command?: string;
+      /** Who claimed it. */
+      holder?: string;
       adopted?: boolean;
     }
   | {

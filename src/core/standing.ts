@@ -22,6 +22,12 @@ function explain(graph: Graph, task: Task): [reason: string, remedy?: string] {
   }
   if (progress?.stage === 'held') return [progress.error ?? 'Its landing is held.', 'taskbus sync'];
   if (progress?.stage === 'children') return ['Waits for its subtasks.'];
+  const holder = progress?.running?.find((attempt) => attempt.holder !== undefined)?.holder;
+  if (holder !== undefined)
+    return [
+      `Claimed by ${holder}, at the step "${progress?.detour?.step ?? progress?.step}".`,
+      `taskbus report ${taskId}`,
+    ];
   if (progress?.stage === 'running')
     return [`Attempt ${progress.attempts} is under way, at the step "${progress.detour?.step ?? progress.step}".`];
   if (status === 'In Progress' && progress?.stage === undefined) {

@@ -1,5 +1,6 @@
 import type { RunningAttempt, Task } from '../generated/formats.ts';
-import { writesProject } from './catalog.ts';
+import { wish } from './agenda.ts';
+import { EXTERNAL, writesProject } from './catalog.ts';
 import type { AttemptOrder } from './events.ts';
 import type { Step } from './flow.ts';
 import { runOut } from './ladder.ts';
@@ -11,7 +12,7 @@ import { toList } from './text.ts';
 import { type ProgressPatch, progressOf, report, setStatus, type Turn, taskIn, update } from './turn.ts';
 
 /** Starts an attempt at the task's step, first entering its flow if it has not yet. */
-export function startStep(turn: Turn, ready: Task): void {
+export function startStep(turn: Turn, ready: Task, claim?: { id: string; holder: string }): void {
   const { state } = turn;
   const { taskId } = ready;
   if (ready.progress?.stage === undefined || !currentStep(state, ready)) enterFlow(turn, taskId);
@@ -23,10 +24,16 @@ export function startStep(turn: Turn, ready: Task): void {
   const work = workAt(state, task, step, branch);
   // Only an edit to the flow leaves a task at a step that takes no attempt.
   if (!work) return goTo(turn, taskId, step.name);
+  // Entering its flow may have led the task to a step that is someone else's.
+  if (claim ? work.kind !== 'mode' : wish(state, task) !== 'step') return;
   if (!mayStartMore(turn, task)) return;
 
   const { attempts = 0, started = 0, running = [], interrupted, last_attempt: last } = progressOf(task);
-  const attempt: RunningAttempt = { id: freshId(state), number: attempts + 1, ...(branch !== undefined && { branch }) };
+  const attempt: RunningAttempt = {
+    ...(claim ?? { id: freshId(state) }),
+    number: attempts + 1,
+    ...(branch !== undefined && { branch }),
+  };
   const job = attemptJob(state, task, attempt);
   state.jobs.set(job.id, job);
   setStatus(turn, taskId, 'In Progress', {
@@ -39,6 +46,7 @@ export function startStep(turn: Turn, ready: Task): void {
     interrupted: undefined,
     in_place: state.settings.inPlace || task.progress?.in_place,
     ...(work.kind === 'mode' && writerPatch(task, step, writesProject(work.edit))),
+    ...(claim && work.kind === 'mode' && claimPatch(task, step, claim.holder, work.edit)),
   });
   const order: AttemptOrder = {
     ...attempt,
@@ -51,7 +59,8 @@ export function startStep(turn: Turn, ready: Task): void {
   turn.effects.push({ type: 'startAttempt', order });
   const who =
     work.kind === 'mode' ? { mode: work.mode, tier: work.tier, runner: work.runner } : { command: work.command };
-  report(turn, { type: 'attempt_started', taskId, attempt: attempt.number, step: step.name, ...who });
+  const claimed = claim && { runner: EXTERNAL, tier: undefined, holder: claim.holder };
+  report(turn, { type: 'attempt_started', taskId, attempt: attempt.number, step: step.name, ...who, ...claimed });
 }
 
 export function startChecks(turn: Turn, task: Task): void {
@@ -87,6 +96,8 @@ export function adoptAttempt(turn: Turn, task: Task, attempt: RunningAttempt): v
   const job = attemptJob(turn.state, task, attempt);
   turn.state.jobs.set(job.id, job);
   turn.effects.push({ type: 'adoptAttempt', id: job.id });
+  // A claim goes on by itself, and every command that looks after it would say so again.
+  if (attempt.holder !== undefined) return;
   const step = task.progress?.detour?.step ?? task.progress?.step ?? '';
   report(turn, {
     type: 'attempt_started',
@@ -117,7 +128,7 @@ function workAt(state: State, task: Task, step: Step, branch: number | undefined
   return mode && workOf(state, task, step, mode);
 }
 
-function attemptJob(state: State, task: Task, { id, number, branch }: RunningAttempt): Job {
+function attemptJob(state: State, task: Task, { id, number, branch, holder }: RunningAttempt): Job {
   const step = currentStep(state, task);
   const work = step && workAt(state, task, step, branch);
   const mode = work?.kind === 'mode' ? state.settings.catalog.modes.get(work.mode) : undefined;
@@ -126,8 +137,7 @@ function attemptJob(state: State, task: Task, { id, number, branch }: RunningAtt
     id,
     taskId: task.taskId,
     kind: 'attempt',
-    queue: mode?.queue ?? 'general',
-    uses: wrote ? 'writes' : undefined,
+    ...(holder === undefined ? { queue: mode?.queue ?? 'general', uses: wrote ? 'writes' : undefined } : { holder }),
     attempt: { number, position: positionOf(task), mode: mode?.slug, branch, wrote },
   };
 }
@@ -136,6 +146,14 @@ function attemptJob(state: State, task: Task, { id, number, branch }: RunningAtt
 function writerPatch({ progress }: Task, step: Step, writes: boolean): ProgressPatch {
   const writer = progress?.detour || step.parallel || (progress?.wrote && !writes) ? progress?.writer : step.name;
   return writes ? { writer, wrote: true, validated: undefined, approved: undefined } : { writer };
+}
+
+/** The work stays with whoever wrote it, also while somebody else reviews it. */
+function claimPatch({ progress }: Task, step: Step, holder: string, edit: readonly string[]): ProgressPatch {
+  const wrote = writesProject(edit);
+  const claim =
+    progress?.claim?.wrote && !wrote ? progress.claim : { holder, step: step.name, ...(wrote && { wrote }) };
+  return { claim, from_folder: edit.length > 0 || progress?.from_folder };
 }
 
 function mayStartMore(turn: Turn, { taskId, progress }: Task): boolean {

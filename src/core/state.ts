@@ -8,7 +8,7 @@ export interface Settings {
   catalog: Catalog;
   /** Unique to the run; the ids of its attempts, landings and questions are made from it. */
   token: string;
-  /** Zero takes in results and lands them, and starts no attempt. */
+  /** Zero takes in results, checks and lands them, and starts no agent. */
   jobs: number;
   inPlace: boolean;
   budgetUsd: number;
@@ -27,6 +27,8 @@ export interface Job {
   uses?: 'writes' | 'checks';
   /** The task has moved on without it, and only its cost still counts. */
   stopped?: boolean;
+  /** Who has claimed the attempt. It takes no slot, and outlives the run. */
+  holder?: string;
   attempt?: { number: number; position: string; mode?: string; branch?: number; wrote: boolean };
 }
 
@@ -39,7 +41,7 @@ export interface Agenda {
   queued: Map<string, Lane>;
   /** The queues, the one that has waited longest first. */
   rotation: Queue[];
-  /** Landings and check steps. */
+  /** Landings, check steps, and work that goes back to whoever claimed it. */
   toCheck: Set<string>;
   /** When each task's `not_before` passes. */
   sleeping: Map<string, number>;

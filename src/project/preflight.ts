@@ -53,6 +53,7 @@ export function refuseWorkInWorktrees(tasks: readonly Task[]): void {
       isUnderWay &&
       !progress.in_place &&
       !progress.by_hand &&
+      !progress.claim &&
       !restarts &&
       !isClosed(task) &&
       (progress.wrote || progress.running)

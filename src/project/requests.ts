@@ -15,6 +15,8 @@ export interface Submission {
   /** From --mode and --flow, which skip triage. */
   chosen?: Delegation;
   signal: AbortSignal;
+  /** No run is about to take it, so its runner need not work here. */
+  forLater?: boolean;
   ask?(question: Question): Promise<string | undefined>;
 }
 
@@ -47,7 +49,8 @@ export async function submit(
 
   const { mode, flow, type = mode ?? flow ?? 'task' } = triaged.route;
   const details = { suggested_mode: mode, flow };
-  requireRunners(catalog, [{ taskId: 'the request', status: 'Pending', delegation_details: details }]);
+  if (!submission.forLater)
+    requireRunners(catalog, [{ taskId: 'the request', status: 'Pending', delegation_details: details }]);
   const { value: task, notes } = await editPlan(layout, (view) =>
     appendTask(view, { type, title: triaged.title ?? request, description: request, details, origin: 'request' }),
   );

@@ -123,6 +123,16 @@ export class Session {
     return this.#stopper.signal;
   }
 
+  /** Why it has stopped, if it has. */
+  get stopped(): string | undefined {
+    return this.#stop?.reason;
+  }
+
+  /** For a session that ends without coordinating. */
+  flushJournal(): void {
+    this.#reporter.journal.flush();
+  }
+
   /** Finds what a killed coordinator left, before anything else touches the worktrees. */
   async recover(): Promise<void> {
     const { layout, workspaces } = this.context;

@@ -13,7 +13,7 @@ export interface Runner {
   /** What a line of its standard output says. */
   readLine(line: string): AgentEvent[];
   /** The result is given through a tool of the runner's own, and the brief should not ask for a file. */
-  readonly reportsBy: 'tool' | 'file';
+  readonly reportsBy: 'tool' | 'file' | 'claim';
 }
 
 export interface Assignment {

@@ -22,6 +22,10 @@ export function attemptFiles(layout: Layout, id: string) {
     previousResult: join(folder, 'previous-result.json'),
     /** Written before a worktree is lent to another task, after which nothing can be read from it. */
     ending: join(folder, 'ending.json'),
+    /** Of a claim: why it was refused, when its holder was last heard of, and that they say that they have finished. */
+    refusal: join(folder, 'refusal.json'),
+    lease: join(folder, 'lease'),
+    reported: join(folder, 'reported'),
     agentJob: join(folder, 'job.json'),
     transcript: join(folder, 'transcript.json'),
   };

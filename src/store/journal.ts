@@ -57,7 +57,7 @@ export function readJournal(layout: Layout): JournalEntry[] {
     .sort((a, b) => (a.time < b.time ? -1 : Number(a.time > b.time)));
 }
 
-function userName(): string | undefined {
+export function userName(): string | undefined {
   try {
     return userInfo().username;
   } catch {

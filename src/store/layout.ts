@@ -28,6 +28,7 @@ export function layoutOf(root: string) {
     archive: join(state, 'archive'),
     journal: join(state, 'journal'),
     attempts: join(run, 'attempts'),
+    claims: join(run, 'claims'),
     backups: join(run, 'backups'),
   };
 }

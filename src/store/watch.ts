@@ -2,10 +2,13 @@ import { once } from 'node:events';
 import { basename, dirname } from 'node:path';
 import { watch } from 'chokidar';
 import { stampOf } from '../platform/files.ts';
+import { makeFolder } from './attempt-files.ts';
 import type { Layout } from './layout.ts';
 
 /** Where to look. A result's `name` is absent when any of them may have changed. */
-export type Hint = { about: 'plan' | 'questions' } | { about: 'results'; name?: string };
+export type Hint = { about: 'plan' | 'questions' | 'claims' } | { about: 'results'; name?: string };
+
+export const ALL_HINTS = ['plan', 'results', 'questions', 'claims'] as const;
 
 const SAFETY_NET_MS = 2000;
 
@@ -18,17 +21,19 @@ export async function watchState(
   headFile: string | undefined,
   hint: (hint: Hint) => void,
 ): Promise<() => Promise<void>> {
-  const tops = [layout.root, ...(headFile ? [dirname(headFile)] : [])];
+  makeFolder(layout.claims);
+  const tops = [layout.root, layout.claims, ...(headFile ? [dirname(headFile)] : [])];
   const folders = new Set([...tops, layout.state, layout.results, layout.questions]);
   const watcher = watch(tops, { ignored: (path) => !folders.has(path), ignoreInitial: true, atomic: false });
   const anything = (): void => {
-    for (const about of ['plan', 'results', 'questions'] as const) hint({ about });
+    for (const about of ALL_HINTS) hint({ about });
   };
   watcher.on('raw', (_event, name, details) => {
     const folder = (details as { watchedPath?: string } | undefined)?.watchedPath;
     if (!name) anything();
     else if (folder === layout.results) hint({ about: 'results', name: basename(name) });
     else if (folder === layout.questions) hint({ about: 'questions' });
+    else if (folder === layout.claims) hint({ about: 'claims' });
     else if (name === basename(layout.overview) || name === 'HEAD') hint({ about: 'plan' });
   });
   watcher.on('addDir', anything).on('error', anything);
@@ -39,6 +44,7 @@ export async function watchState(
     [headFile ?? layout.overview, 'plan'],
     [layout.results, 'results'],
     [layout.questions, 'questions'],
+    [layout.claims, 'claims'],
   ] as const;
   const stamps = paths.map(([path]) => stampOf(path));
   const net = setInterval(() => {

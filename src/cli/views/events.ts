@@ -35,6 +35,7 @@ export function eventText(event: RunEvent): string | undefined {
         event.step !== 'work' && event.step,
         event.tier,
         event.attempt > 1 && `attempt ${event.attempt}`,
+        event.holder !== undefined && `claimed by ${event.holder}`,
         event.adopted && 'adopted from an earlier run',
       ].filter(Boolean);
       return `${mark('In Progress')} ${event.taskId}  ${who}${facts.length > 0 ? paint.dim(` (${facts.join(', ')})`) : ''}`;

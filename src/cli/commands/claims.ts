@@ -1,0 +1,39 @@
+import type { Command } from 'commander';
+import type { ReportFlags } from '../claim-command.ts';
+import { callOf, collect, examples } from '../command.ts';
+
+export function addClaimCommands(program: Command): void {
+  program.commandsGroup('Work as an IDE agent or a person:');
+
+  program
+    .command('claim')
+    .description('take a ready task, and print its brief')
+    .argument('[id]', 'the default is the most urgent; your own claim is renewed')
+    .option('--by <name>', 'who works on it (default: your account)')
+    .addHelpText(
+      'after',
+      examples('taskbus claim', 'taskbus claim 020 --by cursor', 'taskbus claim --json | jq -r .brief'),
+    )
+    .action(async (id: string | undefined, { by }: { by?: string }, command: Command) => {
+      process.exitCode = await (await import('../claim-command.ts')).claimCommand(callOf(command), id, by);
+    });
+
+  program
+    .command('report')
+    .description('report a claimed task, and get the verdict')
+    .argument('<id>')
+    .option('--summary <text>', 'what you did or found')
+    .option('--files <path...>', 'every file that you changed; only these are committed', collect)
+    .option('--status <status>', 'Done (the default), Failed or Blocked')
+    .option('--outcome <label>', 'one of those that the brief lists')
+    .option('--blocked-on <kind>', 'what is in the way, which --summary explains')
+    .option('--result <file>', 'the whole result as JSON; - is standard input')
+    .option('--by <name>', 'who reports, as in claim')
+    .addHelpText(
+      'after',
+      `\nWith none of these, the task's result file counts as you wrote it.\n${examples('taskbus report 020 --summary "Added the form" --files src/form.ts test/form.test.ts', 'taskbus report 020 --blocked-on decision --summary "Which database?"', 'taskbus report 020')}`,
+    )
+    .action(async (id: string, flags: ReportFlags, command: Command) => {
+      process.exitCode = await (await import('../claim-command.ts')).reportCommand(callOf(command), id, flags);
+    });
+}

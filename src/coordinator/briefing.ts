@@ -1,0 +1,76 @@
+import { writeBrief } from '../brief/brief.ts';
+import type { Reporting } from '../brief/reporting.ts';
+import { writesProject } from '../core/catalog.ts';
+import type { AttemptOrder } from '../core/events.ts';
+import type { Graph } from '../core/graph.ts';
+import type { Overview, Result, Task } from '../generated/formats.ts';
+import { taskDiff } from '../git/review.ts';
+import { readResult } from '../store/result-files.ts';
+import { readThread } from '../store/threads.ts';
+import type { Access } from '../workspaces/workspaces.ts';
+import type { RunContext } from './context.ts';
+
+export interface Situation {
+  task: Task;
+  graph: Graph;
+  project: Overview;
+}
+
+/** Where an attempt works, and what it may write there. */
+export interface Placement {
+  order: AttemptOrder;
+  folder: string;
+  inPlace: boolean;
+  resultPath: string;
+  access: Omit<Access, 'outputs'>;
+  /** Where the result's summary is to be kept, relative to the project. */
+  artifact?: string;
+}
+
+/** Gathers what the brief of a mode's attempt tells. */
+export async function briefOf(
+  context: RunContext,
+  placement: Placement,
+  { conflicts, ...situation }: Situation & { conflicts: readonly string[] },
+  reportsBy: Reporting['reportsBy'],
+): Promise<string> {
+  const { catalog, layout, repository } = context;
+  const { order, folder, inPlace, resultPath } = placement;
+  const { work } = order;
+  const mode = work.kind === 'mode' ? catalog.modes.get(work.mode) : undefined;
+  if (work.kind !== 'mode' || !mode) throw new Error(`The step "${order.step}" has no mode to brief.`);
+  const { task } = situation;
+  const mayHaveChange = repository && !task.progress?.in_place && order.number > 1;
+  return writeBrief({
+    ...situation,
+    catalog,
+    order,
+    work: { ...work, edit: allowedEdits(placement) },
+    mode,
+    folder,
+    inPlace,
+    conflicts: writesProject(work.edit) ? conflicts : [],
+    thread: readThread(layout, task.taskId),
+    diff: mayHaveChange ? await taskDiff(repository, task).catch(() => undefined) : undefined,
+    resultPath,
+    resultOf: (taskId) => latestResult(context, taskId),
+    reportsBy,
+  });
+}
+
+/** The artifact is the coordinator's to write. */
+export function allowedEdits({ access, artifact }: Placement): string[] {
+  return access.edit.slice(0, artifact ? -1 : undefined);
+}
+
+/** What a finished task last reported of its work. Its file may hold only its last reviewer's word. */
+function latestResult({ results, layout }: RunContext, taskId: string): Result | undefined {
+  const [path] = results.pathsOf(taskId);
+  const read = path === undefined ? undefined : readResult(path, path, taskId);
+  const result = read && 'result' in read ? read.result : undefined;
+  const steps = readThread(layout, taskId).filter((entry) => entry.kind === 'result');
+  if (!result || steps.length === 0) return result;
+  const outputs = new Set([...steps.flatMap((entry) => entry.outputs ?? []), ...(result.output_references ?? [])]);
+  const summaries = new Set([steps.findLast((entry) => entry.wrote)?.text, result.summary].filter(Boolean));
+  return { ...result, summary: [...summaries].join('\n'), output_references: [...outputs] };
+}

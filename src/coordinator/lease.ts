@@ -1,0 +1,48 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { attemptFiles } from '../store/attempt-files.ts';
+import { LIVE_STATE } from '../store/layout.ts';
+import type { RunContext } from './context.ts';
+import type { AttemptRecord } from './start-attempt.ts';
+
+/** Edits in a shared folder may be somebody else's, so they alone keep a claim for only this many leases. */
+const MOST_LEASES_BY_EDITS = 8;
+
+const renewedByEdits = new WeakMap<AttemptRecord, number>();
+
+/** A lease runs from the holder's last sign of life: a command or tool call, the result file, or an edited file. */
+export async function hasLapsed(
+  { layout, catalog }: Pick<RunContext, 'layout' | 'catalog'>,
+  record: AttemptRecord,
+): Promise<boolean> {
+  const leaseMs = catalog.config.timeouts.lease_seconds * 1000;
+  const heardOf = Math.max(changedAt(attemptFiles(layout, record.order.id).lease), changedAt(record.resultPath));
+  if (Date.now() < Math.max(heardOf, renewedByEdits.get(record) ?? 0) + leaseMs) return false;
+  const edited = Math.min(await lastEdit(layout.root), heardOf + (MOST_LEASES_BY_EDITS - 1) * leaseMs);
+  renewedByEdits.set(record, edited);
+  return Date.now() >= edited + leaseMs;
+}
+
+/** When an uncommitted file was last changed. Outside git there is no telling. */
+async function lastEdit(root: string): Promise<number> {
+  const args = [
+    'ls-files',
+    '-z',
+    '--modified',
+    '--others',
+    '--exclude-standard',
+    '--',
+    '.',
+    ...LIVE_STATE.map((path) => `:!${path}`),
+  ];
+  const { stdout = '' } = await execa('git', args, { cwd: root, reject: false });
+  return stdout
+    .split('\0')
+    .filter(Boolean)
+    .reduce((latest, path) => Math.max(latest, changedAt(join(root, path))), 0);
+}
+
+function changedAt(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+}

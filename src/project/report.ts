@@ -1,0 +1,82 @@
+import { claimedResult } from '../coordinator/claimed.ts';
+import type { AttemptRecord } from '../coordinator/start-attempt.ts';
+import { buildGraph } from '../core/graph.ts';
+import { isFinal } from '../core/news.ts';
+import { refusal, TaskbusError } from '../core/problem.ts';
+import { standingOf } from '../core/standing.ts';
+import type { Result, Task } from '../generated/formats.ts';
+import { writeDurably } from '../platform/files.ts';
+import { attemptFiles, readScratch, writeScratch } from '../store/attempt-files.ts';
+import type { Layout } from '../store/layout.ts';
+import { readPlan } from '../store/plan-file.ts';
+import { ResultFiles, resultIn } from '../store/result-files.ts';
+import { shownPath } from '../store/run-folder.ts';
+import { type ClaimOptions, claim, claimsOn } from './claim.ts';
+import { findTask } from './find-task.ts';
+import { served } from './served.ts';
+import { type Verdict, verdictOn } from './verdict.ts';
+
+export interface ReportOptions extends Omit<ClaimOptions, 'id'> {
+  /** What to report if no result is given and none is in the file. */
+  otherwise?: Partial<Result>;
+}
+
+/**
+ * Reports a claimed task and waits for the verdict. With no `result`, the result file counts as it stands; with none
+ * there either, the verdict is that on the last report. A task that could be claimed and was not is claimed first.
+ */
+export async function report(
+  layout: Layout,
+  id: string,
+  result: Partial<Result> | undefined,
+  options: ReportOptions = {},
+): Promise<Verdict> {
+  const { overview, archived } = readPlan(layout);
+  const task = findTask(overview.tasks, id, archived);
+  const { taskId } = task;
+  let record = claimedRecord(layout, task, options.by);
+  const written = record && claimedResult({ layout, results: new ResultFiles(layout) }, record);
+  const isUnclaimed = !record && task.status === 'Pending' && new ResultFiles(layout).pathsOf(taskId).length === 0;
+  const given = result ?? (written || !(record || isUnclaimed) ? undefined : options.otherwise);
+  const bytes = given && Buffer.from(`${JSON.stringify({ taskId, status: 'Done', ...given }, null, 2)}\n`);
+  const read = bytes ? resultIn(bytes, 'the report', taskId) : written;
+  if (read && 'problems' in read) throw new TaskbusError(read.problems);
+  if (read && !isFinal(read.result))
+    throw refusal(
+      `The result's status is ${read.result.status}, which is not final.`,
+      'Report Done, Failed or Blocked.',
+    );
+
+  if (bytes) {
+    record ??= await claimFirst(layout, taskId, options);
+    writeDurably(record.resultPath, bytes);
+  }
+  if (record && read) writeScratch(attemptFiles(layout, record.order.id).reported, '');
+  const reported = read ? record?.order : undefined;
+  const verdict = await served(layout, (synced) => verdictOn(layout, taskId, reported, synced), options);
+  if (verdict.verdict === 'waiting' && !read && record && record.order.number === 1) {
+    throw refusal(
+      `${taskId} has no result to report.`,
+      `Give one, or write ${shownPath(layout, record.resultPath)} first.`,
+    );
+  }
+  return verdict;
+}
+
+function claimedRecord(layout: Layout, task: Task, by: string | undefined): AttemptRecord | undefined {
+  const claims = claimsOn(layout, task);
+  const attempt = claims.find(({ holder }) => holder === by) ?? claims[0];
+  return attempt && readScratch<AttemptRecord>(attemptFiles(layout, attempt.id).record);
+}
+
+async function claimFirst(layout: Layout, taskId: string, options: ReportOptions): Promise<AttemptRecord> {
+  const claimed = await claim(layout, { ...options, id: taskId });
+  const { tasks } = readPlan(layout).overview;
+  const task = findTask(tasks, taskId);
+  const record = claimed.taskId === null ? undefined : claimedRecord(layout, task, options.by);
+  if (record) return record;
+  throw refusal(
+    claimed.taskId === null ? claimed.reason : standingOf(buildGraph(tasks), task).reason,
+    'The report was not taken.',
+  );
+}

@@ -1,0 +1,114 @@
+import assert from 'node:assert/strict';
+import { utimesSync } from 'node:fs';
+import { test } from 'node:test';
+import { HOLD, rig, task } from '../support/rig.ts';
+
+const external = { runner: 'external' };
+const verdictOf = async (project, code, ...args) =>
+  JSON.parse((await project.exits(code, 'report', ...args, '--json')).stdout);
+
+test('ten simultaneous claims get ten different tasks, and one more gets none', async (t) => {
+  const project = await rig(t, {
+    tasks: Array.from({ length: 10 }, (_, index) => task(`t${index}`)),
+    config: external,
+  });
+  const claims = await Promise.all(
+    Array.from({ length: 10 }, (_, index) => project.json('claim', '--by', `ide-${index}`)),
+  );
+  assert.equal(new Set(claims.map(({ taskId }) => taskId)).size, 10);
+  for (const { taskId, brief, result_path } of claims) {
+    assert.equal(result_path, project.path(`.state/tasks/${taskId}.json`));
+    assert.ok(brief.includes(`Do ${taskId}`) && brief.includes(result_path));
+  }
+  assert.match(claims[0].warnings[0], /thin to hand over: it has no real description and no acceptance criteria/);
+  assert.match((await project.exits(3, 'claim')).stdout, /No task is ready/);
+  const { stdout } = await project.exits(3, 'claim', claims[0].taskId, '--by', 'another');
+  assert.match(stdout, /Claimed by ide-0/);
+});
+
+test('with no coordinator, a report is checked, sent back, mended and landed with only its own files', async (t) => {
+  const project = await rig(t, {
+    git: true,
+    files: { 'mine.txt': 'old\n' },
+    tasks: [task('a', { verify: 'cat a.txt && grep -q right a.txt' }), task('b', { dependencies: ['a'] })],
+    config: external,
+  });
+  assert.equal((await project.json('claim')).taskId, 'a');
+  project.write({ 'a.txt': 'wrong\n', 'mine.txt': 'my own edit\n', 'stray.txt': 'mine too\n' });
+  const rejected = await verdictOf(project, 1, 'a', '--summary', 'Wrote a', '--files', 'a.txt');
+  assert.match(rejected.message, /still yours/);
+  assert.match(rejected.feedback, /wrong/);
+  assert.equal(project.git('log', '--format=%s'), 'Start');
+
+  project.write({ 'a.txt': 'right\n', '.state/tasks/a.json': { taskId: 'a', status: 'Done', summary: 'Mended a' } });
+  const accepted = await verdictOf(project, 0, 'a');
+  assert.equal(project.git('show', '--name-only', '--format=', accepted.commit), 'a.txt');
+  assert.equal(project.git('status', '--short', '--', '*.txt'), ' M mine.txt\n?? stray.txt');
+  assert.match((await project.json('claim')).brief, /Mended a/);
+});
+
+test('an external task waits for a claim while others run, and its result file alone finishes it', async (t) => {
+  const tasks = [task('ide', external), task('other'), task('after', { dependencies: ['ide'] })];
+  const project = await rig(t, { tasks });
+  const { summary } = await project.exits(3, 'run', '--json');
+  assert.deepEqual(summary.finished, ['other']);
+  assert.equal(summary.open.find(({ taskId }) => taskId === 'ide').remedy, 'taskbus claim ide');
+
+  const run = project.start('run', '--watch', '--json');
+  await run.events.until({ type: 'run_started' });
+  assert.equal((await project.json('claim')).taskId, 'ide');
+  project.write({
+    'ide.txt': 'x',
+    '.state/tasks/ide.json': { taskId: 'ide', status: 'Done', output_references: ['ide.txt'] },
+  });
+  await run.events.until({ type: 'status_changed', taskId: 'after', to: 'Done' });
+  assert.deepEqual(
+    project.attempts.all.map(({ taskId }) => taskId),
+    ['other', 'after'],
+  );
+});
+
+test('a claim takes no slot, outlives Ctrl-C, and is freed when its lease lapses', async (t) => {
+  const project = await rig(t, { tasks: [task('busy', { priority: 'P1' }), task('mine')], agent: () => HOLD });
+  const run = project.start('run', '--json');
+  await project.attempts.until({ taskId: 'busy' });
+  assert.equal((await project.json('claim', '--by', 'ide')).taskId, 'mine');
+  await run.kill('SIGINT');
+  assert.deepEqual(project.statuses(), { busy: 'Pending', mine: 'In Progress' });
+
+  const [{ id }] = project.task('mine').progress.running;
+  utimesSync(project.path(`.state/run/attempts/${id}/lease`), 0, 0);
+  assert.equal((await project.json('claim', 'mine', '--by', 'another')).taskId, 'mine');
+  assert.equal(project.task('mine').progress.failures, undefined);
+});
+
+test("a claim goes through its flow's steps, and a review's changes go back to whoever wrote", async (t) => {
+  const steps = {
+    write: { mode: 'coder-monk', next: 'test', max_visits: 3 },
+    test: { run: 'test -s a.txt', outcomes: { pass: 'review', fail: 'write' } },
+    review: { mode: 'code-critic', outcomes: { approved: 'end', changes: 'write' } },
+  };
+  const project = await rig(t, { git: true, tasks: [task('a', { flow: { steps } })], config: external });
+  project.write({ 'a.txt': 'first\n' });
+  assert.match((await verdictOf(project, 3, 'a', '--by', 'writer', '--files', 'a.txt')).message, /step "review"/);
+
+  const review = await project.json('claim', '--by', 'critic');
+  assert.equal(review.mode, 'code-critic');
+  assert.match(review.brief, /\+first/);
+  await verdictOf(project, 3, 'a', '--by', 'critic', '--outcome', 'changes', '--summary', 'Say second');
+  assert.match((await project.json('claim', 'a', '--by', 'writer')).brief, /Say second/);
+
+  project.write({ 'a.txt': 'second\n' });
+  await verdictOf(project, 3, 'a', '--by', 'writer', '--files', 'a.txt');
+  await verdictOf(project, 0, 'a', '--by', 'critic', '--outcome', 'approved');
+  assert.equal(project.git('show', 'HEAD:a.txt'), 'second');
+});
+
+test('a bad report is refused by name, and costs no attempt', async (t) => {
+  const project = await rig(t, { tasks: [task('a'), task('b', { dependencies: ['a'] })], config: external });
+  assert.match((await project.exits(2, 'report', 'b', '--summary', 'Early')).stderr, /Waits for a/);
+  await project.json('claim');
+  project.write({ '.state/tasks/a.json': '{ "taskId": "a", "status": ' });
+  assert.match((await project.exits(2, 'report', 'a')).stderr, /\.state\/tasks\/a\.json:1:/);
+  assert.equal(project.task('a').progress.attempts, 1);
+});
