@@ -1,0 +1,80 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { test } from 'node:test';
+import { rig, task } from '../support/rig.ts';
+
+const MODE = '---\nname: Mason\nedit: ["**"]\n---\nLay each brick level.\n';
+
+test('a brief is complete in itself, and is the same on standard input and in its file', async (t) => {
+  const wall = task('020:feat:wall', {
+    dependencies: ['010:design:plans'],
+    suggested_mode: 'mason',
+    acceptance_criteria: ['It stands in a storm'],
+    context: { steps: ['Mix the mortar'] },
+    must_not_modify: ['roof.txt'],
+    verify: 'test -f AGENTS.md',
+  });
+  const agent = ({ brief, env }) => {
+    assert.equal(readFileSync(env.TASKBUS_BRIEF, 'utf8'), brief);
+    return {
+      files: { '.state/design/wall.md': 'Tall' },
+      result: { summary: 'Two metres high', output_references: ['.state/design/wall.md'] },
+    };
+  };
+  const files = { '.state/modes/mason.md': MODE, 'AGENTS.md': 'Wipe your boots.', 'CLAUDE.md': 'No whistling.' };
+  const project = await rig(t, { tasks: [task('010:design:plans'), wall], files, agent });
+  await project.exits(0, 'run');
+  const [{ brief, env, step, number }] = project.attempts.where({ mode: 'mason' });
+  assert.deepEqual([env.TASKBUS_RESULT, step, number], [project.path('.state/tasks/020#feat#wall.json'), 'work', 1]);
+  const parts = [
+    'Lay each brick level.',
+    'Wipe your boots.',
+    'No whistling.',
+    'Test it',
+    'Do 020:feat:wall',
+    'It stands in a storm',
+    'Mix the mortar',
+    'Do not modify: roof.txt',
+    '`test -f AGENTS.md`',
+    'Two metres high',
+    '.state/design/wall.md',
+    env.TASKBUS_RESULT,
+    '"taskId": "020:feat:wall"',
+  ];
+  assert.deepEqual(
+    parts.filter((part) => !brief.includes(part)),
+    [],
+  );
+});
+
+test('a brief stays within 50 KB whatever it is made of, and keeps what matters', async (t) => {
+  const flood = (word) => `${word} ünï 語 `.repeat(20_000);
+  const huge = task('a', {
+    description: flood('task'),
+    acceptance_criteria: ['It stands in a storm'],
+    context: { notes: flood('note') },
+    suggested_mode: 'mason',
+  });
+  const failed = { status: 'Failed', error_message: 'The mortar froze', logs: flood('log') };
+  const project = await rig(t, {
+    tasks: [huge],
+    files: { '.state/modes/mason.md': MODE, 'AGENTS.md': flood('rule') },
+    agent: ({ number }) => ({ result: number === 1 ? failed : {} }),
+  });
+  await project.exits(0, 'run');
+  const { brief, env } = project.attempts.all[1];
+  const bytes = Buffer.byteLength(brief);
+  assert.ok(bytes > 40_000 && bytes <= 50_000, `${bytes} bytes`);
+  const parts = [
+    'Lay each brick level.',
+    'It stands in a storm',
+    'The mortar froze',
+    'Read AGENTS.md',
+    env.TASKBUS_RESULT,
+  ];
+  assert.deepEqual(
+    parts.filter((part) => !brief.includes(part)),
+    [],
+  );
+  assert.doesNotMatch(brief, /\uFFFD/);
+});
