@@ -1,0 +1,197 @@
+import assert from 'node:assert/strict';
+import { loadCatalog } from '../../src/catalog/load-catalog.ts';
+import { modeOf } from '../../src/catalog/parse-mode.ts';
+import { decide } from '../../src/core/decide.ts';
+import { nextWake } from '../../src/core/dispatch.ts';
+import { createState } from '../../src/core/state.ts';
+import { isDone } from '../../src/core/statuses.ts';
+import { packageFile } from '../../src/platform/package-files.ts';
+import { layoutOf } from '../../src/store/layout.ts';
+import { accepted } from './parsed.ts';
+
+export { task } from './rig.ts';
+
+const MOST_EVENTS = 5000;
+
+/** The defaults with the shipped modes and flows, since that folder has no `.state`. */
+export const shippedCatalog = accepted(loadCatalog(layoutOf(packageFile('schemas'))));
+
+/**
+ * Plays the world around `decide()`, with no process, file or clock. Each script is given a job and says how it ends:
+ * - `agent`: fields laid over a Done result, or `{ ending }` for any other Ending. A `run` step may give `{ passed }`.
+ * - `checks`: an outcome, or a CheckVerdict.
+ * - `land`: a Landing, or nothing for what a sound change would get.
+ * `person(question)` gives an answer, or nothing to leave it open. `pick(jobs)` chooses which job ends next.
+ * `config` lies over the defaults, `flows` and `modes` over the shipped ones, and the rest over the run's settings.
+ * Every start is held to the rules: never before its dependencies, never twice, never beyond `jobs`.
+ */
+export function simulate(options) {
+  return new Simulator(options);
+}
+
+class Simulator {
+  now = 0;
+  /** The jobs under way, and all that ever began: `{ kind, id, taskId, step, mode, tier, runner, number, at, … }`. */
+  running = [];
+  begun = [];
+  questions = [];
+  /** Thread entries, each with its `taskId`. */
+  notes = [];
+  events = [];
+  #scripts;
+  #settings;
+  #open = new Map();
+  #runs = 0;
+  #sent = 0;
+
+  constructor({ tasks, config = {}, flows = {}, modes = {}, agent, checks, land, person, pick, ...settings }) {
+    const own = Object.entries(modes).map(([slug, mode]) => [slug, modeOf(slug, { prompt: '', ...mode }, 'project')]);
+    const catalog = {
+      config: { ...shippedCatalog.config, ...config, retry: { ...shippedCatalog.config.retry, ...config.retry } },
+      flows: new Map([...shippedCatalog.flows, ...Object.entries(flows)]),
+      modes: new Map([...shippedCatalog.modes, ...own]),
+    };
+    this.#scripts = { agent, checks, land, person, pick };
+    this.#settings = { catalog, jobs: 1, inPlace: false, budgetUsd: 10, approvePlans: true, ...settings };
+    this.#start({ tasks, revision: 0 });
+  }
+
+  get attempts() {
+    return this.begun.filter(({ kind }) => kind === 'attempt');
+  }
+
+  get landings() {
+    return this.begun.filter(({ kind }) => kind === 'landing');
+  }
+
+  get tasks() {
+    return [...this.state.graph.tasks.values()];
+  }
+
+  task(taskId) {
+    return this.state.graph.tasks.get(taskId);
+  }
+
+  statuses() {
+    return Object.fromEntries(this.tasks.map(({ taskId, status }) => [taskId, status]));
+  }
+
+  /** Goes on until nothing can move, or `until()` holds. */
+  run(until = () => false) {
+    while (!until() && this.step());
+    return this;
+  }
+
+  /** Answers a question, ends a job or sleeps out a backoff. False if there is none of these. */
+  step() {
+    for (const question of this.#open.values()) {
+      const text = this.#scripts.person?.(question);
+      if (text === undefined) continue;
+      this.send({ type: 'answered', question, answer: text });
+      return true;
+    }
+    const wakesAt = nextWake(this.state);
+    if (this.running.length > 0) this.end(this.#scripts.pick?.(this.running) ?? this.running[0]);
+    else if (wakesAt === undefined) return false;
+    else {
+      this.now = wakesAt;
+      this.send();
+    }
+    return true;
+  }
+
+  /** Ends a job as `deed` says, or else as its script does. */
+  end(job, deed) {
+    this.running = this.running.filter((other) => other !== job);
+    const { id, kind } = job;
+    const said = deed ?? this.#scripts[{ attempt: 'agent', checks: 'checks', landing: 'land' }[kind]]?.(job);
+    if (kind === 'attempt')
+      return this.send({ type: 'attemptEnded', id, ending: endingOf(job, said), usage: [], input: said?.input });
+    if (kind === 'checks') {
+      const verdict = typeof said === 'object' ? said : { outcome: said ?? 'pass', reason: `test: ${said ?? 'pass'}` };
+      return this.send({ type: 'checksEnded', id, verdict });
+    }
+    const sound = job.needsApproval ? { kind: 'checked', diffStat: '1 file' } : { kind: 'landed', commit: id };
+    return this.send({ type: 'landingEnded', id, landing: said ?? sound });
+  }
+
+  answer(taskId, text) {
+    const question = [...this.#open.values()].find((open) => open.taskId === taskId);
+    assert.ok(question, `${taskId} has no open question`);
+    return this.send({ type: 'answered', question, answer: text });
+  }
+
+  /** As a person who edits the overview: changes a task's fields, or adds the task. */
+  edit(taskId, fields) {
+    const tasks = new Map(this.state.graph.tasks).set(taskId, { ...this.task(taskId), ...fields });
+    const { revision, archived } = this.state;
+    return this.send({ type: 'planChanged', tasks: [...tasks.values()], revision, archived });
+  }
+
+  /** As after SIGKILL: only what was recorded is left. Attempts live on, and checks and landings do not. */
+  restart() {
+    this.running = this.running.filter(({ kind, stopped }) => kind === 'attempt' && !stopped);
+    this.#start({ tasks: JSON.parse(JSON.stringify([...this.recorded.values()])), revision: this.state.revision });
+    return this;
+  }
+
+  /** Gives the core any events, and then lets it fill its slots. */
+  send(...events) {
+    assert.ok(++this.#sent < MOST_EVENTS, 'The run does not end.');
+    for (const event of [...events, { type: 'dispatch' }]) {
+      if (event.type === 'planChanged') this.recorded = new Map(event.tasks.map((one) => [one.taskId, one]));
+      for (const effect of decide(this.state, event, this.now).effects) this.#carryOut(effect);
+    }
+    return this;
+  }
+
+  #start(plan) {
+    this.recorded = new Map(plan.tasks.map((one) => [one.taskId, one]));
+    this.state = createState({ ...this.#settings, token: `run${++this.#runs}` }, { ...plan, archived: new Set() });
+    this.send({ type: 'opened', here: new Set(this.running.map(({ id }) => id)), results: [] });
+  }
+
+  #carryOut(effect) {
+    const { type, id, order, task } = effect;
+    if (type === 'record') for (const one of effect.tasks) this.recorded.set(one.taskId, one);
+    else if (type === 'startAttempt') this.#begin({ ...order, ...order.work, kind: 'attempt' });
+    else if (type === 'runChecks') {
+      const step = task.progress.detour?.step ?? task.progress.step;
+      this.#begin({ kind: 'checks', id, taskId: task.taskId, step, which: effect.which });
+    } else if (type === 'land') this.#begin({ ...effect, kind: 'landing', taskId: task.taskId });
+    else if (type === 'stopJob') for (const job of this.running) job.stopped ||= job.id === id;
+    else if (type === 'ask') {
+      this.questions.push(effect.question);
+      this.#open.set(effect.question.id, effect.question);
+    } else if (type === 'closeQuestion') this.#open.delete(id);
+    else if (type === 'note') this.notes.push({ taskId: effect.taskId, ...effect.entry });
+    else if (type === 'report') this.events.push(effect.event);
+  }
+
+  #begin(job) {
+    const { taskId, kind, branch, number } = job;
+    for (const dependency of this.task(taskId).dependencies ?? [])
+      assert.ok(isDone(this.task(dependency)), `${taskId} started before ${dependency}`);
+    const clashes = (other) => branch === undefined || other.branch === undefined || other.branch === branch;
+    assert.ok(!this.running.some((other) => other.taskId === taskId && clashes(other)), `${taskId} started twice`);
+    if (kind === 'attempt') {
+      assert.ok(!this.begun.some((other) => other.taskId === taskId && other.number === number), 'a number came twice');
+      assert.ok(
+        this.recorded.get(taskId).progress.running.some(({ id }) => id === job.id),
+        'started unrecorded',
+      );
+    }
+    const begun = { ...job, at: this.now };
+    this.running.push(begun);
+    this.begun.push(begun);
+    const slots = this.running.filter((other) => other.kind !== 'landing').length;
+    assert.ok(slots <= this.#settings.jobs, `${slots} jobs at once`);
+  }
+}
+
+function endingOf({ id, taskId, command, stopped }, { ending, passed, output = '', input: _, ...fields } = {}) {
+  if (stopped) return { kind: 'interrupted', reason: 'It was stopped.' };
+  if (ending) return ending;
+  if (command !== undefined && fields.outcome === undefined) return { kind: 'exit', passed: passed ?? true, output };
+  return { kind: 'result', result: { taskId, status: 'Done', ...fields }, digest: id };
+}
