@@ -1,15 +1,13 @@
-import { chmodSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { execaSync } from 'execa';
-import { generate } from './generate.ts';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
 const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 
-await generate(root);
+if (schemasChanged()) await (await import('./generate.ts')).generate(root);
 rmSync(dist, { recursive: true, force: true });
 await build({
   absWorkingDir: root,
@@ -35,8 +33,21 @@ await build({
   logLevel: 'warning',
 });
 chmodSync(join(dist, 'taskbus.js'), 0o755);
+// It imports the generated validators.
+(await import('./parse-ahead.ts')).parseAhead();
 
 if (!process.argv.includes('--no-types')) {
+  const { execaSync } = await import('execa');
   const flags = ['--noEmit', 'false', '--declaration', '--emitDeclarationOnly', '--noCheck'];
   execaSync('tsc', [...flags, '--outDir', join(dist, 'types')], { cwd: root, preferLocal: true, stdio: 'inherit' });
+}
+
+function schemasChanged(): boolean {
+  const changedAt = (path: string): number => statSync(join(root, path), { throwIfNoEntry: false })?.ctimeMs ?? 0;
+  const sources = [
+    'scripts/generate.ts',
+    'package-lock.json',
+    ...readdirSync(join(root, 'schemas')).map((name) => `schemas/${name}`),
+  ];
+  return sources.some((path) => changedAt(path) >= changedAt('src/generated/formats.ts'));
 }

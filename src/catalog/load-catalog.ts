@@ -2,20 +2,17 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Catalog, findMode, type Mode } from '../core/catalog.ts';
 import { flowFlaws } from '../core/flow-flaws.ts';
-import { messageOf, type Parsed, type Problem } from '../core/problem.ts';
+import { messageOf, type Parsed, type Problem, valueOrThrow } from '../core/problem.ts';
 import type { FlowDefinition } from '../generated/formats.ts';
-import { schema } from '../generated/schema-flow.ts';
-import { validate } from '../generated/validate-flow.js';
 import { packageFile } from '../platform/package-files.ts';
 import type { Layout } from '../store/layout.ts';
-import { formOf } from '../store/text/form.ts';
-import { located, refused } from '../store/text/places.ts';
-import { type CatalogFile, judged, type Located, parseFile, parseYaml, problemsOf } from './catalog-file.ts';
+import { type Fault, located, refused } from '../store/text/places.ts';
+import { type CatalogFile, judged, type Located, parseFile, problemsOf } from './catalog-file.ts';
 import { nameFlaws, runnerFlaws } from './config-flaws.ts';
 import { readConfig } from './load-config.ts';
-import { modeOf, parseMode, slugOf } from './parse-mode.ts';
-
-const FLOW_FORMAT = { form: formOf(schema), validate };
+import { parseFlow } from './parse-flow.ts';
+import { modeOf, parseMode, slugOf, type WrittenMode } from './parse-mode.ts';
+import { parsedAhead } from './parsed-ahead.ts';
 
 type Entry = CatalogFile & { name: string; source: Mode['source'] };
 
@@ -42,7 +39,10 @@ export function loadCatalog(layout: Layout): Parsed<Catalog> {
 function loadModes(layout: Layout, problems: Problem[]): Map<string, Mode> {
   const modes = new Map<string, Mode>();
   for (const entry of entriesOf('modes', layout, /\.md$/i, problems)) {
-    const read = parseFile(entry, (text) => parseMode(text, entry.file));
+    const read = parseFile(entry, (text) => {
+      const value = entry.source === 'shipped' ? parsedAhead<WrittenMode>(text) : undefined;
+      return value ? judged(value, []) : parseMode(text, entry.file);
+    });
     problems.push(...problemsOf(read));
     if (read.ok) modes.set(entry.name, modeOf(entry.name, read.value, entry.source, modes.get(entry.name)));
   }
@@ -52,7 +52,11 @@ function loadModes(layout: Layout, problems: Problem[]): Map<string, Mode> {
 function loadFlows(layout: Layout, problems: Problem[]): Map<string, Located<FlowDefinition>> {
   const flows = new Map<string, Located<FlowDefinition>>();
   for (const entry of entriesOf('flows', layout, /\.ya?ml$/i, problems)) {
-    const read = parseFile(entry, (text) => parseYaml<FlowDefinition>(FLOW_FORMAT, text, entry.file));
+    const read = parseFile(entry, (text) => {
+      const content = entry.source === 'shipped' ? parsedAhead<FlowDefinition>(text) : undefined;
+      const locate = (fault: Fault): Problem => valueOrThrow(parseFlow(text, entry.file)).locate(fault);
+      return content ? judged({ content, locate }, []) : parseFlow(text, entry.file);
+    });
     problems.push(...problemsOf(read));
     if (read.ok) flows.set(entry.name, read.value);
   }

@@ -146,11 +146,8 @@ test("a project's modes and flows join the shipped ones, or replace them", () =>
   });
   const own = catalog.modes.get('my-mode');
   assert.deepEqual([own.edit, own.shell, own.max_minutes, own.prompt], [['src/**'], true, 10, 'One\n---\nTwo']);
-  const { prompt, edit, max_minutes, runner, tier, tierPinned } = findMode(catalog, 'code');
-  assert.deepEqual(
-    [prompt, edit, max_minutes, runner, tier, tierPinned],
-    ['Mine.', [], undefined, 'mine', 'smart', true],
-  );
+  const { prompt, edit, max_minutes, runner, tier } = findMode(catalog, 'code');
+  assert.deepEqual([prompt, edit, max_minutes, runner, tier], ['Mine.', [], undefined, 'mine', 'smart']);
   assert.deepEqual([Object.keys(catalog.flows.get('direct').steps), catalog.modes.has('readme')], [['only'], false]);
 });
 

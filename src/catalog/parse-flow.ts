@@ -1,0 +1,12 @@
+import type { Parsed } from '../core/problem.ts';
+import type { FlowDefinition } from '../generated/formats.ts';
+import { schema } from '../generated/schema-flow.ts';
+import { validate } from '../generated/validate-flow.js';
+import { formOf } from '../store/text/form.ts';
+import { type Located, parseYaml } from './catalog-file.ts';
+
+const FORMAT = { form: formOf(schema), validate };
+
+export function parseFlow(text: string, file: string): Parsed<Located<FlowDefinition>> {
+  return parseYaml<FlowDefinition>(FORMAT, text, file);
+}
