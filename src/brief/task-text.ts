@@ -62,6 +62,7 @@ export function producedText(finished: readonly { task: Task; result?: Result }[
     const lines = [
       `## ${task.taskId} (${task.status}): ${headline(task.description ?? '')}`,
       result?.summary,
+      task.progress?.unproven && `It is unproven: ${task.progress.unproven}`,
       result?.output_references?.length ? `Files: ${result.output_references.join(', ')}` : undefined,
       ...part('Its criteria:', bullets(toList(task.delegation_details?.acceptance_criteria))),
       ...part('It assumed:', bullets(result?.assumptions ?? [])),

@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import { apiKeys, SHORTEST_SECRET } from '../platform/api-keys.ts';
+import { apiKeys, mask, SHORTEST_SECRET } from '../platform/api-keys.ts';
 import type { FileChange } from './file-change.ts';
 
 export interface Secret {
@@ -33,6 +33,17 @@ export async function findSecrets(changes: readonly FileChange[]): Promise<Secre
     }
   }
   return secrets;
+}
+
+/** The secrets in words that are bound for the state or a commit message. */
+export async function secretsIn(text: string): Promise<string[]> {
+  if (text.trim() === '') return [];
+  const found = await findSecrets([{ path: 'text', kind: 'added', addedLines: text.split('\n'), removedLines: [] }]);
+  return found.map(({ value }) => value);
+}
+
+export async function maskSecrets(text: string): Promise<string> {
+  return mask(text, await secretsIn(text));
 }
 
 /** Some rules need the lines around a secret, so the whole file is scanned, and hits on old lines are dropped. */

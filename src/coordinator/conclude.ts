@@ -1,9 +1,11 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { secretsIn } from '../checks/secrets.ts';
 import type { Ending } from '../core/events.ts';
 import { isFinal } from '../core/news.ts';
 import { formatProblem } from '../core/problem.ts';
 import { headline } from '../core/text.ts';
+import type { Result } from '../generated/formats.ts';
 import { apiKeys } from '../platform/api-keys.ts';
 import { writeDurably } from '../platform/files.ts';
 import type { ProcessOutcome } from '../runners/supervise.ts';
@@ -40,10 +42,12 @@ export async function closeAttempt(
   for (const path of kept) writeDurably(join(folder, path), `${result?.summary?.trim()}\n`);
 
   const workspaces = inPlace ? context.inPlace : context.workspaces;
-  const { secrets, ...change } = await workspaces.close(order.taskId, folder, {
+  const { secrets: inChange, ...change } = await workspaces.close(order.taskId, folder, {
     ...record.access,
     outputs: [...outputs, ...kept],
   });
+  // The state gets committed, and an agent may quote a secret that it only read.
+  const secrets = inPlace ? inChange : [...inChange, ...(await secretsIn(wordsOf(result, files)))];
   if (read) withoutSecrets(read, resultCopy(record, files), shownName(record), secrets);
   scrubOutput(files, [...apiKeys(), ...secrets]);
   if (!inPlace) writeScratch(files.ending, JSON.stringify({ outcome, change } satisfies Remains));
@@ -129,6 +133,13 @@ function takeResult({ results }: RunContext, record: AttemptRecord, files: Attem
   if (read?.bytes) writeScratch(copy, read.bytes);
   rmSync(resultPath, { force: true, recursive: true });
   return read;
+}
+
+/** What the attempt said. Its subtasks are left out: a masked example in a command would break the command. */
+function wordsOf(result: Result | undefined, files: AttemptFiles): string {
+  const strings = (value: unknown): string[] =>
+    typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(strings);
+  return [...strings({ ...result, planned_subtasks: undefined }), lastOutput(files, ['stdout', 'stderr'])].join('\n');
 }
 
 function resultCopy({ inPlace, resultPath }: AttemptRecord, files: AttemptFiles): string {

@@ -1,4 +1,6 @@
+import { maskSecrets } from '../checks/secrets.ts';
 import type { CoreEvent, Effect } from '../core/events.ts';
+import type { CheckVerdict, Landing } from '../core/verdicts.ts';
 import type { Task } from '../generated/formats.ts';
 import { keptWork } from '../git/review.ts';
 import { readThread } from '../store/threads.ts';
@@ -27,7 +29,7 @@ export async function land(
     summary: author?.text,
     signal,
   };
-  return { type: 'landingEnded', id, landing: await workspaces.land(request) };
+  return { type: 'landingEnded', id, landing: await withMaskedOutput(await workspaces.land(request)) };
 }
 
 export async function runChecks(
@@ -36,7 +38,14 @@ export async function runChecks(
   signal: AbortSignal,
 ): Promise<CoreEvent> {
   const workspaces = task.progress?.in_place ? context.inPlace : context.workspaces;
-  return { type: 'checksEnded', id, verdict: await workspaces.check({ task, which, signal }) };
+  return { type: 'checksEnded', id, verdict: await withMaskedOutput(await workspaces.check({ task, which, signal })) };
+}
+
+/** A check may print what it read from `.env`, and its output can end up in a question, which gets committed. */
+async function withMaskedOutput<T extends Landing | CheckVerdict>(verdict: T): Promise<T> {
+  return 'details' in verdict && verdict.details
+    ? { ...verdict, details: await maskSecrets(verdict.details) }
+    : verdict;
 }
 
 /** A person's own work is in their folder. Setting Implemented on work that was kept means that work instead. */

@@ -47,9 +47,10 @@ function act(turn: Turn, taskId: string, question: Question, { choice, words }: 
     }
     case 'blocked':
       if (choice === 'cancel') return cancel(turn, taskId);
+      if (choice === 'allow') return requestLanding(turn, taskId, { secret_allowed: true });
       // With nothing to tell an agent, a halted landing is only tried again.
       if (progressIn(turn, taskId).landing === undefined) return makeDue(turn, taskId, { by_hand: undefined });
-      if (words === undefined) return requestLanding(turn, taskId);
+      if (words === undefined && choice !== 'remove') return requestLanding(turn, taskId);
       returnToWriter(turn, taskId);
       return makeDue(turn, taskId);
     case 'stuck':

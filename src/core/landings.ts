@@ -3,7 +3,7 @@ import { proposeChildren } from './family.ts';
 import { climb } from './ladder.ts';
 import { giveUp, makeDue, NOWHERE, returnToWriter } from './moves.ts';
 import { mainFlow } from './position.ts';
-import { ask, halt, titleOf } from './questions.ts';
+import { ask, halt, haltForSecret, titleOf } from './questions.ts';
 import { headline } from './text.ts';
 import { note, report, setStatus, type Turn, taskIn, update } from './turn.ts';
 import type { Landing } from './verdicts.ts';
@@ -15,7 +15,8 @@ export function endLanding(turn: Turn, taskId: string, landing: Landing): void {
       update(turn, taskId, { commit: landing.commit ?? task.progress?.commit, no_changes: undefined });
       return finish(turn, task, landing.unproven);
     case 'empty':
-      return takeEmptyChange(turn, task, landing.unproven);
+      // What it landed ahead of its subtasks is no more proven than it was then.
+      return takeEmptyChange(turn, task, landing.unproven ?? task.progress?.unproven);
     case 'checked':
       return ask(turn, taskId, {
         kind: 'change',
@@ -38,7 +39,7 @@ export function endLanding(turn: Turn, taskId: string, landing: Landing): void {
       return update(turn, taskId, { stage: 'held', error: headline(landing.reason, 500) });
     case 'halted':
       note(turn, taskId, { kind: 'setback', text: landing.reason, details: landing.details });
-      return halt(turn, taskId, landing);
+      return (landing.secret ? haltForSecret : halt)(turn, taskId, landing);
   }
 }
 
@@ -61,7 +62,7 @@ function takeEmptyChange(turn: Turn, task: Task, unproven: string | undefined): 
 
 function finish(turn: Turn, { taskId, progress }: Task, unproven: string | undefined): void {
   if (progress?.outcome !== undefined) {
-    update(turn, taskId, { approved: undefined });
+    update(turn, taskId, { approved: undefined, secret_allowed: undefined, unproven });
     return proposeChildren(turn, taskId);
   }
   const { commit, no_changes: unchanged } = taskIn(turn, taskId).progress ?? {};

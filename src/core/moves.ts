@@ -19,6 +19,7 @@ export const NOWHERE: ProgressPatch = {
   not_before: undefined,
   landing: undefined,
   approved: undefined,
+  secret_allowed: undefined,
   by_hand: undefined,
   claim: undefined,
   error: undefined,
@@ -95,6 +96,7 @@ export function returnToWriter(turn: Turn, taskId: string): void {
     detour: stays ? detour : undefined,
     landing: undefined,
     approved: undefined,
+    secret_allowed: undefined,
     by_hand: undefined,
   });
 }

@@ -51,6 +51,22 @@ export function halt(turn: Turn, taskId: string, { reason, details }: Setback): 
   });
 }
 
+/** Trying the same change again would only halt again, so a person either sends it back or vouches for it. */
+export function haltForSecret(turn: Turn, taskId: string, { reason, details }: Setback): void {
+  ask(turn, taskId, {
+    kind: 'blocked',
+    priority: 'P1',
+    question: reason,
+    options: [
+      { label: 'remove', description: 'Have the task take it out.' },
+      { label: 'allow', description: 'It is no secret: commit it as it is.' },
+      CANCEL,
+    ],
+    free_text: true,
+    details,
+  });
+}
+
 /** The top of the ladder. */
 export function askForHelp(turn: Turn, taskId: string, { reason, details }: Setback): void {
   const tries = plural(progressIn(turn, taskId).attempts ?? 0, 'attempt');

@@ -21,4 +21,4 @@ export type Landing =
   /** Something of the user's is in the way. It lands later, with no new attempt. */
   | { kind: 'held'; reason: string }
   /** Only a person can go on: a secret, or a broken environment. */
-  | { kind: 'halted'; reason: string; details?: string };
+  | { kind: 'halted'; reason: string; details?: string; secret?: true };

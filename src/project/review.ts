@@ -20,7 +20,7 @@ export interface Undone {
   notes: string[];
 }
 
-/** A task's change: the work that is kept for it, or else what it landed. */
+/** A task's change: the work that is kept for it, or else what it landed. Its subtasks' changes follow. */
 export async function diff(
   layout: Layout,
   id: string,
@@ -32,8 +32,15 @@ export async function diff(
       tasks.map(({ taskId }) => taskId),
       id,
     ).length > 0;
-  const task = findTask(isLive ? tasks : [...tasks, ...readArchive(layout)], id);
-  return { taskId: task.taskId, diff: await taskDiff(await repositoryOf(layout), task, options) };
+  const known = isLive ? tasks : [...tasks, ...readArchive(layout)];
+  const task = findTask(known, id);
+  const repository = await repositoryOf(layout);
+  let text = await taskDiff(repository, task, options);
+  for (const child of descendantsOf(buildGraph(known), task.taskId)) {
+    const change = await taskDiff(repository, child, options);
+    if (change !== '') text += `${text && '\n'}# ${child.taskId}\n${change}`;
+  }
+  return { taskId: task.taskId, diff: text };
 }
 
 /** Reverts what a task landed, in a new commit, and reopens the task. */
@@ -52,7 +59,8 @@ export async function undo(layout: Layout, id: string): Promise<Undone> {
     );
   }
   const { commit } = await revertTask(await repositoryOf(layout), task);
-  const { notes } = await setStatus(layout, taskId, 'Pending', `Undone by ${commit.slice(0, 7)}.`);
+  const reverted = { commit: undefined, unproven: undefined };
+  const { notes } = await setStatus(layout, taskId, 'Pending', `Undone by ${commit.slice(0, 7)}.`, reverted);
 
   const later = new Set<Task>([task]);
   for (const member of later) {

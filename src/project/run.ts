@@ -3,7 +3,7 @@ import type { RunSummary } from '../core/run-event.ts';
 import type { Settings } from '../core/state.ts';
 import { routeByRule } from '../core/triage.ts';
 import type { Question } from '../generated/formats.ts';
-import { findRepository, type Repository, switchToNewBranch } from '../git/repository.ts';
+import { findRepository, type Repository, requireIdentity, switchToNewBranch } from '../git/repository.ts';
 import type { Layout } from '../store/layout.ts';
 import { editPlan } from '../store/plan-writes.ts';
 import { amendQuestion, isAnswered, readQuestions } from '../store/question-files.ts';
@@ -28,6 +28,8 @@ export async function run(layout: Layout, options: RunOptions = {}): Promise<Run
     const repository = options.inPlace ? undefined : found;
     if (!repository) refuseWorkInWorktrees(tasks);
     requireRunners(catalog, [...tasks.filter(mayNeedAttempt), ...requestAsTask(intent)]);
+    // A run that cannot start must not leave the person on a new branch.
+    if (repository && options.branch !== undefined) await requireIdentity(repository);
     if (options.branch !== undefined) await startBranch(layout, found, options.branch);
     const budgetUsd = options.budgetUsd ?? catalog.config.budget_usd;
     const { signal, onEvent } = options;

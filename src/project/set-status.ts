@@ -19,7 +19,13 @@ export interface StatusChange {
 }
 
 /** Gives an order, as editing the status by hand would. The coordinator that runs now or next carries it out. */
-export async function setStatus(layout: Layout, id: string, typed: string, reason?: string): Promise<StatusChange> {
+export async function setStatus(
+  layout: Layout,
+  id: string,
+  typed: string,
+  reason?: string,
+  patch: ProgressPatch = {},
+): Promise<StatusChange> {
   const status = statusNamed(typed);
   const oldResultOf = status === 'Pending' ? await resultDigests(layout) : undefined;
   const { value, notes } = await editPlan(layout, ({ overview, archived }) => {
@@ -28,7 +34,15 @@ export async function setStatus(layout: Layout, id: string, typed: string, reaso
     const ordered = new Map(
       targets.map((target) => {
         const cancelledWith = status === 'Cancelled' && target !== task ? task.taskId : undefined;
-        return [target, withOrder(target, status, { cancelled_with: cancelledWith }, oldResultOf?.(target.taskId))];
+        return [
+          target,
+          withOrder(
+            target,
+            status,
+            { ...(target === task && patch), cancelled_with: cancelledWith },
+            oldResultOf?.(target.taskId),
+          ),
+        ];
       }),
     );
     const tasks = overview.tasks.map((member) => ordered.get(member) ?? member);

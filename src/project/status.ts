@@ -20,6 +20,8 @@ export interface TaskLine {
   remedy?: string;
   /** Why the checks could not prove a finished task. */
   unproven?: string;
+  /** A finished coding task changed no file. */
+  no_changes?: boolean;
   cost_usd?: number;
 }
 
@@ -64,6 +66,7 @@ export function status(layout: Layout): Status {
       reason: standing?.reason,
       remedy: standing?.remedy,
       unproven: standing ? undefined : progress?.unproven,
+      no_changes: standing ? undefined : progress?.no_changes,
       cost_usd: progress?.cost_usd,
     };
   });

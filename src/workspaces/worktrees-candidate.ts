@@ -1,5 +1,5 @@
 import { weakenedTests } from '../checks/claims.ts';
-import { findSecrets, type Secret } from '../checks/secrets.ts';
+import { maskSecrets, type Secret } from '../checks/secrets.ts';
 import type { Landing } from '../core/verdicts.ts';
 import { withoutIgnoredArtifacts } from '../git/artifacts.ts';
 import { commitMessage } from '../git/commit-message.ts';
@@ -38,7 +38,7 @@ export const STOPPED: Landing = { kind: 'held', reason: 'Its checks were stopped
 export async function admit(context: Context, request: LandingRequest, kept: KeptWork): Promise<Candidate | Landing> {
   const { repository, config } = context;
   const { changes, secrets, marked } = await context.inspector.inspect(kept);
-  if (secrets.length > 0) return haltedBy(secrets, request);
+  if (secrets.length > 0 && !request.task.progress?.secret_allowed) return haltedBy(secrets, request);
   if (marked.length > 0) return refused(kept, markersIn(marked));
   const weakened = weakenedTests(changes, request.task, config);
   if (weakened.length > 0) {
@@ -49,7 +49,8 @@ export async function admit(context: Context, request: LandingRequest, kept: Kep
     });
   }
   const patch = { base: kept.base, tree: await withoutIgnoredArtifacts(repository, kept) };
-  const message = await withoutSecrets(commitMessage(config.commit_message, request.task, request));
+  // A summary may quote a secret that the change itself no longer holds.
+  const message = await maskSecrets(commitMessage(config.commit_message, request.task, request));
   return { request, kept, patch, message, overtaken: 0, fixes: 0 };
 }
 
@@ -75,16 +76,8 @@ function haltedBy(secrets: readonly Secret[], { task }: LandingRequest): Landing
   const places = [...new Set(secrets.map(({ path, rule }) => `${path} (${rule})`))].join(', ');
   const details =
     `Nothing landed. The work, with the secret in it, is on ${workRef(task.taskId)}, which git push does not send. ` +
-    'If the secret is real, revoke it. Then have the task take it out.';
+    `See it with taskbus diff ${task.taskId}. If it is real, revoke it.`;
   const values = secrets.map(({ value }) => value);
-  return { kind: 'halted', reason: mask(`The change holds what looks like a secret: ${places}.`, values), details };
-}
-
-/** A summary may quote a secret that the change itself no longer holds. */
-async function withoutSecrets(message: string): Promise<string> {
-  const found = await findSecrets([
-    { path: 'message', kind: 'added', addedLines: message.split('\n'), removedLines: [] },
-  ]);
-  const values = found.map(({ value }) => value);
-  return mask(message, values);
+  const reason = mask(`The change holds what looks like a secret: ${places}.`, values);
+  return { kind: 'halted', reason, details, secret: true };
 }

@@ -1,5 +1,6 @@
 import { type Judgement, refuses, verifyCommands } from '../checks/check-runner.ts';
 import type { Task } from '../generated/formats.ts';
+import type { Tip } from '../git/head.ts';
 import { namePaths } from '../git/paths.ts';
 import { SetupFailure } from '../git/setup.ts';
 import type { Context } from './worktrees-context.ts';
@@ -40,6 +41,13 @@ export async function judge(context: Context, trial: Trial): Promise<Judged> {
     return { outcome: 'pass', reason: '', ...verdict, tree: place.tree };
   });
   return judged.catch(async (error) => ({ ...(await blameSetup(context, trial, error)), tree }));
+}
+
+/** The names of the project's checks that fail with no change at all. */
+export async function redChecksAt(context: Context, tip: Tip, signal: AbortSignal): Promise<string[]> {
+  const { config, checks } = context;
+  if (!config.setup?.trim() && config.checks.every(({ on_demand }) => on_demand)) return [];
+  return atTip(context, tip, signal, (site) => checks.recordBaseline(site));
 }
 
 /** A `setup` that passes without the change was broken by it. Otherwise the environment is, and the error stands. */

@@ -10,7 +10,7 @@ import type { LandingRequest } from './workspaces.ts';
 import { landBatch } from './worktrees-batch.ts';
 import { admit, type Candidate, refused, STOPPED } from './worktrees-candidate.ts';
 import type { Context } from './worktrees-context.ts';
-import { judge } from './worktrees-judging.ts';
+import { judge, redChecksAt } from './worktrees-judging.ts';
 
 const LARGEST_BATCH = 16;
 
@@ -87,7 +87,11 @@ export class LandingQueue {
       verify,
     });
     if (signal.aborted) return STOPPED;
-    return refuses(verdict) ? refused(undefined, verdict) : { kind: 'empty' };
+    if (refuses(verdict)) return refused(undefined, verdict);
+    const red = request.task.progress?.sent_back_empty ? await redChecksAt(this.#context, tip, signal) : [];
+    if (signal.aborted) return STOPPED;
+    const unproven = `It changed nothing, and these checks are red: ${red.join(', ')}.`;
+    return { kind: 'empty', ...(red.length > 0 && { unproven }) };
   }
 
   async #finish({ task }: LandingRequest, kept: KeptWork | undefined): Promise<void> {

@@ -7,11 +7,11 @@ import { type Repository, requireIdentity } from '../git/repository.ts';
 import { readStatus } from '../git/status.ts';
 import { OVERVIEW_FILE } from '../store/layout.ts';
 import type { Context } from './worktrees-context.ts';
-import { atTip } from './worktrees-site.ts';
+import { redChecksAt } from './worktrees-judging.ts';
 
 /** Finds out, before anything is paid for, what would keep work from landing, and says so. */
 export async function prepareRun(context: Context): Promise<void> {
-  const { repository, config, checks, notice } = context;
+  const { repository, checks, notice } = context;
   await requireIdentity(repository);
   await checks.prepareSandbox();
   const { tip, obstacle } = await context.branch.read();
@@ -19,8 +19,7 @@ export async function prepareRun(context: Context): Promise<void> {
   const advice = [await uncommittedFiles(context), await branchOffer(repository, tip), environmentTrap(context)];
   for (const text of advice) if (text) notice(text);
 
-  if (!config.setup?.trim() && config.checks.every(({ on_demand }) => on_demand)) return;
-  const red = await atTip(context, tip, context.disposed, (site) => checks.recordBaseline(site));
+  const red = await redChecksAt(context, tip, context.disposed);
   if (red.length === 0) return;
   notice(
     `Red before any change, in a fresh worktree: ${red.join(', ')}. Failures that are there already will be excused, ` +

@@ -65,7 +65,7 @@ export function createWorktrees(options: WorkspacesOptions & { repository: Repos
     land: (request) => tracked(landings.land(request)),
     async commitState(reason) {
       if (!config.commit_state) return;
-      const message = `chore: update taskbus state\n\n${reason}\n`;
+      const message = `chore: update taskbus state\n\nThe plan, results and journal at ${reason}.\n`;
       const commit = branchTurns.take(() => commitLiveState(repository, context.branch, message));
       const failure = await tracked(commit).catch(messageOf);
       if (failure) context.notice(`The state files are saved but not committed. ${failure}`);

@@ -55,12 +55,12 @@ export function statusText(
 }
 
 function rows(
-  { taskId, status, description, priority, reason, remedy, unproven }: TaskLine,
+  { taskId, status, description, priority, reason, remedy, unproven, no_changes: unchanged }: TaskLine,
   idWidth: number,
 ): string[] {
   const why = unproven
     ? paint.yellow(`unproven: ${unproven}`)
     : reason !== undefined && reason !== 'Ready.' && paint.dim(headline(reason));
-  const line = `${statusLabel(status, 11)}  ${taskId.padEnd(idWidth)}  ${priority === 'P3' ? '' : `${priority} `}${headline(description, 70)}`;
+  const line = `${statusLabel(status, 11)}  ${taskId.padEnd(idWidth)}  ${priority === 'P3' ? '' : `${priority} `}${headline(description, 70)}${unchanged ? paint.dim('  (no changes)') : ''}`;
   return [line, ...(why ? [`    ${why}${remedy ? paint.cyan(` → ${remedy}`) : ''}`] : [])];
 }
