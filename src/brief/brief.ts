@@ -28,6 +28,8 @@ export interface BriefFacts extends Pick<Reporting, 'resultPath' | 'reportsBy'> 
   thread: readonly ThreadEntry[];
   /** The task's change so far, where git knows it. */
   diff?: string;
+  /** The notes that bear on the task, as text. */
+  notes: string;
   resultOf(taskId: string): Result | undefined;
 }
 
@@ -65,6 +67,12 @@ export function writeBrief(facts: BriefFacts): string {
       { title: `Your task: ${task.taskId}`, text: taskText(task, ancestors), weight: 6, rest: inPlan },
       { title: 'Context', text: contextText(task), weight: 3, rest: inPlan },
       { title: 'Constraints', text: constraintsText({ ...facts, config: catalog.config, edit: work.edit }), weight: 4 },
+      {
+        title: 'What the project knows',
+        text: facts.notes,
+        weight: 2,
+        rest: '`taskbus knowledge` searches the notes.',
+      },
       { title: 'What earlier tasks produced', text: producedText(produced), weight: 2 },
       {
         title: 'The change so far',

@@ -75,6 +75,9 @@ export const DEFAULT_CONFIG: Config = {
   modes: {},
   default_mode: 'coder-monk',
   triage_mode: 'workflow-coordinator',
+  answer_mode: 'researcher',
+  knowledge_folders: [],
+  clarity: false,
   routes: ROUTES,
   blocked: {
     lint: 'fix-lint',

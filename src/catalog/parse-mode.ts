@@ -4,11 +4,10 @@ import type { ModeDefinition } from '../generated/formats.ts';
 import { schema } from '../generated/schema-mode.ts';
 import { validate } from '../generated/validate-mode.js';
 import { formOf } from '../store/text/form.ts';
+import { splitFrontMatter } from '../store/text/front-matter.ts';
 import { conflictIn, placerOf, refused } from '../store/text/places.ts';
 import { parseYaml } from './catalog-file.ts';
 
-const OPENING = /^\s*---[^\S\r\n]*$/my;
-const CLOSING = /^(?:---|\.\.\.)[^\S\r\n]*$/m;
 const MINUTES_A_GOAL = 5;
 const MOST_MINUTES = 30;
 
@@ -30,27 +29,23 @@ export function parseMode(text: string, file: string): Parsed<WrittenMode> {
   if (conflict) return refused(conflict);
   if (text.trim() === '')
     return refused(place(0, { message: 'The file is empty.', remedy: 'Write a prompt, or remove it.' }));
-  OPENING.lastIndex = 0;
-  if (!OPENING.test(text)) return { ok: true, value: { prompt: promptOf(text) }, warnings: [] };
-
-  const start = OPENING.lastIndex;
-  const closing = CLOSING.exec(text.slice(start));
-  if (closing === null) {
+  const split = splitFrontMatter(text);
+  if (split === 'unclosed') {
     const message = 'The front matter is never closed, or the file is cut off.';
     return refused(
       place(text.indexOf('---'), { message, remedy: 'End it with a line of ---, and write the prompt below.' }),
     );
   }
-  const end = start + closing.index;
-  const read = parseYaml<ModeDefinition>(FORMAT, text.slice(0, end).replace('---', '   '), file);
+  const { yaml, body: prompt } = split;
+  if (yaml === undefined) return { ok: true, value: { prompt }, warnings: [] };
+  const read = parseYaml<ModeDefinition>(FORMAT, yaml, file);
   if (!read.ok) return read;
-  const prompt = promptOf(text.slice(end + closing[0].length));
   const noPrompt = {
     severity: 'warning',
     message: 'The mode has no prompt.',
     remedy: 'Write it below this line.',
   } as const;
-  const warnings = prompt === '' ? [...read.warnings, place(end, noPrompt)] : read.warnings;
+  const warnings = prompt === '' ? [...read.warnings, place(yaml.length, noPrompt)] : read.warnings;
   return { ok: true, value: { ...read.value.content, prompt }, warnings };
 }
 
@@ -79,10 +74,6 @@ export function slugOf(name: string): string {
     .trim()
     .toLowerCase()
     .replace(/[\s_]+/g, '-');
-}
-
-function promptOf(text: string): string {
-  return text.replace(/\r\n?/g, '\n').trim();
 }
 
 /** `edit: false` is not a glob for a file named "false". */

@@ -6,6 +6,7 @@ import { packageFile } from '../platform/package-files.ts';
 import { examples } from './command.ts';
 import { addClaimCommands } from './commands/claims.ts';
 import { addEverydayCommands } from './commands/everyday.ts';
+import { addKnowledgeCommands } from './commands/knowledge.ts';
 import { addPlanCommands } from './commands/plan.ts';
 import { addReviewCommands } from './commands/review.ts';
 import { addUpkeepCommands } from './commands/upkeep.ts';
@@ -39,6 +40,7 @@ for (const addCommands of [
   addPlanCommands,
   addClaimCommands,
   addReviewCommands,
+  addKnowledgeCommands,
   addUpkeepCommands,
 ])
   addCommands(program);

@@ -3,7 +3,9 @@ import type { AttemptOrder, CoreEvent, Ending } from '../core/events.ts';
 import { TaskbusError } from '../core/problem.ts';
 import { sumByModel } from '../core/spend.ts';
 import { headline } from '../core/text.ts';
+import type { Usage } from '../core/usage.ts';
 import { apiKeys, mask } from '../platform/api-keys.ts';
+import { readLines } from '../platform/json-lines.ts';
 import { type AttemptProcess, adoptProcess } from '../runners/attempt-process.ts';
 import { commandRunner } from '../runners/command.ts';
 import { runnerNamed } from '../runners/runners.ts';
@@ -130,6 +132,8 @@ export async function deliver(
   const reported =
     read && 'result' in read && calls.length === 0 ? reportedUsage(read.result.usage, context.catalog.config) : [];
   for (const used of reported) context.meter.count(used, false);
+  const consulted = readLines<Usage>(files.consulted);
+  for (const used of consulted) context.meter.count(used, record.budget?.file === context.meter.budget.file);
 
   const ending = endingOf(record, files, remains, read);
   const handoff = ending.kind === 'result' ? await readHandoff(context, id, ending.result, signal) : undefined;
@@ -138,7 +142,7 @@ export async function deliver(
       type: 'attemptEnded',
       id,
       ending: handoff && ending.kind === 'result' ? { ...ending, result: handoff.result } : ending,
-      usage: sumByModel([...calls, ...reported, ...(handoff?.usage ?? [])]),
+      usage: sumByModel([...calls, ...reported, ...consulted, ...(handoff?.usage ?? [])]),
       input: remains.change.input,
     },
     before: () => publishResult(context, record, files, read),

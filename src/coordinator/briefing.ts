@@ -1,10 +1,13 @@
 import { writeBrief } from '../brief/brief.ts';
+import { NOTES_IN_A_BRIEF, notesText } from '../brief/notes-text.ts';
 import type { Reporting } from '../brief/reporting.ts';
-import { writesProject } from '../core/catalog.ts';
+import { type Mode, writesProject } from '../core/catalog.ts';
 import type { AttemptOrder } from '../core/events.ts';
 import type { Graph } from '../core/graph.ts';
+import { toList } from '../core/text.ts';
 import type { Overview, Result, Task } from '../generated/formats.ts';
 import { taskDiff } from '../git/review.ts';
+import { findNoteFiles } from '../knowledge/note-files.ts';
 import { readResult } from '../store/result-files.ts';
 import { readThread } from '../store/threads.ts';
 import type { Access } from '../workspaces/workspaces.ts';
@@ -53,9 +56,24 @@ export async function briefOf(
     thread: readThread(layout, task.taskId),
     diff: mayHaveChange ? await taskDiff(repository, task).catch(() => undefined) : undefined,
     resultPath,
+    notes: await notesFor(context, mode, task),
     resultOf: (taskId) => latestResult(context, taskId),
     reportsBy,
   });
+}
+
+/** A project with no notes does not even load the search. */
+async function notesFor({ layout, catalog }: RunContext, mode: Mode, task: Task): Promise<string> {
+  const folders = catalog.config.knowledge_folders;
+  if (mode.knowledge?.length === 0 || (folders.length === 0 && findNoteFiles(layout, []).files.length === 0)) return '';
+  const [{ readNotes }, { searchNotes }] = await Promise.all([
+    import('../knowledge/notes.ts'),
+    import('../knowledge/search.ts'),
+  ]);
+  const { description, acceptance_criteria: criteria } = task.delegation_details ?? {};
+  const query = [task.description, description, ...toList(criteria)].join('\n');
+  const search = { limit: NOTES_IN_A_BRIEF, kinds: mode.knowledge };
+  return notesText(searchNotes(readNotes(layout, folders).notes, query, search));
 }
 
 /** The artifact is the coordinator's to write. */

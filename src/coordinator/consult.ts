@@ -12,7 +12,7 @@ import { type AttemptProcess, adoptProcess, startProcess } from '../runners/atte
 import { runnerNamed } from '../runners/runners.ts';
 import { attemptFiles, makeFolder, readScratch, writeScratch } from '../store/attempt-files.ts';
 import { collectResult, reportedUsage, scrubOutput } from './collect.ts';
-import type { RunContext } from './context.ts';
+import type { Consulter } from './context.ts';
 import { attemptEnvironment, follow, limitsOf, type ProcessRecord } from './launch.ts';
 
 const LONGEST_SECONDS = 120;
@@ -21,6 +21,9 @@ export interface Consultation {
   /** The same id finds the same answer after a crash, and does not pay for it again. */
   id: string;
   step: string;
+  /** The triage mode by default. */
+  mode?: string;
+  seconds?: number;
   matter: { title: string; text: string }[];
   outcomes: string[];
   signal: AbortSignal;
@@ -28,16 +31,17 @@ export interface Consultation {
 
 export type Advice = { mode: string; usage: Usage[] } & ({ result: Result } | { failure: string });
 
-/** A read-only attempt outside any task, by the triage mode, that returns one structured answer. */
+/** A read-only attempt outside any task that returns one structured answer. */
 export async function consult(
-  context: RunContext,
-  { id, step, matter, outcomes, signal }: Consultation,
+  context: Consulter,
+  { id, step, matter, outcomes, signal, seconds: most = LONGEST_SECONDS, ...by }: Consultation,
 ): Promise<Advice> {
   const { catalog, layout, meter } = context;
   const { config } = catalog;
-  const mode = findMode(catalog, config.triage_mode);
-  const failed = (failure: string, usage: Usage[] = []): Advice => ({ mode: config.triage_mode, usage, failure });
-  if (!mode) return failed(`there is no mode named ${config.triage_mode}`);
+  const name = by.mode ?? config.triage_mode;
+  const mode = findMode(catalog, name);
+  const failed = (failure: string, usage: Usage[] = []): Advice => ({ mode: name, usage, failure });
+  if (!mode) return failed(`there is no mode named ${name}`);
   const work: ModeWork = {
     kind: 'mode',
     mode: mode.slug,
@@ -50,7 +54,7 @@ export async function consult(
   const limits = limitsOf(config, mode);
   const record: ProcessRecord = {
     resultPath: files.result,
-    limits: { ...limits, attemptSeconds: Math.min(limits.attemptSeconds, LONGEST_SECONDS) },
+    limits: { ...limits, attemptSeconds: Math.min(limits.attemptSeconds, most) },
   };
 
   const earlier = readScratch<ProcessRecord>(files.record)?.process;
@@ -101,12 +105,14 @@ export async function consult(
     read && 'result' in read && outcome.calls.length === 0 ? reportedUsage(read.result.usage, config) : [];
   for (const used of reported) meter.count(used, false);
   const usage = sumByModel([...outcome.calls, ...reported]);
+  if (!read && (outcome.cause === 'timeout' || signal.reason?.name === 'TimeoutError'))
+    return failed('it ran out of time', usage);
   if (!read) return failed(headline(outcome.stop?.detail ?? 'it gave no result'), usage);
   if ('problems' in read) return failed(headline(read.problems.map(formatProblem).join(' ')), usage);
   return { mode: mode.slug, usage, result: read.result };
 }
 
 /** Once its answer has been acted on, the same matter may be asked again. */
-export function forgetConsultation({ layout }: RunContext, id: string): void {
+export function forgetConsultation({ layout }: Consulter, id: string): void {
   rmSync(attemptFiles(layout, id).folder, { recursive: true, force: true });
 }

@@ -22,3 +22,6 @@ export interface RunContext {
   /** Stops the run over something that no task can mend, such as a bad key. */
   stopForSetup(remedy: string): void;
 }
+
+/** As much as a consultation needs, which a command can make with no coordinator. */
+export type Consulter = Pick<RunContext, 'layout' | 'catalog' | 'meter' | 'emit' | 'notice' | 'stopForSetup'>;

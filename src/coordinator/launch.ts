@@ -9,7 +9,7 @@ import type { Runner } from '../runners/runner.ts';
 import { type ProcessOutcome, supervise } from '../runners/supervise.ts';
 import type { AttemptFiles } from '../store/attempt-files.ts';
 import { readResult } from '../store/result-files.ts';
-import type { RunContext } from './context.ts';
+import type { Consulter } from './context.ts';
 
 /** What every `attempt.json` holds, a consultation's too. */
 export interface ProcessRecord {
@@ -27,11 +27,7 @@ export interface Variables {
 }
 
 /** The environment that the protocol promises to every attempt. */
-export function attemptEnvironment(
-  { meter }: RunContext,
-  files: AttemptFiles,
-  variables: Variables,
-): NodeJS.ProcessEnv {
+export function attemptEnvironment({ meter }: Consulter, files: AttemptFiles, variables: Variables): NodeJS.ProcessEnv {
   return {
     TASKBUS_TASK_ID: variables.taskId,
     TASKBUS_MODE: variables.mode,
@@ -54,7 +50,7 @@ export function limitsOf({ timeouts }: Config, mode: Mode | undefined): TimeLimi
 
 /** Waits for a process's signal, counting what it spends as it goes. */
 export async function follow(
-  context: RunContext,
+  context: Consulter,
   child: AttemptProcess,
   watched: {
     files: AttemptFiles;

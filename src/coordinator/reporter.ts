@@ -8,6 +8,8 @@ import type { Layout } from '../store/layout.ts';
 
 const NOTIFY_SECONDS = 30;
 
+type Occasion = 'question' | 'pause' | 'end';
+
 /** Sends each event of a run to its journal, its listener and the `notify` command, and keeps its totals. */
 export class Reporter {
   readonly spend = emptySpendReport();
@@ -55,16 +57,11 @@ export class Reporter {
     this.#listener?.(ended);
   }
 
-  #tell(about: 'question' | 'pause' | 'end', message: string, taskId?: string): void {
+  #tell(about: Occasion, message: string, taskId?: string): void {
     const command = this.#notify;
     if (command === undefined) return;
-    const env = { TASKBUS_EVENT: about, TASKBUS_MESSAGE: headline(message, 1000), TASKBUS_TASK_ID: taskId };
     this.#notifying = this.#notifying.then(async () => {
-      const { exitCode, output } = await runShell(command, {
-        cwd: this.#layout.root,
-        timeoutSeconds: NOTIFY_SECONDS,
-        env,
-      });
+      const { exitCode, output } = await notify(this.#layout, command, about, message, taskId);
       if (exitCode !== 0)
         this.#listener?.({
           time: new Date().toISOString(),
@@ -73,4 +70,16 @@ export class Reporter {
         });
     });
   }
+}
+
+/** Runs the config's `notify` command. */
+export function notify(
+  layout: Layout,
+  command: string,
+  about: Occasion,
+  message: string,
+  taskId?: string,
+): ReturnType<typeof runShell> {
+  const env = { TASKBUS_EVENT: about, TASKBUS_MESSAGE: headline(message, 1000), TASKBUS_TASK_ID: taskId };
+  return runShell(command, { cwd: layout.root, timeoutSeconds: NOTIFY_SECONDS, env });
 }

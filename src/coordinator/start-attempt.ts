@@ -19,7 +19,10 @@ import type { RunContext } from './context.ts';
 import { attemptEnvironment, limitsOf, type ProcessRecord } from './launch.ts';
 
 /** All that another coordinator needs to finish an attempt that this one started. */
-export interface AttemptRecord extends ProcessRecord, Placement {}
+export interface AttemptRecord extends ProcessRecord, Placement {
+  /** The run's, which the attempt's questions share. */
+  budget?: { usd: number; file: string };
+}
 
 /** Whether the attempt writes the task's own result file, and not one of its own. */
 export function writesTaskFile({ work, branch }: AttemptOrder): boolean {
@@ -49,6 +52,7 @@ export function planAttempt(
     resultPath: writesTaskFile(order)
       ? join(layoutOf(workspace.folder).results, context.results.nameFor(task.taskId))
       : attemptFiles(context.layout, order.id).result,
+    budget: context.meter.budget,
     limits: limitsOf(context.catalog.config, mode),
     access: {
       edit: [...edit, ...literal],

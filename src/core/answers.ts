@@ -58,6 +58,7 @@ function act(turn: Turn, taskId: string, question: Question, { choice, words }: 
     case 'rewound':
       if (choice === 'keep') return setStatus(turn, taskId, 'Done', NOWHERE, { by: 'person' });
       return setStatus(turn, taskId, 'Pending', { ...NOWHERE, ...FRESH_COUNTS, commit: undefined }, { by: 'person' });
+    case 'asked':
     case 'request':
       return;
   }

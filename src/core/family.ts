@@ -1,7 +1,7 @@
 import type { Task } from '../generated/formats.ts';
 import { FAIL, failureTarget, targetOf } from './flow.ts';
 import { childrenOf, descendantsOf, findLastTask, isReady } from './graph.ts';
-import { goTo, NOWHERE, requestLanding } from './moves.ts';
+import { goTo, makeDue, NOWHERE, requestLanding } from './moves.ts';
 import { currentStep } from './position.ts';
 import { ask, titleOf } from './questions.ts';
 import { isClosed, isFailed } from './statuses.ts';
@@ -52,6 +52,17 @@ export function proposeChildren(turn: Turn, parentId: string): void {
   });
 }
 
+/** A task that has asked a long question waits for the answer whatever it reports, and then repeats its step. */
+export function awaitResearch(turn: Turn, parentId: string): boolean {
+  const isAsked = ({ status, progress }: Task): boolean => progress?.origin === 'question' && status === 'Pending';
+  if (!childrenOf(turn.state.graph, parentId).some(isAsked)) return false;
+  // A plan that was never approved must not be let go with the question.
+  dropUnstartedPlan(turn, parentId);
+  update(turn, parentId, { researching: true });
+  releaseChildren(turn, parentId);
+  return true;
+}
+
 export function releaseChildren(turn: Turn, parentId: string): void {
   setStatus(turn, parentId, 'In Progress', { stage: 'children', error: undefined, landing: undefined });
 }
@@ -85,6 +96,7 @@ export function cancelDescendants(turn: Turn, parentId: string): void {
 
 function resume(turn: Turn, parent: Task): void {
   const { taskId } = parent;
+  if (parent.progress?.researching) return makeDue(turn, taskId, { researching: undefined, error: undefined });
   const children = childrenOf(turn.state.graph, taskId);
   const step = currentStep(turn.state, parent);
   if (children.length > 0 && children.every((child) => child.status === 'Cancelled') && !parent.progress?.wrote) {
@@ -105,7 +117,7 @@ function failStep(turn: Turn, parent: Task, reason: string): void {
     return setStatus(turn, parent.taskId, 'Failed', { stage: 'children', error: reason }, { reason });
   }
   note(turn, parent.taskId, { kind: 'setback', text: reason });
-  update(turn, parent.taskId, { outcome: undefined });
+  update(turn, parent.taskId, { outcome: undefined, researching: undefined });
   goTo(turn, parent.taskId, failureTarget(step), reason);
 }
 

@@ -55,6 +55,9 @@ export function ancestorsOf(graph: Graph, task: Task): Task[] {
 
 /** A task that must change before this one may do anything, if there is one. */
 export function obstacleTo(graph: Graph, task: Task): Task | undefined {
+  // A long question starts once its asker has stopped for it.
+  const asker = task.progress?.origin === 'question' ? parentOf(graph, task) : undefined;
+  if (asker && (asker.progress?.stage ?? 'children') !== 'children') return asker;
   for (let member: Task | undefined = task; member; member = parentOf(graph, member)) {
     if (member !== task && holdsChildren(member)) return member;
     const awaited = unfinishedDependency(graph, member);

@@ -8,5 +8,7 @@ export const LIMITS = {
   nesting: 100,
   subtasks: 200,
   subtaskDepth: 4,
+  noteBytes: 100_000,
+  questionBytes: 8000,
   briefBytes: 50_000,
 } as const;

@@ -16,6 +16,7 @@ export const NOWHERE: ProgressPatch = {
   visits: undefined,
   override: undefined,
   interrupted: undefined,
+  researching: undefined,
   not_before: undefined,
   landing: undefined,
   approved: undefined,

@@ -2,7 +2,7 @@ import type { Finding, Result, Task } from '../generated/formats.ts';
 import { takeBlock } from './blocks.ts';
 import { findMode } from './catalog.ts';
 import type { ThreadEntry } from './events.ts';
-import { adoptChildren, dropUnstartedPlan } from './family.ts';
+import { adoptChildren, awaitResearch, dropUnstartedPlan } from './family.ts';
 import { matchOutcome, type Step, targetOf } from './flow.ts';
 import { climb, type Failure } from './ladder.ts';
 import { giveUp, goTo, makeDue, requestLanding } from './moves.ts';
@@ -24,6 +24,7 @@ export interface Reporter {
 
 /** Acts on a well-formed, final result. */
 export function takeResult(turn: Turn, taskId: string, result: Result, { step, wrote, input }: Reporter): void {
+  if (step && awaitResearch(turn, taskId)) return;
   const target = verdictTarget(turn.state, taskId, result);
   if (typeof target === 'string') return climb(turn, taskId, { reason: target, invalid: true, input });
   if (target && result.validation_result_for_target === 'Failed') return applyVerdict(turn, taskId, target, result);

@@ -22,6 +22,12 @@ export function makePoolFolder({ root, top }: Repository): string {
   return realpathSync(pool);
 }
 
+/** The project's folder, if `top` is one of its pooled worktrees. */
+export function projectOfWorktree(top: string): string | undefined {
+  const root = gitDirOf(top) === undefined ? undefined : textOf(join(dirname(top), PROJECT_FILE));
+  return root && /^taskbus-\d+$/.test(basename(top)) && existsSync(root) ? root : undefined;
+}
+
 /** Removes the pools of projects that were moved or deleted, and this repository's entries for worktrees of theirs. */
 export function sweepPools({ commonDir }: Repository, pool: string): void {
   const pools = dirname(pool);

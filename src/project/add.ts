@@ -55,12 +55,13 @@ interface NewTask {
   details: Delegation;
   dependencies?: string[];
   priority?: Priority;
+  parentTaskId?: string;
   origin?: Progress['origin'];
 }
 
 export function appendTask(
   view: PlanView,
-  { type, title, description, details, dependencies = [], priority, origin }: NewTask,
+  { type, title, description, details, dependencies = [], priority, parentTaskId, origin }: NewTask,
 ): PlanEdit<Task> {
   const taskId = makeId(nextNumber([...view.overview.tasks.map((task) => task.taskId), ...view.archived]), type, title);
   const delegation = withoutUndefined(details);
@@ -70,6 +71,7 @@ export function appendTask(
     status: 'Pending',
     dependencies: [...new Set(dependencies)],
     priority,
+    parentTaskId,
     delegation_details: Object.keys(delegation).length > 0 ? delegation : undefined,
   });
   const { overview, value } = appendTasks(view, [task], origin);

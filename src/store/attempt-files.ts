@@ -26,6 +26,8 @@ export function attemptFiles(layout: Layout, id: string) {
     refusal: join(folder, 'refusal.json'),
     lease: join(folder, 'lease'),
     reported: join(folder, 'reported'),
+    /** What the attempt's questions have cost, a line each. */
+    consulted: join(folder, 'consulted.jsonl'),
     agentJob: join(folder, 'job.json'),
     transcript: join(folder, 'transcript.json'),
   };

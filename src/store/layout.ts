@@ -2,8 +2,11 @@ import { join } from 'node:path';
 
 export const OVERVIEW_FILE = 'project_overview.json';
 
+/** What says where the work stands. */
+export const PLAN_STATE = [OVERVIEW_FILE, '.state/tasks', '.state/questions', '.state/journal', '.state/archive'];
+
 /** The state with one live copy, in the user's folder. A worktree's copy is never read or landed. */
-export const LIVE_STATE = [OVERVIEW_FILE, '.state/tasks', '.state/questions', '.state/journal', '.state/archive'];
+export const LIVE_STATE = [...PLAN_STATE, '.state/knowledge'];
 
 /** What says how agents are run and checked, and so is never theirs to change. */
 export const OWN_SETTINGS = ['.state/config.yaml', '.state/config.local.yaml', '.state/modes', '.state/flows'];
@@ -23,6 +26,7 @@ export function layoutOf(root: string) {
     localConfig: join(state, 'config.local.yaml'),
     results: join(state, 'tasks'),
     questions: join(state, 'questions'),
+    knowledge: join(state, 'knowledge'),
     modes: join(state, 'modes'),
     flows: join(state, 'flows'),
     archive: join(state, 'archive'),
