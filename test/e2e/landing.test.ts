@@ -73,6 +73,7 @@ describe('landing', { concurrency: 2 }, () => {
     const project = await rig(t, {
       tasks: Object.keys(changes).map((id) => task(id)),
       agent: ({ taskId }) => ({ files: changes[taskId] }),
+      config: { checks: { test: 'echo run >> $OUTSIDE/runs' } },
       files: { 'a.txt': 'one\n', '.gitignore': '.env\n' },
       git: true,
     });
@@ -94,6 +95,7 @@ describe('landing', { concurrency: 2 }, () => {
     await run.events.until({ type: 'status_changed', taskId: 'adds', to: 'Done' });
     await run.kill('SIGINT');
     assert.deepEqual([landedTasks(project), project.attempts.all.length], [['edits', 'unignores', 'adds'], 3]);
+    assert.equal(traces(project, 'runs').length, 4, 'at the start and for each task, and never for a state commit');
     const afterUnignores = project.git('log', '-1', '--format=%B', `${project.task('adds').progress.commit}^`);
     assert.match(afterUnignores, /^chore: update taskbus state\n\n.*a pause/);
   });

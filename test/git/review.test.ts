@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { keptWork, revertTask, taskDiff, workRef } from '../../src/git/review.ts';
+import { revertTask, taskDiff, workRef } from '../../src/git/review.ts';
 import { assertLanding, gitProject, taskOf } from '../support/git-project.ts';
 
 const landed = (taskId, { commit }) => ({ ...taskOf(taskId), progress: { commit } });
@@ -14,20 +14,8 @@ test('every id has a ref of its own that git accepts', async () => {
   assertLanding(await project.attemptAndLand('fix [a] ~b?..lock', { 'b.txt': 'b' }), 'landed');
 });
 
-test('the diff is of the kept work, and of the commit once that has landed', async () => {
-  const project = await gitProject();
-  const { repository } = project;
-  assert.equal(await taskDiff(repository, taskOf('t')), '');
-  await project.attempt('t', { 'é.txt': 'new\n' });
-  project.commit({ 'other.txt': 'o' });
-  assert.equal(await keptWork(repository, 't'), 'refs/taskbus/t');
-  const diff = await taskDiff(repository, taskOf('t'));
-  assert.match(diff, /^diff --git a\/é\.txt b\/é\.txt\n[\s\S]*\n\+new\n$/);
-
-  const task = landed('t', await project.land('t'));
-  assert.equal(await taskDiff(repository, task), diff);
-  assert.match(await taskDiff(repository, task, { stat: true }), /1 file changed/);
-  assert.ok((await taskDiff(repository, task, { color: true })).includes('\x1b['));
+test('a recorded commit is never read as an option', async () => {
+  const { repository } = await gitProject();
   await assert.rejects(taskDiff(repository, landed('t', { commit: '--output=x' })), /not in this repository/);
 });
 

@@ -8,6 +8,7 @@ import { DEFAULT_CONFIG } from '../../src/catalog/defaults.ts';
 import { findRepository } from '../../src/git/repository.ts';
 import { layoutOf } from '../../src/store/layout.ts';
 import { createWorktrees } from '../../src/workspaces/worktrees.ts';
+import { filesOf, leaveUncommittedWork, traces } from './git-history.ts';
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'taskbus-git-')));
 after(() => rmSync(scratch, { recursive: true, force: true }));
@@ -118,12 +119,11 @@ export class GitProject {
   }
 
   filesOf(commit = 'HEAD') {
-    return this.git('diff-tree', '-r', '--name-only', `${commit}^`, commit).split('\n');
+    return filesOf(this, commit);
   }
 
-  /** The lines that commands have added to `$OUTSIDE/<name>`. */
   traces(name) {
-    return readIn(this.outside, name)?.trimEnd().split('\n') ?? [];
+    return traces(this, name);
   }
 
   /** One attempt: `work` is the files that it writes, or a function of its workspace. */
@@ -151,17 +151,8 @@ export class GitProject {
     return this.land(task, request);
   }
 
-  /** Leaves staged, unstaged, untracked and ignored work, and returns a check that it is all still the same. */
   leaveUncommittedWork() {
-    this.commit({ 'mine.txt': 'committed\n', 'edited.txt': 'committed\n', '.gitignore': '.env\n' });
-    this.write({ 'mine.txt': 'staged\r\n', 'staged.txt': 'new\n' });
-    this.git('add', 'mine.txt', 'staged.txt');
-    const files = { 'mine.txt': 'unstaged', 'edited.txt': 'édité\n', 'untracked.txt': '\0\x01', '.env': 'A=1\n' };
-    this.write(files);
-    const paths = [...Object.keys(files), 'staged.txt'];
-    const state = () => [paths.map((path) => this.read(path)), this.git('ls-files', '--stage', '--', ...paths)];
-    const before = state();
-    return () => assert.deepEqual(state(), before);
+    return leaveUncommittedWork(this);
   }
 }
 

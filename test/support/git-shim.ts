@@ -1,11 +1,11 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { buildSync } from 'esbuild';
+import { REAL_GIT } from './git-history.ts';
 import { scratchFolder, writeFiles } from './git-project.ts';
 
-const REAL_GIT = execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim();
 let victim: string | undefined;
 
 /** A folder with a `git` that runs `script` in place of the first command whose arguments hold `words`. */
@@ -32,7 +32,7 @@ export async function withShim(folder, work) {
 }
 
 /** Runs git-victim.ts, whose pid the shim has as $VICTIM, and returns the signal that ended it. */
-export async function runVictim(project, job, shim) {
+export async function runVictim(project, shim) {
   if (!victim) {
     victim = join(scratchFolder(), 'victim.mjs');
     buildSync({
@@ -44,9 +44,6 @@ export async function runVictim(project, job, shim) {
       banner: { js: "import { createRequire as made } from 'node:module'; const require = made(import.meta.url);" },
     });
   }
-  const [, signal] = await once(
-    spawn(process.execPath, [victim, project.root, job, shim], { stdio: 'inherit' }),
-    'exit',
-  );
+  const [, signal] = await once(spawn(process.execPath, [victim, project.root, shim], { stdio: 'inherit' }), 'exit');
   return signal;
 }

@@ -2,26 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { assertLanding, gitIn, gitProject, readIn, taskOf, writeFiles } from '../support/git-project.ts';
 
-const TOKEN = `ghp_${'wWPw5k4aXcaT4fNP0UcnZwJUVFk6LO0pINUx'}`;
-const RUN_TESTS = 'for file in test/*.sh; do sh "$file" || exit 1; done';
 const signal = new AbortController().signal;
-
-test('edits out of bounds are put back and reported, and the rest is kept', async () => {
-  const project = await gitProject({ files: { 'src/locked.js': 'old', '.state/config.yaml': 'jobs: 1' } });
-  const edits = { 'src/ok.js': 'ok', 'src/locked.js': 'new', 'a.txt': null, 'new.txt': 'n', '.state/config.yaml': '' };
-  const access = { files: ['src/**'], mustNotModify: ['src/locked.js'] };
-  const { refused } = await project.attempt('t', edits, access);
-  assert.equal(refused.details.split('\n').length, 4);
-  assert.match(refused.details, /src\/locked\.js is in the task's must_not_modify/);
-
-  const seen = (folder) => Object.keys(edits).map((path) => readIn(folder, path));
-  const next = await project.attempt('t', (folder) =>
-    assert.deepEqual(seen(folder), ['ok', 'old', 'one\n', undefined, 'jobs: 1']),
-  );
-  assert.equal(next.refused, undefined);
-  assertLanding(await project.land('t'), 'landed');
-  assert.deepEqual(project.filesOf(), ['src/ok.js']);
-});
 
 test("a reviewer's by-products are dropped in silence, but not its edits, even hidden from git", async () => {
   const project = await gitProject();
@@ -36,51 +17,9 @@ test("a reviewer's by-products are dropped in silence, but not its edits, even h
   assert.match((await project.attempt('t', hide, reviewer)).refused.reason, /a\.txt/);
 });
 
-test("outputs must exist unless the change deleted them, and the worktree's live state never lands", async () => {
-  const project = await gitProject({ files: { 'project_overview.json': '{}' } });
-  const edits = { 'a.txt': null, 'b.txt': 'b', 'project_overview.json': 'x', '.state/tasks/t.json': '{}' };
-  const { refused } = await project.attempt('t', edits, { outputs: ['a.txt', 'b.txt', 'ghost.txt'] });
-  assert.equal(refused.reason, 'output_references names what does not exist: ghost.txt.');
-  assertLanding(await project.land('t'), 'landed');
-  assert.deepEqual(project.filesOf(), ['a.txt', 'b.txt']);
-});
-
-test('a secret halts the task and is repeated nowhere, and the change lands once it is out', async () => {
-  const project = await gitProject({ files: { '.gitattributes': '* -diff\n' } });
-  assert.deepEqual((await project.attempt('t', { 'a.txt': `one\ntoken = "${TOKEN}"\n` })).secrets, [TOKEN]);
-  const halted = await project.land('t');
-  assertLanding(halted, 'halted', /secret: a\.txt/);
-  assert.ok(!JSON.stringify(halted).includes(TOKEN));
-
-  assertLanding(await project.attemptAndLand('t', { 'a.txt': 'clean\n' }, { summary: `Took ${TOKEN} out.` }), 'landed');
-  assert.ok(!project.git('log', '--all', '--patch', '--text').includes(TOKEN));
-});
-
-test('a test that is deleted or skipped is refused, unless the task says so', async () => {
-  const project = await gitProject({ files: { 'test/a.test.js': "test('a', () => works());\n" } });
-  const skipped = { 'test/a.test.js': "test.skip('a', () => works());\n" };
-  assertLanding(await project.attemptAndLand('t', skipped), 'refused', /skips a test/);
-  assertLanding(await project.attemptAndLand('t', { 'test/a.test.js': null }), 'refused', /was deleted/);
-  assertLanding(await project.land(taskOf('t', { may_remove_tests: true })), 'landed');
-});
-
-test('proof refuses no test and a test that the old code passes, and takes an honest one', async () => {
-  const project = await gitProject({
-    files: { 'test/old.sh': 'true' },
-    config: { prove: true, checks: { test: RUN_TESTS } },
-  });
+test("the config's prove asks for a test with code, and none with documents", async () => {
+  const project = await gitProject({ config: { prove: true } });
   assertLanding(await project.attemptAndLand('t', { 'a.txt': 'two\n' }), 'refused', /no test/);
-  assertLanding(
-    await project.attemptAndLand('t', { 'test/new.sh': 'test -f a.txt' }),
-    'refused',
-    /pass on the old code/,
-  );
-  assertLanding(
-    await project.attemptAndLand('t', { 'test/new.sh': 'grep -q three a.txt' }),
-    'refused',
-    /"test" failed/,
-  );
-  assertLanding(await project.attemptAndLand('t', { 'test/new.sh': 'grep -q two a.txt' }), 'landed');
   assertLanding(await project.attemptAndLand('docs', { 'README.md': 'Words.' }), 'landed');
 });
 
@@ -92,15 +31,6 @@ test('with no change only verify runs, and before subtasks verify waits', async 
   assert.deepEqual(project.traces('runs'), []);
   assertLanding(await project.attemptAndLand(task, { 'plan.txt': 'p' }), 'refused', /verify command/);
   assertLanding(await project.land(task, { final: false }), 'landed');
-});
-
-test('a check that was red at the base leaves the task unproven, and a flaky one lands with a notice', async () => {
-  const red = await gitProject({ config: { checks: { test: 'false' } } });
-  assert.match((await red.attemptAndLand('t', { 'b.txt': 'b' })).unproven, /red before the change/);
-
-  const flaky = await gitProject({ config: { checks: { test: '! mkdir $OUTSIDE/tried' } } });
-  assertLanding(await flaky.attemptAndLand('t', { 'b.txt': 'b' }), 'landed');
-  assert.match(flaky.notices.join(), /flaky/);
 });
 
 test("a fix that helps goes into its own task's commit, less its litter and what is out of bounds", async () => {

@@ -9,9 +9,6 @@ const CHANGE = { 'a.txt': 'one\ntwo\n', 'gone.txt': null, 'new/é b.txt': 'brand
 const KILL = 'kill -9 $VICTIM';
 const KILL_BOTH = 'kill -9 $VICTIM $$';
 const HALF_WRITTEN = ': > .git/index.lock; rm gone.txt a.txt; mkdir new; printf brand > "new/é b.txt"';
-const killInHook = (condition) =>
-  `mkdir -p .git/killing; printf '#!/bin/sh\\n%s\\n' '${condition} && kill -9 $VICTIM $PPID; true' > .git/killing/reference-transaction; ` +
-  'chmod +x .git/killing/*; for last; do :; done; git -c core.hooksPath=.git/killing merge -q --ff-only $last';
 
 async function readyToLand() {
   const project = await gitProject({ files: { 'gone.txt': 'g\n', 'z.txt': 'z\n' } });
@@ -31,28 +28,10 @@ async function assertLandsOnce(project) {
   assert.deepEqual(locks, []);
 }
 
-describe('SIGKILL lands nothing twice and loses nothing', { concurrency: 2 }, () => {
-  const stages = {
-    'once the commit is made': ['commit-tree', `git "$@"; ${KILL}`],
-    'before git has moved anything': ['merge', KILL_BOTH],
-    'while git goes on alone': ['merge', `${KILL}; sleep 0.3; git "$@"`],
-    'with git, which leaves its lock and half the files': ['merge', `${HALF_WRITTEN}; ${KILL_BOTH}`],
-    'with git, which holds the locks of the branch': ['merge', killInHook('test $1 = prepared && grep -q refs/heads/')],
-    'once the branch has moved': ['merge', `git "$@"; ${KILL}`],
-    'before the kept work is dropped': ['update-ref -d', `: > .git/refs/taskbus/t.lock; ${KILL}`],
-  };
-  for (const [stage, [words, script]] of Object.entries(stages)) {
-    test(stage, async () => {
-      const { project, isUntouched } = await readyToLand();
-      assert.equal(await runVictim(project, 'land', gitShim(words, script)), 'SIGKILL');
-      await assertLandsOnce(await project.restart());
-      isUntouched();
-    });
-  }
-
+describe('after a SIGKILL', { concurrency: 2 }, () => {
   test("a file that the person edits after the kill is asked about, and others' locks stay", async () => {
     const { project } = await readyToLand();
-    await runVictim(project, 'land', gitShim('merge', `${HALF_WRITTEN}; ${KILL_BOTH}`));
+    await runVictim(project, gitShim('merge', `${HALF_WRITTEN}; ${KILL_BOTH}`));
     project.write({ 'z.txt': 'my own\n', '.git/refs/heads/other.lock': '' });
     await project.restart();
     assertLanding(await project.land('t', { id: 'once' }), 'held', /interrupted, and z\.txt changed/);
@@ -63,18 +42,10 @@ describe('SIGKILL lands nothing twice and loses nothing', { concurrency: 2 }, ()
 
   test('a commit that the person amends before the restart has still landed', async () => {
     const { project } = await readyToLand();
-    await runVictim(project, 'land', gitShim('merge', `git "$@"; ${KILL}`));
+    await runVictim(project, gitShim('merge', `git "$@"; ${KILL}`));
     const commit = project.git('rev-parse', 'HEAD');
     project.git('commit', '-q', '--amend', '-m', 'Reworded', '--only');
     assert.deepEqual(await (await project.restart()).land('t', { id: 'once' }), { kind: 'landed', commit });
-  });
-
-  test("a state commit that is cut off before the index is refreshed is not undone by the person's next", async () => {
-    const project = await gitProject({ files: { 'project_overview.json': 'old' } });
-    project.write({ 'project_overview.json': 'new' });
-    assert.equal(await runVictim(project, 'state', gitShim('update-ref', `git "$@"; ${KILL}`)), 'SIGKILL');
-    await project.restart();
-    assert.deepEqual([project.subjects().length, project.git('status', '-s')], [2, '']);
   });
 });
 

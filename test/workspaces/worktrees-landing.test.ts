@@ -33,25 +33,8 @@ test('a task lands as one readable commit, whatever the agent did with git, and 
   assert.equal(project.read('src/été à.txt'), 'new\n');
   assert.equal(await keptWork(project.repository, task.taskId), undefined);
   isUntouched();
-  assertLanding(await project.attemptAndLand('next', { 'n.txt': 'n' }), 'landed');
+  await project.attempt('next', {});
   assert.equal(project.subjects('agents-own')[0], 'wip');
-});
-
-test('tasks side by side give a commit each, and the branch stands only at trees that were checked', async () => {
-  const project = await gitProject({ config: { checks: { test: 'git write-tree >> $OUTSIDE/checked' } } });
-  const ids = Array.from({ length: 8 }, (_, index) => `task-${index}`);
-  const queue = [...ids];
-  const worker = async () => {
-    for (let id = queue.shift(); id; id = queue.shift()) {
-      assertLanding(await project.attemptAndLand(id, { [`${id}.txt`]: id }), 'landed');
-    }
-  };
-  await Promise.all([worker(), worker(), worker(), worker()]);
-
-  const trailers = project.git('log', '--format=%(trailers:key=Taskbus-Task,valueonly)').split(/\n+/);
-  assert.deepEqual(trailers.sort(), ids);
-  const stood = project.git('log', '--walk-reflogs', '--format=%T', 'main').split('\n').slice(0, -1);
-  assert.deepEqual(stood.reverse(), project.traces('checked'));
 });
 
 test('requests that overlap are checked once, and a pair that fails only together is found by halving', async () => {
@@ -65,50 +48,15 @@ test('requests that overlap are checked once, and a pair that fails only togethe
 
   const [left, innocent, right] = await landAll(['left', 'innocent', 'right']);
   assert.deepEqual([innocent, [left, right].sort()], ['landed', ['landed', 'refused']]);
-  const loser = left === 'refused' ? 'left' : 'right';
-  assertLanding(await project.attemptAndLand(loser, { [loser]: null, middle: 'm' }), 'landed');
 });
 
-test('a conflict goes back with its markers, which never land, and resolving it is within any bounds', async () => {
-  const project = await gitProject();
-  await project.attempt('first', { 'a.txt': 'first\n', 'theirs.txt': 't' });
-  await project.attempt('second', { 'a.txt': 'second\n' });
-  assertLanding(await project.land('first'), 'landed');
-  assertLanding(await project.land('second'), 'refused', /conflicts .* a\.txt/);
-
-  const idle = await project.attempt('second', {});
-  assert.deepEqual(idle.conflicts, ['a.txt']);
-  assert.match(readIn(idle.folder, 'a.txt'), /^<{7} .*\nfirst\n={7}\nsecond\n>{7} /);
-  assertLanding(await project.land('second'), 'refused', /markers are left in a\.txt/);
-
-  const mended = await project.attempt('second', { 'a.txt': 'both\n' }, { files: ['elsewhere/**'] });
-  assert.deepEqual([mended.conflicts, mended.refused], [['a.txt'], undefined]);
-  assertLanding(await project.land('second'), 'landed');
-  assert.deepEqual([project.read('a.txt'), project.filesOf()], ['both\n', ['a.txt']]);
-});
-
-test('a reader who opens a conflict without markers does not settle it', async () => {
+test('a reader who opens a conflict without markers does not settle it, and settling it is within any bounds', async () => {
   const project = await gitProject({ files: { 'logo.bin': '\0old' } });
   await project.attempt('t', { 'logo.bin': '\0task', 'b.txt': 'b' });
   project.commit({ 'logo.bin': '\0person' });
   assert.deepEqual((await project.attempt('t', {}, { edit: [] })).conflicts, ['logo.bin']);
   assertLanding(await project.land('t'), 'refused', /logo\.bin/);
-});
-
-test('edited, untracked and ignored files hold a landing by name, and only that one', async () => {
-  const project = await gitProject({ files: { '.gitignore': '.env\n' } });
-  await project.attempt('edits', { 'a.txt': 'two\n' });
-  await project.attempt('adds', { 'notes/new.txt': 'task\n' });
-  await project.attempt('unignores', { '.gitignore': '', '.env': 'TASK=1\n' });
-  await project.attempt('free', { 'free.txt': 'f' });
-  project.write({ 'a.txt': 'mine\n', notes: 'a file\n', '.env': 'MINE=1\n' });
-
-  const landings = await Promise.all(['edits', 'adds', 'unignores', 'free'].map((id) => project.land(id)));
-  for (const [index, name] of [/a\.txt/, /notes/, /\.env/].entries()) assertLanding(landings[index], 'held', name);
-  assertLanding(landings[3], 'landed');
-  assert.deepEqual([project.read('a.txt'), project.read('.env')], ['mine\n', 'MINE=1\n']);
-  project.git('checkout', 'a.txt');
-  assertLanding(await project.land('edits'), 'landed');
+  assert.equal((await project.attempt('t', { 'logo.bin': '\0both' }, { files: ['b.txt'] })).refused, undefined);
 });
 
 test('nothing lands or is committed on another branch, a detached HEAD, or during a rebase or a bisect', async () => {

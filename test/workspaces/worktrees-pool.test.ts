@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, existsSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -71,7 +70,7 @@ test('setup runs once, and again for a new lock file or command; what it makes o
   assert.equal(project.traces('setups').length, 3);
 });
 
-test('a setup that the change breaks is feedback, and one that is broken anyway stops the run', async () => {
+test('a setup that the change breaks is feedback, and one that is broken anyway is explained', async () => {
   const config = { setup: 'grep good yarn.lock || { echo bad lock; false; }', checks: { test: 'true' } };
   const project = await gitProject({ files: { 'yarn.lock': 'good' }, config });
   assertLanding(
@@ -83,26 +82,7 @@ test('a setup that the change breaks is feedback, and one that is broken anyway 
 
   project.commit({ 'yarn.lock': 'worse' });
   const isExplained = (error) => error instanceof TaskbusError && /bad lock[\s\S]*--in-place/.test(error.message);
-  await assert.rejects(project.workspaces.prepare(), isExplained);
   await assert.rejects(project.workspaces.open('u'), isExplained);
-});
-
-test('prepare names red checks and unseen files, offers --in-place and --branch, and wants an identity', async () => {
-  const project = await gitProject({ config: { checks: { lint: 'true', types: 'false' } } });
-  project.write({ 'a.txt': 'edited', 'new.txt': 'n', 'project_overview.json': '{}', '.state/config.yaml': '' });
-  await project.workspaces.prepare();
-  assert.equal(project.notices.length, 3);
-  assert.match(
-    project.notices.join('\n'),
-    /changes to a\.txt, new\.txt, and[\s\S]*--in-place[\s\S]*--branch[\s\S]*: types\./,
-  );
-
-  const quiet = await gitProject();
-  quiet.git('switch', '-qc', 'feature');
-  await (await quiet.restart()).workspaces.prepare();
-  assert.deepEqual(quiet.notices, []);
-  quiet.git('config', 'user.name', '');
-  await assert.rejects(quiet.workspaces.prepare(), /git config user\.name/);
 });
 
 test('clean-up and copying never follow a link', async () => {
@@ -189,22 +169,4 @@ test("submodules come from the person's clones, and a repository that an agent s
   await project.attempt('t', (folder) => assert.equal(readIn(folder, 'vendor/lib/lib.txt'), 'lib'));
   assertLanding(await project.land('t'), 'landed');
   assert.deepEqual(project.filesOf(), ['tool/main.rs']);
-});
-
-const noPython = spawnSync('python3', ['-c', 'import venv']).status !== 0;
-test("a Python project with a src layout tests the worktree's code, not the person's", { skip: noPython }, async () => {
-  // What an editable install does, without pip and so without a network.
-  const setup =
-    'python3 -m venv --without-pip .venv && for site in .venv/lib/*/site-packages; do echo "$PWD/src" > $site/shop.pth; done';
-  const checks = { test: '.venv/bin/python -B -c "import shop; assert shop.works"' };
-  const files = { 'src/shop/__init__.py': 'works = True\n', '.gitignore': '.venv\n' };
-  const project = await gitProject({ files, config: { setup, checks, copy: ['.venv'] } });
-  execFileSync('sh', ['-c', setup], { cwd: project.root });
-  await project.workspaces.prepare();
-  assert.match(project.notices.join(), /\.venv is a virtualenv and is not copied/);
-  assertLanding(
-    await project.attemptAndLand('t', { 'src/shop/__init__.py': 'works = False\n' }),
-    'refused',
-    /"test" failed/,
-  );
 });

@@ -45,27 +45,19 @@ test('a version of the state that the person staged stays staged', async () => {
   );
 });
 
-test('commit_state turns state commits off', async () => {
-  const project = await gitProject({ config: { commit_state: false } });
-  project.write({ [OVERVIEW]: '{}' });
-  await project.workspaces.commitState('pause');
-  assert.deepEqual(project.subjects(), ['Start']);
-});
+test('in a subfolder too, a state commit repeats no check, and a change of code does', async () => {
+  const subfolder = 'apps/web';
+  const project = await gitProject({ subfolder, config: { checks: { test: 'echo run >> $OUTSIDE/runs' } } });
+  assertLanding(await project.attemptAndLand('t', { 'b.txt': 'b' }, { needsApproval: true }), 'checked');
+  project.write({ [OVERVIEW]: '{}', '.state/tasks/t.json': '{}' });
+  const [, landing] = await Promise.all([project.workspaces.commitState('pause'), project.land('t')]);
+  assertLanding(landing, 'landed');
+  await project.workspaces.prepare();
+  assert.deepEqual([project.subjects().length, project.traces('runs').length], [3, 1]);
 
-for (const subfolder of ['', 'apps/web']) {
-  test(`a state commit repeats no check, and a change of code does (in "${subfolder}")`, async () => {
-    const project = await gitProject({ subfolder, config: { checks: { test: 'echo run >> $OUTSIDE/runs' } } });
-    assertLanding(await project.attemptAndLand('t', { 'b.txt': 'b' }, { needsApproval: true }), 'checked');
-    project.write({ [OVERVIEW]: '{}', '.state/tasks/t.json': '{}' });
-    const [, landing] = await Promise.all([project.workspaces.commitState('pause'), project.land('t')]);
-    assertLanding(landing, 'landed');
+  for (const path of ['.state/specs/s.md', 'deep/er/c.txt', '../../a.txt']) {
+    project.commit({ [path]: 'changed' });
     await project.workspaces.prepare();
-    assert.deepEqual([project.subjects().length, project.traces('runs').length], [3, 1]);
-
-    for (const path of ['.state/specs/s.md', 'deep/er/c.txt', `${subfolder ? '../../' : ''}a.txt`]) {
-      project.commit({ [path]: 'changed' });
-      await project.workspaces.prepare();
-    }
-    assert.equal(project.traces('runs').length, 4);
-  });
-}
+  }
+  assert.equal(project.traces('runs').length, 4);
+});

@@ -67,7 +67,7 @@ for (const [words, later] of [
   test(`taken files land once after a SIGKILL in git ${words}`, async () => {
     const { project, isUntouched } = await reported();
     await project.attempt('t', later);
-    assert.equal(await runVictim(project, 'land', gitShim(words, 'git "$@"; kill -9 $VICTIM')), 'SIGKILL');
+    assert.equal(await runVictim(project, gitShim(words, 'git "$@"; kill -9 $VICTIM')), 'SIGKILL');
     assertLanding(await land(await project.restart()), 'landed');
     assertLanded(project, { ...WORK, ...later });
     isUntouched();
