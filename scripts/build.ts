@@ -1,4 +1,4 @@
-import { chmodSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -33,6 +33,11 @@ await build({
   logLevel: 'warning',
 });
 chmodSync(join(dist, 'taskbus.js'), 0o755);
+mkdirSync(join(dist, 'bin'));
+writeFileSync(join(dist, 'bin', 'taskbus'), '#!/bin/sh\nexec "$TASKBUS_NODE" "$(dirname "$0")/../taskbus.js" "$@"\n', {
+  mode: 0o755,
+});
+writeFileSync(join(dist, 'bin', 'taskbus.cmd'), '@"%TASKBUS_NODE%" "%~dp0..\\taskbus.js" %*\r\n');
 // It imports the generated validators.
 (await import('./parse-ahead.ts')).parseAhead();
 

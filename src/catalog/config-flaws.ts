@@ -1,4 +1,5 @@
 import { type Catalog, type Config, findMode, runnerNames } from '../core/catalog.ts';
+import { periodMs } from '../core/chores.ts';
 import { didYouMean, type Flaw, type ValuePath } from '../core/problem.ts';
 
 /** Runners that the config names and does not define. */
@@ -31,6 +32,17 @@ export function nameFlaws(catalog: Catalog): Flaw[] {
     ...check('flow', config.retry.supervisor, 'retry', 'supervisor'),
     ...Object.keys(config.modes).flatMap((name) => check('mode', name, 'modes', name)),
     ...Object.entries(config.blocked).flatMap(([kind, name]) => check('mode or flow', name, 'blocked', kind)),
+    ...Object.entries(config.chores).flatMap(([name, when]) =>
+      when === 'end' || periodMs(when) !== undefined
+        ? check('flow', name, 'chores', name)
+        : [
+            {
+              path: ['chores', name],
+              message: `"${when}" is no time for a chore.`,
+              remedy: 'Write end, or a period such as 30m, 6h or 7d.',
+            },
+          ],
+    ),
     ...Object.entries(config.routes).flatMap(([name, { mode, flow }]) =>
       mode === undefined && flow === undefined
         ? [{ path: ['routes', name], message: `The route ${name} leads nowhere.`, remedy: 'Give it a mode or a flow.' }]

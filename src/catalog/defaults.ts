@@ -88,6 +88,7 @@ export const DEFAULT_CONFIG: Config = {
     coverage: 'test-author',
   },
   queues: {},
+  chores: {},
   autonomy: 'auto',
   budget_usd: 10,
   max_attempts: 30,

@@ -1,6 +1,6 @@
 import type { TimedEvent } from '../core/run-event.ts';
 import { plural } from '../core/text.ts';
-import { type Answered, answer, decideApproval, inbox } from '../project/inbox.ts';
+import { type Answered, answer, decideApproval, inbox, settleProposals } from '../project/inbox.ts';
 import type { Call } from './command.ts';
 import { harmless, paint, print, problemLines } from './output.ts';
 import { eventText } from './views/events.ts';
@@ -42,6 +42,20 @@ export async function approvalCommand(
   note: string,
 ): Promise<void> {
   await call.show(await decideApproval(call.project(), id, choice, note, listener(call)), answeredText);
+}
+
+export async function settleAllCommand(
+  call: Call,
+  id: string | undefined,
+  choice: 'approve' | 'reject',
+): Promise<void> {
+  await call.show(
+    await settleProposals(call.project(), choice, { id, onEvent: listener(call) }),
+    ({ questionIds, coordinator_running: isRunning }) =>
+      questionIds.length === 0
+        ? `No open proposal offers "${choice}". \`taskbus inbox\` shows what is asked.`
+        : `${choice === 'approve' ? 'Approved' : 'Rejected'} ${plural(questionIds.length, 'proposal')}. ${isRunning ? 'The run takes it' : '`taskbus run` goes on'} from here.`,
+  );
 }
 
 /** Taking an answer in can land a change, or find it held. */

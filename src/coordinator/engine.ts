@@ -20,7 +20,7 @@ export class Engine {
   readonly state: State;
   readonly jobs: Jobs;
   readonly cadence = new Cadence();
-  /** Gets the answers to questions that belong to no task. */
+  /** Gets the answers that must be acted on before the core hears of them, if it ever does. */
   onLooseAnswer: (question: Question & { answer: string }) => void = () => {};
   readonly #context: RunContext;
   readonly #plan: LivePlan;
@@ -47,6 +47,10 @@ export class Engine {
     this.#lookout.take(hint);
     this.#wake();
   };
+
+  get hasPosts(): boolean {
+    return this.#posted.length > 0;
+  }
 
   post(event: CoreEvent): void {
     this.#posted.push(event);
@@ -156,7 +160,8 @@ export class Engine {
 
   #lookForAnswers(): CoreEvent[] {
     return this.#lookout.answers().flatMap((question): CoreEvent[] => {
-      if (question.taskId !== undefined) return [{ type: 'answered', question, answer: question.answer }];
+      if (question.taskId !== undefined && question.kind !== 'proposal')
+        return [{ type: 'answered', question, answer: question.answer }];
       this.onLooseAnswer(question);
       return [];
     });

@@ -2,6 +2,7 @@ import type { AgentEvent } from '../agent/protocol.ts';
 import type { Config, Mode } from '../core/catalog.ts';
 import { isFinal } from '../core/news.ts';
 import { stampOf } from '../platform/files.ts';
+import { withOwnCommand } from '../platform/own-command.ts';
 import type { ProcessIdentity } from '../platform/processes.ts';
 import type { AttemptProcess } from '../runners/attempt-process.ts';
 import type { TimeLimits } from '../runners/patience.ts';
@@ -27,14 +28,20 @@ export interface Variables {
 }
 
 /** The environment that the protocol promises to every attempt. */
-export function attemptEnvironment({ meter }: Consulter, files: AttemptFiles, variables: Variables): NodeJS.ProcessEnv {
+export function attemptEnvironment(
+  { meter, layout }: Consulter,
+  files: AttemptFiles,
+  variables: Variables,
+): NodeJS.ProcessEnv {
   return {
+    ...withOwnCommand(),
     TASKBUS_TASK_ID: variables.taskId,
     TASKBUS_MODE: variables.mode,
     TASKBUS_STEP: variables.step,
     TASKBUS_ATTEMPT: String(variables.attempt),
     TASKBUS_BRIEF: files.brief,
     TASKBUS_RESULT: variables.resultPath,
+    TASKBUS_PROJECT: layout.root,
     TASKBUS_BUDGET_USD: Math.max(0, meter.budget.usd - meter.spentUsd).toFixed(4),
   };
 }

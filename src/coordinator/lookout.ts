@@ -19,6 +19,7 @@ export class Lookout {
   #hinted: Set<string> | 'all' = 'all';
   #ids: Map<string, string> | undefined;
   #questionsHinted = true;
+  #answers = new Map<string, string>();
   readonly #told = new Set<string>();
 
   constructor(context: RunContext) {
@@ -69,10 +70,10 @@ export class Lookout {
     this.#questionsHinted = false;
     const { questions, problems } = readQuestions(this.#context.layout);
     for (const problem of problems.map(formatProblem)) if (this.#isNew(problem)) this.#context.notice(problem);
-    return questions
-      .filter((question) => !question.closed)
-      .filter(isAnswered)
-      .filter(({ id, answer }) => this.#isNew(`${id} ${answer}`));
+    const seen = this.#answers;
+    const answered = questions.filter((question) => !question.closed).filter(isAnswered);
+    this.#answers = new Map(answered.map(({ id, answer }) => [id, answer]));
+    return answered.filter(({ id, answer }) => seen.get(id) !== answer);
   }
 
   #look(key: string, taskId: string): CoreEvent | undefined {

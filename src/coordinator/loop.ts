@@ -2,6 +2,7 @@ import { nextWake } from '../core/dispatch.ts';
 import type { PauseCause } from '../core/run-event.ts';
 import { inScope, type Settings, type State } from '../core/state.ts';
 import { isClosed } from '../core/statuses.ts';
+import { questionsOf } from '../core/turn.ts';
 import type { Question } from '../generated/formats.ts';
 import type { LivePlan } from '../store/live-plan.ts';
 import { amendQuestion, isAnswered, readQuestions } from '../store/question-files.ts';
@@ -9,6 +10,7 @@ import { ALL_HINTS, watchState } from '../store/watch.ts';
 import { Alarm } from './alarm.ts';
 import type { RunContext } from './context.ts';
 import { Engine } from './engine.ts';
+import { type ErrandOptions, Errands } from './errands.ts';
 import { isStillRunning, type Leftover } from './recovery.ts';
 
 /** An editor that saves in place leaves the file empty for a moment, which is not worth a word. */
@@ -16,7 +18,7 @@ const BROKEN_SAVE_GRACE_MS = 400;
 const HELD_RETRY_MS = 5000;
 const PROGRESS_MS = 200;
 
-export interface LoopOptions {
+export interface LoopOptions extends ErrandOptions {
   settings: Settings;
   leftovers: readonly Leftover[];
   watch: boolean;
@@ -24,8 +26,6 @@ export interface LoopOptions {
   signal: AbortSignal;
   /** Asks a person who is there, once nothing else can move. Undefined leaves the question open. */
   ask?(question: Question): Promise<string | undefined>;
-  /** Acts on the answer to an unclear request. */
-  resubmit?(question: Question & { answer: string }): Promise<void>;
   /** Called after each cycle, and with `resting` when all that can be done is done. */
   keep(resting: boolean): Promise<void>;
 }
@@ -50,7 +50,7 @@ class Loop {
   readonly #options: LoopOptions;
   readonly #alarm = new Alarm();
   readonly #asked = new Set<string>();
-  #errands = 0;
+  readonly #errands: Errands;
   #trouble: { cause: PauseCause; reason: string; since: number; told: boolean } | undefined;
   #heldRetryAt: number | undefined;
   #progress = { at: 0, said: '' };
@@ -58,7 +58,8 @@ class Loop {
 
   constructor(context: RunContext, plan: LivePlan, options: LoopOptions) {
     this.engine = new Engine(context, plan, options.settings, this.#alarm.ring);
-    this.engine.onLooseAnswer = (question) => this.#runErrand(options.resubmit?.(question));
+    this.#errands = new Errands(context, this.engine, options);
+    this.engine.onLooseAnswer = (question) => this.#errands.takeAnswer(question);
     this.#context = context;
     this.#plan = plan;
     this.#options = options;
@@ -82,6 +83,7 @@ class Loop {
       await this.#options.keep(false);
       this.#tellOfTrouble();
       this.#retryHeld();
+      this.#errands.startDue(false);
       this.#tellProgress();
       if (this.#isQuiet() && !(await this.#hasMoreToDo())) break;
       await this.#alarm.sleep(this.#nextDeadline());
@@ -92,8 +94,8 @@ class Loop {
 
   #isQuiet(): boolean {
     const { jobs, state } = this.engine;
-    if (this.#errands > 0 || nextWake(state) !== undefined) return false;
-    if (jobs.hasDeliveries && this.#plan.trouble?.cause !== 'branch') return false;
+    if (this.#errands.busy || nextWake(state) !== undefined) return false;
+    if ((jobs.hasDeliveries || this.engine.hasPosts) && this.#plan.trouble?.cause !== 'branch') return false;
     // A claim that is not yet reported is left to the next coordinator, and by `sync` so is an agent at work.
     const mayLeave = (id: string): boolean =>
       !state.jobs.get(id)?.stopped &&
@@ -113,6 +115,7 @@ class Loop {
     if (this.#trouble && !this.#trouble.told) return true;
     if (engine.state.outOfBudget) return false;
     await engine.write();
+    if (this.#errands.startDue(true)) return true;
     if (!this.#trouble && !watch && (await this.#askPerson())) return true;
     if (!watch) return !this.#isQuiet();
     if (!this.#trouble) await this.#options.keep(true);
@@ -124,8 +127,10 @@ class Loop {
     const { ask } = this.#options;
     const { layout } = this.#context;
     const { state } = this.engine;
-    const waits = ({ id, taskId }: Question): boolean =>
-      taskId !== undefined && inScope(state, taskId) && state.graph.tasks.get(taskId)?.progress?.question === id;
+    const waits = ({ id, taskId = '' }: Question): boolean => {
+      const task = inScope(state, taskId) ? state.graph.tasks.get(taskId) : undefined;
+      return task !== undefined && questionsOf(task).includes(id);
+    };
     for (const question of ask ? readQuestions(layout).questions : []) {
       if (!waits(question) || isAnswered(question) || this.#asked.has(question.id)) continue;
       this.#asked.add(question.id);
@@ -136,19 +141,6 @@ class Loop {
       return true;
     }
     return false;
-  }
-
-  #runErrand(errand: Promise<void> | undefined): void {
-    if (!errand) return;
-    this.#errands++;
-    errand
-      .catch((error: unknown) => {
-        this.engine.jobs.failure ??= { error };
-      })
-      .finally(() => {
-        this.#errands--;
-        this.engine.hint({ about: 'plan' });
-      });
   }
 
   #tellOfTrouble(): void {
@@ -190,6 +182,7 @@ class Loop {
       this.#plan.lagging ? this.engine.cadence.dueAt() : undefined,
       this.#trouble?.told === false ? this.#trouble.since + BROKEN_SAVE_GRACE_MS : undefined,
       this.#heldRetryAt,
+      ...this.#errands.dueTimes(),
       // Only for the view: spend rises while attempts run.
       this.engine.jobs.running.length > 0 ? Date.now() + 5 * PROGRESS_MS : undefined,
     ].filter((time) => time !== undefined);

@@ -4,11 +4,13 @@ import { targetOf } from './flow.ts';
 import { FRESH_COUNTS, goTo, makeDue, NOWHERE, requestLanding, returnToWriter } from './moves.ts';
 import { cancel } from './orders.ts';
 import { currentStep } from './position.ts';
+import { settleProposal } from './proposals.ts';
 import { type Answer, readAnswer } from './questions.ts';
 import { note, progressIn, report, setStatus, type Turn, taskIn, update } from './turn.ts';
 
 /** Resumes the task that waits on `question`. An answer that the question does not take leaves it open. */
 export function takeAnswer(turn: Turn, question: Question, text: string): void {
+  if (question.kind === 'proposal') return settleProposal(turn, question, text);
   const task = turn.state.graph.tasks.get(question.taskId ?? '');
   if (task?.progress?.question !== question.id) return;
   const { taskId } = task;
@@ -60,6 +62,7 @@ function act(turn: Turn, taskId: string, question: Question, { choice, words }: 
       return setStatus(turn, taskId, 'Pending', { ...NOWHERE, ...FRESH_COUNTS, commit: undefined }, { by: 'person' });
     case 'asked':
     case 'request':
+    case 'proposal':
       return;
   }
 }

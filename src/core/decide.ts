@@ -55,6 +55,10 @@ function handle(turn: Turn, event: CoreEvent): void {
       return takeAnswer(turn, event.question, event.answer);
     case 'claimed':
       return takeClaim(turn, event);
+    case 'takenOn':
+      for (const taskId of event.taskIds) state.scope?.add(taskId);
+      turn.reshaped = true;
+      return;
     case 'spent':
       state.spentUsd = event.usd;
       return;

@@ -112,7 +112,7 @@ function follow(turn: Turn, task: Task, at: { step: Step; attempt: Attempt; inpu
 /** A parallel step goes on when its last branch has reported, by the worst of their outcomes. */
 function takeBranch(turn: Turn, taskId: string, step: Step, branch: number, result: Result): void {
   if (isBlock(result)) return takeBlock(turn, taskId, result);
-  if (result.planned_subtasks?.length) {
+  if (result.planned_subtasks?.length || result.proposals?.length) {
     return climb(turn, taskId, {
       reason: 'A branch of a parallel step cannot plan subtasks. Report findings instead.',
       invalid: true,

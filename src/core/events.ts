@@ -17,6 +17,8 @@ export type CoreEvent =
   | { type: 'answered'; question: Question; answer: string }
   /** Someone asks for work: this task, or the most urgent. `id` becomes the attempt's. */
   | { type: 'claimed'; id: string; holder: string; taskId?: string }
+  /** These tasks are now part of the run, whatever it was about. */
+  | { type: 'takenOn'; taskIds: readonly string[] }
   /** The run's total so far. */
   | { type: 'spent'; usd: number }
   /** Whatever held a landing may have gone. */

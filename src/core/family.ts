@@ -3,9 +3,10 @@ import { FAIL, failureTarget, targetOf } from './flow.ts';
 import { childrenOf, descendantsOf, findLastTask, isReady } from './graph.ts';
 import { goTo, makeDue, NOWHERE, requestLanding } from './moves.ts';
 import { currentStep } from './position.ts';
+import { commandsOf } from './proposals.ts';
 import { ask, titleOf } from './questions.ts';
 import { isClosed, isFailed } from './statuses.ts';
-import { plural, toList } from './text.ts';
+import { plural } from './text.ts';
 import { callOff, note, progressIn, report, setStatus, type Turn, taskIn, update } from './turn.ts';
 
 /** Adds planned subtasks to the plan. They wait until their parent's change has landed. */
@@ -25,13 +26,14 @@ export function adoptChildren(turn: Turn, parentId: string, children: readonly T
 
 /** Cancels the subtasks of a plan that was never let go, because it was turned down or replaced. */
 export function dropUnstartedPlan(turn: Turn, parentId: string, keep: ReadonlySet<string> = new Set()): void {
-  const { outcome, stage } = progressIn(turn, parentId);
+  const { outcome, stage, proposals = [] } = progressIn(turn, parentId);
   if (outcome === undefined || stage === 'children') return;
+  for (const id of proposals) turn.effects.push({ type: 'closeQuestion', id, why: 'its plan was set aside' });
   for (const { taskId, status, progress } of childrenOf(turn.state.graph, parentId)) {
     if (status !== 'Pending' || progress?.origin !== 'subtask' || keep.has(taskId)) continue;
     setStatus(turn, taskId, 'Cancelled', {}, { reason: 'Its plan was set aside.' });
   }
-  update(turn, parentId, { outcome: undefined });
+  update(turn, parentId, { outcome: undefined, proposals: undefined });
 }
 
 /** The parent's own change has landed. A plan made for a person's request is theirs to approve. */
@@ -76,7 +78,8 @@ export function reviewParent(turn: Turn, parent: Task): void {
   const waits = stage === 'children' || (stage === undefined && parent.status === 'In Progress' && ids !== undefined);
   if (!waits || parent.status === 'Cancelled' || parent.status === 'Blocked') return;
 
-  if (!findLastTask(graph, ids, (child) => !isClosed(child))) return resume(turn, parent);
+  if (!parent.progress?.proposals && !findLastTask(graph, ids, (child) => !isClosed(child)))
+    return resume(turn, parent);
   const isMoving = (child: Task): boolean =>
     child.status === 'In Progress' || child.status === 'Implemented' || isReady(graph, child);
   const moving = findLastTask(graph, ids, isMoving);
@@ -123,14 +126,12 @@ function failStep(turn: Turn, parent: Task, reason: string): void {
 
 /** Shows every command that a model wrote, since approving the plan lets it run. */
 function describe(task: Task): string {
-  const { suggested_mode: mode, flow, tier, verify } = task.delegation_details ?? {};
-  const inline = typeof flow === 'object' ? Object.values(flow.steps) : undefined;
-  const how = [mode, inline ? 'its own flow' : flow, tier].filter(Boolean).join(', ');
-  const commands = [...toList(verify), ...(inline ?? []).flatMap((step) => step.run ?? [])];
+  const { suggested_mode: mode, flow, tier } = task.delegation_details ?? {};
+  const how = [mode, typeof flow === 'object' ? 'its own flow' : flow, tier].filter(Boolean).join(', ');
   return [
     `${task.taskId}${how ? `  (${how})` : ''}`,
     `  ${titleOf(task)}`,
     ...(task.dependencies?.length ? [`  after ${task.dependencies.join(', ')}`] : []),
-    ...commands.map((command) => `  runs: ${command}`),
+    ...commandsOf(task.delegation_details).map((command) => `  runs: ${command}`),
   ].join('\n');
 }

@@ -6,6 +6,7 @@ import { adoptChildren, awaitResearch, dropUnstartedPlan } from './family.ts';
 import { matchOutcome, type Step, targetOf } from './flow.ts';
 import { climb, type Failure } from './ladder.ts';
 import { giveUp, goTo, makeDue, requestLanding } from './moves.ts';
+import { askProposals, proposalErrors } from './proposals.ts';
 import { planSubtasks } from './subtasks.ts';
 import { headline, someOf } from './text.ts';
 import { note, progressIn, report, type Turn, taskIn, update } from './turn.ts';
@@ -35,11 +36,17 @@ export function takeResult(turn: Turn, taskId: string, result: Result, { step, w
   const planned = result.planned_subtasks ?? [];
   const plan = planned.length > 0 ? planSubtasks(turn.state, taskIn(turn, taskId), planned) : undefined;
   if (plan && !plan.ok) return rejectPlan(turn, taskId, plan.errors);
+  const { proposals = [] } = result;
+  const errors = proposalErrors(turn.state, taskIn(turn, taskId), proposals);
+  if (errors.length > 0) return rejectPlan(turn, taskId, errors);
 
   if (target) applyVerdict(turn, taskId, target, result);
   else if (!wrote && passesOwnTask(result, judged.outcome)) update(turn, taskId, { validated: true });
   reroute(turn, taskIn(turn, taskId), result);
-  if (plan) return adoptChildren(turn, taskId, plan.children, judged.outcome ?? '');
+  if (plan || proposals.length > 0) {
+    adoptChildren(turn, taskId, plan?.children ?? [], judged.outcome ?? '');
+    return askProposals(turn, taskId, proposals);
+  }
   dropUnstartedPlan(turn, taskId);
   if (step)
     goTo(

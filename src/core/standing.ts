@@ -2,6 +2,7 @@ import type { Task } from '../generated/formats.ts';
 import { type Graph, obstacleTo } from './graph.ts';
 import type { Standing } from './run-event.ts';
 import { holdsOrder, isFailed } from './statuses.ts';
+import { plural } from './text.ts';
 
 /** Why an unfinished task stands where it does, and what a person can do about it. */
 export function standingOf(graph: Graph, task: Task): Standing {
@@ -21,6 +22,8 @@ function explain(graph: Graph, task: Task): [reason: string, remedy?: string] {
     return [progress.error ?? 'It has a question for you.', 'taskbus inbox'];
   }
   if (progress?.stage === 'held') return [progress.error ?? 'Its landing is held.', 'taskbus sync'];
+  if (progress?.proposals)
+    return [`Waits for you to settle ${plural(progress.proposals.length, 'proposal')}.`, 'taskbus inbox'];
   if (progress?.stage === 'children') return ['Waits for its subtasks.'];
   const holder = progress?.running?.find((attempt) => attempt.holder !== undefined)?.holder;
   if (holder !== undefined)

@@ -6,14 +6,20 @@ import { graphFlaws } from './graph-flaws.ts';
 import { idKey, makeId, nextNumber, numberOf } from './ids.ts';
 import { LIMITS } from './limits.ts';
 import { didYouMean, type Flaw } from './problem.ts';
-import type { State } from './state.ts';
+import type { Settings, State } from './state.ts';
 import { withoutUndefined } from './turn.ts';
+
+type Surroundings = Pick<State, 'graph' | 'archived'> & { settings: Pick<Settings, 'catalog'> };
 
 export type SubtaskPlan = { ok: true; children: Task[] } | { ok: false; errors: string[] };
 
 /** Gives planned subtasks their final ids, or says exactly what is wrong with them. One that exists keeps its id. */
-export function planSubtasks(state: State, parent: Task, planned: readonly PlannedSubtask[]): SubtaskPlan {
-  const ancestry = [parent, ...ancestorsOf(state.graph, parent)].map((task) => task.taskId);
+export function planSubtasks(
+  state: Surroundings,
+  parent: Task | undefined,
+  planned: readonly PlannedSubtask[],
+): SubtaskPlan {
+  const ancestry = (parent ? [parent, ...ancestorsOf(state.graph, parent)] : []).map((task) => task.taskId);
   if (ancestry.length > LIMITS.subtaskDepth) {
     return {
       ok: false,
@@ -36,8 +42,8 @@ export function planSubtasks(state: State, parent: Task, planned: readonly Plann
       description,
       status: 'Pending',
       dependencies: [...new Set(resolved)].filter((id) => !ancestry.includes(id)),
-      priority: priority ?? parent.priority,
-      parentTaskId: parent.taskId,
+      priority: priority ?? parent?.priority,
+      parentTaskId: parent?.taskId,
       delegation_details: details,
     });
   });
@@ -51,8 +57,8 @@ export function planSubtasks(state: State, parent: Task, planned: readonly Plann
   return cycles.length > 0 ? { ok: false, errors: cycles } : { ok: true, children };
 }
 
-function assignIds(state: State, parent: Task, planned: readonly PlannedSubtask[]): string[] {
-  const unclaimed = reusableChildren(state, parent, planned);
+function assignIds(state: Surroundings, parent: Task | undefined, planned: readonly PlannedSubtask[]): string[] {
+  const unclaimed = parent ? reusableChildren(state, parent, planned) : [];
   let number = nextNumber([...state.graph.tasks.keys(), ...state.archived]) - 10;
   return planned.map(({ taskId = '', description }) => {
     const twin = unclaimed.findIndex(
@@ -67,7 +73,7 @@ function assignIds(state: State, parent: Task, planned: readonly PlannedSubtask[
 }
 
 /** A plan that was never let go is kept only if it comes again unchanged. Nobody's edits to it are overwritten. */
-function reusableChildren(state: State, parent: Task, planned: readonly PlannedSubtask[]): Task[] {
+function reusableChildren(state: Surroundings, parent: Task, planned: readonly PlannedSubtask[]): Task[] {
   const children = childrenOf(state.graph, parent.taskId).filter((child) => child.status !== 'Cancelled');
   if (parent.progress?.outcome === undefined) return children;
   const unstarted = children.filter((child) => child.status === 'Pending');
@@ -87,7 +93,7 @@ function detailsOf(subtask: PlannedSubtask): Delegation {
 
 /** A dependency names a sibling by its temporary id, or a task of the plan by its id or its number alone. */
 function resolver(
-  state: State,
+  state: Surroundings,
   planned: readonly PlannedSubtask[],
   ids: readonly string[],
   errors: string[],

@@ -66,9 +66,14 @@ export function callOff(turn: Turn, task: Task, why: string): void {
     if (!job.stopped) turn.effects.push({ type: 'stopJob', id: job.id });
     job.stopped = true;
   }
-  if (task.progress?.question !== undefined)
-    turn.effects.push({ type: 'closeQuestion', id: task.progress.question, why });
-  if (turn.state.graph.tasks.has(task.taskId)) update(turn, task.taskId, { running: undefined, question: undefined });
+  for (const id of questionsOf(task)) turn.effects.push({ type: 'closeQuestion', id, why });
+  if (turn.state.graph.tasks.has(task.taskId))
+    update(turn, task.taskId, { running: undefined, question: undefined, proposals: undefined });
+}
+
+/** The ids of the questions that the task waits on. */
+export function questionsOf({ progress }: Task): string[] {
+  return [progress?.question ?? [], progress?.proposals ?? []].flat();
 }
 
 export function report(turn: Turn, event: RunEvent): void {

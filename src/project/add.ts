@@ -74,7 +74,7 @@ export function appendTask(
     parentTaskId,
     delegation_details: Object.keys(delegation).length > 0 ? delegation : undefined,
   });
-  const { overview, value } = appendTasks(view, [task], origin);
+  const { overview, value } = appendTasks(view, [task], { origin });
   return { overview, value: value[0] ?? task };
 }
 
@@ -82,7 +82,7 @@ export function appendTask(
 export function appendTasks(
   { overview }: PlanView,
   tasks: readonly Task[],
-  origin?: Progress['origin'],
+  source: Pick<Progress, 'origin' | 'proposal'> = {},
 ): PlanEdit<Task[]> {
   if (overview.tasks.length + tasks.length > LIMITS.tasks) {
     throw refusal(`A plan may hold only ${LIMITS.tasks} tasks.`, '`taskbus archive` moves the finished ones out.');
@@ -90,7 +90,7 @@ export function appendTasks(
   const revision = (overview.revision ?? 0) + 1;
   const added = tasks.map((task) => ({
     ...task,
-    progress: withoutUndefined({ revision: 1, status: task.status, added: revision, origin }),
+    progress: withoutUndefined({ revision: 1, status: task.status, added: revision, ...source }),
   }));
   return { overview: { ...overview, revision, tasks: [...overview.tasks, ...added] }, value: added };
 }

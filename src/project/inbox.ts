@@ -45,14 +45,49 @@ export async function answer(
       labels.length > 0 ? `Choose one of: ${labels.join(', ')}.` : 'Give an answer.',
     );
   }
-  amendQuestion(layout, question.id, { answer: text });
+  const isRunning = await giveAnswers(layout, [question], text, onEvent);
   const { taskId } = question;
-  const isRunning = lockOwner(runLockOf(layout))?.purpose === 'run';
-  const answered = { questionId: question.id, taskId, answer: text, coordinator_running: isRunning };
-  if (isRunning || taskId === undefined) return answered;
-  const { sync } = await import('./sync.ts');
-  await sync(layout, { only: [taskId], onEvent });
-  return { ...answered, status: readPlan(layout).overview.tasks.find((task) => task.taskId === taskId)?.status };
+  const status = isRunning ? undefined : readPlan(layout).overview.tasks.find((task) => task.taskId === taskId)?.status;
+  return { questionId: question.id, taskId, answer: text, coordinator_running: isRunning, status };
+}
+
+/** Approves or rejects every open proposal that offers the choice: of one task, or only the `sure` ones. */
+export async function settleProposals(
+  layout: Layout,
+  choice: 'approve' | 'reject',
+  { id, sure, onEvent }: { id?: string; sure?: boolean; onEvent?(event: TimedEvent): void },
+): Promise<{ questionIds: string[]; answer: string; coordinator_running: boolean }> {
+  const { tasks } = readPlan(layout).overview;
+  const taskId = id === undefined ? undefined : findTask(tasks, id).taskId;
+  const questions = inboxOf(layout, tasks).questions.filter(
+    (question) =>
+      question.kind === 'proposal' &&
+      offers(question, choice) &&
+      (taskId === undefined || question.taskId === taskId) &&
+      (!sure || question.sure),
+  );
+  const isRunning = await giveAnswers(layout, questions, choice, onEvent);
+  return { questionIds: questions.map((question) => question.id), answer: choice, coordinator_running: isRunning };
+}
+
+/** Returns whether a running coordinator takes them from here. */
+async function giveAnswers(
+  layout: Layout,
+  questions: readonly Question[],
+  text: string,
+  onEvent?: (event: TimedEvent) => void,
+): Promise<boolean> {
+  const proposals = questions.filter(({ kind }) => kind === 'proposal');
+  for (const proposal of proposals) (await import('./proposals.ts')).checkProposal(layout, proposal, text);
+  for (const { id } of questions) amendQuestion(layout, id, { answer: text });
+  if (lockOwner(runLockOf(layout))?.purpose === 'run') return true;
+  const only = questions.flatMap(({ taskId }) => taskId ?? []);
+  if (only.length + proposals.length > 0) await (await import('./sync.ts')).sync(layout, { only, onEvent });
+  return false;
+}
+
+function offers({ options = [] }: Question, choice: string): boolean {
+  return options.some(({ label }) => label === choice);
 }
 
 /** Approves or rejects a plan or a checked change. With no id, there must be only one. */
@@ -63,7 +98,7 @@ export function decideApproval(
   note: string,
   onEvent?: (event: TimedEvent) => void,
 ): Promise<Answered> {
-  const takesChoice = (question: Question): boolean => question.options?.some(({ label }) => label === choice) === true;
+  const takesChoice = (question: Question): boolean => offers(question, choice);
   const candidates = id === undefined ? inbox(layout).questions.filter(takesChoice) : [findQuestion(layout, id)];
   const [question] = candidates;
   if (!question || !takesChoice(question))
@@ -77,14 +112,18 @@ export function decideApproval(
         candidates.map((one) => one.taskId ?? one.id),
         5,
       )}.`,
-      'Name one.',
+      'Name one. For proposals there is --all.',
     );
   return answer(layout, question.id, note ? `${choice}: ${note}` : choice, onEvent);
 }
 
 function inboxOf(layout: Layout, tasks: readonly Task[]): Inbox {
   const { questions, problems } = readQuestions(layout);
-  const awaited = new Set(tasks.flatMap(({ status, progress }) => (status === 'Blocked' && progress?.question) || []));
+  const awaited = new Set(
+    tasks.flatMap(({ status, progress }) =>
+      [(status === 'Blocked' && progress?.question) || [], progress?.proposals ?? []].flat(),
+    ),
+  );
   const isOpen = (question: Question): boolean =>
     (question.taskId === undefined ? !question.closed : awaited.has(question.id)) &&
     !(isAnswered(question) && readAnswer(question, question.answer));

@@ -7,6 +7,7 @@ import { findRepository, type Repository, requireIdentity, switchToNewBranch } f
 import type { Layout } from '../store/layout.ts';
 import { editPlan } from '../store/plan-writes.ts';
 import { amendQuestion, isAnswered, readQuestions } from '../store/question-files.ts';
+import { choreRoutines } from './chores.ts';
 import { mayNeedAttempt, refuseWorkInWorktrees, requireRunners } from './preflight.ts';
 import { resubmit, submit } from './requests.ts';
 import { intentOf, type RunIntent, type RunOptions } from './run-options.ts';
@@ -76,6 +77,7 @@ async function work(session: Session, intent: RunIntent, options: RunOptions): P
       scope: scopeOf(intent, isManual ? undefined : requestId, options),
     },
     watch: options.watch,
+    routines: isManual || options.only?.length ? [] : choreRoutines(context, session.finished),
     requestId,
     waiting: isManual
       ? `Autonomy is manual, so only tasks that you name run: taskbus run --only ${requestId ?? '<id>'}`

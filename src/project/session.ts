@@ -4,6 +4,7 @@ import { coordinate, type LoopOptions } from '../coordinator/loop.ts';
 import { Meter } from '../coordinator/meter.ts';
 import { findLeftovers, type Leftover, pruneAttempts } from '../coordinator/recovery.ts';
 import { Reporter } from '../coordinator/reporter.ts';
+import type { Routine } from '../coordinator/routine.ts';
 import { type Stop, summarise } from '../coordinator/summary.ts';
 import type { Catalog } from '../core/catalog.ts';
 import { refusal } from '../core/problem.ts';
@@ -18,6 +19,7 @@ import { readPlan } from '../store/plan-file.ts';
 import { ResultFiles } from '../store/result-files.ts';
 import { compactTime, ensureRunFolder } from '../store/run-folder.ts';
 import { createInPlace } from '../workspaces/in-place.ts';
+import { applyProposal } from './proposals.ts';
 import { runLockOf } from './run-lock.ts';
 
 /** `sync` is soon over, so a run waits for it rather than being refused. */
@@ -36,6 +38,7 @@ export interface SessionOptions {
 export interface Work extends Pick<LoopOptions, 'ask' | 'resubmit'> {
   settings: Pick<Settings, 'jobs' | 'approvePlans' | 'scope'>;
   watch?: boolean;
+  routines?: readonly Routine[];
   requestId?: string;
   /** Something besides the tasks waits for a person. */
   waiting?: string;
@@ -123,6 +126,11 @@ export class Session {
     return this.#stopper.signal;
   }
 
+  /** The tasks that it has finished so far. */
+  get finished(): ReadonlySet<string> {
+    return this.#reporter.finished;
+  }
+
   /** Why it has stopped, if it has. */
   get stopped(): string | undefined {
     return this.#stop?.reason;
@@ -169,6 +177,8 @@ export class Session {
         budgetUsd: meter.budget.usd,
       },
       leftovers: this.#leftovers,
+      routines: work.routines ?? [],
+      applyProposal: (question) => applyProposal(layout, question, question.answer),
       watch: work.watch === true,
       signal: this.signal,
       keep: async (resting) => {

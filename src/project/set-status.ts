@@ -70,7 +70,7 @@ export async function setStatus(
 }
 
 /** Unlike a hand edit, it raises the revision, so that a stale buffer cannot undo it. */
-function withOrder(task: Task, status: TaskStatus, patch: ProgressPatch, oldResult: string | undefined): Task {
+export function withOrder(task: Task, status: TaskStatus, patch: ProgressPatch, oldResult: string | undefined): Task {
   const progress = progressOf(task);
   const digests = oldResult === undefined ? progress.digests : [...new Set([...(progress.digests ?? []), oldResult])];
   const ordered = status !== progress.status || undefined;
@@ -92,7 +92,7 @@ function followers(tasks: readonly Task[], task: Task, status: TaskStatus): Task
 }
 
 /** The result that a task has now is from before it was reopened, and must not finish it again. */
-async function resultDigests(layout: Layout): Promise<(taskId: string) => string | undefined> {
+export async function resultDigests(layout: Layout): Promise<(taskId: string) => string | undefined> {
   const { ResultFiles, readResult } = await import('../store/result-files.ts');
   const results = new ResultFiles(layout);
   return (taskId) => results.pathsOf(taskId).flatMap((path) => readResult(path, path, taskId)?.digest ?? [])[0];

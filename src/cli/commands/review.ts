@@ -24,7 +24,7 @@ export function addReviewCommands(program: Command): void {
     });
 
   const approvals = [
-    ['approve', 'approve a plan, or a checked change', 'taskbus approve 020'],
+    ['approve', 'approve a plan, a checked change or a proposal', 'taskbus approve 020'],
     ['reject', 'reject one; with a note it goes back to be changed', 'taskbus reject 020 "keep the old flag working"'],
   ] as const;
   for (const [choice, description, example] of approvals) {
@@ -33,10 +33,14 @@ export function addReviewCommands(program: Command): void {
       .description(description)
       .argument('[id]', 'needed if several wait')
       .argument('[note...]')
-      .addHelpText('after', examples(example))
-      .action(async (id: string | undefined, words: string[], _flags, command: Command) =>
-        (await import('../inbox-command.ts')).approvalCommand(callOf(command), id, choice, words.join(' ')),
-      );
+      .option('--all', "every open proposal, or every one of the task's")
+      .addHelpText('after', examples(example, `taskbus ${choice} --all`))
+      .action(async (id: string | undefined, words: string[], { all }: { all?: boolean }, command: Command) => {
+        const { approvalCommand, settleAllCommand } = await import('../inbox-command.ts');
+        await (all
+          ? settleAllCommand(callOf(command), id, choice)
+          : approvalCommand(callOf(command), id, choice, words.join(' ')));
+      });
   }
 
   program

@@ -1,18 +1,22 @@
+import { changeLines } from '../../core/proposals.ts';
 import type { Question } from '../../generated/formats.ts';
 import { indent, mark, paint } from '../output.ts';
 
 /** Plain words above, and the details below. */
-export function questionText({ id, taskId, priority, question, details }: Question): string {
+export function questionText({ id, taskId, priority, question, details, options = [] }: Question): string {
   const source = paint.dim([priority === 'P1' && 'P1', taskId, id].filter(Boolean).join('  '));
   return [
     `${mark('Blocked')} ${paint.bold(question)}`,
     `  ${source}`,
     ...(details ? ['', indent(details), ''] : []),
+    ...options.flatMap(({ label, change }) =>
+      change ? [`  ${label}:`, ...changeLines(change).map((line) => `    ${line}`)] : [],
+    ),
   ].join('\n');
 }
 
 export function answerHint({ id, taskId, kind, options = [], free_text: takesWords }: Question): string {
-  const command = `taskbus answer ${taskId ?? id}`;
+  const command = `taskbus answer ${kind === 'proposal' ? id : (taskId ?? id)}`;
   return [
     ...options.map(
       ({ label, description }) => `  ${command} ${label}${description ? paint.dim(`   ${description}`) : ''}`,

@@ -1,0 +1,91 @@
+import { TaskbusError } from '../core/problem.ts';
+import type { RunEvent } from '../core/run-event.ts';
+import type { Question } from '../generated/formats.ts';
+import { amendQuestion } from '../store/question-files.ts';
+import type { RunContext } from './context.ts';
+import type { Engine } from './engine.ts';
+import type { Routine } from './routine.ts';
+
+type Answered = Question & { answer: string };
+
+export interface ErrandOptions {
+  routines: readonly Routine[];
+  /** Acts on the answer to an unclear request. */
+  resubmit?(question: Answered): Promise<void>;
+  /** Makes the change that a proposal's chosen option carries. Throws a TaskbusError if it no longer can be made. */
+  applyProposal(question: Answered): Promise<RunEvent[]>;
+}
+
+/** What a run does beside the core's jobs. Each edits the plan as a command would, and the core then reads that. */
+export class Errands {
+  readonly #context: RunContext;
+  readonly #engine: Engine;
+  readonly #options: ErrandOptions;
+  readonly #running = new Set<object>();
+
+  constructor(context: RunContext, engine: Engine, options: ErrandOptions) {
+    this.#context = context;
+    this.#engine = engine;
+    this.#options = options;
+  }
+
+  get busy(): boolean {
+    return this.#running.size > 0;
+  }
+
+  takeAnswer(question: Answered): void {
+    const { resubmit } = this.#options;
+    if (question.kind === 'proposal') this.#start(question, () => this.#settle(question));
+    else if (resubmit) this.#start(question, () => resubmit(question));
+  }
+
+  /** Starts the routines that are due, and returns whether there were any. */
+  startDue(atRest: boolean): boolean {
+    const { state } = this.#engine;
+    const isDue = (routine: Routine): boolean =>
+      (routine.dueAt?.() ?? Number.POSITIVE_INFINITY) <= Date.now() ||
+      (atRest && routine.isDueAtRest?.(state) === true);
+    const due = this.#idleRoutines().filter(isDue);
+    for (const routine of due) {
+      this.#start(routine, async () => {
+        const taskIds = await routine.run(state);
+        if (taskIds.length > 0) this.#engine.post({ type: 'takenOn', taskIds });
+      });
+    }
+    return due.length > 0;
+  }
+
+  dueTimes(): number[] {
+    return this.#idleRoutines().flatMap((routine) => routine.dueAt?.() ?? []);
+  }
+
+  #idleRoutines(): Routine[] {
+    const { paused, stopping } = this.#engine.state;
+    return paused || stopping ? [] : this.#options.routines.filter((routine) => !this.#running.has(routine));
+  }
+
+  async #settle(question: Answered): Promise<void> {
+    const { layout, emit } = this.#context;
+    try {
+      for (const event of await this.#options.applyProposal(question)) emit(event);
+      this.#engine.hint({ about: 'plan' });
+      this.#engine.post({ type: 'answered', question, answer: question.answer });
+    } catch (error) {
+      if (!(error instanceof TaskbusError)) throw error;
+      amendQuestion(layout, question.id, { answer: '' });
+      emit({ type: 'notice', taskId: question.taskId, text: `${question.id} is open again. ${error.message}` });
+    }
+  }
+
+  #start(key: object, errand: () => Promise<void>): void {
+    this.#running.add(key);
+    errand()
+      .catch((error: unknown) => {
+        this.#engine.jobs.failure ??= { error };
+      })
+      .finally(() => {
+        this.#running.delete(key);
+        this.#engine.hint({ about: 'plan' });
+      });
+  }
+}

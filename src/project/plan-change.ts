@@ -1,0 +1,87 @@
+import type { Catalog } from '../core/catalog.ts';
+import { delegationFlaws } from '../core/delegation-flaws.ts';
+import { digestOf } from '../core/digest.ts';
+import { buildGraph } from '../core/graph.ts';
+import { graphFlaws } from '../core/graph-flaws.ts';
+import { refusal } from '../core/problem.ts';
+import type { RunEvent } from '../core/run-event.ts';
+import { planSubtasks } from '../core/subtasks.ts';
+import { progressOf, withoutUndefined } from '../core/turn.ts';
+import type { Change, Question, Task, TaskEdit } from '../generated/formats.ts';
+import type { PlanView } from '../store/plan-file.ts';
+import type { PlanEdit } from '../store/plan-writes.ts';
+import { appendTasks } from './add.ts';
+import { withOrder } from './set-status.ts';
+
+const OUT_OF_DATE = 'Nothing was changed. Choose another option, or make the change by hand.';
+
+/** The plan with a proposal's edits and new tasks. Each task that it touches is marked, so that it is made once. */
+export function changedPlan(
+  view: PlanView,
+  catalog: Catalog,
+  { id, taskId: parentId }: Question,
+  { add_tasks: planned = [], edit_tasks: edits = [] }: Change,
+  oldResultOf: (taskId: string) => string | undefined,
+): PlanEdit<RunEvent[]> {
+  const { overview, archived } = view;
+  const isMade = overview.tasks.some(({ progress }) => progress?.proposal === id);
+  if (isMade || planned.length + edits.length === 0) return { value: [] };
+
+  const tasks = new Map(overview.tasks.map((task) => [task.taskId, task]));
+  const events: RunEvent[] = [];
+  for (const edit of edits) {
+    const task = tasks.get(edit.taskId);
+    if (!task) throw refusal(`${edit.taskId} is no longer in the plan.`, OUT_OF_DATE);
+    const changed = edited(task, edit, id, oldResultOf);
+    const [flaw] = edit.delegation_details ? delegationFlaws(edit.delegation_details, catalog) : [];
+    if (flaw) throw refusal(`${task.taskId}: ${flaw.message}`, OUT_OF_DATE);
+    tasks.set(task.taskId, changed);
+    if (changed.status !== task.status)
+      events.push({
+        type: 'status_changed',
+        taskId: task.taskId,
+        from: task.status,
+        to: changed.status,
+        reason: `By the proposal ${id}.`,
+        by: 'person',
+      });
+  }
+  const [flaw] = graphFlaws([...tasks.values()], archived);
+  if (flaw) throw refusal(flaw.message, OUT_OF_DATE);
+
+  const withEdits = { ...overview, tasks: [...tasks.values()] };
+  if (planned.length === 0) return { overview: withEdits, value: events };
+  const plan = planSubtasks(
+    { graph: buildGraph(tasks.values()), archived, settings: { catalog } },
+    tasks.get(parentId ?? ''),
+    planned,
+  );
+  if (!plan.ok) throw refusal(plan.errors.join(' '), OUT_OF_DATE);
+  const fresh = plan.children.filter(({ taskId }) => !tasks.has(taskId));
+  for (const { taskId, description = '', parentTaskId } of fresh)
+    events.push({ type: 'task_added', taskId, description, parentTaskId, by: 'person' });
+  return { overview: appendTasks({ ...view, overview: withEdits }, fresh, { proposal: id }).overview, value: events };
+}
+
+function edited(
+  task: Task,
+  { taskId, was = {}, status = task.status, ...fields }: TaskEdit,
+  proposal: string,
+  oldResultOf: (taskId: string) => string | undefined,
+): Task {
+  const moved = Object.entries(was).find(([key, value]) => digestOf(task[key as keyof Task] ?? null) !== value);
+  if (moved) throw refusal(`The ${moved[0]} of ${taskId} has changed since this was proposed.`, OUT_OF_DATE);
+  const entries = Object.entries(fields).map(([key, value]) => [
+    key,
+    isEmpty(value) && key !== 'dependencies' ? undefined : value,
+  ]);
+  const changed: Task = withoutUndefined({ ...task, ...Object.fromEntries(entries) });
+  if (status !== task.status)
+    return withOrder(changed, status, { proposal }, status === 'Pending' ? oldResultOf(taskId) : undefined);
+  const progress = progressOf(task);
+  return { ...changed, progress: { ...progress, revision: progress.revision + 1, proposal } };
+}
+
+function isEmpty(value: unknown): boolean {
+  return value === '' || (typeof value === 'object' && value !== null && Object.keys(value).length === 0);
+}

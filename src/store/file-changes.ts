@@ -1,0 +1,58 @@
+import { createHash } from 'node:crypto';
+import { existsSync, realpathSync, rmSync } from 'node:fs';
+import { dirname, relative, resolve, sep } from 'node:path';
+import { refusal } from '../core/problem.ts';
+import type { FileChange } from '../generated/formats.ts';
+import { readIfPresent, writeDurably } from '../platform/files.ts';
+import { type Layout, OVERVIEW_FILE } from './layout.ts';
+import { backUp } from './run-folder.ts';
+
+/** A change that gives the file this text, or with none deletes it, as long as it stays as it is now. */
+export function fileChange(layout: Layout, path: string, content: string | undefined): FileChange {
+  const was = fingerprint(readIfPresent(resolve(layout.root, path)));
+  return { path, ...(content !== undefined && { content }), ...(was !== undefined && { was }) };
+}
+
+/** Throws a TaskbusError if a file is not the project's, or is no longer as it was when the change was proposed. */
+export function checkFileChanges(layout: Layout, changes: readonly FileChange[]): void {
+  for (const { path, content, was } of changes) {
+    const now = fingerprint(readIfPresent(placeOf(layout, path)));
+    if (now !== was && now !== fingerprint(content))
+      throw refusal(
+        `${path} has changed since this was proposed.`,
+        'Nothing was changed. Choose another option, or make the change by hand.',
+      );
+  }
+}
+
+/** Keeps a copy of each file that it replaces, and returns what to tell the person. */
+export function makeFileChanges(layout: Layout, changes: readonly FileChange[]): string[] {
+  return changes.flatMap(({ path, content }) => {
+    const place = placeOf(layout, path);
+    const before = readIfPresent(place);
+    if (fingerprint(before) === fingerprint(content)) return [];
+    const copy = before && backUp(layout, path, before);
+    if (content === undefined) rmSync(place);
+    else writeDurably(place, content);
+    return `${content === undefined ? 'Deleted' : 'Wrote'} ${path}.${copy ? ` What it held is in ${copy}.` : ''}`;
+  });
+}
+
+/** A question can come in through git, so its paths are not taken on trust. */
+function placeOf({ root }: Layout, path: string): string {
+  const place = resolve(root, path);
+  let existing = place;
+  while (!existsSync(existing)) existing = dirname(existing);
+  const real = resolve(realpathSync(existing), relative(existing, place));
+  const parts = relative(realpathSync(root), real).toLowerCase().split(sep);
+  const isOwn = parts[0] !== '' && !parts.includes('..') && !parts.includes('.git') && !parts[0]?.includes(':');
+  if (!isOwn || parts.join('/') === OVERVIEW_FILE)
+    throw refusal(`A proposal may not write ${path}.`, 'Nothing was changed.');
+  return place;
+}
+
+/** Git may change a file's line ends on the way to another clone. */
+function fingerprint(content: Buffer | string | undefined): string | undefined {
+  if (content === undefined) return undefined;
+  return createHash('sha256').update(content.toString().replaceAll('\r\n', '\n')).digest('hex').slice(0, 12);
+}
