@@ -1,6 +1,7 @@
 import type { Task } from '../generated/formats.ts';
 import { cycleFlaws } from './graph-cycles.ts';
 import { idFault, idKey, numberOf } from './ids.ts';
+import { LIMITS } from './limits.ts';
 import { didYouMean, type Flaw } from './problem.ts';
 
 /** A search for a near id reads the whole plan, so only the flaws that a person will see get one. */
@@ -26,7 +27,8 @@ export function graphFlaws(tasks: readonly Task[], archived: ReadonlySet<string>
       missing(task, 'has the parent', task.parentTaskId, ['tasks', index, 'parentTaskId']);
     }
   });
-  return flaws.concat(cycleFlaws(tasks, positions));
+  const cycles = cycleFlaws(tasks, positions);
+  return flaws.concat(cycles.length > 0 ? cycles : depthFlaws(tasks, positions));
 }
 
 /** Whether `graphFlaws` would find nothing. Every command asks this of the whole plan, so it spends nothing on words. */
@@ -50,7 +52,10 @@ export function isSoundGraph(tasks: readonly Task[], archived: ReadonlySet<strin
   const ids = [...positions.keys()].join('\n');
   const keys = idKey(ids);
   const distinct = keys === ids ? positions.size : new Set(keys.split('\n')).size;
-  return distinct === tasks.length && (onlyLooksBack || cycleFlaws(tasks, positions).length === 0);
+  return (
+    distinct === tasks.length &&
+    (onlyLooksBack || cycleFlaws(tasks, positions).length + depthFlaws(tasks, positions).length === 0)
+  );
 }
 
 /** Ids that cannot name a file, and ids that are given twice. */
@@ -66,6 +71,21 @@ export function idFlaws(tasks: readonly Task[]): Flaw[] {
     if (fault === undefined) return;
     const message = `The id ${JSON.stringify(taskId.slice(0, 200))} ${fault}.`;
     flaws.push({ path: ['tasks', index, 'taskId'], message, remedy: 'Give the task another id.' });
+  });
+  return flaws;
+}
+
+/** Names only the first task of a line that is too deep: its own subtasks are mended with it. */
+function depthFlaws(tasks: readonly Task[], positions: ReadonlyMap<string, number>): Flaw[] {
+  const parentOf = ({ parentTaskId }: Task): Task | undefined =>
+    parentTaskId === undefined ? undefined : tasks[positions.get(parentTaskId) ?? -1];
+  const flaws: Flaw[] = [];
+  tasks.forEach((task, index) => {
+    let depth = 0;
+    for (let above = parentOf(task); above && depth < LIMITS.subtaskDepth + 2; above = parentOf(above)) depth++;
+    if (depth !== LIMITS.subtaskDepth + 1) return;
+    const message = `${task.taskId} is a subtask ${depth} deep, past the limit of ${LIMITS.subtaskDepth}.`;
+    flaws.push({ path: ['tasks', index, 'parentTaskId'], message, remedy: 'Give it a parent further up.' });
   });
   return flaws;
 }
