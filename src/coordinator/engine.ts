@@ -1,7 +1,9 @@
 import { decide } from '../core/decide.ts';
 import type { CoreEvent, Effect } from '../core/events.ts';
+import { mayHaveLanded } from '../core/plan-changes.ts';
 import { createState, type Settings, type State } from '../core/state.ts';
 import type { Question, Task } from '../generated/formats.ts';
+import { landingsSeen } from '../git/landings-seen.ts';
 import { attemptFiles, makeFolder } from '../store/attempt-files.ts';
 import { refuseClaim, takeClaims } from '../store/claim-files.ts';
 import type { Current, LivePlan } from '../store/live-plan.ts';
@@ -59,10 +61,14 @@ export class Engine {
 
   async open(leftovers: readonly Leftover[]): Promise<void> {
     for (const { id, taskId, ownsResult } of leftovers) if (ownsResult) this.jobs.own(id, taskId);
+    const { repository } = this.#context;
+    const mayPayTwice = repository && [...this.state.graph.tasks.values()].some(mayHaveLanded);
+    const commits = mayPayTwice ? await landingsSeen(repository) : undefined;
     const results = this.#lookForResults().flatMap((event) => (event.type === 'resultAppeared' ? [event.found] : []));
     // Under the lock, since these results may add tasks.
     await withPlanLock(this.#context.layout, () => {
       this.#decide({ type: 'opened', here: new Set(leftovers.map(({ id }) => id)), results });
+      if (commits) this.#decide({ type: 'landingsSeen', commits });
       this.#refresh(true);
       this.#commit();
     });
@@ -159,7 +165,7 @@ export class Engine {
   }
 
   #lookForAnswers(): CoreEvent[] {
-    return this.#lookout.answers().flatMap((question): CoreEvent[] => {
+    return this.#lookout.answers(this.state.graph.tasks).flatMap((question): CoreEvent[] => {
       if (question.taskId !== undefined && question.kind !== 'proposal')
         return [{ type: 'answered', question, answer: question.answer }];
       this.onLooseAnswer(question);

@@ -36,8 +36,9 @@ export class Lookout {
     }
   }
 
-  /** Tasks were added, and a result that had none may now have one. */
+  /** Tasks were added, and a result or an answer that had none may now have one. */
   planChanged(): void {
+    this.#questionsHinted = true;
     this.#ids = undefined;
     for (const key of this.#strays) if (this.#hinted !== 'all') this.#hinted.add(key);
   }
@@ -65,13 +66,16 @@ export class Lookout {
   }
 
   /** The open questions that have been given an answer since the last look. */
-  answers(): (Question & { answer: string })[] {
+  answers(tasks: ReadonlyMap<string, Task>): (Question & { answer: string })[] {
     if (!this.#questionsHinted) return [];
     this.#questionsHinted = false;
     const { questions, problems } = readQuestions(this.#context.layout);
     for (const problem of problems.map(formatProblem)) if (this.#isNew(problem)) this.#context.notice(problem);
     const seen = this.#answers;
-    const answered = questions.filter((question) => !question.closed).filter(isAnswered);
+    // A task can come back, by an editor's undo or by git, still waiting on a question that was closed when it went.
+    const isOpen = ({ id, taskId = '', closed }: Question): boolean =>
+      !closed || tasks.get(taskId)?.progress?.question === id;
+    const answered = questions.filter(isOpen).filter(isAnswered);
     this.#answers = new Map(answered.map(({ id, answer }) => [id, answer]));
     return answered.filter(({ id, answer }) => seen.get(id) !== answer);
   }

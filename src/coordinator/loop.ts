@@ -79,8 +79,9 @@ class Loop {
     for (;;) {
       if (await engine.cycle()) this.#rested = false;
       if (engine.jobs.failure) throw engine.jobs.failure.error;
-      if (Date.now() >= engine.cadence.dueAt()) await engine.write();
+      // Before the write, which may wait for the lock: a kill meanwhile would lose this cycle's journal.
       await this.#options.keep(false);
+      if (Date.now() >= engine.cadence.dueAt()) await engine.write();
       this.#tellOfTrouble();
       this.#retryHeld();
       this.#errands.startDue(false);

@@ -2,6 +2,7 @@ import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Task } from '../generated/formats.ts';
 import { namesIn } from '../platform/files.ts';
+import { endGroup } from '../platform/processes.ts';
 import { isRunning } from '../runners/attempt-process.ts';
 import { attemptFiles, readScratch } from '../store/attempt-files.ts';
 import type { Layout } from '../store/layout.ts';
@@ -36,6 +37,21 @@ export function isStillRunning(layout: Layout, attemptId: string): boolean {
   const files = attemptFiles(layout, attemptId);
   const identity = readScratch<AttemptRecord>(files.record)?.process;
   return identity !== undefined && isRunning(identity, files);
+}
+
+/**
+ * Ends the attempts that still run though no task waits for them, as when it was removed while no coordinator ran.
+ * They would go on spending, in a worktree that is about to be lent again. Returns their tasks' ids.
+ */
+export async function endOrphans(layout: Layout, leftovers: readonly Leftover[]): Promise<string[]> {
+  const orphans = namesIn(layout.attempts).flatMap((id) => {
+    const files = attemptFiles(layout, id);
+    if (existsSync(files.exitCode) || leftovers.some((leftover) => leftover.id === id)) return [];
+    const { order, process } = readScratch<Partial<AttemptRecord>>(files.record) ?? {};
+    return order && process && isRunning(process, files) ? [{ taskId: order.taskId, process }] : [];
+  });
+  await Promise.all(orphans.map(({ process }) => endGroup(process)));
+  return orphans.map(({ taskId }) => taskId);
 }
 
 /** Briefs, output and transcripts are kept for 30 days. */

@@ -59,7 +59,13 @@ function act(turn: Turn, taskId: string, question: Question, { choice, words }: 
       return choice === 'cancel' ? cancel(turn, taskId) : makeDue(turn, taskId, { ...FRESH_COUNTS, detour: undefined });
     case 'rewound':
       if (choice === 'keep') return setStatus(turn, taskId, 'Done', NOWHERE, { by: 'person' });
-      return setStatus(turn, taskId, 'Pending', { ...NOWHERE, ...FRESH_COUNTS, commit: undefined }, { by: 'person' });
+      return setStatus(
+        turn,
+        taskId,
+        'Pending',
+        { ...NOWHERE, ...FRESH_COUNTS, commit: undefined, rewound: false },
+        { by: 'person' },
+      );
     case 'asked':
     case 'request':
     case 'proposal':

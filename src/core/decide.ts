@@ -9,7 +9,7 @@ import { reviewParent } from './family.ts';
 import { buildGraph, descendantsOf, parentOf } from './graph.ts';
 import { endLanding } from './landings.ts';
 import { considerResult } from './news.ts';
-import { changePlan, open } from './plan-changes.ts';
+import { askAboutLandings, changePlan, open } from './plan-changes.ts';
 import { startLanding } from './starts.ts';
 import { type Job, jobsOf, type State } from './state.ts';
 import { isDone } from './statuses.ts';
@@ -34,6 +34,8 @@ function handle(turn: Turn, event: CoreEvent): void {
   switch (event.type) {
     case 'opened':
       return open(turn, event);
+    case 'landingsSeen':
+      return askAboutLandings(turn, event.commits);
     case 'planChanged':
       return changePlan(turn, event);
     case 'resultAppeared':

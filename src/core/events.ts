@@ -7,6 +7,8 @@ import type { CheckVerdict, Landing } from './verdicts.ts';
 export type CoreEvent =
   /** The first event. `here`: the ids of the attempts that this machine has a record of. */
   | { type: 'opened'; here: ReadonlySet<string>; results: readonly FoundResult[] }
+  /** By the key of a task's id, a commit on the branch that says it is that task's. A hint, and no proof. */
+  | { type: 'landingsSeen'; commits: ReadonlyMap<string, string> }
   /** The file changed, and was reconciled with what the core knew. Unchanged tasks are the same objects. */
   | { type: 'planChanged'; tasks: readonly Task[]; revision: number; archived: ReadonlySet<string> }
   | { type: 'resultAppeared'; found: FoundResult }

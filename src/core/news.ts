@@ -21,6 +21,7 @@ export function considerResult(turn: Turn, found: FoundResult): void {
   } else if ('unreadable' in found) {
     state.ignored.set(task.taskId, found.digest);
     state.unreadable.set(task.taskId, found.unreadable);
+    report(turn, { type: 'notice', taskId: task.taskId, text: found.unreadable });
   } else if (isFinal(found.result)) {
     takeDigest(turn, task.taskId, found.digest);
     takeNews(turn, task, found.result);

@@ -1,6 +1,7 @@
 import type { Task } from '../generated/formats.ts';
 import type { CoreEvent } from './events.ts';
 import { buildGraph } from './graph.ts';
+import { idKey } from './ids.ts';
 import { considerResult, hasRecord } from './news.ts';
 import { obey } from './orders.ts';
 import { ask, titleOf } from './questions.ts';
@@ -55,11 +56,32 @@ export function changePlan(turn: Turn, plan: Extract<CoreEvent, { type: 'planCha
   }
 }
 
+/** Whether the task is about to be paid for, with no record that it ever landed or that a person wants it again. */
+export function mayHaveLanded({ status, progress }: Task): boolean {
+  const isDue = status === 'Pending' || (status === 'In Progress' && progress?.stage === 'due');
+  return isDue && progress?.commit === undefined && progress?.rewound !== false;
+}
+
+/** In a fresh clone, or with `.state/run/` gone, only the branch can show that git took the plan back. */
+export function askAboutLandings(turn: Turn, commits: ReadonlyMap<string, string>): void {
+  for (const task of [...turn.state.graph.tasks.values()].filter(mayHaveLanded)) {
+    const commit = commits.get(idKey(task.taskId));
+    if (commit === undefined) continue;
+    update(turn, task.taskId, { commit });
+    askAboutRewind(
+      turn,
+      taskIn(turn, task.taskId),
+      'is open in the plan, but a commit on this branch says that it landed',
+    );
+  }
+}
+
 function catchUp(turn: Turn, taskIds: readonly string[]): void {
   for (const taskId of taskIds) {
     const task = taskIn(turn, taskId);
     if (holdsOrder(task)) obey(turn, task);
-    else if (task.progress?.rewound) askAboutRewind(turn, task);
+    else if (task.progress?.rewound)
+      askAboutRewind(turn, task, 'was finished, but git has taken the plan back to before that');
     else dropForeignJobs(turn, task);
   }
   turn.reshaped = true;
@@ -79,12 +101,12 @@ function dropForeignJobs(turn: Turn, { taskId, progress }: Task): void {
   }
 }
 
-function askAboutRewind(turn: Turn, task: Task): void {
+function askAboutRewind(turn: Turn, task: Task, finding: string): void {
   const commit = task.progress?.commit;
   update(turn, task.taskId, { rewound: undefined });
   ask(turn, task.taskId, {
     kind: 'rewound',
-    question: `"${titleOf(task)}" was finished, but git has taken the plan back to before that. Pay to do it again?`,
+    question: `"${titleOf(task)}" ${finding}. Pay to do it again?`,
     options: [
       { label: 'keep', description: 'The work is still there: mark the task Done.' },
       { label: 'rerun', description: 'The work is gone: do it again.' },

@@ -59,6 +59,12 @@ export function writeDurably(path: string, data: Buffer | string, isStillWanted 
   }
 }
 
+/** The pid in the name of one of `writeDurably`'s temporary files, or undefined for any other name. */
+export function writerOfTemporary(name: string): number | undefined {
+  const pid = /^\.taskbus-(\d+)-[a-z0-9]*\.tmp$/.exec(name)?.[1];
+  return pid === undefined ? undefined : Number(pid);
+}
+
 /** Undefined only if there is no such file. What is there but cannot be read is never taken for missing. */
 export function readIfPresent(path: string, mostBytes = Number.POSITIVE_INFINITY): Buffer | undefined {
   let descriptor: number | undefined;

@@ -1,7 +1,7 @@
-import { existsSync, renameSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadCatalog } from '../catalog/load-catalog.ts';
-import { fileStem, idKey } from '../core/ids.ts';
+import { idKey } from '../core/ids.ts';
 import { type Problem, TaskbusError } from '../core/problem.ts';
 import { resolveConflictedOverview } from '../git/resolve-overview.ts';
 import { namesIn, readIfPresent } from '../platform/files.ts';
@@ -9,9 +9,11 @@ import { type Layout, OVERVIEW_FILE } from '../store/layout.ts';
 import { convertOverview } from '../store/overview-document.ts';
 import { type PlanView, readPlan } from '../store/plan-file.ts';
 import { editPlan, withPlanLock } from '../store/plan-writes.ts';
-import { readQuestions } from '../store/question-files.ts';
+import { readQuestions, strayQuestions } from '../store/question-files.ts';
 import { keyOfFile, readResult } from '../store/result-files.ts';
 import { backUp, shownPath } from '../store/run-folder.ts';
+import { sweepStumps } from '../store/stumps.ts';
+import { nameProblems, renameForWindows } from './portable-names.ts';
 import { delegationProblems } from './preflight.ts';
 
 export interface CheckReport {
@@ -24,9 +26,7 @@ export interface CheckReport {
 
 /** Every problem in the state files. `fix` first mends what can be mended with nothing lost. */
 export async function check(layout: Layout, { fix = false } = {}): Promise<CheckReport> {
-  const fixed = fix
-    ? [...(await resolveConflict(layout)), ...(await convert(layout)), ...renameForWindows(layout)]
-    : [];
+  const fixed = fix ? await mend(layout) : [];
   const catalog = loadCatalog(layout);
   const plan = planOrProblems(layout);
   const view = Array.isArray(plan) ? undefined : plan;
@@ -35,9 +35,19 @@ export async function check(layout: Layout, { fix = false } = {}): Promise<Check
     ...(catalog.ok ? catalog.warnings : catalog.problems),
     ...(view && catalog.ok ? delegationProblems(view, catalog.value) : []),
     ...resultProblems(layout, view),
-    ...readQuestions(layout).problems,
+    ...questionProblems(layout, view),
+    ...nameProblems(layout),
   ];
   return { ok: problems.every(({ severity }) => severity !== 'error'), problems, fixed };
+}
+
+async function mend(layout: Layout): Promise<string[]> {
+  return [
+    ...(await resolveConflict(layout)),
+    ...(await convert(layout)),
+    ...(await renameForWindows(layout, !Array.isArray(planOrProblems(layout)))),
+    ...sweepStumps(layout).map((path) => `Removed ${shownPath(layout, path)}, which a killed writer left.`),
+  ];
 }
 
 function planOrProblems(layout: Layout): PlanView | Problem[] {
@@ -70,14 +80,26 @@ function resultProblems(layout: Layout, view: PlanView | undefined): Problem[] {
       ...(twin === undefined
         ? []
         : warning(`is for the same task as ${twin}. The newer one counts.`, 'Delete the other.')),
-      ...(name.includes(':')
-        ? warning(
-            'has a ":" in its name, which Windows cannot check out.',
-            '`taskbus check --fix` renames it with "#".',
-          )
-        : []),
     ];
   });
+}
+
+function questionProblems(layout: Layout, view: PlanView | undefined): Problem[] {
+  const { questions, problems } = readQuestions(layout);
+  if (!view) return problems;
+  const { tasks } = view.overview;
+  const fileOf = (id: string): string => shownPath(layout, join(layout.questions, `${id}.json`));
+  const strays = strayQuestions(questions, tasks).map(({ id, taskId }): Problem => {
+    const message = `asks about ${taskId}, which is not in the plan.`;
+    return { severity: 'warning', file: fileOf(id), message, remedy: 'The next run or `taskbus sync` closes it.' };
+  });
+  const missing = tasks.flatMap(({ taskId, status, progress }): Problem[] => {
+    const file = status === 'Blocked' && progress?.question !== undefined ? fileOf(progress.question) : undefined;
+    if (file === undefined || existsSync(join(layout.root, file))) return [];
+    const remedy = `Restore it from git, or run \`taskbus retry ${taskId}\`.`;
+    return [{ severity: 'warning', file, message: `is missing, and ${taskId} waits for its answer.`, remedy }];
+  });
+  return [...problems, ...strays, ...missing];
 }
 
 async function resolveConflict(layout: Layout): Promise<string[]> {
@@ -106,13 +128,4 @@ async function convert(layout: Layout): Promise<string[]> {
     };
   });
   return [value, ...notes];
-}
-
-function renameForWindows({ results }: Layout): string[] {
-  return namesIn(results).flatMap((name) => {
-    const portable = fileStem(name);
-    if (keyOfFile(name) === undefined || existsSync(join(results, portable))) return [];
-    renameSync(join(results, name), join(results, portable));
-    return [`Renamed .state/tasks/${name} to ${portable}.`];
-  });
 }

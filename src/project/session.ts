@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { RunContext } from '../coordinator/context.ts';
 import { coordinate, type LoopOptions } from '../coordinator/loop.ts';
 import { Meter } from '../coordinator/meter.ts';
-import { findLeftovers, type Leftover, pruneAttempts } from '../coordinator/recovery.ts';
+import { endOrphans, findLeftovers, type Leftover, pruneAttempts } from '../coordinator/recovery.ts';
 import { Reporter } from '../coordinator/reporter.ts';
 import type { Routine } from '../coordinator/routine.ts';
 import { type Stop, summarise } from '../coordinator/summary.ts';
@@ -12,12 +12,15 @@ import type { RunSummary, TimedEvent } from '../core/run-event.ts';
 import { dollars } from '../core/spend.ts';
 import type { Settings } from '../core/state.ts';
 import type { Repository } from '../git/repository.ts';
+import { unparkJournals } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';
 import { LivePlan } from '../store/live-plan.ts';
 import { acquireLock } from '../store/lock.ts';
 import { readPlan } from '../store/plan-file.ts';
+import { closeStrayQuestions } from '../store/question-files.ts';
 import { ResultFiles } from '../store/result-files.ts';
 import { compactTime, ensureRunFolder } from '../store/run-folder.ts';
+import { sweepStumps } from '../store/stumps.ts';
 import { createInPlace } from '../workspaces/in-place.ts';
 import { applyProposal } from './proposals.ts';
 import { runLockOf } from './run-lock.ts';
@@ -144,7 +147,13 @@ export class Session {
   /** Finds what a killed coordinator left, before anything else touches the worktrees. */
   async recover(): Promise<void> {
     const { layout, workspaces } = this.context;
-    this.#leftovers = findLeftovers(layout, readPlan(layout).overview.tasks);
+    const { tasks } = readPlan(layout).overview;
+    this.#leftovers = findLeftovers(layout, tasks);
+    for (const taskId of await endOrphans(layout, this.#leftovers))
+      this.context.emit({ type: 'notice', taskId, text: 'Ended its attempt, which the plan no longer waits for.' });
+    closeStrayQuestions(layout, tasks);
+    sweepStumps(layout);
+    unparkJournals(layout);
     pruneAttempts(layout, this.#leftovers);
     await workspaces.recover(this.#leftovers.flatMap(({ worktree }) => worktree ?? []));
   }
@@ -193,6 +202,7 @@ export class Session {
         reason: `The budget of ${budget} for this run is spent. \`taskbus run\` goes on with a new one, which --budget sets.`,
       });
     }
+    if (plan.trouble?.cause === 'branch') this.#reporter.journal.park(plan.memory);
     const stop = plan.trouble ?? this.#stop;
     const seconds = (Date.now() - this.#startedAt) / 1000;
     const summary = summarise(layout, state, this.#reporter, {

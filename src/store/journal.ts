@@ -1,7 +1,7 @@
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import type { RunEvent, TimedEvent } from '../core/run-event.ts';
-import { namesIn, readIfPresent, writeDurably } from '../platform/files.ts';
+import { discard, namesIn, readIfPresent, writeDurably } from '../platform/files.ts';
 import { appendLines, readLines } from '../platform/json-lines.ts';
 import type { Layout } from './layout.ts';
 import { PlanMemory } from './plan-memory.ts';
@@ -17,12 +17,14 @@ const FRAMING = new Set<RunEvent['type']>(['run_started', 'run_ended', 'notice',
 
 /** The journal of one run. */
 export class RunJournal {
-  readonly #path: string;
+  readonly #name: string;
+  #folder: string;
   #waiting: JournalEntry[] = [];
   #worthKeeping = false;
 
   constructor(layout: Layout, run: string) {
-    this.#path = join(layout.journal, `${run}.jsonl`);
+    this.#name = `${run}.jsonl`;
+    this.#folder = layout.journal;
   }
 
   add(event: TimedEvent): void {
@@ -33,9 +35,27 @@ export class RunJournal {
 
   flush(): void {
     if (!this.#worthKeeping || this.#waiting.length === 0) return;
-    appendLines(this.#path, this.#waiting);
+    appendLines(join(this.#folder, this.#name), this.#waiting);
     this.#waiting = [];
   }
+
+  /** For a run that ends while git is on another branch, where a new file would be in the way of switching back. */
+  park(memory: PlanMemory): void {
+    this.#folder = parkedIn(memory);
+  }
+}
+
+/** Brings what was parked for this branch into the journal. */
+export function unparkJournals(layout: Layout): void {
+  const folder = parkedIn(new PlanMemory(layout));
+  for (const name of namesIn(folder)) {
+    appendLines(join(layout.journal, name), readLines(join(folder, name)));
+    discard(join(folder, name));
+  }
+}
+
+function parkedIn(memory: PlanMemory): string {
+  return join(memory.folder, 'journal');
 }
 
 /** Commands share a file a day. It is this clone's and this branch's alone, so that git never has to merge it. */

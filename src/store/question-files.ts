@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { LIMITS } from '../core/limits.ts';
 import { type Problem, TaskbusError, valueOrThrow } from '../core/problem.ts';
-import type { Question } from '../generated/formats.ts';
+import type { Question, Task } from '../generated/formats.ts';
 import { namesIn, readIfPresent, writeDurably } from '../platform/files.ts';
 import type { Layout } from './layout.ts';
 import { parseQuestion, spliceQuestion } from './question-document.ts';
@@ -40,6 +40,20 @@ export function amendQuestion(layout: Layout, id: string, fields: Partial<Questi
 
 export function closeQuestion(layout: Layout, id: string, why: string): void {
   amendQuestion(layout, id, { closed: `${new Date().toISOString()}: ${why}` });
+}
+
+/** Closes the questions whose task left the plan while no coordinator was there to see it. */
+export function closeStrayQuestions(layout: Layout, tasks: readonly Task[]): void {
+  for (const { id } of strayQuestions(readQuestions(layout).questions, tasks))
+    closeQuestion(layout, id, 'its task was removed');
+}
+
+/** The open questions whose task is not in the plan. A proposal only comes from its task, and outlives it. */
+export function strayQuestions(questions: readonly Question[], tasks: readonly Task[]): Question[] {
+  const ids = new Set(tasks.map(({ taskId }) => taskId));
+  return questions.filter(
+    ({ taskId, kind, closed }) => !closed && kind !== 'proposal' && taskId !== undefined && !ids.has(taskId),
+  );
 }
 
 export function isAnswered(question: Question): question is Question & { answer: string } {
