@@ -9,6 +9,7 @@ import {
   realpathSync,
   renameSync,
   rmSync,
+  watch,
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -165,6 +166,17 @@ class Rig {
     const overview = this.overview();
     change(overview, Object.fromEntries(overview.tasks.map((one) => [one.taskId, one])));
     this.write({ 'project_overview.json': overview });
+  }
+
+  /** Waits until the overview on the disk, which lags the events, passes `test(tasksById)`. */
+  async saved(test) {
+    const watcher = watch(this.root);
+    try {
+      while (!test(Object.fromEntries(this.overview().tasks.map((one) => [one.taskId, one]))))
+        await once(watcher, 'change');
+    } finally {
+      watcher.close();
+    }
   }
 
   task(prefix) {
