@@ -9,7 +9,7 @@ import { readWork, workRef } from './kept-work.ts';
 import { moveBranch, recoverBranch } from './move-branch.ts';
 import { namePaths } from './paths.ts';
 import { type Repository, requireIdentity, requireRecentGit } from './repository.ts';
-import { editedPaths, pathsInTheWay } from './status.ts';
+import { CLEAR_THE_WAY, editedPaths, pathsInTheWay } from './status.ts';
 import { branchCommit, replay } from './trees.ts';
 
 export { workRef };
@@ -52,10 +52,7 @@ export async function revertTask(repository: Repository, task: Task): Promise<{ 
       await editedPaths(repository),
     );
     if (inTheWay.length > 0) {
-      throw cannotUndo(
-        task,
-        `You have uncommitted changes to ${namePaths(repository, inTheWay)}. Commit or stash them.`,
-      );
+      throw cannotUndo(task, `You have uncommitted changes to ${namePaths(repository, inTheWay)}. ${CLEAR_THE_WAY}.`);
     }
     const body = commits.map((commit) => `This reverts commit ${commit}.`).join('\n');
     const message = `revert: undo ${task.taskId}\n\n${body}\n\n${UNDO_TRAILER}: ${task.taskId}\n`;

@@ -3,6 +3,9 @@ import { type GitOptions, gitList } from './git.ts';
 import { entryAt, parentsOf } from './paths.ts';
 import type { Repository } from './repository.ts';
 
+/** A bare `git stash` would take the live state along, and so rewind the plan. */
+export const CLEAR_THE_WAY = 'Commit them, or stash them alone (git stash -a -- <files>)';
+
 export interface StatusEntry {
   /** git's two letters: the index against HEAD, then the file against the index. `??` is untracked, `!!` ignored. */
   code: string;

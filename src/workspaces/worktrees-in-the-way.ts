@@ -3,7 +3,7 @@ import type { Difference, TreeEntry } from '../git/changes.ts';
 import type { Tip } from '../git/head.ts';
 import { namePaths } from '../git/paths.ts';
 import type { Repository } from '../git/repository.ts';
-import { pathsInTheWay } from '../git/status.ts';
+import { CLEAR_THE_WAY, pathsInTheWay } from '../git/status.ts';
 import { driftOf } from '../git/taken.ts';
 import { type Candidate, refused } from './worktrees-candidate.ts';
 
@@ -29,7 +29,7 @@ export async function inTheWay(
   const others = change.filter(({ path }) => !own.has(path));
   const paths = pathsInTheWay(repository, others, edited);
   if (paths.length === 0) return undefined;
-  const reason = `You have uncommitted changes to ${namePaths(repository, paths)}. Commit or stash them, and it lands.`;
+  const reason = `You have uncommitted changes to ${namePaths(repository, paths)}. ${CLEAR_THE_WAY}, and it lands.`;
   return { kind: 'held', reason };
 }
 

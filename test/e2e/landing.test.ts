@@ -88,10 +88,10 @@ describe('landing', { concurrency: 2 }, () => {
     assert.deepEqual(project.statuses(), { edits: 'Done', adds: 'Implemented', unignores: 'Implemented' });
     assert.equal(JSON.parse(project.git('show', 'HEAD:project_overview.json')).tasks[0].status, 'Done');
 
-    project.git('clean', '-qfx', '.env');
+    project.git('stash', '-a', '--', '.env');
     const run = project.start('run', '--watch', '--json');
     await run.events.until({ type: 'status_changed', taskId: 'unignores', to: 'Done' });
-    project.git('clean', '-qf', 'notes');
+    project.git('stash', '-a', '--', 'notes');
     await run.events.until({ type: 'status_changed', taskId: 'adds', to: 'Done' });
     await run.kill('SIGINT');
     assert.deepEqual([landedTasks(project), project.attempts.all.length], [['edits', 'unignores', 'adds'], 3]);
