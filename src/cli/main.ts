@@ -9,6 +9,7 @@ import { addEverydayCommands } from './commands/everyday.ts';
 import { addKnowledgeCommands } from './commands/knowledge.ts';
 import { addPlanCommands } from './commands/plan.ts';
 import { addReviewCommands } from './commands/review.ts';
+import { addStepCommand } from './commands/steps.ts';
 import { addUpkeepCommands } from './commands/upkeep.ts';
 import { harmless, printJson } from './output.ts';
 
@@ -42,6 +43,7 @@ for (const addCommands of [
   addReviewCommands,
   addKnowledgeCommands,
   addUpkeepCommands,
+  addStepCommand,
 ])
   addCommands(program);
 

@@ -1,0 +1,22 @@
+import type { Catalog } from '../../core/catalog.ts';
+import type { Overview, Result, Task } from '../../generated/formats.ts';
+import type { Layout } from '../../store/layout.ts';
+
+/** What a built-in step of a flow is given. */
+export interface StepCall {
+  /** The user's folder, which holds the live plan and the config. */
+  layout: Layout;
+  /** The task's workspace, which holds its change and its artifacts. */
+  workspace: string;
+  catalog: Catalog;
+  overview: Overview;
+  task: Task;
+  /** The words after the step's name. */
+  args: readonly string[];
+}
+
+/** The flow follows `outcome`, which must be one that the step lists there. */
+export type StepResult = Omit<Result, 'taskId' | 'status'> & { outcome: string; summary: string };
+
+/** A step that throws writes no result, and so has the outcome `fail`. */
+export type BuiltInStep = (call: StepCall) => StepResult | Promise<StepResult>;
