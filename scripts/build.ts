@@ -32,6 +32,15 @@ await build({
   },
   logLevel: 'warning',
 });
+await build({
+  absWorkingDir: root,
+  entryPoints: { page: 'src/web/page/main.tsx' },
+  outdir: dist,
+  bundle: true,
+  minify: true,
+  target: 'es2023',
+  logLevel: 'warning',
+});
 chmodSync(join(dist, 'taskbus.js'), 0o755);
 mkdirSync(join(dist, 'bin'));
 writeFileSync(join(dist, 'bin', 'taskbus'), '#!/bin/sh\nexec "$TASKBUS_NODE" "$(dirname "$0")/../taskbus.js" "$@"\n', {

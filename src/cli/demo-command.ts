@@ -10,7 +10,7 @@ import { questionText } from './views/question.ts';
 
 /** Slow enough to follow by eye. Piped output has nobody to wait for. */
 const WATCHED_PACE_MS = 450;
-const SCRIPTED = `Only the model's replies are scripted, from a server on this machine: no key and no network are
+export const SCRIPTED = `Only the model's replies are scripted, from a server on this machine: no key and no network are
 used, and the spend is notional. The coordinator, the agents, their tools and the tests are real.`;
 
 export async function demoCommand(call: Call): Promise<number> {

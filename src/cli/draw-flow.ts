@@ -1,4 +1,5 @@
 import { edgesOf, kindsOf } from '../core/flow-shape.ts';
+import { oneLine } from '../core/text.ts';
 import type { FlowDefinition, StepDefinition } from '../generated/formats.ts';
 
 /** A flow's steps and the ways between them, for a terminal or as a Mermaid flowchart. No line end follows. */
@@ -63,10 +64,7 @@ function arrows(step: StepDefinition): { label?: string; to: string }[] {
   return drawn;
 }
 
-function oneLine(text: string): string {
-  return text.trim().replace(/\s+/g, ' ');
-}
-
-function escaped(text: string): string {
-  return oneLine(text).replace(/["#&<>`|]/g, (character) => `#${character.charCodeAt(0)};`);
+/** Text that Mermaid shows as it is, within quotes. `%%{` would begin a directive, even there. */
+export function escaped(text: string): string {
+  return oneLine(text).replace(/["#%&<>`|]/g, (character) => `#${character.charCodeAt(0)};`);
 }

@@ -1,7 +1,8 @@
 import logUpdate from 'log-update';
 import type { Spend, TimedEvent } from '../core/run-event.ts';
 import { dollars, noSpend } from '../core/spend.ts';
-import { duration, paint, print } from './output.ts';
+import { duration } from '../core/text.ts';
+import { paint, print } from './output.ts';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 120;

@@ -25,8 +25,9 @@ export function print(text: string | readonly string[]): void {
   if (joined !== '') process.stdout.write(`${joined}\n`);
 }
 
+/** JSON leaves the 8-bit control characters as they are, and some terminals obey them. */
 export function printJson(value: unknown): void {
-  print(JSON.stringify(value));
+  print(JSON.stringify(value).replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`));
 }
 
 /** A copy whose strings cannot move the cursor or recolour the terminal: tasks and agents write what they like. */
@@ -57,12 +58,4 @@ export function problemLines(problems: readonly Problem[]): string[] {
 
 export function indent(text: string, by = '  '): string {
   return text.trim().replace(/^(?=.)/gm, by);
-}
-
-export function duration(seconds: number): string {
-  if (seconds < 60) return `${seconds < 10 ? seconds.toFixed(1) : Math.round(seconds)} s`;
-  const minutes = Math.floor(seconds / 60);
-  return minutes < 60
-    ? `${minutes} min ${Math.floor(seconds % 60)} s`
-    : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }

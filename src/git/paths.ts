@@ -1,9 +1,8 @@
 import { lstatSync, mkdirSync, readdirSync, rmSync, type Stats } from 'node:fs';
 import { join, posix } from 'node:path';
-import { LIVE_STATE } from '../store/layout.ts';
+import { ARTIFACTS, LIVE_STATE } from '../store/layout.ts';
 import type { Repository } from './repository.ts';
 
-const ARTIFACTS = ['.state/specs', '.state/design', '.state/docs', '.state/reports'];
 const NAMED_AT_MOST = 5;
 
 /** Whether `path` is one of `places` or lies in one. */

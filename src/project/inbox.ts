@@ -117,7 +117,7 @@ export function decideApproval(
   return answer(layout, question.id, note ? `${choice}: ${note}` : choice, onEvent);
 }
 
-function inboxOf(layout: Layout, tasks: readonly Task[]): Inbox {
+export function inboxOf(layout: Layout, tasks: readonly Task[]): Inbox {
   const { questions, problems } = readQuestions(layout);
   const awaited = new Set(
     tasks.flatMap(({ status, progress }) =>

@@ -66,8 +66,10 @@ export async function resubmit(
   question: Question & { answer: string },
   submission: Omit<Submission, 'request'>,
 ): ReturnType<typeof submit> {
+  // With no earlier request, the answer is the request: that is how one is left for a run that is under way.
+  const answer = question.answer.trim();
   const request =
-    `${question.request ?? ''}\n\nAsked: ${question.question}\nAnswered: ${question.answer.trim()}`.trim();
+    question.request === undefined ? answer : `${question.request}\n\nAsked: ${question.question}\nAnswered: ${answer}`;
   context.emit({ type: 'question_answered', questionId: question.id, answer: question.answer, by: 'person' });
   const existing = openRequest(readPlan(context.layout).overview.tasks, request);
   const submitted = existing ? { task: existing } : await submit(context, { ...submission, request });

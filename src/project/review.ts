@@ -80,7 +80,7 @@ export async function undo(layout: Layout, id: string): Promise<Undone> {
   };
 }
 
-async function repositoryOf({ root }: Layout): Promise<Repository> {
+export async function repositoryOf({ root }: Layout): Promise<Repository> {
   const repository = await findRepository(root);
   if (!repository)
     throw refusal('This project is not in a git repository with a commit, so its tasks have no commits.');

@@ -5,7 +5,7 @@ import { standingOf } from '../core/standing.ts';
 import { countByStatus, isClosed } from '../core/statuses.ts';
 import type { Priority, Task, TaskStatus } from '../generated/formats.ts';
 import type { Layout } from '../store/layout.ts';
-import { readPlan } from '../store/plan-file.ts';
+import { type PlanView, readPlan } from '../store/plan-file.ts';
 
 export interface TaskLine {
   taskId: string;
@@ -46,8 +46,10 @@ export interface Next {
 }
 
 export function status(layout: Layout): Status {
-  const { overview, archived, warnings } = readPlan(layout);
-  const graph = buildGraph(overview.tasks);
+  return statusOf(readPlan(layout));
+}
+
+export function statusOf({ overview, archived, warnings }: PlanView, graph = buildGraph(overview.tasks)): Status {
   const spend: Spend = { cost_usd: 0, unknown_cost: false, tokens: 0 };
   const tasks = overview.tasks.map((task): TaskLine => {
     const { progress } = task;

@@ -40,6 +40,15 @@ export function endOf(path: string, mostCharacters: number, secrets: readonly st
   return output.text(secrets).trim();
 }
 
+/** The lines that begin in the file's last `mostBytes`. */
+export function lastLines(path: string, mostBytes: number): string[] {
+  const size = sizeOf(path);
+  const lines = Buffer.concat([...chunksOf(path, Math.max(0, size - mostBytes), size)])
+    .toString()
+    .split('\n');
+  return size > mostBytes ? lines.slice(1) : lines;
+}
+
 export function sizeOf(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 }

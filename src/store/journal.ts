@@ -70,11 +70,19 @@ export function journalCommand(layout: Layout, events: readonly RunEvent[]): voi
 
 /** The entries of every run and command, the oldest first. */
 export function readJournal(layout: Layout): JournalEntry[] {
+  return journalFiles(layout)
+    .flatMap(readJournalFile)
+    .sort((a, b) => (a.time < b.time ? -1 : Number(a.time > b.time)));
+}
+
+export function journalFiles(layout: Layout): string[] {
   return namesIn(layout.journal)
     .filter((name) => name.endsWith('.jsonl'))
-    .flatMap((name) => readLines<JournalEntry>(join(layout.journal, name)))
-    .filter((entry) => typeof entry.time === 'string' && typeof entry.type === 'string')
-    .sort((a, b) => (a.time < b.time ? -1 : Number(a.time > b.time)));
+    .map((name) => join(layout.journal, name));
+}
+
+export function readJournalFile(path: string): JournalEntry[] {
+  return readLines<JournalEntry>(path).filter(({ time, type }) => typeof time === 'string' && typeof type === 'string');
 }
 
 export function userName(): string | undefined {

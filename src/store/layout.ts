@@ -11,6 +11,9 @@ export const LIVE_STATE = [...PLAN_STATE, '.state/knowledge'];
 /** What says how agents are run and checked, and so is never theirs to change. */
 export const OWN_SETTINGS = ['.state/config.yaml', '.state/config.local.yaml', '.state/modes', '.state/flows'];
 
+/** Where tasks keep what they write besides code. */
+export const ARTIFACTS = ['.state/specs', '.state/design', '.state/docs', '.state/reports'];
+
 export type Layout = ReturnType<typeof layoutOf>;
 
 /** The absolute paths of a project's files. */

@@ -113,10 +113,23 @@ export function addEverydayCommands(program: Command): void {
     );
 
   program
+    .command('ui')
+    .description('watch and steer the work in a browser')
+    .option('--port <n>', 'listen on this port (default: any free one)', Number)
+    .option('--no-open', 'only print the address')
+    .addHelpText('after', examples('taskbus ui', 'taskbus ui --port 4700 --no-open'))
+    .action(async (flags: { port?: number; open: boolean }, command: Command) =>
+      (await import('../ui-command.ts')).uiCommand(callOf(command), flags),
+    );
+
+  program
     .command('demo')
     .description('show a whole run on an example project, with no key')
-    .addHelpText('after', examples('taskbus demo'))
-    .action(async (_flags, command: Command) => {
+    .option('--ui', 'watch it in the dashboard')
+    .option('--no-open', "with --ui, only print the dashboard's address")
+    .addHelpText('after', examples('taskbus demo', 'taskbus demo --ui'))
+    .action(async (flags: { ui?: boolean; open: boolean }, command: Command) => {
+      if (flags.ui) return (await import('../demo-ui-command.ts')).demoUiCommand(callOf(command), flags);
       process.exitCode = await (await import('../demo-command.ts')).demoCommand(callOf(command));
     });
 }

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { callOf, examples } from '../command.ts';
 import { paint } from '../output.ts';
 
@@ -60,6 +60,34 @@ export function addReviewCommands(program: Command): void {
             ]
           : []),
       ]);
+    });
+
+  program
+    .command('graph')
+    .description('print the plan as a Mermaid or DOT graph')
+    .addOption(new Option('--format <format>', 'the language').choices(['mermaid', 'dot']).default('mermaid'))
+    .addHelpText('after', examples('taskbus graph', 'taskbus graph --format dot | dot -Tsvg > plan.svg'))
+    .action(async ({ format }: { format: 'mermaid' | 'dot' }, command: Command) => {
+      const call = callOf(command);
+      const [{ planGraph }, { drawPlan }] = await Promise.all([
+        import('../../project/plan-graph.ts'),
+        import('../draw-plan.ts'),
+      ]);
+      await call.show(planGraph(call.project()), (graph) => drawPlan(graph, format));
+    });
+
+  program
+    .command('summary')
+    .description('print Markdown for a pull request')
+    .option('--since <ref>', 'leave out what was finished at this commit or branch')
+    .addHelpText('after', examples('taskbus summary', 'taskbus summary --since main | gh pr create -t Login -F -'))
+    .action(async (flags: { since?: string }, command: Command) => {
+      const call = callOf(command);
+      const [{ workSummary }, { pullRequestText }] = await Promise.all([
+        import('../../project/work-summary.ts'),
+        import('../views/pull-request.ts'),
+      ]);
+      await call.show(await workSummary(call.project(), flags), pullRequestText);
     });
 
   program

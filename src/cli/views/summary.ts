@@ -1,9 +1,9 @@
 import type { RunSummary, SpendReport, Standing } from '../../core/run-event.ts';
 import { dollars } from '../../core/spend.ts';
-import { plural } from '../../core/text.ts';
+import { duration, plural } from '../../core/text.ts';
 import type { TaskStatus } from '../../generated/formats.ts';
 import type { DryRun } from '../../project/dry-run.ts';
-import { duration, indent, paint, statusLabel } from '../output.ts';
+import { indent, paint, statusLabel } from '../output.ts';
 
 const MOST_ROWS = 10;
 

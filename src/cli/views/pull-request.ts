@@ -1,0 +1,104 @@
+import type { Spend, SpendReport } from '../../core/run-event.ts';
+import { dollars } from '../../core/spend.ts';
+import { headline, oneLine, plural } from '../../core/text.ts';
+import type { PlanGraph } from '../../project/plan-graph.ts';
+import type { FinishedTask, WorkSummary } from '../../project/work-summary.ts';
+import { drawPlan } from '../draw-plan.ts';
+
+/** A larger graph is of no use at the width of a pull request. */
+const MOST_NODES = 60;
+const MOST_OPEN = 20;
+
+/** Markdown in which whatever a task or an agent wrote stays text. */
+export function pullRequestText({
+  project_name: name,
+  goal,
+  since,
+  graph,
+  finished,
+  open,
+  spend,
+}: WorkSummary): string {
+  const doubted = finished.filter(({ unproven }) => unproven).length;
+  const tally = [
+    `${plural(finished.length, 'task')} finished${since === undefined ? '' : ` since ${code(since)}`}`,
+    doubted > 0 && `**${doubted} unproven**`,
+    open.length > 0 && `${open.length} not finished`,
+  ];
+  const sections = [
+    `# ${text(name ?? 'Summary')}`,
+    goal && text(goal),
+    `${tally.filter(Boolean).join(', ')}.`,
+    section('Plan', graphLines(graph)),
+    section('Finished', finished.flatMap(taskLines)),
+    section('Not finished', [
+      ...open.slice(0, MOST_OPEN).map(({ taskId, status, reason }) => `- ${code(taskId)} (${status}): ${text(reason)}`),
+      ...(open.length > MOST_OPEN ? [`- and ${open.length - MOST_OPEN} more`] : []),
+    ]),
+    section(
+      'Assumptions',
+      finished.flatMap(({ taskId, assumptions }) =>
+        assumptions.map((assumed) => `- ${code(taskId)}: ${text(assumed)}`),
+      ),
+    ),
+    section(
+      'Deferred findings',
+      finished.flatMap(({ taskId, findings }) =>
+        findings.map(({ severity, detail }) => `- ${code(taskId)} (${severity}): ${text(detail)}`),
+      ),
+    ),
+    section('Spend', spendLines(spend)),
+  ];
+  return sections.filter(Boolean).join('\n\n');
+}
+
+function graphLines(graph: PlanGraph): string[] {
+  if (graph.nodes.length > MOST_NODES) return [`It has ${graph.nodes.length} tasks. \`taskbus graph\` draws them.`];
+  return graph.nodes.length === 0 ? [] : ['```mermaid', ...drawPlan(graph, 'mermaid'), '```'];
+}
+
+function taskLines({ taskId, description, commit, reported, evidence, unproven }: FinishedTask): string[] {
+  return [
+    // A bare hash becomes a link on GitHub.
+    `- ${code(taskId)} ${text(headline(description))}${commit ? ` (${text(commit.slice(0, 7))})` : ''}`,
+    ...(reported ? [`  - Reported: ${text(headline(reported, 400))}`] : []),
+    ...evidence.map((fact) => `  - ${text(headline(fact, 300))}`),
+    ...(unproven ? [`  - **Unproven:** ${text(unproven)}`] : []),
+  ];
+}
+
+function spendLines(spend: SpendReport): string[] {
+  if (spend.tokens === 0 && spend.cost_usd === 0 && !spend.unknown_cost) return ['None was recorded.'];
+  const row = (label: string, share: Spend): string =>
+    `| ${label} | ${dollars(share)} | ${share.tokens.toLocaleString('en-US')} |`;
+  const rows = (kind: string, table: Record<string, Spend>): string[] =>
+    Object.entries(table)
+      .sort(([, a], [, b]) => b.cost_usd - a.cost_usd)
+      .map(([name, share]) => row(`${kind} ${text(name)}`, share));
+  return [
+    '| | Cost | Tokens |',
+    '|---|--:|--:|',
+    row('**In all**', spend),
+    ...rows('Mode', spend.by_mode),
+    ...rows('Model', spend.by_model),
+  ];
+}
+
+function section(title: string, lines: readonly string[]): string | undefined {
+  return lines.length > 0 ? `## ${title}\n\n${lines.join('\n')}` : undefined;
+}
+
+/** One line with no markup. On GitHub `@name` would notify someone and "fixes #1" close an issue, unless they are code. */
+function text(words: string): string {
+  return oneLine(words)
+    .split(/((?<![\w`])@[\w/-]+|#\d+\b)/)
+    .map((part, index) =>
+      index % 2 === 1 ? `<code>${part.replaceAll('_', '\\_')}</code>` : part.replace(/[\\`*_[\]<>|~&$]/g, '\\$&'),
+    )
+    .join('')
+    .replace(/^(\d*)([#+=.)-])/, '$1\\$2');
+}
+
+function code(words: string): string {
+  return words.includes('`') ? `<code>${text(words)}</code>` : `\`${oneLine(words)}\``;
+}

@@ -1,0 +1,116 @@
+import { didYouMean, type Problem, refusal } from '../core/problem.ts';
+import { routeByRule } from '../core/triage.ts';
+import { add } from '../project/add.ts';
+import { isRunUnderWay, leaveRequest, startInBackground } from '../project/background-run.ts';
+import { answer } from '../project/inbox.ts';
+import { setPriority } from '../project/set-priority.ts';
+import { setStatus } from '../project/set-status.ts';
+import { stop } from '../project/stop.ts';
+import type { Layout } from '../store/layout.ts';
+import type { Action } from './protocol.ts';
+
+/** Each action's fields, which are all text. A `?` marks one that may be left out. */
+const FIELDS: Record<Action['type'], string[]> = {
+  request: ['text'],
+  start: ['only?'],
+  stop: [],
+  add: ['description', 'mode?', 'flow?', 'priority?', 'after?'],
+  prioritise: ['id', 'priority'],
+  retry: ['id'],
+  cancel: ['id'],
+  answer: ['id', 'text'],
+};
+
+export function parseAction(body: unknown): Action {
+  const given: Record<string, unknown> = { ...(typeof body === 'object' && body) };
+  const type = String(given.type);
+  const types = Object.keys(FIELDS);
+  if (!types.includes(type))
+    throw refusal(`"${type}" is not an action.`, didYouMean(type, types) ?? `Choose one of: ${types.join(', ')}.`);
+  for (const field of FIELDS[type as Action['type']]) {
+    const name = field.replace('?', '');
+    const value = given[name];
+    if (value === undefined && name !== field) continue;
+    if (typeof value !== 'string' || value.trim() === '' || value.includes('\0'))
+      throw refusal(`"${type}" needs "${name}", as text.`);
+  }
+  return given as Action;
+}
+
+/** Does what the page asks, by the command line's own operations, and says in a sentence what came of it. */
+export class Actions {
+  readonly #layout: Layout;
+  readonly #onRunFailure: (problems: Problem[]) => void;
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor(layout: Layout, onRunFailure: (problems: Problem[]) => void) {
+    this.#layout = layout;
+    this.#onRunFailure = onRunFailure;
+  }
+
+  async perform(action: Action): Promise<string> {
+    const layout = this.#layout;
+    switch (action.type) {
+      case 'request':
+        return this.#inTurn(() => this.#request(action.text));
+      case 'start':
+        await this.#inTurn(() => this.#start(action.only === undefined ? ['--watch'] : [`--only=${action.only}`]));
+        return 'The run has started.';
+      case 'stop': {
+        const { coordinator, attempts } = await this.#inTurn(() => stop(layout));
+        return coordinator === null && attempts.length === 0
+          ? 'Nothing was running.'
+          : 'Stopped. Partial work is kept.';
+      }
+      case 'add': {
+        const { description, mode, flow, priority } = action;
+        const after = action.after?.split(',').flatMap((id) => id.trim() || []);
+        return told(await add(layout, description, { mode, flow, priority, after }), 'is added.');
+      }
+      case 'prioritise':
+        return told(await setPriority(layout, action.id, action.priority), `is ${action.priority}.`);
+      case 'retry':
+        return told(
+          await setStatus(layout, action.id, 'Pending'),
+          isRunUnderWay(layout) ? 'will run again.' : 'will run again once you start a run.',
+        );
+      case 'cancel':
+        return told(await setStatus(layout, action.id, 'Cancelled'), 'is cancelled.');
+      case 'answer': {
+        const {
+          taskId,
+          status,
+          coordinator_running: isRunning,
+        } = await this.#inTurn(() => answer(layout, action.id, action.text));
+        if (isRunning) return 'Answered. The run takes it from here.';
+        const goesOn = status === undefined || status === 'Pending' || status === 'In Progress';
+        return goesOn ? 'Answered. Start a run to go on.' : `Answered. ${taskId} is ${status}.`;
+      }
+    }
+  }
+
+  /** While it takes an answer in, this process is the coordinator, which a stop would end. */
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const done = this.#turn.then(work);
+    this.#turn = done.catch(() => {});
+    return done;
+  }
+
+  async #request(text: string): Promise<string> {
+    if (!isRunUnderWay(this.#layout)) await this.#start(['--watch', '--', text]);
+    else if (routeByRule(text) === undefined) leaveRequest(this.#layout, text);
+    else return 'A run is under way, and this page shows where it stands.';
+    return 'Submitted. It appears as a task once it is triaged.';
+  }
+
+  /** On a page that has an Approve button, starting a run must not approve anything. */
+  async #start(args: readonly string[]): Promise<void> {
+    this.#onRunFailure([]);
+    const { ended } = await startInBackground(this.#layout, ['--hold-plans', ...args]);
+    void ended.then(this.#onRunFailure);
+  }
+}
+
+function told({ taskId, notes }: { taskId: string; notes: string[] }, what: string): string {
+  return [`${taskId} ${what}`, ...notes].join(' ');
+}

@@ -1,0 +1,39 @@
+import { Route } from 'lucide-preact';
+import type { JSX } from 'preact';
+import { dollars } from '../../core/spend.ts';
+import { headline } from '../../core/text.ts';
+import type { TaskCard } from '../protocol.ts';
+import { StatusLabel, toneOf } from './parts.tsx';
+import { groupOf, taskLink, useProject } from './project.ts';
+
+export function Card({ task }: { task: TaskCard }): JSX.Element {
+  const { attempts, onPath, running, questions } = useProject();
+  const { taskId, status, description, priority, reason, unproven, mode, cost_usd: cost } = task;
+  const attempt = attempts.find((live) => live.taskId === taskId);
+  const group = groupOf(task);
+  const isAsked = questions.some((question) => question.taskId === taskId);
+  const note =
+    attempt?.activity ||
+    (unproven
+      ? `Unproven: ${unproven}`
+      : isAsked
+        ? 'Has a question for you'
+        : reason === undefined || reason === 'Ready.'
+          ? mode
+          : headline(reason));
+  return (
+    <a class={`card ${group} is-${toneOf(status)}`} href={taskLink(taskId)} data-task={taskId} title={description}>
+      <span class="row">
+        <StatusLabel status={status} isLive={running && group === 'running'} />
+        {priority !== 'P3' && <span class="tag">{priority}</span>}
+        {onPath.has(taskId) && (
+          <Route class="on-path" role="img" aria-hidden={false} aria-label="On the longest remaining path" />
+        )}
+        {cost !== undefined && <span class="cost">{dollars({ cost_usd: cost })}</span>}
+      </span>
+      <strong>{description || taskId}</strong>
+      <span class="id">{taskId}</span>
+      {note && <span class={attempt?.activity ? 'note live' : unproven ? 'note asking' : 'note'}>{note}</span>}
+    </a>
+  );
+}

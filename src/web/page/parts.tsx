@@ -1,0 +1,135 @@
+import {
+  ChevronRight,
+  Circle,
+  CircleAlert,
+  CircleCheck,
+  CircleCheckBig,
+  CircleDot,
+  CircleHelp,
+  CircleSlash,
+  CircleX,
+  LoaderCircle,
+  type LucideIcon,
+} from 'lucide-preact';
+import type { ComponentChildren, JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Problem } from '../../core/problem.ts';
+import type { TaskStatus } from '../../generated/formats.ts';
+import type { Action } from '../protocol.ts';
+import { taskLink, useProject } from './project.ts';
+
+export type Tone = 'quiet' | 'working' | 'good' | 'bad' | 'asking';
+type Holder = { children?: ComponentChildren };
+
+const LOOKS: Record<TaskStatus, [LucideIcon, Tone]> = {
+  Pending: [Circle, 'quiet'],
+  'In Progress': [CircleDot, 'working'],
+  Implemented: [CircleDot, 'working'],
+  Done: [CircleCheck, 'good'],
+  Validated: [CircleCheckBig, 'good'],
+  Failed: [CircleX, 'bad'],
+  Error: [CircleAlert, 'bad'],
+  Blocked: [CircleHelp, 'asking'],
+  Cancelled: [CircleSlash, 'quiet'],
+};
+
+export function toneOf(status: TaskStatus): Tone {
+  return LOOKS[status][1];
+}
+
+/** A shape and a word as well as a colour. */
+export function StatusLabel({ status, isLive = false }: { status: TaskStatus; isLive?: boolean }): JSX.Element {
+  const Icon = isLive ? LoaderCircle : LOOKS[status][0];
+  return (
+    <span class={`status ${toneOf(status)}`}>
+      <Icon class={isLive ? 'spin' : ''} />
+      {status}
+    </span>
+  );
+}
+
+export function TaskLink({ taskId }: { taskId: string }): JSX.Element {
+  return (
+    <a class="id" href={taskLink(taskId)}>
+      {taskId}
+    </a>
+  );
+}
+
+export function ActionButton({
+  action,
+  icon: Icon,
+  kind = '',
+  children,
+}: Holder & { action: Action; icon: LucideIcon; kind?: string }): JSX.Element {
+  const { act } = useProject();
+  const [isBusy, setBusy] = useState(false);
+  const press = async (): Promise<void> => {
+    if (isBusy) return;
+    setBusy(true);
+    await act(action);
+    setBusy(false);
+  };
+  return (
+    <button type="button" class={kind} aria-disabled={isBusy} onClick={press}>
+      {isBusy ? <LoaderCircle class="spin" /> : <Icon />}
+      {children}
+    </button>
+  );
+}
+
+export function Empty({ icon: Icon, title, children }: Holder & { icon: LucideIcon; title: string }): JSX.Element {
+  return (
+    <div class="empty">
+      <Icon />
+      <h2>{title}</h2>
+      {children}
+    </div>
+  );
+}
+
+export function Panel({ title, aside, children }: Holder & { title: string; aside?: ComponentChildren }): JSX.Element {
+  return (
+    <section class="panel" aria-label={title}>
+      <header>
+        <h2>{title}</h2>
+        {aside}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+/** What it holds is made, and so fetched, only once it is open. */
+export function Fold({
+  title,
+  open = false,
+  children,
+}: Holder & { title: ComponentChildren; open?: boolean }): JSX.Element {
+  const [chosen, setChosen] = useState<boolean>();
+  const isOpen = chosen ?? open;
+  return (
+    <details
+      open={isOpen}
+      onToggle={({ currentTarget }) => currentTarget.open !== isOpen && setChosen(currentTarget.open)}
+    >
+      <summary>
+        <ChevronRight />
+        {title}
+      </summary>
+      {isOpen && children}
+    </details>
+  );
+}
+
+export function Problems({ problems }: { problems: readonly Problem[] }): JSX.Element {
+  return (
+    <ul class="problems">
+      {problems.map(({ file, line, column, message, remedy }) => (
+        <li key={`${file}${line}${message}`}>
+          {file && <code>{[file, line, column].filter(Boolean).join(':')}</code>} {message} {remedy}
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,64 @@
+import { createContext } from 'preact';
+import { useContext, useEffect, useState } from 'preact/hooks';
+import { isClosed, isFailed } from '../../core/statuses.ts';
+import type { Action, Snapshot, TaskCard } from '../protocol.ts';
+
+export const GROUPS = {
+  waiting: 'Waiting',
+  ready: 'Ready',
+  running: 'Running',
+  stuck: 'Needs you',
+  finished: 'Finished',
+};
+export type Group = keyof typeof GROUPS;
+
+export interface Project extends Snapshot {
+  byId: ReadonlyMap<string, TaskCard>;
+  onPath: ReadonlySet<string>;
+  /** Tells the person what came of it. False if it was refused. */
+  act(action: Action): Promise<boolean>;
+  tell(message: string): void;
+  openForm(form: 'request' | 'add'): void;
+}
+
+export const ProjectContext = createContext<Project | undefined>(undefined);
+
+export function useProject(): Project {
+  const project = useContext(ProjectContext);
+  if (!project) throw new Error('The project has not loaded.');
+  return project;
+}
+
+/** A task needs a person if the command line would offer them a remedy, unless it is only somebody else's work. */
+export function groupOf(task: TaskCard): Group {
+  if (isClosed(task)) return 'finished';
+  if (isFailed(task) || task.status === 'Blocked' || (task.remedy && task.status !== 'In Progress')) return 'stuck';
+  if (task.status === 'Pending') return task.ready ? 'ready' : 'waiting';
+  return task.delegated ? 'waiting' : 'running';
+}
+
+export function taskLink(taskId: string): string {
+  return `#/task/${encodeURIComponent(taskId.toWellFormed())}`;
+}
+
+/** The parts of the address after `#/`. */
+export function useRoute(): [view: string, id?: string] {
+  const [hash, setHash] = useState(location.hash);
+  useEffect(() => addEventListener('hashchange', () => setHash(location.hash)), []);
+  const [, view, id] = hash.split('/');
+  try {
+    return [view || 'graph', id && decodeURIComponent(id)];
+  } catch {
+    return [view || 'graph', id];
+  }
+}
+
+/** The time, once a second while `ticks`. */
+export function useNow(ticks: boolean): number {
+  const [, setTick] = useState(0);
+  useEffect(() => {
+    const timer = ticks ? setInterval(() => setTick(Date.now()), 1000) : undefined;
+    return () => clearInterval(timer);
+  }, [ticks]);
+  return Date.now();
+}

@@ -1,0 +1,86 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { Problem } from '../../core/problem.ts';
+import type { Action, Patch, Snapshot, TaskCard } from '../protocol.ts';
+
+const TOKEN = new URLSearchParams(location.search).get('token') ?? '';
+const UNREACHABLE: Problem = {
+  severity: 'error',
+  message: 'The dashboard cannot be reached.',
+  remedy: 'Start it again with `taskbus ui`.',
+};
+
+export type Reply<T> = { value: T; problems?: undefined } | { value?: undefined; problems: Problem[] };
+
+function addressOf(route: string, query: Record<string, string> = {}): string {
+  return `/${route}?${new URLSearchParams({ ...query, token: TOKEN })}`;
+}
+
+async function call<T>(address: string, init?: RequestInit): Promise<Reply<T>> {
+  try {
+    const response = await fetch(address, init);
+    const body = await response.json();
+    return response.ok ? { value: body } : { problems: body.problems };
+  } catch {
+    return { problems: [UNREACHABLE] };
+  }
+}
+
+export function send(action: Action): Promise<Reply<{ message: string }>> {
+  return call(addressOf('action'), {
+    method: 'POST',
+    headers: { 'Content-Type': 'application/json' },
+    body: JSON.stringify(action),
+  });
+}
+
+/** Fetches again whenever `version` changes, one at a time, and shows the last reply meanwhile. */
+export function useFetched<T>(
+  route: string,
+  query: Record<string, string> | undefined,
+  version: unknown = '',
+): Reply<T> | undefined {
+  const address = query && addressOf(route, query);
+  const [fetched, setFetched] = useState<{ address: string; version: unknown; reply: Reply<T> }>();
+  const [isBusy, setBusy] = useState(false);
+  useEffect(() => {
+    if (isBusy || address === undefined || (fetched?.address === address && fetched.version === version)) return;
+    setBusy(true);
+    void call<T>(address).then((reply) => {
+      setFetched({ address, version, reply });
+      setBusy(false);
+    });
+  });
+  return fetched?.address === address ? fetched?.reply : undefined;
+}
+
+/** A hidden tab lets go of its stream, since a browser allows only six to one server. */
+export function useSnapshot(): { snapshot?: Snapshot; isConnected: boolean } {
+  const [snapshot, setSnapshot] = useState<Snapshot>();
+  const [isConnected, setConnected] = useState(true);
+  useEffect(() => {
+    let source: EventSource | undefined;
+    const connect = (): void => {
+      source?.close();
+      if (document.hidden) return;
+      source = new EventSource(addressOf('events'));
+      source.onerror = () => setConnected(false);
+      source.onmessage = ({ data }) => {
+        setSnapshot((before) => patched(before, JSON.parse(data)));
+        setConnected(true);
+      };
+    };
+    connect();
+    document.addEventListener('visibilitychange', connect);
+  }, []);
+  return { snapshot, isConnected };
+}
+
+function patched(before: Snapshot | undefined, { order, tasks: changed, ...rest }: Patch): Snapshot {
+  let tasks = before?.tasks ?? [];
+  if (order || changed) {
+    const byId = new Map<string, TaskCard>([...tasks, ...(changed ?? [])].map((task) => [task.taskId, task]));
+    tasks = order ? order.flatMap((id) => byId.get(id) ?? []) : [...byId.values()];
+  }
+  // The first patch of a stream holds every part.
+  return { ...before, ...rest, tasks } as Snapshot;
+}

@@ -1,0 +1,170 @@
+import { Ban, FileQuestion, Play, RotateCcw } from 'lucide-preact';
+import type { ComponentChildren, JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { dollars } from '../../core/spend.ts';
+import { isClosed, isDone } from '../../core/statuses.ts';
+import { headline, toList } from '../../core/text.ts';
+import type { TaskPage } from '../protocol.ts';
+import { Shares } from './activity.tsx';
+import { QuestionForm } from './inbox.tsx';
+import { ActionButton, Empty, Panel, Problems, StatusLabel, TaskLink } from './parts.tsx';
+import { groupOf, useProject } from './project.ts';
+import { useFetched } from './server.ts';
+import { FlowSteps } from './task-flow.tsx';
+import { TaskTabs } from './task-tabs.tsx';
+
+const MOST_LINKS = 12;
+
+export function Task({ id }: { id: string }): JSX.Element | null {
+  const { byId, questions, running, problems } = useProject();
+  const card = byId.get(id);
+  const reply = useFetched<TaskPage>('task', { id }, `${card?.version} ${card?.reason} ${problems.length}`);
+  const [lastGood, setLastGood] = useState<TaskPage>();
+  if (reply?.value && reply.value !== lastGood) setLastGood(reply.value);
+  const task = reply?.value ?? (card && lastGood);
+  if (!task) {
+    return reply?.problems ? (
+      <Empty icon={FileQuestion} title="This task cannot be shown">
+        <Problems problems={reply.problems} />
+        <a href="#/board">Back to the board</a>
+      </Empty>
+    ) : null;
+  }
+  const { taskId, description = '', delegation_details: details = {}, progress } = task;
+  const title = headline(description || details.description || taskId, 160);
+  const question = questions.find((open) => open.taskId === taskId);
+  const texts = [...new Set([description, details.description ?? ''])].filter(
+    (text) => text.trim() !== '' && text.trim() !== title,
+  );
+  return (
+    <div class="task">
+      <header>
+        <div>
+          <p class="row">
+            <StatusLabel status={task.status} isLive={running && card !== undefined && groupOf(card) === 'running'} />
+            <span class="id">{taskId}</span>
+            {task.archived && <span class="tag">Archived</span>}
+          </p>
+          <h2>{title}</h2>
+          {!question && task.reason && <p class="hint prose">{task.reason}</p>}
+          {progress?.unproven && <p class="asking prose">Unproven: {progress.unproven}</p>}
+        </div>
+        {!task.archived && <Orders task={task} />}
+      </header>
+      <div class="body">
+        {question && <QuestionForm key={question.id} question={question} hasDiff={task.kept_work !== undefined} />}
+        <FlowSteps task={task} />
+        <TaskTabs task={task} />
+      </div>
+      <aside>
+        <Panel title="About">
+          {texts.map((text) => (
+            <p key={text} class="prose">
+              {text}
+            </p>
+          ))}
+          <dl>
+            <Fact label="Criteria" items={toList(details.acceptance_criteria)} />
+            <Fact
+              label="Mode"
+              items={toList([details.suggested_mode, details.tier, details.runner].filter(Boolean).join(', '))}
+            />
+            <Fact
+              label="Verify"
+              items={toList(details.verify).map((command) => <code key={command}>{command}</code>)}
+            />
+            <Links label="After" ids={task.dependencies ?? []} />
+            <Links label="Needed by" ids={task.dependents} />
+            <Links label="Part of" ids={toList(task.parentTaskId)} />
+            <Links label="Subtasks" ids={task.children} />
+            <Fact
+              label="Commit"
+              items={toList(progress?.commit).map((commit) => <code key={commit}>{commit.slice(0, 10)}</code>)}
+            />
+            <Fact label="Verdict" items={toList(task.validation_result)} />
+            <Fact label="Assumptions" items={progress?.assumptions ?? []} />
+            <Fact
+              label="Findings"
+              items={(progress?.findings ?? []).map(({ severity, detail }) => `${severity}: ${detail}`)}
+            />
+          </dl>
+        </Panel>
+        <Panel title="Spend" aside={<strong>{dollars(task.spend)}</strong>}>
+          <Shares table={task.spend.by_mode} />
+          {task.spend.tokens > 0 && (
+            <p class="hint">
+              {task.spend.tokens.toLocaleString()} tokens on{' '}
+              {Object.keys(task.spend.by_model).join(', ') || 'an unnamed model'}
+            </p>
+          )}
+        </Panel>
+      </aside>
+    </div>
+  );
+}
+
+function Orders({ task }: { task: TaskPage }): JSX.Element {
+  const { act, running, byId } = useProject();
+  const { taskId: id, status, priority = 'P3' } = task;
+  const mayRetry =
+    status !== 'Pending' && status !== 'Implemented' && (status !== 'In Progress' || task.remedy !== undefined);
+  return (
+    <div class="row orders">
+      {!isClosed(task) && (
+        <select
+          aria-label="Priority"
+          value={priority}
+          onChange={({ currentTarget }) => act({ type: 'prioritise', id, priority: currentTarget.value })}
+        >
+          <PriorityOptions />
+        </select>
+      )}
+      {!running && byId.get(id)?.ready && (
+        <ActionButton icon={Play} action={{ type: 'start', only: id }}>
+          Run only this
+        </ActionButton>
+      )}
+      {mayRetry && (
+        <ActionButton icon={RotateCcw} action={{ type: 'retry', id }}>
+          {isDone(task) ? 'Run again' : 'Retry'}
+        </ActionButton>
+      )}
+      {!isClosed(task) && (
+        <ActionButton icon={Ban} action={{ type: 'cancel', id }}>
+          Cancel task
+        </ActionButton>
+      )}
+    </div>
+  );
+}
+
+export function PriorityOptions(): JSX.Element {
+  const names = { P1: 'first', P2: 'high', P3: 'normal', P4: 'last' };
+  return (
+    <>
+      {Object.entries(names).map(([priority, name]) => (
+        <option key={priority} value={priority}>
+          {priority}, {name}
+        </option>
+      ))}
+    </>
+  );
+}
+
+function Links({ label, ids }: { label: string; ids: readonly string[] }): JSX.Element | null {
+  const links = ids.slice(0, MOST_LINKS).map((id) => <TaskLink key={id} taskId={id} />);
+  return (
+    <Fact label={label} items={ids.length > MOST_LINKS ? [...links, `and ${ids.length - MOST_LINKS} more`] : links} />
+  );
+}
+
+function Fact({ label, items }: { label: string; items: readonly ComponentChildren[] }): JSX.Element | null {
+  return items.length === 0 ? null : (
+    <div>
+      <dt>{label}</dt>
+      {items.map((item, index) => (
+        <dd key={index}>{item}</dd>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,171 @@
+import { basename, join } from 'node:path';
+import { loadCatalog } from '../catalog/load-catalog.ts';
+import type { Catalog } from '../core/catalog.ts';
+import { digestOf } from '../core/digest.ts';
+import { buildGraph } from '../core/graph.ts';
+import { longestPath } from '../core/plan-shape.ts';
+import { type Problem, valueOrThrow } from '../core/problem.ts';
+import { emptySpendReport } from '../core/spend.ts';
+import { headline } from '../core/text.ts';
+import type { Task } from '../generated/formats.ts';
+import { stampOf } from '../platform/files.ts';
+import { attemptOutput } from '../project/attempt-log.ts';
+import { isRunUnderWay } from '../project/background-run.ts';
+import { inboxOf } from '../project/inbox.ts';
+import { statusOf } from '../project/status.ts';
+import { sizeOf } from '../runners/output-tail.ts';
+import { attemptFiles } from '../store/attempt-files.ts';
+import type { Layout } from '../store/layout.ts';
+import { type PlanView, readPlan, viewOf } from '../store/plan-file.ts';
+import { PlanMemory } from '../store/plan-memory.ts';
+import { isAnswered, readQuestions } from '../store/question-files.ts';
+import type { LiveAttempt, Snapshot, TaskCard } from './protocol.ts';
+import { Reading, stampsIn } from './reading.ts';
+import { Runs } from './runs.ts';
+
+const MOST_PROBLEMS = 10;
+const ACTIVITY_BYTES = 16_000;
+
+type Plan = Pick<Snapshot, 'project' | 'tasks' | 'longest_path'> & { source: Task[] };
+type Asked = Pick<Snapshot, 'questions' | 'requests' | 'problems'>;
+
+/** The project as the page shows it, read from its files alone, so that it needs no coordinator. */
+export class ProjectView {
+  runFailure: Problem[] = [];
+  readonly #layout: Layout;
+  readonly #catalog: Reading<Catalog | undefined>;
+  readonly #plan: Reading<Plan | undefined>;
+  readonly #asked: Reading<Asked>;
+  readonly #runs: Reading<ReturnType<Runs['read']>>;
+  readonly #attempts: Reading<LiveAttempt[]>;
+
+  constructor(layout: Layout) {
+    this.#layout = layout;
+    const planStamp = (): string => stampOf(layout.overview) + stampsIn(new PlanMemory(layout).folder, layout.archive);
+    const runs = new Runs(layout);
+    this.#catalog = new Reading<Catalog | undefined>(
+      undefined,
+      () => stampOf(layout.config) + stampOf(layout.localConfig) + stampsIn(layout.modes, layout.flows),
+      () => valueOrThrow(loadCatalog(layout)),
+    );
+    this.#plan = new Reading<Plan | undefined>(undefined, planStamp, () => planOf(layout, readPlan(layout)));
+    this.#asked = new Reading<Asked>(
+      { questions: [], requests: [], problems: [] },
+      () =>
+        stampsIn(layout.questions) +
+        this.#tasks().flatMap(({ status, progress }) => (status === 'Blocked' && progress?.question) || []),
+      () => askedOf(layout, this.#tasks()),
+    );
+    this.#runs = new Reading<ReturnType<Runs['read']>>(
+      { run: null, earlier_runs: [], spend: emptySpendReport() },
+      () => stampsIn(layout.journal, join(layout.run, 'budgets')),
+      () => runs.read(),
+    );
+    this.#attempts = new Reading<LiveAttempt[]>(
+      [],
+      () => JSON.stringify(this.#running()),
+      () => this.#running().map((attempt) => ({ ...attempt, activity: this.#activityOf(attempt.id) })),
+    );
+  }
+
+  /** The last that could be loaded. */
+  get catalog(): Catalog | undefined {
+    return this.#catalog.refresh();
+  }
+
+  /** A part that has not changed is the same object as before. */
+  snapshot(): Snapshot {
+    const { catalog } = this;
+    const plan = this.#plan.refresh() ?? this.#recallPlan();
+    const asked = this.#asked.refresh();
+    const runs = this.#runs.refresh();
+    const attempts = this.#attempts.refresh();
+    const readings = [this.#plan, this.#catalog, asked, this.#asked, this.#runs, this.#attempts];
+    const offered = (entries: Iterable<[string, { internal?: boolean }]> = []): string[] =>
+      [...entries].flatMap(([name, { internal }]) => (internal ? [] : [name]));
+    return {
+      project: plan.project,
+      tasks: plan.tasks,
+      longest_path: plan.longest_path,
+      ...asked,
+      ...runs,
+      attempts,
+      problems: readings.flatMap(({ problems }) =>
+        problems.filter(({ severity }) => severity === 'error').slice(0, MOST_PROBLEMS),
+      ),
+      run_failure: this.runFailure,
+      running: isRunUnderWay(this.#layout),
+      catalog: {
+        modes: offered(catalog?.modes),
+        flows: offered(catalog?.flows),
+        default_mode: catalog?.config.default_mode,
+        budget_usd: catalog?.config.budget_usd,
+        manual: catalog?.config.autonomy === 'manual',
+      },
+    };
+  }
+
+  /** The overview was broken before the page was opened: the last good state is the one that taskbus last wrote. */
+  #recallPlan(): Plan {
+    const layout = this.#layout;
+    try {
+      this.#plan.value = planOf(
+        layout,
+        viewOf(layout, { bytes: new PlanMemory(layout).read().lastSeen ?? Buffer.alloc(0), stamp: '' }),
+      );
+    } catch {
+      this.#plan.value = {
+        project: { name: basename(layout.root), archived: 0 },
+        tasks: [],
+        longest_path: [],
+        source: [],
+      };
+    }
+    return this.#plan.value;
+  }
+
+  #tasks(): Task[] {
+    return this.#plan.value?.source ?? [];
+  }
+
+  #running(): Omit<LiveAttempt, 'activity'>[] {
+    return this.#tasks().flatMap(({ taskId, progress }) =>
+      (progress?.running ?? []).map(({ id, number }) => {
+        const { stdout, stderr, brief } = attemptFiles(this.#layout, id);
+        return { id, taskId, number, bytes: sizeOf(brief) + sizeOf(stdout) + sizeOf(stderr) };
+      }),
+    );
+  }
+
+  #activityOf(id: string): string {
+    const output = attemptOutput(this.#layout, this.#catalog.value?.config, id, ACTIVITY_BYTES);
+    return headline(output.slice(output.lastIndexOf('\n') + 1));
+  }
+}
+
+function planOf(layout: Layout, view: PlanView): Plan {
+  const source = view.overview.tasks;
+  const graph = buildGraph(source);
+  const { project_name: name = basename(layout.root), goal, archived, ready, tasks } = statusOf(view, graph);
+  const isReady = new Set(ready);
+  const cards = tasks.map((line, index): TaskCard => {
+    const task = source[index];
+    const stage = task?.progress?.stage;
+    return {
+      ...line,
+      description: headline(line.description, 300),
+      ready: isReady.has(line.taskId) || undefined,
+      delegated: stage === 'children' || (stage === undefined && graph.children.has(line.taskId)) || undefined,
+      version: digestOf(task).slice(0, 8),
+    };
+  });
+  return { project: { name, goal, archived }, tasks: cards, longest_path: longestPath(graph), source };
+}
+
+function askedOf(layout: Layout, tasks: readonly Task[]): Asked {
+  const requests = readQuestions(layout)
+    .questions.filter(isAnswered)
+    .filter(({ kind, closed }) => kind === 'request' && !closed)
+    .map(({ request, answer }) => headline(request ?? answer));
+  return { ...inboxOf(layout, tasks), requests };
+}

@@ -1,0 +1,42 @@
+import { join } from 'node:path';
+import { messageOf, type Problem, TaskbusError } from '../core/problem.ts';
+import { namesIn, stampOf } from '../platform/files.ts';
+
+/** A value made from files: made again only when they change, and kept as it was while they are broken. */
+export class Reading<T> {
+  value: T;
+  problems: Problem[] = [];
+  readonly #stamp: () => string;
+  readonly #read: () => T;
+  #seen: string | undefined;
+
+  constructor(initial: T, stamp: () => string, read: () => T) {
+    this.value = initial;
+    this.#stamp = stamp;
+    this.#read = read;
+  }
+
+  refresh(): T {
+    try {
+      const stamp = this.#stamp();
+      if (stamp === this.#seen) return this.value;
+      this.#seen = stamp;
+      this.value = this.#read();
+      this.problems = [];
+    } catch (error) {
+      this.problems = problemsOf(error);
+    }
+    return this.value;
+  }
+}
+
+/** Changes whenever a file in one of the folders does. */
+export function stampsIn(...folders: string[]): string {
+  return folders.flatMap((folder) => namesIn(folder).map((name) => name + stampOf(join(folder, name)))).join();
+}
+
+export function problemsOf(error: unknown): Problem[] {
+  return error instanceof TaskbusError
+    ? error.problems
+    : [{ severity: 'error', message: `taskbus met a fault of its own: ${messageOf(error)}` }];
+}

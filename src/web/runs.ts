@@ -1,0 +1,116 @@
+import { basename, join } from 'node:path';
+import type { Spend, SpendReport } from '../core/run-event.ts';
+import { addToReport, emptySpendReport, noSpend } from '../core/spend.ts';
+import { readIfPresent, stampOf } from '../platform/files.ts';
+import { type JournalEntry, journalFiles, readJournalFile } from '../store/journal.ts';
+import type { Layout } from '../store/layout.ts';
+import type { RunRecord, Snapshot, TimedAttempt } from './protocol.ts';
+
+const MOST_RUNS = 10;
+const MOST_ATTEMPTS = 300;
+const MOST_NOTICES = 8;
+
+interface Digest {
+  stamp: string;
+  spend: SpendReport;
+  /** A command's file and a sync's are no run's. */
+  run?: RunRecord;
+}
+
+/** The journal as runs and spend. A file is read again only when it has changed. */
+export class Runs {
+  readonly #layout: Layout;
+  #digests = new Map<string, Digest>();
+
+  constructor(layout: Layout) {
+    this.#layout = layout;
+  }
+
+  read(): Pick<Snapshot, 'run' | 'earlier_runs' | 'spend'> {
+    this.#digests = new Map(journalFiles(this.#layout).map((path) => [path, this.#digestOf(path)]));
+    const digests = [...this.#digests.values()];
+    const [run, ...earlier] = digests.flatMap((digest) => digest.run ?? []).sort((a, b) => b.start - a.start);
+    return {
+      run: run ? this.#withCallsSoFar(run) : null,
+      earlier_runs: earlier.slice(0, MOST_RUNS - 1),
+      spend: sumOf(digests.map(({ spend }) => spend)),
+    };
+  }
+
+  #digestOf(path: string): Digest {
+    const stamp = stampOf(path);
+    const known = this.#digests.get(path);
+    if (known?.stamp === stamp) return known;
+    const entries = readJournalFile(path);
+    const spend = emptySpendReport();
+    for (const entry of entries)
+      if (entry.type === 'spent' && entry.usage) addToReport(spend, { ...entry, taskId: undefined });
+    return { stamp, spend, run: runOf(basename(path, '.jsonl'), entries, spend) };
+  }
+
+  /** The journal learns of an attempt's calls at its end, and the budget's file as they are made. */
+  #withCallsSoFar(run: RunRecord): RunRecord {
+    const calls =
+      readIfPresent(join(this.#layout.run, 'budgets', run.name))
+        ?.toString()
+        .split('\n') ?? [];
+    const cost = calls.reduce((sum, line) => sum + (Number(line) || 0), 0);
+    return { ...run, spend: { ...run.spend, cost_usd: Math.max(run.spend.cost_usd, cost) } };
+  }
+}
+
+function runOf(name: string, entries: readonly JournalEntry[], spend: SpendReport): RunRecord | undefined {
+  const started = entries.find((entry) => entry.type === 'run_started');
+  if (!started) return undefined;
+  const ended = entries.findLast((entry) => entry.type === 'run_ended');
+  const pause = entries.findLast((entry) => entry.type === 'paused' || entry.type === 'resumed');
+  const attempts = timelineOf(entries);
+  return {
+    name,
+    start: Date.parse(started.time),
+    last: Date.parse((entries.at(-1) ?? started).time),
+    ended: ended !== undefined,
+    stopped: ended ? ended.summary?.stopped : pause?.type === 'paused' ? pause.reason : undefined,
+    jobs: started.jobs,
+    budget_usd: started.budget_usd,
+    spend,
+    attempts: attempts.slice(-MOST_ATTEMPTS),
+    attempt_count: attempts.length,
+    notices: entries.flatMap((entry) => (entry.type === 'notice' ? [entry.text] : [])).slice(-MOST_NOTICES),
+  };
+}
+
+function timelineOf(entries: readonly JournalEntry[]): TimedAttempt[] {
+  const attempts: TimedAttempt[] = [];
+  const slots: (TimedAttempt | undefined)[] = [];
+  for (const entry of entries) {
+    if (entry.type === 'attempt_started') {
+      const slot = slots.includes(undefined) ? slots.indexOf(undefined) : slots.length;
+      const { taskId, attempt: number, mode, step, time } = entry;
+      const attempt = { taskId, number, who: mode ?? step, slot, start: Date.parse(time) };
+      slots[slot] = attempt;
+      attempts.push(attempt);
+    } else if (entry.type === 'attempt_ended') {
+      const attempt = slots.find((held) => held?.taskId === entry.taskId && held.number === entry.attempt);
+      if (!attempt) continue;
+      Object.assign(attempt, { end: Date.parse(entry.time), status: entry.status, outcome: entry.outcome });
+      slots[attempt.slot] = undefined;
+    }
+  }
+  return attempts;
+}
+
+function sumOf(reports: readonly SpendReport[]): SpendReport {
+  const plus = (a: Spend, b: Spend): Spend => ({
+    cost_usd: a.cost_usd + b.cost_usd,
+    unknown_cost: a.unknown_cost || b.unknown_cost,
+    tokens: a.tokens + b.tokens,
+  });
+  const shares = (by: 'by_mode' | 'by_model'): Record<string, Spend> => {
+    const sums = new Map<string, Spend>();
+    for (const [name, share] of reports.flatMap((report) => Object.entries(report[by])))
+      sums.set(name, plus(sums.get(name) ?? noSpend(), share));
+    return Object.fromEntries(sums);
+  };
+  return { ...reports.reduce(plus, noSpend()), by_task: {}, by_mode: shares('by_mode'), by_model: shares('by_model') };
+}

@@ -1,0 +1,36 @@
+import type { Catalog } from '../core/catalog.ts';
+import { TaskbusError } from '../core/problem.ts';
+import { findArtifact } from '../project/artifacts.ts';
+import { diff } from '../project/review.ts';
+import { show } from '../project/show.ts';
+import type { Layout } from '../store/layout.ts';
+import type { TaskPage } from './protocol.ts';
+
+const MOST_DIFF_CHARACTERS = 300_000;
+
+export async function taskPage(layout: Layout, catalog: Catalog | undefined, id: string): Promise<TaskPage> {
+  const task = await show(layout, id);
+  const { flow, suggested_mode: mode = catalog?.config.default_mode } = task.delegation_details ?? {};
+  const paths = new Set([
+    ...task.thread.flatMap(({ outputs }) => outputs ?? []),
+    ...(task.result?.output_references ?? []),
+  ]);
+  return {
+    ...task,
+    flow: typeof flow === 'string' ? catalog?.flows.get(flow) : (flow ?? { steps: { work: { mode } } }),
+    ...(task.kept_work || task.progress?.commit ? await diffOf(layout, task.taskId) : { diff: '' }),
+    outputs: [...paths].map((path) => ({ path, is_artifact: findArtifact(layout, path) !== undefined })),
+  };
+}
+
+async function diffOf(layout: Layout, taskId: string): Promise<Pick<TaskPage, 'diff' | 'diff_note'>> {
+  try {
+    const whole = (await diff(layout, taskId)).diff;
+    if (whole.length <= MOST_DIFF_CHARACTERS) return { diff: whole };
+    const start = whole.slice(0, whole.lastIndexOf('\n', MOST_DIFF_CHARACTERS));
+    return { diff: start, diff_note: `This is only the start of the change. For all of it: taskbus diff ${taskId}` };
+  } catch (error) {
+    if (!(error instanceof TaskbusError)) throw error;
+    return { diff: '', diff_note: error.message };
+  }
+}
