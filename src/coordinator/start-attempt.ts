@@ -1,7 +1,7 @@
 import { renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { sandboxFor } from '../checks/sandbox-policy.ts';
-import { type Mode, writesProject } from '../core/catalog.ts';
+import { confinedTo, type Mode, writesProject } from '../core/catalog.ts';
 import type { AttemptOrder, ModeWork } from '../core/events.ts';
 import { fileStem } from '../core/ids.ts';
 import type { Task } from '../generated/formats.ts';
@@ -113,7 +113,7 @@ async function briefAgent(
   const { outcomes } = order;
   return runner.program({
     config: catalog.config,
-    mode,
+    mode: confinedTo(mode, work.edit),
     work: allowed,
     task,
     outcomes,

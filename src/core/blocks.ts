@@ -1,21 +1,26 @@
-import type { Result } from '../generated/formats.ts';
-import { labelKey } from './flow.ts';
+import type { Result, Task } from '../generated/formats.ts';
+import { writesProject } from './catalog.ts';
+import { type Flow, labelKey } from './flow.ts';
 import { climb } from './ladder.ts';
 import { startDetour } from './moves.ts';
-import { detourFlow } from './position.ts';
+import { currentStep, detourFlow, modeOf } from './position.ts';
 import { halt } from './questions.ts';
+import type { State } from './state.ts';
 import { headline } from './text.ts';
-import { progressIn, report, type Turn, update } from './turn.ts';
+import { progressIn, report, type Turn, taskIn, update } from './turn.ts';
 
 export const HALTING_KINDS: readonly string[] = ['environment', 'decision', 'unsafe'];
 const MOST_DETOURS = 3;
+const GO_ON = 'No other mode takes this up. State an assumption, and go on.';
 
 /** "Blocked" is mostly routing: another mode does its part, and the step resumes. Three kinds wait for a person. */
-export function takeBlock(turn: Turn, taskId: string, result: Result): void {
+export function takeBlock(turn: Turn, taskId: string, result: Result, input?: string): void {
   const kind = result.blocked_on && labelKey(result.blocked_on.kind);
   const said = result.blocked_on?.detail ?? result.error_message ?? result.summary;
-  const to = kind !== undefined && HALTING_KINDS.includes(kind) ? undefined : routeOf(turn, kind, result);
-  if (to === undefined) {
+  const halts = kind !== undefined && HALTING_KINDS.includes(kind);
+  const to = halts ? undefined : routeOf(turn.state, taskIn(turn, taskId), kind, result);
+  // A block that names no kind and no mode may be any of the three, and only a person can tell.
+  if (halts || (to === undefined && kind === undefined && result.status === 'Blocked')) {
     const reason = result.questions?.join('\n') || said || 'The agent reported that it is blocked, and gave no reason.';
     const details = [...new Set([said, result.summary])].filter((text) => text && text !== reason).join('\n\n');
     return halt(turn, taskId, { reason, details: details || undefined });
@@ -24,14 +29,31 @@ export function takeBlock(turn: Turn, taskId: string, result: Result): void {
   const { visits, detour } = progressIn(turn, taskId);
   const reason = `Blocked${kind ? ` on ${kind}` : ''}${said ? `: ${headline(said)}` : '.'}`;
   const count = (visits?.[`>${to}`] ?? 0) + 1;
-  if (detour || count > MOST_DETOURS) return climb(turn, taskId, { reason, details: said });
+  if (to === undefined || detour || count > MOST_DETOURS) {
+    const details = [said, ...(result.questions ?? []), GO_ON].filter(Boolean).join('\n');
+    return climb(turn, taskId, { reason, details, input });
+  }
   report(turn, { type: 'set_back', taskId, reason, next: `handing it to ${to}` });
   update(turn, taskId, { visits: { ...visits, [`>${to}`]: count } });
   startDetour(turn, taskId, to, 'blocked');
 }
 
-function routeOf(turn: Turn, kind: string | undefined, result: Result): string | undefined {
-  const routes = Object.entries(turn.state.settings.catalog.config.blocked);
+function routeOf(state: State, task: Task, kind: string | undefined, result: Result): string | undefined {
+  const routes = Object.entries(state.settings.catalog.config.blocked);
   const candidates = [result.recommended_mode, routes.find(([key]) => labelKey(key) === kind)?.[1]];
-  return candidates.find((to) => to !== undefined && typeof detourFlow(turn.state, to) !== 'string');
+  // A flow that has only read so far may have promised to change nothing.
+  const mustNotWrite = currentStep(state, task)?.read_only && !task.progress?.wrote;
+  return candidates.find((to) => {
+    const flow = to === undefined ? undefined : detourFlow(state, to);
+    return typeof flow === 'object' && !(mustNotWrite && mayWrite(state, task, flow));
+  });
+}
+
+/** A check may run its `fix` command. */
+function mayWrite(state: State, task: Task, flow: Flow): boolean {
+  return [...flow.steps.values()].some(
+    (step) =>
+      (step.run ?? step.checks) !== undefined ||
+      (!step.read_only && writesProject(modeOf(state, task, step)?.edit ?? [])),
+  );
 }

@@ -60,3 +60,8 @@ export function findMode(catalog: Pick<Catalog, 'modes'>, name: string): Mode | 
 export function writesProject(edit: readonly string[]): boolean {
   return edit.some((glob) => !glob.startsWith('.state/') && !glob.startsWith('!'));
 }
+
+/** A shell can write anything, so a coder loses it in a step that forbids writing. A validator's is there to read. */
+export function confinedTo(mode: Mode, edit: readonly string[]): Mode {
+  return mode.shell && writesProject(mode.edit) && !writesProject(edit) ? { ...mode, shell: false } : mode;
+}

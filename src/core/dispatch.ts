@@ -55,7 +55,7 @@ function startChecking(turn: Turn): boolean {
       startStep(turn, task, { id: freshId(state), holder: task.progress.claim.holder });
       started = true;
     } else if (task && wished === 'step' && isCheckStep(state, task) && !state.agenda.sleeping.has(id)) {
-      if (folderIsBusy || started || !hasFreeSlot(state)) continue;
+      if (folderIsBusy || started || !hasFreeSlot(state) || isOutranked(state, task)) continue;
       state.agenda.toCheck.delete(id);
       startChecks(turn, task);
       return true;
@@ -69,19 +69,32 @@ function startChecking(turn: Turn): boolean {
 function chooseTask(state: State): Task | undefined {
   const supervised = headOf(state, 'supervision');
   if (supervised && mayUseFolder(state, supervised)) return supervised;
-  const { agenda, graph } = state;
-  const heads = QUEUES.flatMap((queue) => {
-    const task = headOf(state, queue);
-    const cap = state.settings.catalog.config.queues[queue] ?? Number.POSITIVE_INFINITY;
-    return task && count(state, (job) => job.queue === queue) < cap && mayUseFolder(state, task)
-      ? [{ queue, task }]
-      : [];
-  }).sort((a, b) => compareUrgency(graph, a.task, b.task));
+  const { agenda } = state;
+  const heads = headsOf(state);
   if (heads[0]?.task.priority !== 'P1')
     heads.sort((a, b) => agenda.rotation.indexOf(a.queue) - agenda.rotation.indexOf(b.queue));
   const [chosen] = heads;
   if (chosen) agenda.rotation = [...agenda.rotation.filter((queue) => queue !== chosen.queue), chosen.queue];
   return chosen?.task;
+}
+
+/** The first task of each queue that may start one, the most urgent first. */
+function headsOf(state: State): { queue: Queue; task: Task }[] {
+  return QUEUES.flatMap((queue) => {
+    const task = headOf(state, queue);
+    const cap = state.settings.catalog.config.queues[queue] ?? Number.POSITIVE_INFINITY;
+    return task && count(state, (job) => job.queue === queue) < cap && mayUseFolder(state, task)
+      ? [{ queue, task }]
+      : [];
+  }).sort((a, b) => compareUrgency(state.graph, a.task, b.task));
+}
+
+/** A check step finishes work that is paid for, so it gives way only to supervision and to a P1 task. */
+function isOutranked(state: State, task: Task): boolean {
+  if (state.spentUsd >= state.settings.budgetUsd) return false;
+  const supervised = headOf(state, 'supervision');
+  if (supervised && mayUseFolder(state, supervised)) return true;
+  return task.priority !== 'P1' && headsOf(state)[0]?.task.priority === 'P1';
 }
 
 /** No new writer starts while checks run or wait to, or they would wait for ever. */

@@ -1,13 +1,15 @@
 import type { Result, Task } from '../generated/formats.ts';
 import { takeBlock } from './blocks.ts';
-import type { CoreEvent, Ending } from './events.ts';
+import type { CoreEvent, Ending, Setback } from './events.ts';
 import { failureTarget, type Step, targetOf } from './flow.ts';
 import { climb, waitOutLimit } from './ladder.ts';
+import { forgetFailure, keepFailure } from './last-failure.ts';
 import { goTo, makeDue } from './moves.ts';
-import { currentStep, positionOf } from './position.ts';
+import { currentStep, mainFlow, positionOf } from './position.ts';
 import { halt } from './questions.ts';
 import { isBlock, judge, remember, takeDigest, takeResult } from './results.ts';
 import type { Job } from './state.ts';
+import { recordSubtasks } from './subtask-fate.ts';
 import { headline } from './text.ts';
 import { note, progressIn, report, setStatus, type Turn, taskIn, update } from './turn.ts';
 import { tokensOf, type Usage } from './usage.ts';
@@ -52,8 +54,9 @@ export function endAttempt(turn: Turn, job: Job, { ending, usage, input }: Attem
   if (gaveUp && job.holder !== undefined && job.holder === progressIn(turn, taskId).claim?.holder)
     update(turn, taskId, { claim: undefined });
   const task = taskIn(turn, taskId);
-  // Another branch of its step may have moved the task on, and this one then runs again if it must.
-  if (task.status !== 'In Progress' || positionOf(task) !== attempt.position) return;
+  if (task.status !== 'In Progress' || positionOf(task) !== attempt.position) {
+    return result && keepLateBranch(turn, task, attempt, result);
+  }
   const step = currentStep(turn.state, task);
   if (step) follow(turn, task, { step, attempt, input }, ending);
   else makeDue(turn, taskId);
@@ -65,6 +68,7 @@ export function endChecks(turn: Turn, { taskId }: Job, { outcome, reason, detail
   report(turn, { type: 'checked', taskId, outcome, reason });
   note(turn, taskId, { kind: 'checks', step: step.name, outcome, text: reason, details });
   const passed = outcome !== 'fail' && outcome !== 'timeout';
+  noteVerdict(turn, taskId, passed, { reason, details });
   goTo(turn, taskId, step.outcomes.get(outcome) ?? (passed ? targetOf(step, 'pass') : failureTarget(step)), reason);
 }
 
@@ -84,6 +88,7 @@ function follow(turn: Turn, task: Task, at: { step: Step; attempt: Attempt; inpu
         text,
         details: ending.output,
       });
+      noteVerdict(turn, taskId, ending.passed, { reason: text, details: ending.output });
       return goTo(turn, taskId, ending.passed ? targetOf(step, 'pass') : failureTarget(step), text);
     }
     case 'invalid':
@@ -93,6 +98,7 @@ function follow(turn: Turn, task: Task, at: { step: Step; attempt: Attempt; inpu
         details: ending.details,
         invalid: ending.kind === 'invalid',
         input,
+        branch: attempt.branch,
       });
     case 'halted':
       note(turn, taskId, { kind: 'setback', attempt: attempt.number, text: ending.reason, details: ending.details });
@@ -103,7 +109,7 @@ function follow(turn: Turn, task: Task, at: { step: Step; attempt: Attempt; inpu
         text: `Attempt ${attempt.number} was interrupted, and its partial work is kept. ${ending.reason}`,
       });
       update(turn, taskId, { interrupted: true });
-      if (ending.limited) return waitOutLimit(turn, taskId, ending.reason, ending.limited.seconds);
+      if (ending.limited) return waitOutLimit(turn, taskId, ending.reason, ending.limited.seconds, attempt.branch);
       if (task.progress?.running) return makeDue(turn, taskId);
       return setStatus(turn, taskId, 'Pending', { stage: 'due' }, { reason: ending.reason });
   }
@@ -112,14 +118,9 @@ function follow(turn: Turn, task: Task, at: { step: Step; attempt: Attempt; inpu
 /** A parallel step goes on when its last branch has reported, by the worst of their outcomes. */
 function takeBranch(turn: Turn, taskId: string, step: Step, branch: number, result: Result): void {
   if (isBlock(result)) return takeBlock(turn, taskId, result);
-  if (result.planned_subtasks?.length || result.proposals?.length) {
-    return climb(turn, taskId, {
-      reason: 'A branch of a parallel step cannot plan subtasks. Report findings instead.',
-      invalid: true,
-    });
-  }
   const judged = judge(result, step);
-  if ('reason' in judged) return climb(turn, taskId, judged);
+  if ('reason' in judged) return climb(turn, taskId, { ...judged, branch });
+  recordSubtasks(turn, taskId, result);
   const branches = { ...progressIn(turn, taskId).branches, [branch]: judged.outcome ?? '' };
   const outcomes = Object.values(branches);
   if (outcomes.length < (step.parallel?.length ?? 0)) {
@@ -127,7 +128,27 @@ function takeBranch(turn: Turn, taskId: string, step: Step, branch: number, resu
   }
   const worst = [...step.outcomes.keys()].findLast((label) => outcomes.includes(label));
   update(turn, taskId, { branches: undefined });
+  forgetFailure(turn, taskId);
   goTo(turn, taskId, targetOf(step, worst), `The step "${step.name}" ended in ${worst}.`);
+}
+
+/** Another branch has taken the task to a question or a detour. This one's verdict is paid for, and waits for its return. */
+function keepLateBranch(turn: Turn, task: Task, { branch, position }: Attempt, result: Result): void {
+  const flow = mainFlow(turn.state, task);
+  const step = typeof flow === 'string' || task.progress?.step !== position ? undefined : flow.steps.get(position);
+  if (branch === undefined || !step || isBlock(result)) return;
+  const judged = judge(result, step);
+  if ('reason' in judged) return;
+  const branches = { ...task.progress?.branches, [branch]: judged.outcome ?? '' };
+  // The last branch must be one that ends at the step, since it moves the task on.
+  if (Object.keys(branches).length >= (step.parallel?.length ?? 0)) return;
+  recordSubtasks(turn, task.taskId, result);
+  update(turn, task.taskId, { branches });
+}
+
+function noteVerdict(turn: Turn, taskId: string, passed: boolean, verdict: Setback): void {
+  if (passed) forgetFailure(turn, taskId);
+  else keepFailure(turn, taskId, verdict);
 }
 
 function charge(turn: Turn, taskId: string, usage: readonly Usage[]): void {

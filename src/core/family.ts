@@ -9,8 +9,14 @@ import { isClosed, isFailed } from './statuses.ts';
 import { plural } from './text.ts';
 import { callOff, note, progressIn, report, setStatus, type Turn, taskIn, update } from './turn.ts';
 
-/** Adds planned subtasks to the plan. They wait until their parent's change has landed. */
-export function adoptChildren(turn: Turn, parentId: string, children: readonly Task[], outcome: string): void {
+/** Adds planned subtasks to the plan. With `lands`, they wait until their parent's change has landed. */
+export function adoptChildren(
+  turn: Turn,
+  parentId: string,
+  children: readonly Task[],
+  outcome: string,
+  lands: boolean,
+): void {
   const { state } = turn;
   dropUnstartedPlan(turn, parentId, new Set(children.map((child) => child.taskId)));
   const added = children.filter((child) => !state.graph.tasks.has(child.taskId));
@@ -21,7 +27,9 @@ export function adoptChildren(turn: Turn, parentId: string, children: readonly T
     report(turn, { type: 'task_added', taskId, description, parentTaskId: parentId, by: 'coordinator' });
   }
   turn.reshaped = true;
-  requestLanding(turn, parentId, { outcome });
+  if (lands) return requestLanding(turn, parentId, { outcome });
+  update(turn, parentId, { outcome });
+  releaseChildren(turn, parentId);
 }
 
 /** Cancels the subtasks of a plan that was never let go, because it was turned down or replaced. */

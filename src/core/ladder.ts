@@ -1,6 +1,7 @@
 import type { Override, Tier } from '../generated/formats.ts';
 import { digestOf } from './digest.ts';
 import type { ModeWork, Setback } from './events.ts';
+import { keepFailure } from './last-failure.ts';
 import { giveUp, makeDue, startDetour } from './moves.ts';
 import { currentStep, modeOf, positionOf, workOf } from './position.ts';
 import { askForHelp } from './questions.ts';
@@ -15,6 +16,8 @@ export interface Failure extends Setback {
   invalid?: boolean;
   /** Identifies the code that failed, where that is known. */
   input?: string;
+  /** Of a parallel step. */
+  branch?: number;
 }
 
 /** The task's step failed: retry, then a stronger model or runner, then the supervisor, then a person. */
@@ -23,13 +26,15 @@ export function climb(turn: Turn, taskId: string, failure: Failure): void {
   const before = progressIn(turn, taskId);
   if (before.detour?.reason === 'supervision') return abandonSupervision(turn, taskId, failure);
 
-  const work = currentWork(turn, taskId);
+  const work = currentWork(turn, taskId, failure.branch);
   const failures = (before.failures ?? 0) + 1;
   const digest = digestOf([
+    positionOf(taskIn(turn, taskId)),
     work?.mode,
     work?.tier,
     work?.runner,
     failure.input,
+    failure.branch,
     failure.reason,
     timeless(failure.details),
   ]);
@@ -40,6 +45,7 @@ export function climb(turn: Turn, taskId: string, failure: Failure): void {
     error: headline(failure.reason, 300),
     interrupted: undefined,
   });
+  keepFailure(turn, taskId, failure);
   note(turn, taskId, { kind: 'setback', attempt: before.attempts, text: failure.reason, details: failure.details });
   const announce = (next: string): void => report(turn, { type: 'set_back', taskId, reason: failure.reason, next });
 
@@ -64,13 +70,13 @@ export function climb(turn: Turn, taskId: string, failure: Failure): void {
     if (startDetour(turn, taskId, retry.supervisor, 'supervision')) return;
   }
   announce('asking you');
-  askForHelp(turn, taskId, failure);
+  askForHelp(turn, taskId);
 }
 
 /** A usage limit costs no retry: the fallback runner takes over, or the task waits. */
-export function waitOutLimit(turn: Turn, taskId: string, reason: string, seconds: number): void {
+export function waitOutLimit(turn: Turn, taskId: string, reason: string, seconds: number, branch?: number): void {
   const { fallback } = turn.state.settings.catalog.config;
-  const work = currentWork(turn, taskId);
+  const work = currentWork(turn, taskId, branch);
   const movesOn = fallback !== undefined && work !== undefined && work.runner !== fallback;
   const next = movesOn ? `moving to the runner ${fallback}` : `waiting ${seconds} s`;
   report(turn, { type: 'set_back', taskId, reason, next: `${next}, at no cost in retries` });
@@ -82,14 +88,13 @@ export function waitOutLimit(turn: Turn, taskId: string, reason: string, seconds
 export function runOut(turn: Turn, taskId: string): void {
   const { max_attempts: most, retry } = turn.state.settings.catalog.config;
   const reason = `It has started ${most} attempts, which is all that max_attempts allows.`;
-  if (retry.escalate) askForHelp(turn, taskId, { reason, details: progressIn(turn, taskId).error });
+  if (retry.escalate) askForHelp(turn, taskId, reason);
   else giveUp(turn, taskId, 'Failed', reason);
 }
 
 function abandonSupervision(turn: Turn, taskId: string, failure: Failure): void {
-  const reason = progressIn(turn, taskId).error ?? failure.reason;
   update(turn, taskId, { detour: undefined });
-  askForHelp(turn, taskId, { reason, details: `The supervisor could not help: ${failure.reason}` });
+  askForHelp(turn, taskId, `The supervisor could not help. ${failure.reason}`);
 }
 
 function strongerThan(turn: Turn, taskId: string, work: ModeWork): Override | undefined {
@@ -105,10 +110,10 @@ function overriding(turn: Turn, taskId: string, change: Omit<Override, 'step'>):
   return { ...(task.progress?.override?.step === step && task.progress.override), ...change, step };
 }
 
-function currentWork(turn: Turn, taskId: string): ModeWork | undefined {
+function currentWork(turn: Turn, taskId: string, branch: number | undefined): ModeWork | undefined {
   const task = taskIn(turn, taskId);
   const step = currentStep(turn.state, task);
-  const mode = step && modeOf(turn.state, task, step);
+  const mode = step && modeOf(turn.state, task, step, branch);
   return step && mode && workOf(turn.state, task, step, mode);
 }
 

@@ -1,5 +1,6 @@
 import type { Detour } from '../generated/formats.ts';
 import { END, FAIL, type Step } from './flow.ts';
+import { failureText } from './last-failure.ts';
 import { activeFlow, detourFlow, positionOf } from './position.ts';
 import { ask, askForHelp } from './questions.ts';
 import { freshId } from './state.ts';
@@ -24,6 +25,7 @@ export const NOWHERE: ProgressPatch = {
   by_hand: undefined,
   claim: undefined,
   error: undefined,
+  last_failure: undefined,
 };
 
 /** Gives a task its whole allowance again, as only a person may. */
@@ -131,15 +133,13 @@ function arrive(turn: Turn, taskId: string, step: Step): void {
     question: step.ask,
     options: labels.map((label) => ({ label })),
     free_text: step.next !== undefined,
-    details: findingsOf(turn, taskId),
+    details: [findingsOf(turn, taskId), failureText(turn, taskId)].filter(Boolean).join('\n\n') || undefined,
   });
 }
 
 function endDetour(turn: Turn, taskId: string, detour: Detour, failure: string | undefined): void {
   update(turn, taskId, { detour: undefined, interrupted: undefined });
-  if (detour.reason === 'supervision' && failure !== undefined) {
-    return askForHelp(turn, taskId, { reason: failure, details: progressIn(turn, taskId).error });
-  }
+  if (detour.reason === 'supervision' && failure !== undefined) return askForHelp(turn, taskId, failure);
   if (failure !== undefined)
     note(turn, taskId, { kind: 'note', text: `${detour.to} did not clear the block. ${failure}` });
   makeDue(turn, taskId);

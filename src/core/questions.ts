@@ -1,6 +1,7 @@
 import type { Question, QuestionKind, QuestionOption, Task } from '../generated/formats.ts';
 import type { Setback } from './events.ts';
 import { labelKey } from './flow.ts';
+import { failureText } from './last-failure.ts';
 import { freshId } from './state.ts';
 import { headline, plural } from './text.ts';
 import { progressIn, report, setStatus, type Turn, taskIn, withoutUndefined } from './turn.ts';
@@ -67,8 +68,8 @@ export function haltForSecret(turn: Turn, taskId: string, { reason, details }: S
   });
 }
 
-/** The top of the ladder. */
-export function askForHelp(turn: Turn, taskId: string, { reason, details }: Setback): void {
+/** The top of the ladder. `why` stands above the last failure and its output. */
+export function askForHelp(turn: Turn, taskId: string, why?: string): void {
   const tries = plural(progressIn(turn, taskId).attempts ?? 0, 'attempt');
   ask(turn, taskId, {
     kind: 'stuck',
@@ -76,7 +77,7 @@ export function askForHelp(turn: Turn, taskId: string, { reason, details }: Setb
     question: `"${titleOf(taskIn(turn, taskId))}" is still not done after ${tries}. What should happen next?`,
     options: [{ label: 'retry', description: 'Try again. Or say in your own words what to do differently.' }, CANCEL],
     free_text: true,
-    details: [reason, details].filter(Boolean).join('\n\n'),
+    details: [why, failureText(turn, taskId)].filter(Boolean).join('\n\n'),
   });
 }
 

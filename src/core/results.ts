@@ -5,15 +5,16 @@ import type { ThreadEntry } from './events.ts';
 import { adoptChildren, awaitResearch, dropUnstartedPlan } from './family.ts';
 import { matchOutcome, type Step, targetOf } from './flow.ts';
 import { climb, type Failure } from './ladder.ts';
+import { forgetFailure } from './last-failure.ts';
 import { giveUp, goTo, makeDue, requestLanding } from './moves.ts';
 import { askProposals, proposalErrors } from './proposals.ts';
+import { fateOfSubtasks, recordSubtasks } from './subtask-fate.ts';
 import { planSubtasks } from './subtasks.ts';
-import { headline, someOf } from './text.ts';
+import { headline, newest, someOf } from './text.ts';
 import { note, progressIn, report, type Turn, taskIn, update } from './turn.ts';
 import { applyVerdict, verdictTarget } from './validation.ts';
 
 const MOST_REJECTED_PLANS = 2;
-const MOST_REMARKS = 50;
 
 /** Who reported, and at what. A result with no `step` speaks for the whole task. */
 export interface Reporter {
@@ -29,22 +30,24 @@ export function takeResult(turn: Turn, taskId: string, result: Result, { step, w
   const target = verdictTarget(turn.state, taskId, result);
   if (typeof target === 'string') return climb(turn, taskId, { reason: target, invalid: true, input });
   if (target && result.validation_result_for_target === 'Failed') return applyVerdict(turn, taskId, target, result);
-  if (isBlock(result)) return takeBlock(turn, taskId, result);
+  if (isBlock(result)) return takeBlock(turn, taskId, result, input);
   const judged = judge(result, step);
   if ('reason' in judged) return climb(turn, taskId, { ...judged, input });
 
-  const planned = result.planned_subtasks ?? [];
+  const fate = step && !wrote ? fateOfSubtasks(turn.state, taskIn(turn, taskId), step, judged.outcome) : 'land';
+  if (fate === 'record') recordSubtasks(turn, taskId, result);
+  const { planned_subtasks: planned = [], proposals = [] } = fate === 'record' ? {} : result;
   const plan = planned.length > 0 ? planSubtasks(turn.state, taskIn(turn, taskId), planned) : undefined;
   if (plan && !plan.ok) return rejectPlan(turn, taskId, plan.errors);
-  const { proposals = [] } = result;
   const errors = proposalErrors(turn.state, taskIn(turn, taskId), proposals);
   if (errors.length > 0) return rejectPlan(turn, taskId, errors);
 
   if (target) applyVerdict(turn, taskId, target, result);
   else if (!wrote && passesOwnTask(result, judged.outcome)) update(turn, taskId, { validated: true });
   reroute(turn, taskIn(turn, taskId), result);
+  forgetFailure(turn, taskId);
   if (plan || proposals.length > 0) {
-    adoptChildren(turn, taskId, plan?.children ?? [], judged.outcome ?? '');
+    adoptChildren(turn, taskId, plan?.children ?? [], judged.outcome ?? '', fate === 'land');
     return askProposals(turn, taskId, proposals);
   }
   dropUnstartedPlan(turn, taskId);
@@ -59,7 +62,8 @@ export function takeResult(turn: Turn, taskId: string, result: Result, { step, w
 }
 
 export function isBlock(result: Result): boolean {
-  return result.status === 'Blocked' || (result.blocked_on !== undefined && !claimsSuccess(result));
+  const handsOver = (result.blocked_on ?? result.recommended_mode) !== undefined;
+  return result.status === 'Blocked' || (handsOver && !claimsSuccess(result));
 }
 
 /** The outcome that a result declares, or why its step has not succeeded. */
@@ -115,7 +119,7 @@ export function remember(
     (old) => (old.step !== step || old.severity === 'minor') && !found.some(({ detail }) => detail === old.detail),
   );
   const assumed = new Set([...assumptions, ...(result.assumptions ?? []).map((text) => headline(text, 500))]);
-  update(turn, taskId, { findings: bounded([...standing, ...found]), assumptions: bounded([...assumed]) });
+  update(turn, taskId, { findings: newest([...standing, ...found]), assumptions: newest([...assumed]) });
 }
 
 export function takeDigest(turn: Turn, taskId: string, digest: string | undefined): void {
@@ -165,12 +169,9 @@ function reroute(turn: Turn, { taskId, progress }: Task, result: Result): void {
   });
 }
 
-function detailsOf({ error_message, remaining = [], logs }: Result): string | undefined {
+function detailsOf({ summary, error_message, remaining = [], logs }: Result): string | undefined {
   return (
-    [error_message, ...remaining.map((item) => `Remaining: ${item}`), logs].filter(Boolean).join('\n') || undefined
+    [error_message ?? summary, ...remaining.map((item) => `Remaining: ${item}`), logs].filter(Boolean).join('\n') ||
+    undefined
   );
-}
-
-function bounded<T>(items: T[]): T[] | undefined {
-  return items.length > 0 ? items.slice(-MOST_REMARKS) : undefined;
 }

@@ -6,7 +6,7 @@ import type { Step } from './flow.ts';
 import { runOut } from './ladder.ts';
 import { endLanding } from './landings.ts';
 import { enterFlow, goTo, requestLanding } from './moves.ts';
-import { branchesToStart, currentStep, modeOf, positionOf, workOf } from './position.ts';
+import { branchesToStart, currentStep, mainFlow, modeOf, positionOf, workOf } from './position.ts';
 import { freshId, type Job, type State } from './state.ts';
 import { toList } from './text.ts';
 import { type ProgressPatch, progressOf, report, setStatus, type Turn, taskIn, update } from './turn.ts';
@@ -83,7 +83,11 @@ export function startLanding(turn: Turn, { taskId, progress }: Task): void {
   if (progress?.landing === undefined) requestLanding(turn, taskId, { by_hand: 'status' });
   const task = taskIn(turn, taskId);
   const { landing: id = '', outcome, approved, wrote, by_hand: byHand } = progressOf(task);
-  const needsApproval = state.settings.catalog.config.autonomy === 'suggest' && !approved && !byHand && wrote === true;
+  const needsApproval =
+    state.settings.catalog.config.autonomy === 'suggest' &&
+    !approved &&
+    !byHand &&
+    (wrote === true || runsCommands(state, task));
   const checks = needsChecks(state, task);
   if (state.settings.inPlace && !checks && !needsApproval) return endLanding(turn, taskId, { kind: 'landed' });
   state.jobs.set(id, { id, taskId, kind: 'landing', uses: checks ? 'checks' : undefined });
@@ -122,6 +126,11 @@ export function writesAt(state: State, task: Task): boolean {
   return work?.kind !== 'mode' || writesProject(work.edit);
 }
 
+function runsCommands(state: State, task: Task): boolean {
+  const flow = mainFlow(state, task);
+  return typeof flow !== 'string' && [...flow.steps.values()].some((step) => step.run !== undefined);
+}
+
 function workAt(state: State, task: Task, step: Step, branch: number | undefined): AttemptOrder['work'] | undefined {
   if (step.run !== undefined) return { kind: 'command', command: step.run, untrusted: step.inline };
   const mode = modeOf(state, task, step, branch);
@@ -145,7 +154,8 @@ function attemptJob(state: State, task: Task, { id, number, branch, holder }: Ru
 /** A refusal goes back to the last step that could change the project, or failing that to the last mode. */
 function writerPatch({ progress }: Task, step: Step, writes: boolean): ProgressPatch {
   const writer = progress?.detour || step.parallel || (progress?.wrote && !writes) ? progress?.writer : step.name;
-  return writes ? { writer, wrote: true, validated: undefined, approved: undefined } : { writer };
+  // Whatever was judged before, even by a branch of the step that a detour returns to, was other code.
+  return writes ? { writer, wrote: true, validated: undefined, approved: undefined, branches: undefined } : { writer };
 }
 
 /** The work stays with whoever wrote it, also while somebody else reviews it. */

@@ -30,3 +30,8 @@ export function duration(seconds: number): string {
     ? `${minutes} min ${Math.floor(seconds % 60)} s`
     : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
+
+/** The last of a task's remarks, few enough to keep in the overview. */
+export function newest<T>(items: T[], most = 50): T[] | undefined {
+  return items.length > 0 ? items.slice(-most) : undefined;
+}

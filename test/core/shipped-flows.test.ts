@@ -32,10 +32,9 @@ function* expectedSteps(name, taken, prefix = '') {
       key = step.exhausted ?? 'fail';
       continue;
     }
-    let label;
-    if (step.flow) label = yield* expectedSteps(step.flow, taken, `${prefix}${key}/`);
-    else if (step.mode ?? step.run ?? step.checks ?? step.ask ?? step.parallel)
-      label = yield { ...step, name: prefix + key };
+    const works = step.mode ?? step.run ?? step.checks ?? step.ask ?? step.parallel;
+    const called = step.flow && (yield* expectedSteps(step.flow, taken, `${prefix}${key}/`));
+    const label = works ? yield { ...step, name: prefix + key } : called;
     const listed = step.outcomes?.[label];
     taken.add(edgeName(name, key, listed && label));
     key = listed ?? (label === 'fail' ? 'fail' : (step.next ?? 'end'));

@@ -1,0 +1,98 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { simulate, task } from '../support/simulator.ts';
+
+const planned_subtasks = [{ description: 'Close the handle', suggested_mode: 'fixer' }];
+const PANEL = {
+  steps: {
+    write: { mode: 'coder-monk', max_visits: 2, next: 'panel' },
+    panel: { parallel: ['security-critic', 'test-critic'], outcomes: { approved: 'end', changes: 'write' } },
+  },
+};
+
+/** A task whose two critics are at work. */
+function atPanel(options) {
+  const world = simulate({ tasks: [task('t', { flow: PANEL })], jobs: 2, ...options });
+  return world.end(world.running[0], {});
+}
+
+const modesOf = (jobs) => jobs.map(({ mode, kind }) => mode ?? kind).join(' ');
+
+test("a critic's subtasks land nothing that it has not approved, and are kept as findings", () => {
+  const agent = ({ mode, outcomes }) =>
+    mode === 'code-critic' ? { outcome: 'changes', planned_subtasks } : { outcome: outcomes[0] };
+  const world = simulate({ tasks: [task('t', { flow: 'review' })], agent }).run();
+  assert.deepEqual([world.landings, world.statuses()], [[], { t: 'Blocked' }]);
+  assert.equal(world.questions[0].details, '- minor: Proposed: Close the handle');
+});
+
+test('an approval with subtasks lands only where the flow would have ended', () => {
+  const run = (flow) => {
+    const agent = ({ mode, outcomes }) => ({
+      outcome: outcomes[0],
+      ...(mode === 'code-critic' && { planned_subtasks }),
+    });
+    return simulate({ tasks: [task('t', { flow })], agent }).run();
+  };
+  assert.deepEqual(Object.values(run('review').statuses()), ['Done', 'Done']);
+  const build = run('build');
+  assert.deepEqual([build.landings.length, build.statuses()], [1, { t: 'Done' }]);
+});
+
+test('a planning step after a writer lands the change for its subtasks to see', () => {
+  const steps = {
+    write: { mode: 'coder', next: 'plan' },
+    plan: { mode: 'planner', next: 'sum' },
+    sum: { mode: 'ask' },
+  };
+  const agent = ({ step }) => (step === 'plan' ? { planned_subtasks } : {});
+  const world = simulate({ tasks: [task('t', { flow: { steps } })], agent }).run();
+  assert.equal(modesOf(world.begun), 'coder-monk strategic-planner landing fixer landing researcher landing');
+});
+
+test('branches are read-only and side by side, and the worst outcome counts', () => {
+  const world = atPanel();
+  const [security, tests] = world.running;
+  assert.deepEqual([security.edit, tests.edit], [[], []]);
+  world.end(security, { outcome: 'changes', planned_subtasks }).end(tests, { outcome: 'approved' });
+  assert.deepEqual([modesOf(world.running), world.tasks.length], ['coder-monk', 1]);
+});
+
+test('a branch that ends while another has halted the task is not paid for again', () => {
+  const world = atPanel();
+  const [security, tests] = world.running;
+  world.end(security, { status: 'Blocked', blocked_on: { kind: 'decision' } }).end(tests, { outcome: 'approved' });
+  world.restart().answer('t', 'continue');
+  assert.equal(modesOf(world.running), 'security-critic');
+  assert.equal(modesOf(world.end(world.running[0], { outcome: 'approved' }).running), 'landing');
+});
+
+test("a branch's approval does not outlast a detour that changes the code", () => {
+  const world = atPanel();
+  const [security, tests] = world.running;
+  world.end(security, { outcome: 'approved' }).end(tests, { status: 'Blocked', blocked_on: { kind: 'coverage' } });
+  assert.equal(modesOf(world.end(world.running[0], {}).running), 'security-critic test-critic');
+});
+
+test('two branches that crash alike are not one failure twice, and a branch climbs like any step', () => {
+  const crash = { ending: { kind: 'invalid', reason: 'It wrote no result.' } };
+  const world = atPanel({ config: { retry: { backoff_seconds: 0 } } });
+  for (const job of world.running) world.end(job, crash);
+  assert.equal(modesOf(world.running), 'security-critic test-critic');
+  world.end(world.running[0], { outcome: 'approved' }).end(world.running[0], crash);
+  assert.deepEqual([modesOf(world.running), world.running[0].tier], ['test-critic', 'smart']);
+});
+
+test('under suggest, whatever may have changed the project waits for approval', () => {
+  const tasks = [
+    task('code'),
+    task('command', { flow: { steps: { generate: { run: 'make types' } } } }),
+    task('read', { suggested_mode: 'researcher' }),
+  ];
+  const world = simulate({ tasks, config: { autonomy: 'suggest' } }).run();
+  assert.deepEqual(world.statuses(), { code: 'Blocked', command: 'Blocked', read: 'Done' });
+  assert.equal(world.answer('code', 'reject: Use a map.').run().task('code').status, 'Blocked');
+  world.answer('code', 'approve').answer('command', 'reject').run();
+  assert.deepEqual(world.statuses(), { code: 'Done', command: 'Cancelled', read: 'Done' });
+  assert.equal(world.task('code').progress.attempts, 2);
+});
