@@ -1,7 +1,5 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { installed } from './installed.ts';
 
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
 const QUIET = [
   '--disable-gpu',
   '--disable-quic',
@@ -11,19 +9,14 @@ const QUIET = [
   '--disable-sync',
 ];
 
-const executablePath =
-  process.env.TASKBUS_CHROMIUM ||
-  NAMES.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name))).find(existsSync);
+const { path: executablePath, skip } = installed(
+  ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'],
+  'TASKBUS_CHROMIUM',
+);
 
-/** Why a test that needs a browser is skipped, or false. With TASKBUS_REQUIRE_CHROMIUM set, it fails instead. */
-export const noBrowser =
-  executablePath === undefined &&
-  !process.env.TASKBUS_REQUIRE_CHROMIUM &&
-  'Chromium is not on PATH, and TASKBUS_CHROMIUM does not name it';
+export const noBrowser = skip;
 
 export async function launchBrowser() {
-  if (executablePath === undefined)
-    throw new Error('Chromium is required, and is neither on PATH nor in TASKBUS_CHROMIUM.');
   const { chromium } = await import('playwright-core');
   return chromium.launch({ executablePath, args: QUIET });
 }
