@@ -14,6 +14,7 @@ await build({
   entryPoints: {
     taskbus: 'src/cli/main.ts',
     agent: 'src/agent/main.ts',
+    relay: 'src/runners/clis/relay-main.ts',
     wrapper: 'src/platform/wrapper-main.ts',
     index: 'src/index.ts',
   },

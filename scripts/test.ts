@@ -5,6 +5,9 @@ import { finished } from 'node:stream/promises';
 import { run } from 'node:test';
 import { spec } from 'node:test/reporters';
 import { fileURLToPath } from 'node:url';
+import { PATH_WITHOUT_AGENTS } from '../test/support/path-without-agents.ts';
+
+process.env.PATH = PATH_WITHOUT_AGENTS;
 
 // Node 20 finds no TypeScript tests by itself, and calls that a success.
 const folder = fileURLToPath(new URL('../test', import.meta.url));

@@ -1,7 +1,6 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
 import type { Usage } from '@anthropic-ai/sdk/resources/messages';
 import { costOf } from '../core/prices.ts';
+import { addToBudget, budgetStop } from '../platform/budget-file.ts';
 import type { Attempt, Stop } from './attempt.ts';
 
 const MOST_TURNS = 200;
@@ -32,17 +31,11 @@ export class Meter {
     // Cache reads are the same history over again, and would make the count grow with the square of the turns.
     this.tokens += tokens.input_tokens + tokens.output_tokens + tokens.cache_write_tokens;
     this.attempt.emit({ type: 'usage', usage: { model, ...tokens, cost_usd: cost } });
-    if (cost === null) return;
-    mkdirSync(dirname(budget.file), { recursive: true });
-    appendFileSync(budget.file, `${cost}\n`);
+    if (cost !== null) addToBudget(budget, cost);
   }
 
   budgetStop(): Stop | undefined {
-    const { usd, file } = this.attempt.job.budget;
-    const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n') : [];
-    const spent = lines.reduce((sum, line) => sum + (Number(line) || 0), 0);
-    if (spent < usd) return undefined;
-    return { type: 'stop', reason: 'budget', detail: `The run has spent $${spent.toFixed(2)} of its $${usd} budget.` };
+    return budgetStop(this.attempt.job.budget);
   }
 
   limitReached(): string | undefined {

@@ -5,7 +5,7 @@ export interface Reporting {
   /** Absent in a consultation. */
   taskId?: string;
   resultPath: string;
-  reportsBy: 'tool' | 'file' | 'claim';
+  reportsBy: 'tool' | 'answer' | 'file' | 'claim';
   outcomes: readonly string[];
   needsOutcome: boolean;
   /** The kinds of block that the config routes to another mode. */
@@ -37,6 +37,8 @@ function howToReport({ taskId, resultPath, reportsBy }: Reporting): string {
   switch (reportsBy) {
     case 'tool':
       return 'When you have finished, call the `finish` tool with your result:';
+    case 'answer':
+      return 'When you have finished, give this JSON alone as your final answer. Write no file for it:';
     case 'file':
       return `When you have finished, write your result as JSON to this file, and then exit:\n${resultPath}\nIf you cannot write files, give that JSON alone as your final answer.`;
     case 'claim':

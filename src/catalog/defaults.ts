@@ -70,6 +70,7 @@ const TEST_FILES = [
 export const DEFAULT_CONFIG: Config = {
   runner: 'anthropic',
   runners: {},
+  agent_clis: {},
   models: { cheap: 'claude-haiku-5-5', standard: 'claude-sonnet-5-6', smart: 'claude-opus-5-6' },
   prices: {},
   modes: {},

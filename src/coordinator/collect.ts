@@ -1,4 +1,5 @@
 import type { Config } from '../core/catalog.ts';
+import { candidatesIn } from '../core/final-answer.ts';
 import { LIMITS } from '../core/limits.ts';
 import { costOf } from '../core/prices.ts';
 import type { Usage } from '../core/usage.ts';
@@ -23,12 +24,10 @@ export function collectResult(
   const written = readResult(path, shownAs, taskId);
   if (written) return withoutSecrets(written, path, shownAs, apiKeys(), taskId);
   const output = endOf(files.stdout, ANSWER_CHARACTERS, apiKeys());
-  const lastFence = [...output.matchAll(/```(?:json)?\n(.*?)\n```/gs)].at(-1)?.[1];
-  const lastObject = output.slice(output.lastIndexOf('\n{') + 1);
-  for (const candidate of new Set([output, lastFence ?? '', lastObject])) {
+  for (const candidate of candidatesIn(output)) {
     const bytes = Buffer.from(`${candidate}\n`);
-    const answer = candidate.includes('{') ? resultIn(bytes, shownAs, taskId) : undefined;
-    if (!answer || !('result' in answer)) continue;
+    const answer = resultIn(bytes, shownAs, taskId);
+    if (!('result' in answer)) continue;
     writeDurably(path, bytes);
     return { ...answer, bytes };
   }
@@ -54,7 +53,7 @@ export function withoutSecrets(
 
 /** A runner's program gets the keys, and may print them. */
 export function scrubOutput(files: AttemptFiles, secrets: readonly string[]): void {
-  for (const path of secrets.length > 0 ? [files.stdout, files.stderr, files.transcript] : []) {
+  for (const path of secrets.length > 0 ? [files.stdout, files.stderr, files.transcript, files.agentOutput] : []) {
     const text = sizeOf(path) <= MOST_SCRUBBED_BYTES ? readIfPresent(path)?.toString() : undefined;
     if (text !== undefined && mask(text, secrets) !== text) writeScratch(path, mask(text, secrets));
   }

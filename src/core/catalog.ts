@@ -38,8 +38,15 @@ export interface Catalog {
 /** The runner whose tasks wait for an IDE agent or a person to claim them. */
 export const EXTERNAL = 'external';
 
+export const AGENT_CLI_NAMES = ['claude', 'codex', 'gemini', 'opencode'] as const;
+export type AgentCliName = (typeof AGENT_CLI_NAMES)[number];
+
+export function isAgentCli(name: string): name is AgentCliName {
+  return AGENT_CLI_NAMES.some((known) => known === name);
+}
+
 /** The runners that need no entry under `runners`. */
-const BUILT_IN_RUNNERS: readonly string[] = ['anthropic', EXTERNAL];
+const BUILT_IN_RUNNERS: readonly string[] = ['anthropic', ...AGENT_CLI_NAMES, EXTERNAL];
 
 export function runnerNames(config: Pick<Config, 'runners'>): string[] {
   return [...new Set([...BUILT_IN_RUNNERS, ...Object.keys(config.runners)])];

@@ -8,6 +8,7 @@ import { goTo, makeDue } from './moves.ts';
 import { currentStep, mainFlow, positionOf } from './position.ts';
 import { halt } from './questions.ts';
 import { isBlock, judge, remember, takeDigest, takeResult } from './results.ts';
+import { notionalSum } from './spend.ts';
 import type { Job } from './state.ts';
 import { recordSubtasks } from './subtask-fate.ts';
 import { headline } from './text.ts';
@@ -156,6 +157,7 @@ function charge(turn: Turn, taskId: string, usage: readonly Usage[]): void {
     const { cost_usd: cost = 0, tokens = 0, cost_unknown: unknown } = progressIn(turn, taskId);
     update(turn, taskId, {
       cost_usd: used.cost_usd === null && cost === 0 ? undefined : Number((cost + (used.cost_usd ?? 0)).toFixed(6)),
+      ...notionalSum(progressIn(turn, taskId), used),
       cost_unknown: used.cost_usd === null || unknown,
       tokens: tokens + tokensOf(used) || undefined,
     });

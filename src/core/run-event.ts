@@ -10,6 +10,8 @@ export interface Spend {
   /** A lower bound if `unknown_cost` is set. */
   cost_usd: number;
   unknown_cost: boolean;
+  /** What subscriptions covered, which is no part of `cost_usd`. */
+  notional_usd?: number;
   tokens: number;
 }
 

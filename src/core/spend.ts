@@ -13,6 +13,13 @@ export function addSpend(spend: Spend, usage: Usage): void {
   spend.cost_usd = Number((spend.cost_usd + (usage.cost_usd ?? 0)).toFixed(6));
   spend.unknown_cost ||= usage.cost_usd === null;
   spend.tokens += tokensOf(usage);
+  Object.assign(spend, notionalSum(spend, usage));
+}
+
+/** Empty unless a subscription covered something. */
+export function notionalSum(...parts: Pick<Spend, 'notional_usd'>[]): Pick<Spend, 'notional_usd'> {
+  const sum = parts.reduce((usd, part) => usd + (part.notional_usd ?? 0), 0);
+  return sum > 0 ? { notional_usd: Number(sum.toFixed(6)) } : {};
 }
 
 export function addToReport(
@@ -49,14 +56,17 @@ export function sumByModel(calls: readonly Usage[]): Usage[] {
             cache_read_tokens: sum.cache_read_tokens + call.cache_read_tokens,
             cache_write_tokens: sum.cache_write_tokens + call.cache_write_tokens,
             cost_usd: sum.cost_usd === null || call.cost_usd === null ? null : sum.cost_usd + call.cost_usd,
+            ...notionalSum(sum, call),
           },
     );
   }
   return [...sums.values()];
 }
 
-export function dollars({ cost_usd: cost, unknown_cost: unknown }: Pick<Spend, 'cost_usd'> & Partial<Spend>): string {
+export function dollars(spend: Pick<Spend, 'cost_usd'> & Partial<Spend>): string {
+  const { cost_usd: cost, unknown_cost: unknown, notional_usd: notional } = spend;
   const known = `$${cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2)}`;
-  if (!unknown) return known;
-  return cost === 0 ? 'cost unknown' : `${known} + unknown`;
+  const covered = notional ? ` (${dollars({ cost_usd: notional })} on a subscription)` : '';
+  if (!unknown) return known + covered;
+  return (cost === 0 ? 'cost unknown' : `${known} + unknown`) + covered;
 }

@@ -7,6 +7,8 @@ export interface Usage {
   cache_write_tokens: number;
   /** Null when the model's price is unknown, which is never shown as zero. */
   cost_usd: number | null;
+  /** What it would have cost, had a subscription not covered it. No budget is charged with this. */
+  notional_usd?: number;
 }
 
 export function tokensOf(usage: Usage): number {

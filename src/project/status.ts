@@ -1,6 +1,7 @@
 import { buildGraph, readyTasks } from '../core/graph.ts';
 import type { Problem } from '../core/problem.ts';
 import type { Spend } from '../core/run-event.ts';
+import { notionalSum } from '../core/spend.ts';
 import { standingOf } from '../core/standing.ts';
 import { countByStatus, isClosed } from '../core/statuses.ts';
 import type { Priority, Task, TaskStatus } from '../generated/formats.ts';
@@ -55,6 +56,7 @@ export function statusOf({ overview, archived, warnings }: PlanView, graph = bui
     const { progress } = task;
     const standing = isClosed(task) ? undefined : standingOf(graph, task);
     spend.cost_usd += progress?.cost_usd ?? 0;
+    if (progress?.notional_usd) Object.assign(spend, notionalSum(spend, progress));
     spend.tokens += progress?.tokens ?? 0;
     spend.unknown_cost ||= progress?.cost_unknown === true;
     return {

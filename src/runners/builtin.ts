@@ -1,15 +1,10 @@
-import type { AgentEvent, AgentJob } from '../agent/protocol.ts';
+import type { AgentJob } from '../agent/protocol.ts';
 import { sandboxFor } from '../checks/sandbox-policy.ts';
-import { parseLine } from '../platform/json-lines.ts';
 import { packageFile } from '../platform/package-files.ts';
 import { writeScratch } from '../store/attempt-files.ts';
-import type { Runner } from './runner.ts';
-
-const NO_KEY = `The built-in agent needs a model, and ANTHROPIC_API_KEY is not set. To get going, do one of these:
-  - set ANTHROPIC_API_KEY to a key from https://console.anthropic.com
-  - set ANTHROPIC_BASE_URL to a local server that speaks the Messages API, such as Ollama or LM Studio
-  - name a program of your own under "runners" in .state/config.yaml
-\`taskbus demo\` shows a whole run with no key.`;
+import { installedClis } from './clis/cli-runner.ts';
+import { AGENT_CLIS } from './clis/known.ts';
+import { type Runner, readAgentEvent } from './runner.ts';
 
 /** The built-in agent, a process of its own, so that the coordinator never loads the SDK. */
 export const builtInRunner: Runner = {
@@ -17,7 +12,7 @@ export const builtInRunner: Runner = {
 
   obstacle() {
     const { ANTHROPIC_API_KEY: key, ANTHROPIC_AUTH_TOKEN: token, ANTHROPIC_BASE_URL: server } = process.env;
-    return key || token || server ? undefined : NO_KEY;
+    return key || token || server ? undefined : howToGetGoing();
   },
 
   async program({ config, mode, work, task, outcomes, files, continues, budget, seconds, notice }) {
@@ -39,8 +34,27 @@ export const builtInRunner: Runner = {
     return { file: process.execPath, args: [packageFile('dist', 'agent.js'), files.agentJob] };
   },
 
-  readLine(line) {
-    const event = parseLine<AgentEvent>(line);
-    return event ? [event] : [];
-  },
+  readLine: readAgentEvent,
 };
+
+function howToGetGoing(): string {
+  const installed = installedClis().map(
+    (name) => `use ${AGENT_CLIS[name].title}, which is installed: put "runner: ${name}" in .state/config.local.yaml`,
+  );
+  const ways = [
+    ...installed,
+    'set ANTHROPIC_API_KEY to a key from https://console.anthropic.com',
+    ...(installed.length > 0
+      ? []
+      : [
+          'install Claude Code, Codex, Gemini CLI or opencode, and put "runner: claude" (codex, gemini, opencode) in .state/config.yaml',
+        ]),
+    'set ANTHROPIC_BASE_URL to a local server that speaks the Messages API, such as Ollama or LM Studio',
+    'name a program of your own under "runners" in .state/config.yaml',
+  ];
+  return [
+    'The built-in agent needs a model, and ANTHROPIC_API_KEY is not set. To get going, do one of these:',
+    ...ways.map((way) => `  - ${way}`),
+    '`taskbus demo` shows a whole run with no key.',
+  ].join('\n');
+}

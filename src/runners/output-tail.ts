@@ -30,6 +30,13 @@ export class OutputTail {
     this.#offset = size;
     return true;
   }
+
+  /** Reads the rest, with a last line that has no line end. */
+  finish(onLine: (line: string) => void): void {
+    this.read(onLine);
+    if (this.#partial !== '') onLine(this.#partial);
+    this.#partial = '';
+  }
 }
 
 /** The end of a file as plain text, with the secrets masked. */

@@ -2,6 +2,7 @@ import type { AgentEvent } from '../agent/protocol.ts';
 import type { Config, Mode } from '../core/catalog.ts';
 import type { ModeWork } from '../core/events.ts';
 import type { Task } from '../generated/formats.ts';
+import { parseLine } from '../platform/json-lines.ts';
 import type { AttemptFiles } from '../store/attempt-files.ts';
 
 /** Who makes an attempt. Starting, watching, adopting and stopping the process is the same for all of them. */
@@ -13,7 +14,7 @@ export interface Runner {
   /** What a line of its standard output says. */
   readLine(line: string): AgentEvent[];
   /** The result is given through a tool of the runner's own, and the brief should not ask for a file. */
-  readonly reportsBy: 'tool' | 'file' | 'claim';
+  readonly reportsBy: 'tool' | 'answer' | 'file' | 'claim';
 }
 
 export interface Assignment {
@@ -35,4 +36,10 @@ export interface Program {
   file: string;
   args: string[];
   env?: NodeJS.ProcessEnv;
+}
+
+/** `readLine` for a program of taskbus's own, which prints its events as JSON Lines. */
+export function readAgentEvent(line: string): AgentEvent[] {
+  const event = parseLine<AgentEvent>(line);
+  return event ? [event] : [];
 }

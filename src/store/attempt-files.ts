@@ -30,6 +30,9 @@ export function attemptFiles(layout: Layout, id: string) {
     consulted: join(folder, 'consulted.jsonl'),
     agentJob: join(folder, 'job.json'),
     transcript: join(folder, 'transcript.json'),
+    /** What an agent CLI is told of its role, and what it prints. */
+    role: join(folder, 'role.md'),
+    agentOutput: join(folder, 'agent-output.jsonl'),
   };
 }
 

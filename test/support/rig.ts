@@ -18,6 +18,7 @@ import { createInterface } from 'node:readline';
 import { stringify } from 'yaml';
 import { startModelServer } from '../../src/demo/model-server.ts';
 import { packageFile } from '../../src/platform/package-files.ts';
+import { PATH_WITHOUT_AGENTS } from './path-without-agents.ts';
 import { Record, startPuppeteer } from './puppeteer.ts';
 
 export { HOLD } from './puppeteer.ts';
@@ -83,7 +84,7 @@ class Rig {
     const home = join(scratch, 'home');
     for (const folder of [this.root, this.outside, home]) mkdirSync(folder);
     this.env = {
-      PATH: process.env.PATH,
+      PATH: PATH_WITHOUT_AGENTS,
       HOME: home,
       OUTSIDE: this.outside,
       GIT_CONFIG_NOSYSTEM: '1',

@@ -36,9 +36,9 @@ function entryText(entry: JournalEntry): string | undefined {
     return `${entry.taskId}  attempt ${entry.attempt}${entry.mode ? ` (${entry.mode})` : ''} reported ${said}`;
   }
   if (entry.type !== 'spent') return eventText(entry)?.trim();
-  const { cost_usd: cost, model } = entry.usage;
+  const { cost_usd: cost, notional_usd, model } = entry.usage;
   const facts = [
-    dollars({ cost_usd: cost ?? 0, unknown_cost: cost === null }),
+    dollars({ cost_usd: cost ?? 0, unknown_cost: cost === null, notional_usd }),
     `${tokensOf(entry.usage)} tokens`,
     model,
   ].filter(Boolean);

@@ -40,7 +40,7 @@ export function statusText(
   const facts = [
     countsText(counts),
     archived > 0 && `${archived} archived`,
-    (spend.cost_usd > 0 || spend.unknown_cost) && dollars(spend),
+    (spend.cost_usd > 0 || spend.unknown_cost || spend.notional_usd !== undefined) && dollars(spend),
   ];
   return [
     ...problemLines(warnings),

@@ -61,7 +61,7 @@ function mergeProgress({ base, ours, theirs }: Versions<Progress | undefined>): 
   const merged = { ...(lead > 0 ? ours : theirs), revision: Math.max(ours.revision, theirs.revision) };
   if (ours.digests || theirs.digests) merged.digests = [...new Set([ours, theirs].flatMap((p) => p.digests ?? []))];
   if (ours.cost_unknown || theirs.cost_unknown) merged.cost_unknown = true;
-  for (const key of ['cost_usd', 'tokens'] as const) {
+  for (const key of ['cost_usd', 'notional_usd', 'tokens'] as const) {
     if (ours[key] === undefined && theirs[key] === undefined) continue;
     const before = base?.[key] ?? 0;
     const total = Math.max(before, ours[key] ?? 0) + Math.max(before, theirs[key] ?? 0) - before;

@@ -1,0 +1,21 @@
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+
+/** Every attempt of a run appends each call's cost to `file`, a number a line, and stops once they sum to `usd`. */
+export interface Budget {
+  usd: number;
+  file: string;
+}
+
+export function addToBudget({ file }: Budget, cost: number): void {
+  mkdirSync(dirname(file), { recursive: true });
+  appendFileSync(file, `${cost}\n`);
+}
+
+/** The event with which an agent leaves, if the budget is spent. */
+export function budgetStop({ usd, file }: Budget): { type: 'stop'; reason: 'budget'; detail: string } | undefined {
+  const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n') : [];
+  const spent = lines.reduce((sum, line) => sum + (Number(line) || 0), 0);
+  if (spent < usd) return undefined;
+  return { type: 'stop', reason: 'budget', detail: `The run has spent $${spent.toFixed(2)} of its $${usd} budget.` };
+}

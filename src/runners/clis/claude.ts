@@ -1,0 +1,151 @@
+import type { Tokens } from '../../core/prices.ts';
+import type { Tier } from '../../generated/formats.ts';
+import { type AgentCli, arePlain, type CliJob, type Said, spoken, toolActivity } from './agent-cli.ts';
+
+interface ApiUsage {
+  input_tokens?: number;
+  output_tokens?: number;
+  cache_read_input_tokens?: number;
+  cache_creation_input_tokens?: number;
+}
+
+interface ModelUsage {
+  inputTokens?: number;
+  outputTokens?: number;
+  cacheReadInputTokens?: number;
+  cacheCreationInputTokens?: number;
+}
+
+type Block = { type: string; text?: string; name?: string; input?: Record<string, unknown> };
+
+type Line =
+  | { type: 'system'; subtype: string; apiKeySource?: string; attempt?: number; error_status?: number; error?: string }
+  | { type: 'stream_event'; event?: { type: string; message?: { model?: string; usage?: ApiUsage }; usage?: ApiUsage } }
+  | { type: 'assistant'; message?: { content?: Block[] }; error?: string }
+  | { type: 'user' }
+  | { type: 'rate_limit_event'; rate_limit_info?: { status?: string; resetsAt?: number } }
+  | ResultLine;
+
+interface ResultLine {
+  type: 'result';
+  is_error?: boolean;
+  result?: string;
+  errors?: string[];
+  api_error_status?: number | null;
+  total_cost_usd?: number;
+  usage?: ApiUsage;
+  modelUsage?: Record<string, ModelUsage>;
+}
+
+const ALIASES: Record<Tier, string> = { cheap: 'haiku', standard: 'sonnet', smart: 'opus' };
+/** With one of these it pays by the token, although it reports no key. */
+const METERED = /^(ANTHROPIC_AUTH_TOKEN|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY))$/;
+/** It tries a refused key for three minutes. The first tries may renew a login. */
+const MOST_LOGIN_TRIES = 3;
+
+export const claude: AgentCli = {
+  title: 'Claude Code',
+  install: 'npm install -g @anthropic-ai/claude-code',
+  login: 'Run `claude auth login`, or set ANTHROPIC_API_KEY.',
+  loginProbe: ['auth', 'status'],
+  givesTotal: true,
+
+  command: (job) => ({
+    args: [
+      ...['-p', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
+      ...['--model', job.model ?? ALIASES[job.tier], '--append-system-prompt-file', job.role.file],
+      ...accessFlags(job),
+      // Otherwise it starts the project's MCP servers without asking.
+      ...['--strict-mcp-config', '--no-session-persistence', ...job.args],
+    ],
+  }),
+
+  reader(_job, env) {
+    let call: { model?: string; usage?: ApiUsage } = {};
+    let resetsAt: number | undefined;
+    return (line: Line): Said[] => {
+      switch (line.type) {
+        case 'system':
+          return line.subtype === 'api_retry' ? retry(line) : billing(line.apiKeySource, env);
+        case 'stream_event':
+          if (line.event?.type === 'message_start') {
+            call = line.event.message ?? {};
+            return [{ type: 'busy', busy: false }];
+          }
+          if (line.event?.type !== 'message_delta') return [];
+          return [{ type: 'used', model: call.model, tokens: tokensIn(line.event.usage, call.usage) }];
+        case 'assistant':
+          return line.error ? [] : (line.message?.content ?? []).flatMap(blockSays);
+        case 'user':
+          return [{ type: 'busy', busy: false }, { type: 'continuing' }];
+        case 'rate_limit_event': {
+          const { status, resetsAt: seconds } = line.rate_limit_info ?? {};
+          resetsAt = status === 'rejected' && seconds ? seconds * 1000 : undefined;
+          return [];
+        }
+        case 'result':
+          return [total(line), ...ending(line, resetsAt)];
+        default:
+          return [];
+      }
+    };
+  },
+};
+
+/** `--tools` is what is offered, and `--allowedTools` what is approved. Reading the workspace needs no approval. */
+function accessFlags({ edit, shell }: CliJob): string[] {
+  const bash = shell ? ['Bash'] : [];
+  const tools = ['Read', 'Glob', 'Grep', ...(edit.length > 0 ? ['Edit', 'Write'] : []), ...bash];
+  const allowed = [...(arePlain(edit) ? edit : ['**']).map((glob) => `Edit(./${glob})`), ...bash];
+  const approval = allowed.length > 0 ? ['--allowedTools', allowed.join(',')] : [];
+  return ['--tools', tools.join(','), ...approval, '--permission-mode', 'dontAsk'];
+}
+
+function billing(keySource: string | undefined, env: NodeJS.ProcessEnv): Said[] {
+  const isMetered = Object.entries(env).some(([name, value]) => value && METERED.test(name));
+  return keySource === 'none' && !isMetered ? [{ type: 'subscription' }] : [];
+}
+
+function retry({ attempt = 1, error_status: status, error = 'no answer' }: Extract<Line, { type: 'system' }>): Said[] {
+  if (status === 401 && attempt >= MOST_LOGIN_TRIES)
+    return [{ type: 'failed', status, message: error, hopeless: true }];
+  return [
+    { type: 'busy', busy: status === 429 || status === 529, reason: 'rate_limit' },
+    { type: 'activity', text: `trying the model again (${error})` },
+  ];
+}
+
+function blockSays({ type, text = '', name = '', input }: Block): Said[] {
+  if (type === 'text') return spoken(text);
+  return type === 'tool_use' ? [toolActivity(name, input), { type: 'busy', busy: true }] : [];
+}
+
+function tokensIn(usage: ApiUsage = {}, opening: ApiUsage = {}): Tokens {
+  const count = (key: keyof ApiUsage): number => usage[key] ?? opening[key] ?? 0;
+  return {
+    input_tokens: count('input_tokens'),
+    output_tokens: count('output_tokens'),
+    cache_read_tokens: count('cache_read_input_tokens'),
+    cache_write_tokens: count('cache_creation_input_tokens'),
+  };
+}
+
+/** `modelUsage` also holds the calls that it makes on the side, which `usage` leaves out. */
+function total({ modelUsage = {}, usage, total_cost_usd: cost = 0 }: ResultLine): Said {
+  const [model] = Object.keys(modelUsage);
+  const sum = (key: keyof ModelUsage): number =>
+    Object.values(modelUsage).reduce((count, used) => count + (used[key] ?? 0), 0);
+  const all: ApiUsage = {
+    input_tokens: sum('inputTokens'),
+    output_tokens: sum('outputTokens'),
+    cache_read_input_tokens: sum('cacheReadInputTokens'),
+    cache_creation_input_tokens: sum('cacheCreationInputTokens'),
+  };
+  return { type: 'total', model, cost, tokens: tokensIn(model === undefined ? usage : all) };
+}
+
+/** Its `subtype` says "success" even after an API error. */
+function ending({ is_error, result, errors = [], api_error_status }: ResultLine, resetsAt: number | undefined): Said[] {
+  if (!is_error) return result ? [{ type: 'answer', text: result }] : [];
+  return [{ type: 'failed', message: result ?? errors.join(' '), status: api_error_status ?? undefined, resetsAt }];
+}

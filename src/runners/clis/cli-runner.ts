@@ -1,0 +1,73 @@
+import { roleText } from '../../brief/task-text.ts';
+import { DEFAULT_CONFIG } from '../../catalog/defaults.ts';
+import { AGENT_CLI_NAMES, type AgentCliName, type Config } from '../../core/catalog.ts';
+import { toList } from '../../core/text.ts';
+import type { Tier } from '../../generated/formats.ts';
+import { findProgram } from '../../platform/find-program.ts';
+import { packageFile } from '../../platform/package-files.ts';
+import { writeScratch } from '../../store/attempt-files.ts';
+import { type Runner, readAgentEvent } from '../runner.ts';
+import { AGENT_CLIS } from './known.ts';
+import type { RelayJob } from './relay.ts';
+
+const UNATTENDED =
+  'You work unattended, on one brief from taskbus. Nobody can answer you, and your last message must be the JSON result that the brief describes under "How to report".';
+
+/** Claude Code, Codex, Gemini CLI or opencode, under the user's own login. */
+export function cliRunner(config: Config, name: AgentCliName): Runner {
+  const { title, install } = AGENT_CLIS[name];
+  const { args = [], env, subscription } = config.agent_clis[name] ?? {};
+  return {
+    reportsBy: 'answer',
+    readLine: readAgentEvent,
+
+    obstacle() {
+      if (programOf(config, name)) return undefined;
+      const [own] = toList(config.agent_clis[name]?.command);
+      return own === undefined
+        ? `The runner ${name} needs ${title}, and there is no "${name}" on the PATH. Install it (${install}), or choose another runner in .state/config.yaml.`
+        : `The runner ${name} cannot start: there is no program "${own}". Mend agent_clis.${name}.command in .state/config.yaml: it takes a name on the PATH, or an absolute path.`;
+    },
+
+    async program({ mode, work, files, budget }) {
+      const role = { text: `${UNATTENDED}\n\nYour role: ${mode.name}\n\n${roleText(mode)}`, file: files.role };
+      const job: RelayJob = {
+        name,
+        program: programOf(config, name) ?? [name],
+        args,
+        tier: work.tier,
+        model: modelOf(config, name, work.tier),
+        role,
+        edit: work.edit,
+        shell: mode.shell,
+        prices: config.prices,
+        subscription,
+        budget,
+        output: files.agentOutput,
+        errors: files.stderr,
+      };
+      writeScratch(role.file, role.text);
+      writeScratch(files.agentJob, JSON.stringify(job));
+      return { file: process.execPath, args: [packageFile('dist', 'relay.js'), files.agentJob], env };
+    },
+  };
+}
+
+/** The agent CLIs on the PATH, in the order in which `init` prefers them. None is started. */
+export function installedClis(): AgentCliName[] {
+  return AGENT_CLI_NAMES.filter((name) => findProgram(name) !== undefined);
+}
+
+/** The program's full path and its leading arguments, if it is there. */
+export function programOf(config: Config, name: AgentCliName): string[] | undefined {
+  const { command, env } = config.agent_clis[name] ?? {};
+  const [file = name, ...leading] = toList(command);
+  const path = findProgram(file, env?.PATH);
+  return path === undefined ? undefined : [path, ...leading];
+}
+
+/** `models` names Claude models, so Claude Code follows a change to it. */
+function modelOf({ agent_clis: clis, models }: Config, name: AgentCliName, tier: Tier): string | undefined {
+  const isChanged = name === 'claude' && models[tier] !== DEFAULT_CONFIG.models[tier];
+  return clis[name]?.models?.[tier] ?? (isChanged ? models[tier] : undefined);
+}

@@ -1,0 +1,56 @@
+import { type AgentCli, EFFORT, type Said, spoken } from './agent-cli.ts';
+
+interface Line {
+  type: string;
+  item?: { type: string; text?: string; command?: string; changes?: { path: string }[] };
+  usage?: { input_tokens?: number; cached_input_tokens?: number; output_tokens?: number };
+  error?: { message?: string };
+  message?: string;
+}
+
+/** It travels as an argument, and Windows allows a command line 8,191 characters. The brief holds the whole role. */
+const MOST_ROLE_CHARACTERS = 4000;
+
+export const codex: AgentCli = {
+  title: 'Codex',
+  install: 'npm install -g @openai/codex',
+  login: 'Run `codex login`, or set CODEX_API_KEY.',
+  loginProbe: ['login', 'status'],
+
+  // It reads files through its shell, so the shell cannot be taken away: its sandbox is the limit.
+  command: ({ tier, model, role, edit, shell, args }) => ({
+    args: [
+      ...['exec', '--json', '--skip-git-repo-check', '--ephemeral'],
+      ...(args.some((arg) => /^(-s$|--sandbox|--dangerously-bypass-approvals)/.test(arg))
+        ? []
+        : ['--sandbox', edit.length > 0 || shell ? 'workspace-write' : 'read-only']),
+      ...(model === undefined ? [] : ['--model', model]),
+      ...['-c', `model_reasoning_effort=${EFFORT[tier]}`],
+      ...['-c', `developer_instructions=${JSON.stringify(role.text.slice(0, MOST_ROLE_CHARACTERS).toWellFormed())}`],
+      ...[...args, '-'],
+    ],
+  }),
+
+  reader:
+    ({ model }) =>
+    ({ type, item, usage, error, message }: Line): Said[] => {
+      if (item?.type === 'command_execution') {
+        const command = item.command?.replace(/^\S*sh -l?c (['"]?)(.*)\1$/s, '$2');
+        if (type === 'item.completed') return [{ type: 'busy', busy: false }];
+        return [
+          { type: 'activity', text: `run ${command}` },
+          { type: 'busy', busy: true },
+        ];
+      }
+      if (item?.type === 'file_change')
+        return [{ type: 'activity', text: `edit ${item.changes?.map(({ path }) => path).join(', ')}` }];
+      if (item?.type === 'agent_message' && type === 'item.completed') return spoken(item.text ?? '');
+      if (type === 'error') return [{ type: 'activity', text: message ?? '' }];
+      if (type === 'turn.failed') return [{ type: 'failed', message: error?.message ?? 'Its turn failed.' }];
+      if (type !== 'turn.completed') return [];
+      // Its input count includes what was read from the cache.
+      const { input_tokens: input = 0, cached_input_tokens: cached = 0, output_tokens = 0 } = usage ?? {};
+      const tokens = { input_tokens: input - cached, output_tokens, cache_read_tokens: cached, cache_write_tokens: 0 };
+      return [{ type: 'used', model, tokens }];
+    },
+};

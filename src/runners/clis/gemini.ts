@@ -1,0 +1,59 @@
+import type { Tier } from '../../generated/formats.ts';
+import { type AgentCli, type Said, toolActivity } from './agent-cli.ts';
+
+interface Stats {
+  input_tokens?: number;
+  output_tokens?: number;
+  cached?: number;
+}
+
+interface Line {
+  type: string;
+  role?: string;
+  content?: string;
+  tool_name?: string;
+  parameters?: Record<string, unknown>;
+  error?: { message?: string };
+  stats?: Stats & { models?: Record<string, Stats> };
+}
+
+const ALIASES: Record<Tier, string> = { cheap: 'flash-lite', standard: 'flash', smart: 'pro' };
+
+export const gemini: AgentCli = {
+  title: 'Gemini CLI',
+  install: 'npm install -g @google/gemini-cli',
+  login: 'Run `gemini` once and sign in, or set GEMINI_API_KEY.',
+
+  // Its system prompt can only be replaced whole, so the role is in the brief alone. Headless, it denies what it would ask about.
+  command: ({ tier, model, edit, shell, args }) => ({
+    args: [
+      ...['--output-format', 'stream-json', '--skip-trust', '--model', model ?? ALIASES[tier]],
+      ...(shell ? ['--allowed-tools', 'run_shell_command'] : []),
+      ...['--approval-mode', edit.length > 0 ? 'auto_edit' : 'default', ...args],
+    ],
+  }),
+
+  reader() {
+    let text = '';
+    return ({ type, role, content = '', tool_name: tool = '', parameters, error, stats }: Line): Said[] => {
+      if (type === 'message' && role === 'assistant') {
+        text += content;
+        return [{ type: 'answer', text }];
+      }
+      if (type === 'tool_use') {
+        text = '';
+        return [toolActivity(tool, parameters), { type: 'busy', busy: true }];
+      }
+      if (type === 'tool_result') return [{ type: 'busy', busy: false }];
+      if (type !== 'result') return [];
+      const calls = Object.entries(stats?.models ?? {}).map(([model, used]) => usedBy(model, used));
+      return error ? [...calls, { type: 'failed', message: error.message ?? 'It failed.' }] : calls;
+    };
+  },
+};
+
+/** Its input count includes what was read from the cache. */
+function usedBy(model: string, { input_tokens: input = 0, output_tokens = 0, cached = 0 }: Stats): Said {
+  const tokens = { input_tokens: input - cached, output_tokens, cache_read_tokens: cached, cache_write_tokens: 0 };
+  return { type: 'used', model, tokens };
+}

@@ -1,0 +1,61 @@
+import type { AgentEvent } from '../../agent/protocol.ts';
+import type { AgentCliName } from '../../core/catalog.ts';
+import { headline } from '../../core/text.ts';
+import type { CliFailure } from './agent-cli.ts';
+import { AGENT_CLIS } from './known.ts';
+
+export type Stop = Extract<AgentEvent, { type: 'stop' }>;
+
+// These read a program's own error, never what its model said.
+const STATUS = /\b(?:status|code|error)"?:? ?([45]\d\d)\b/i;
+const LOGGED_OUT =
+  /not (logged|signed) in|(log|sign) in again|run \/login|auth(entication)? method|api[ _-]?key|unauthori[sz]ed|ProviderAuthError/i;
+const NO_CREDIT = /credit balance|insufficient[ _](quota|credits?|balance)|^Quota exceeded\. Check your plan/i;
+const USAGE_LIMIT = /usage limit|hit your .*limit|exhausted your .*(quota|capacity)|quota exceeded/i;
+const RATE_LIMIT = /rate[ _]?limit|too many requests|RESOURCE_EXHAUSTED|overloaded/i;
+const NO_MODEL = /model.{0,80}(not found|not supported|(does|may) not exist)|ModelNotFound/i;
+const BAD_FLAG = /^(error: )?(unknown (option|argument)|unexpected argument)/im;
+
+const RATE_WAIT_SECONDS = 60;
+const USAGE_WAIT_SECONDS = 15 * 60;
+/** A limit may lift early, or its time be misread. Asking again costs nothing. */
+const LONGEST_WAIT_SECONDS = 5 * 3600;
+
+/** The failures that are no fault of the task's. Any other is a failed attempt. */
+export function stopFor(name: AgentCliName, failure: CliFailure, now: number): Stop | undefined {
+  const { title, login, install } = AGENT_CLIS[name];
+  const { message, resetsAt = resetTimeIn(failure.message, now) } = failure;
+  const status = failure.status ?? Number(STATUS.exec(message)?.[1]);
+  const said = headline(message, 300);
+  const setup = (cause: string, remedy: string): Stop => ({
+    type: 'stop',
+    reason: 'setup',
+    detail: `${title} ${cause}: ${said}\n${remedy} Then \`taskbus run\` goes on.`,
+  });
+
+  if (status === 402 || NO_CREDIT.test(message)) return setup('has no credit', 'Add credit, or choose another runner.');
+  const isUsageLimit = USAGE_LIMIT.test(message);
+  if (isUsageLimit || status === 429 || status === 529 || RATE_LIMIT.test(message)) {
+    const usual = isUsageLimit ? USAGE_WAIT_SECONDS : RATE_WAIT_SECONDS;
+    const seconds = resetsAt !== undefined && resetsAt > now ? Math.ceil((resetsAt - now) / 1000) : usual;
+    const retryAfterSeconds = Math.min(seconds, LONGEST_WAIT_SECONDS);
+    return { type: 'stop', reason: 'limit', detail: `${title} is at a limit: ${said}`, retryAfterSeconds };
+  }
+  if (status === 401 || status === 403 || LOGGED_OUT.test(message)) return setup('is not logged in', login);
+  if (status === 404 || NO_MODEL.test(message))
+    return setup('cannot use its model', `Name another under agent_clis.${name}.models in .state/config.yaml.`);
+  if (BAD_FLAG.test(message))
+    return setup(
+      'refused its arguments',
+      `Update it (${install}), or mend agent_clis.${name}.args in .state/config.yaml.`,
+    );
+  return undefined;
+}
+
+/** Codex words it in local time: "try again at 3:45 PM", or "at Dec 27th, 2026 3:45 PM". The seconds are cut off. */
+function resetTimeIn(message: string, now: number): number | undefined {
+  const [, day, year, clock] = /try again at (?:(\w+ \d+)\w\w, (\d{4}) )?(\d+:\d\d [AP]M)/i.exec(message) ?? [];
+  if (clock === undefined) return undefined;
+  const time = Date.parse(`${day ? `${day} ${year}` : new Date(now).toDateString()} ${clock}`);
+  return Number.isNaN(time) ? undefined : time + 60_000;
+}

@@ -1,0 +1,44 @@
+import { costOf, type Tokens } from '../../core/prices.ts';
+import { tokensOf, type Usage } from '../../core/usage.ts';
+import type { Price } from '../../generated/formats.ts';
+import type { Said } from './agent-cli.ts';
+
+const KINDS = ['input_tokens', 'output_tokens', 'cache_read_tokens', 'cache_write_tokens'] as const;
+
+/** Turns what an agent CLI says that it used into usage, counting nothing twice. */
+export class Tally {
+  /** Nobody pays by the token, so a cost is only notional. */
+  onSubscription = false;
+  readonly #prices: Record<string, Price>;
+  readonly #tokens: Tokens = { input_tokens: 0, output_tokens: 0, cache_read_tokens: 0, cache_write_tokens: 0 };
+  #cost = 0;
+
+  constructor(prices: Record<string, Price>) {
+    this.#prices = prices;
+  }
+
+  get isCharged(): boolean {
+    return this.#cost > 0 && !this.onSubscription;
+  }
+
+  /** `totalFollows`: a call with no known price is left for the program's own total. */
+  call({ model, tokens, cost }: Extract<Said, { type: 'used' }>, totalFollows: boolean): Usage | undefined {
+    const priced = cost ?? (model === undefined ? null : costOf(model, tokens, this.#prices));
+    return priced === null && totalFollows ? undefined : this.#count(model, tokens, priced);
+  }
+
+  /** What the total holds beyond the calls. */
+  rest({ model, tokens, cost }: Extract<Said, { type: 'total' }>): Usage | undefined {
+    const more = { ...tokens };
+    for (const kind of KINDS) more[kind] = Math.max(0, tokens[kind] - this.#tokens[kind]);
+    return this.#count(model, more, Math.max(0, Number((cost - this.#cost).toFixed(6))));
+  }
+
+  #count(model: string | undefined, tokens: Tokens, cost: number | null): Usage | undefined {
+    for (const kind of KINDS) this.#tokens[kind] += tokens[kind];
+    this.#cost += cost ?? 0;
+    const usage = { model, ...tokens, cost_usd: cost };
+    if (tokensOf(usage) === 0 && !cost) return undefined;
+    return this.onSubscription ? { ...usage, cost_usd: 0, notional_usd: cost ?? undefined } : usage;
+  }
+}
