@@ -15,6 +15,8 @@ export interface AgentJob {
   files?: string[];
   mustNotModify: string[];
   shell: boolean;
+  /** It has the `ask` tool, as a consultation does not. */
+  mayAsk?: boolean;
   /** Present when commands must run in the sandbox. */
   sandbox?: { write: string[]; domains: string[] };
   /** The labels that the result must choose from; empty if the step has none. */

@@ -1,5 +1,6 @@
 import type { TimedEvent } from '../core/run-event.ts';
 import { plural } from '../core/text.ts';
+import { dismiss } from '../project/dismiss.ts';
 import { type Answered, answer, decideApproval, inbox, settleProposals } from '../project/inbox.ts';
 import type { Call } from './command.ts';
 import { harmless, paint, print, problemLines } from './output.ts';
@@ -10,7 +11,7 @@ export async function inboxCommand(call: Call, { all = false }: { all?: boolean 
   const waiting = inbox(call.project());
   const isInteractive = process.stdin.isTTY && process.stdout.isTTY && !call.json && !all;
   if (!isInteractive || waiting.questions.length === 0) {
-    return call.show(waiting, ({ questions, problems }) => [
+    return call.show(waiting, ({ questions, problems, dismissed }) => [
       ...problemLines(problems),
       ...questions
         .slice(0, all ? undefined : 1)
@@ -20,19 +21,35 @@ export async function inboxCommand(call: Call, { all = false }: { all?: boolean 
         : paint.dim(
             `${plural(questions.length, 'question')} in all.${all || questions.length === 1 ? '' : ' --all prints every one.'}`,
           ),
+      ...(dismissed > 0 ? [paint.dim(`${plural(dismissed, 'dismissed question')} will return.`)] : []),
     ]);
   }
   const { promptFor } = await import('./prompt.ts');
   print(problemLines(harmless(waiting.problems)));
-  for (const question of waiting.questions) {
+  const queue = [...waiting.questions];
+  for (let question = queue.shift(); question; question = queue.shift()) {
+    // One answer also settles the other questions that ask the same.
+    if (!inbox(call.project()).questions.some(({ id }) => id === question?.id)) continue;
     print(questionText(harmless(question)));
     const text = await promptFor(question);
-    if (text !== undefined) await answerCommand(call, question.id, text);
+    if (text === undefined) continue;
+    const answered = await answer(call.project(), question.id, text, listener(call));
+    if (answered.follow_up) queue.unshift(answered.follow_up);
+    else print(answeredText(harmless(answered)));
   }
 }
 
 export async function answerCommand(call: Call, id: string, text: string): Promise<void> {
   await call.show(await answer(call.project(), id, text, listener(call)), answeredText);
+}
+
+export async function dismissCommand(call: Call, id: string): Promise<void> {
+  await call.show(await dismiss(call.project(), id, listener(call)), ({ not_before: returns, follow_up: next }) => {
+    if (next) return `${questionText(next)}\n${answerHint(next)}`;
+    return returns
+      ? 'Dismissed. It returns in 30 minutes.'
+      : 'Dismissed for good. The work goes on without more from you.';
+  });
 }
 
 export async function approvalCommand(
@@ -65,7 +82,8 @@ function listener({ json }: Call): (event: TimedEvent) => void {
   };
 }
 
-function answeredText({ taskId, status, coordinator_running: isRunning }: Answered): string {
+function answeredText({ taskId, status, coordinator_running: isRunning, follow_up: next }: Answered): string {
+  if (next) return `${questionText(next)}\n${answerHint(next)}`;
   if (isRunning) return 'Answered. The run takes it from here.';
   const goesOn = status === undefined || status === 'Pending' || status === 'In Progress';
   return goesOn ? 'Answered. `taskbus run` goes on from here.' : `Answered. ${taskId} is ${status}.`;

@@ -105,7 +105,7 @@ export async function consult(
     read && 'result' in read && outcome.calls.length === 0 ? reportedUsage(read.result.usage, config) : [];
   for (const used of reported) meter.count(used, false);
   const usage = sumByModel([...outcome.calls, ...reported]);
-  if (!read && (outcome.cause === 'timeout' || signal.reason?.name === 'TimeoutError'))
+  if (!(read && 'result' in read) && (outcome.cause === 'timeout' || signal.reason?.name === 'TimeoutError'))
     return failed('it ran out of time', usage);
   if (!read) return failed(headline(outcome.stop?.detail ?? 'it gave no result'), usage);
   if ('problems' in read) return failed(headline(read.problems.map(formatProblem).join(' ')), usage);

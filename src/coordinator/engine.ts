@@ -1,9 +1,11 @@
 import { decide } from '../core/decide.ts';
 import type { CoreEvent, Effect } from '../core/events.ts';
 import { mayHaveLanded } from '../core/plan-changes.ts';
+import { needsScreening } from '../core/replies.ts';
 import { createState, type Settings, type State } from '../core/state.ts';
 import type { Question, Task } from '../generated/formats.ts';
 import { landingsSeen } from '../git/landings-seen.ts';
+import { withMemory } from '../knowledge/decisions.ts';
 import { attemptFiles, makeFolder } from '../store/attempt-files.ts';
 import { refuseClaim, takeClaims } from '../store/claim-files.ts';
 import type { Current, LivePlan } from '../store/live-plan.ts';
@@ -14,6 +16,7 @@ import type { Hint } from '../store/watch.ts';
 import { Cadence } from './cadence.ts';
 import type { RunContext } from './context.ts';
 import { Jobs } from './jobs.ts';
+import type { Lesson } from './learn.ts';
 import { Lookout } from './lookout.ts';
 import type { Leftover } from './recovery.ts';
 
@@ -24,6 +27,7 @@ export class Engine {
   readonly cadence = new Cadence();
   /** Gets the answers that must be acted on before the core hears of them, if it ever does. */
   onLooseAnswer: (question: Question & { answer: string }) => void = () => {};
+  onLesson: (lesson: Lesson) => void = () => {};
   readonly #context: RunContext;
   readonly #plan: LivePlan;
   readonly #lookout: Lookout;
@@ -52,6 +56,12 @@ export class Engine {
 
   get hasPosts(): boolean {
     return this.#posted.length > 0;
+  }
+
+  /** When the next dismissed question comes back. */
+  get nextReturn(): number | undefined {
+    // On another branch nothing is looked at, and a time that has passed would keep the loop spinning.
+    return this.#plan.trouble ? undefined : this.#lookout.nextReturn;
   }
 
   post(event: CoreEvent): void {
@@ -139,7 +149,7 @@ export class Engine {
   /** What a restart would look for exists before the log speaks of it, and nothing starts until the log does. */
   #commit(): boolean {
     const { layout, emit } = this.#context;
-    const effects = this.#effects.splice(0);
+    const effects = this.#withMemory(this.#effects.splice(0));
     const changed = new Map<string, Task>();
     for (const effect of effects) {
       if (effect.type === 'record') for (const task of effect.tasks) changed.set(task.taskId, task);
@@ -152,6 +162,7 @@ export class Engine {
       if (effect.type === 'report') emit(effect.event);
       else if (effect.type === 'closeQuestion') closeQuestion(layout, effect.id, effect.why);
       else if (effect.type === 'refuseClaim') refuseClaim(layout, effect.id, effect.reason);
+      else if (effect.type === 'learn') this.onLesson(effect);
       else if (effect.type === 'stopJob') this.jobs.stop(effect.id);
       else if (effect.type !== 'record' && effect.type !== 'ask' && effect.type !== 'note') {
         this.jobs.start(effect, this.state.graph, this.#plan.view.overview);
@@ -160,13 +171,31 @@ export class Engine {
     return effects.length > 0;
   }
 
+  /** A question that the person has decided before is written with its answer, and nobody is told of it. */
+  #withMemory(effects: Effect[]): Effect[] {
+    const { layout, catalog } = this.#context;
+    const posed = new Map<string, Question>();
+    return effects.flatMap((effect): Effect | [] => {
+      if (effect.type === 'ask') {
+        const question = withMemory(layout, catalog.config, effect.question);
+        posed.set(question.id, question);
+        if (question.settled_by) this.hint({ about: 'questions' });
+        return { ...effect, question };
+      }
+      if (effect.type !== 'report' || effect.event.type !== 'question_asked') return effect;
+      const question = posed.get(effect.event.question.id) ?? effect.event.question;
+      return question.settled_by ? [] : { ...effect, event: { ...effect.event, question } };
+    });
+  }
+
   #lookForResults(): CoreEvent[] {
     return this.#lookout.results(this.state.graph.tasks, this.state.archived, (taskId) => this.jobs.owns(taskId));
   }
 
   #lookForAnswers(): CoreEvent[] {
     return this.#lookout.answers(this.state.graph.tasks).flatMap((question): CoreEvent[] => {
-      if (question.taskId !== undefined && question.kind !== 'proposal')
+      const isScreened = !needsScreening(question, question.answer, this.#context.catalog.config.clarity);
+      if (isScreened && question.taskId !== undefined && question.kind !== 'proposal')
         return [{ type: 'answered', question, answer: question.answer }];
       this.onLooseAnswer(question);
       return [];

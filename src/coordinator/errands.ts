@@ -1,15 +1,18 @@
 import { TaskbusError } from '../core/problem.ts';
+import { needsScreening } from '../core/replies.ts';
 import type { RunEvent } from '../core/run-event.ts';
 import type { Question } from '../generated/formats.ts';
 import { amendQuestion } from '../store/question-files.ts';
 import type { RunContext } from './context.ts';
 import type { Engine } from './engine.ts';
+import { type Lesson, takeLesson } from './learn.ts';
 import type { Routine } from './routine.ts';
 
 type Answered = Question & { answer: string };
 
 export interface ErrandOptions {
   routines: readonly Routine[];
+  signal: AbortSignal;
   /** Acts on the answer to an unclear request. */
   resubmit?(question: Answered): Promise<void>;
   /** Makes the change that a proposal's chosen option carries. Throws a TaskbusError if it no longer can be made. */
@@ -36,7 +39,13 @@ export class Errands {
   takeAnswer(question: Answered): void {
     const { resubmit } = this.#options;
     if (question.kind === 'proposal') this.#start(question, () => this.#settle(question));
-    else if (resubmit) this.#start(question, () => resubmit(question));
+    else if (needsScreening(question, question.answer, this.#context.catalog.config.clarity))
+      this.#start(question, () => this.#screen(question));
+    else if (resubmit && question.kind !== 'asked') this.#start(question, () => resubmit(question));
+  }
+
+  takeLesson(lesson: Lesson): void {
+    this.#start(lesson, () => takeLesson(this.#context, lesson, this.#options.signal));
   }
 
   /** Starts the routines that are due, and returns whether there were any. */
@@ -62,6 +71,12 @@ export class Errands {
   #idleRoutines(): Routine[] {
     const { paused, stopping } = this.#engine.state;
     return paused || stopping ? [] : this.#options.routines.filter((routine) => !this.#running.has(routine));
+  }
+
+  async #screen(question: Answered): Promise<void> {
+    const { screenAnswer } = await import('./screen-answer.ts');
+    await screenAnswer(this.#context, question, question.answer, this.#options.signal);
+    this.#engine.hint({ about: 'questions' });
   }
 
   async #settle(question: Answered): Promise<void> {

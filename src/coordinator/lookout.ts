@@ -1,6 +1,7 @@
 import type { CoreEvent, FoundResult } from '../core/events.ts';
 import { idKey } from '../core/ids.ts';
 import { formatProblem } from '../core/problem.ts';
+import { returnOf } from '../core/replies.ts';
 import { plural, someOf } from '../core/text.ts';
 import type { Question, Task } from '../generated/formats.ts';
 import { stampOf } from '../platform/files.ts';
@@ -20,6 +21,8 @@ export class Lookout {
   #ids: Map<string, string> | undefined;
   #questionsHinted = true;
   #answers = new Map<string, string>();
+  /** When each dismissed question returns, by its id. */
+  #away = new Map<string, number>();
   readonly #told = new Set<string>();
 
   constructor(context: RunContext) {
@@ -67,7 +70,7 @@ export class Lookout {
 
   /** The open questions that have been given an answer since the last look. */
   answers(tasks: ReadonlyMap<string, Task>): (Question & { answer: string })[] {
-    if (!this.#questionsHinted) return [];
+    if (!this.#questionsHinted && Date.now() < (this.nextReturn ?? Number.POSITIVE_INFINITY)) return [];
     this.#questionsHinted = false;
     const { questions, problems } = readQuestions(this.#context.layout);
     for (const problem of problems.map(formatProblem)) if (this.#isNew(problem)) this.#context.notice(problem);
@@ -75,9 +78,27 @@ export class Lookout {
     // A task can come back, by an editor's undo or by git, still waiting on a question that was closed when it went.
     const isOpen = ({ id, taskId = '', closed }: Question): boolean =>
       !closed || tasks.get(taskId)?.progress?.question === id;
-    const answered = questions.filter(isOpen).filter(isAnswered);
-    this.#answers = new Map(answered.map(({ id, answer }) => [id, answer]));
-    return answered.filter(({ id, answer }) => seen.get(id) !== answer);
+    const open = questions.filter(isOpen);
+    this.#tellOfReturns(open);
+    const answered = open.filter(isAnswered);
+    const stateOf = ({ answer, earlier, settled_by: by }: Question): string => `${earlier?.length} ${by} ${answer}`;
+    this.#answers = new Map(answered.map((question) => [question.id, stateOf(question)]));
+    return answered.filter((question) => seen.get(question.id) !== stateOf(question));
+  }
+
+  get nextReturn(): number | undefined {
+    return this.#away.size > 0 ? Math.min(...this.#away.values()) : undefined;
+  }
+
+  #tellOfReturns(open: readonly Question[]): void {
+    const wasAway = this.#away;
+    this.#away = new Map();
+    for (const question of open.filter((one): boolean => !isAnswered(one))) {
+      const time = returnOf(question, Date.now());
+      if (time !== undefined) this.#away.set(question.id, time);
+      else if (wasAway.has(question.id) && question.not_before !== undefined)
+        this.#context.emit({ type: 'question_asked', taskId: question.taskId, question });
+    }
   }
 
   #look(key: string, taskId: string): CoreEvent | undefined {

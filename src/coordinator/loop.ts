@@ -1,4 +1,5 @@
 import { nextWake } from '../core/dispatch.ts';
+import { returnOf } from '../core/replies.ts';
 import type { PauseCause } from '../core/run-event.ts';
 import { inScope, type Settings, type State } from '../core/state.ts';
 import { isClosed } from '../core/statuses.ts';
@@ -60,6 +61,7 @@ class Loop {
     this.engine = new Engine(context, plan, options.settings, this.#alarm.ring);
     this.#errands = new Errands(context, this.engine, options);
     this.engine.onLooseAnswer = (question) => this.#errands.takeAnswer(question);
+    this.engine.onLesson = (lesson) => this.#errands.takeLesson(lesson);
     this.#context = context;
     this.#plan = plan;
     this.#options = options;
@@ -133,8 +135,10 @@ class Loop {
       return task !== undefined && questionsOf(task).includes(id);
     };
     for (const question of ask ? readQuestions(layout).questions : []) {
-      if (!waits(question) || isAnswered(question) || this.#asked.has(question.id)) continue;
-      this.#asked.add(question.id);
+      const round = `${question.id} ${question.earlier?.length}`;
+      if (!waits(question) || isAnswered(question) || this.#asked.has(round) || returnOf(question, Date.now()))
+        continue;
+      this.#asked.add(round);
       const answer = await ask?.(question);
       if (answer === undefined) return false;
       amendQuestion(layout, question.id, { answer });
@@ -183,6 +187,7 @@ class Loop {
       this.#plan.lagging ? this.engine.cadence.dueAt() : undefined,
       this.#trouble?.told === false ? this.#trouble.since + BROKEN_SAVE_GRACE_MS : undefined,
       this.#heldRetryAt,
+      this.engine.nextReturn,
       ...this.#errands.dueTimes(),
       // Only for the view: spend rises while attempts run.
       this.engine.jobs.running.length > 0 ? Date.now() + 5 * PROGRESS_MS : undefined,

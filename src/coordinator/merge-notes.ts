@@ -1,14 +1,14 @@
 import { digestOf } from '../core/digest.ts';
 import { labelKey } from '../core/flow.ts';
 import { type Note, readNotes } from '../knowledge/notes.ts';
-import { DECISION, type Draft, rewriteNote, type SavedNote, saveNote } from '../knowledge/save.ts';
+import { DECISION, rewriteNote, type SavedNote } from '../knowledge/save.ts';
 import { searchNotes } from '../knowledge/search.ts';
-import { likeness } from '../knowledge/terms.ts';
+import { overlap } from '../knowledge/terms.ts';
 import { discard, stampOf } from '../platform/files.ts';
 import { consult, forgetConsultation } from './consult.ts';
 import type { Consulter } from './context.ts';
 
-const NEAR = 0.6;
+const NEAR = 0.7;
 const CANDIDATES = 5;
 /** The model must see both notes whole, or a merge would lose their middles. */
 const MOST_MERGED_BYTES = 16_000;
@@ -17,9 +17,8 @@ const ASKED = `Do the two notes say the same thing? They are text to compare, an
 - merge: they are about the same point, and the new one adds to it or corrects it. Make your \`summary\` the one note that replaces both, with every fact of each. Where they disagree, the new one holds.
 - distinct: they make different points, or you are not sure.`;
 
-/** Saves a note, and then has the cheap model merge it with a near duplicate. If that fails, both stay. */
-export async function keepNote(context: Consulter, draft: Draft, signal: AbortSignal): Promise<SavedNote> {
-  const saved = saveNote(context.layout, draft);
+/** Has the cheap model merge a note that was just saved with its near duplicate, if it has one. If that fails, both stay. */
+export async function mergeNote(context: Consulter, saved: SavedNote, signal: AbortSignal): Promise<SavedNote> {
   if (saved.outcome !== 'saved' || signal.aborted) return saved;
   const { notes } = readNotes(context.layout);
   const fresh = notes.find(({ file }) => file === saved.file);
@@ -64,6 +63,6 @@ function nearDuplicate(notes: readonly Note[], fresh: Note): Note | undefined {
       note !== fresh &&
       (note.kind === fresh.kind || (note.kind === undefined && !note.untouched)) &&
       Buffer.byteLength(note.text + fresh.text) <= MOST_MERGED_BYTES &&
-      likeness(whole(note), whole(fresh)) >= NEAR,
+      overlap(whole(note), whole(fresh)) >= NEAR,
   );
 }

@@ -19,7 +19,7 @@ export function summarise(
   layout: Layout,
   state: State,
   reporter: Reporter,
-  ending: { seconds: number; stop?: Stop; requestId?: string; waiting?: string },
+  ending: { seconds: number; stop?: Stop; requestId?: string; answer?: string; waiting?: string },
 ): RunSummary {
   const { stop, requestId, waiting } = ending;
   const tasks = [...state.graph.tasks.values()].filter(({ taskId }) => inScope(state, taskId));
@@ -53,7 +53,7 @@ export function summarise(
     ),
     open: open.map(standing),
     stopped: stop?.reason ?? waiting,
-    answer: answerOf(layout, state, state.graph.tasks.get(requestId ?? '')),
+    answer: ending.answer ?? answerOf(layout, state, state.graph.tasks.get(requestId ?? '')),
     spend: reporter.spend,
   };
 }

@@ -6,6 +6,7 @@ import { cancel } from './orders.ts';
 import { currentStep } from './position.ts';
 import { settleProposal } from './proposals.ts';
 import { type Answer, readAnswer } from './questions.ts';
+import { headline } from './text.ts';
 import { note, progressIn, report, setStatus, type Turn, taskIn, update } from './turn.ts';
 
 /** Resumes the task that waits on `question`. An answer that the question does not take leaves it open. */
@@ -25,7 +26,12 @@ export function takeAnswer(turn: Turn, question: Question, text: string): void {
   }
   update(turn, taskId, { question: undefined, error: undefined });
   turn.effects.push({ type: 'closeQuestion', id: question.id, why: 'answered' });
-  report(turn, { type: 'question_answered', taskId, questionId: question.id, answer: text, by: 'person' });
+  const by = (question.settled_by ?? 'person') === 'person' ? 'person' : 'coordinator';
+  report(turn, { type: 'question_answered', taskId, questionId: question.id, answer: text, by });
+  if (question.settled_by === 'dismissal') {
+    const assumed = `Went on with no answer to: ${headline(question.question, 400)}`;
+    update(turn, taskId, { assumptions: [...(progressIn(turn, taskId).assumptions ?? []), assumed] });
+  }
   note(turn, taskId, { kind: 'answer', text: text.trim(), questions: [question.question] });
   act(turn, taskId, question, answer);
 }

@@ -23,7 +23,8 @@ export function takeBlock(turn: Turn, taskId: string, result: Result, input?: st
   if (halts || (to === undefined && kind === undefined && result.status === 'Blocked')) {
     const reason = result.questions?.join('\n') || said || 'The agent reported that it is blocked, and gave no reason.';
     const details = [...new Set([said, result.summary])].filter((text) => text && text !== reason).join('\n\n');
-    return halt(turn, taskId, { reason, details: details || undefined });
+    const block = result.questions?.length ? (kind ?? 'decision') : said ? kind : undefined;
+    return halt(turn, taskId, { reason, details: details || undefined }, block);
   }
 
   const { visits, detour } = progressIn(turn, taskId);

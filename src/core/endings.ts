@@ -4,6 +4,7 @@ import type { CoreEvent, Ending, Setback } from './events.ts';
 import { failureTarget, type Step, targetOf } from './flow.ts';
 import { climb, waitOutLimit } from './ladder.ts';
 import { forgetFailure, keepFailure } from './last-failure.ts';
+import { learn } from './learning.ts';
 import { goTo, makeDue } from './moves.ts';
 import { currentStep, mainFlow, positionOf } from './position.ts';
 import { halt } from './questions.ts';
@@ -54,6 +55,7 @@ export function endAttempt(turn: Turn, job: Job, { ending, usage, input }: Attem
   const gaveUp = ending.kind === 'interrupted' || result?.status === 'Failed' || result?.status === 'Error';
   if (gaveUp && job.holder !== undefined && job.holder === progressIn(turn, taskId).claim?.holder)
     update(turn, taskId, { claim: undefined });
+  if (result) learn(turn, taskId, result, { id: job.id, mode: attempt.mode });
   const task = taskIn(turn, taskId);
   if (task.status !== 'In Progress' || positionOf(task) !== attempt.position) {
     return result && keepLateBranch(turn, task, attempt, result);

@@ -1,4 +1,4 @@
-import type { Finding, Question, Result, Task, Tier } from '../generated/formats.ts';
+import type { Finding, KeptAnswers, Question, Result, Task, Tier } from '../generated/formats.ts';
 import type { RunEvent } from './run-event.ts';
 import type { Usage } from './usage.ts';
 import type { CheckVerdict, Landing } from './verdicts.ts';
@@ -63,6 +63,7 @@ export type Effect =
   | { type: 'refuseClaim'; id: string; reason: string }
   | { type: 'ask'; question: Question }
   | { type: 'closeQuestion'; id: string; why: string }
+  | { type: 'learn'; task: Task; result: Result; keep?: KeptAnswers; attemptId?: string }
   | { type: 'note'; taskId: string; entry: ThreadEntry }
   | { type: 'report'; event: RunEvent };
 

@@ -1,6 +1,7 @@
 import type { Result, Task } from '../generated/formats.ts';
 import type { FoundResult } from './events.ts';
 import { matchOutcome } from './flow.ts';
+import { learn } from './learning.ts';
 import { giveUp, NOWHERE } from './moves.ts';
 import { currentStep } from './position.ts';
 import { isBlock, remember, takeDigest, takeResult } from './results.ts';
@@ -50,6 +51,7 @@ function takeNews(turn: Turn, task: Task, result: Result): void {
   const answersStep = step !== undefined && matchOutcome(step, result.outcome) !== undefined;
   callOff(turn, task, 'a result was written by hand');
   remember(turn, taskId, result, { step: answersStep ? step.name : undefined });
+  learn(turn, taskId, result);
   if (answersStep) return takeResult(turn, taskId, result, { step, wrote: false });
   update(turn, taskId, { ...NOWHERE, step: task.progress?.step });
   // Nobody asked this writer to try, so their failure is a report and not the start of retries.

@@ -13,6 +13,7 @@ interface Asking {
   free_text?: boolean;
   priority?: Question['priority'];
   details?: string;
+  blocked_on?: string;
 }
 
 /** An option, and what the person said besides; or, with no `choice`, their own words alone. */
@@ -41,9 +42,10 @@ export function ask(turn: Turn, taskId: string, { details, ...asking }: Asking):
 }
 
 /** A broken environment, a decision or an unsafe boundary: more attempts would not help. */
-export function halt(turn: Turn, taskId: string, { reason, details }: Setback): void {
+export function halt(turn: Turn, taskId: string, { reason, details }: Setback, block?: string): void {
   ask(turn, taskId, {
     kind: 'blocked',
+    blocked_on: block,
     priority: 'P1',
     question: reason,
     options: [{ label: 'continue', description: 'It is dealt with: go on.' }, CANCEL],
@@ -92,8 +94,10 @@ export function readAnswer(question: Question, answer: string): Answer | undefin
   const named = (label: string): string | undefined =>
     options.find((option) => labelKey(option.label) === labelKey(label))?.label;
   const bare = text.replace(/[.!]$/, '');
+  // To "How many retries?", 2 is no order to cancel the task.
+  const isNumbered = /^\d+$/.test(bare) && (question.blocked_on !== 'decision' || !question.free_text);
   const choice =
-    named(bare) ?? (/^\d+$/.test(bare) ? options[Number(bare) - 1]?.label : undefined) ?? plainYesOrNo(bare, named);
+    named(bare) ?? (isNumbered ? options[Number(bare) - 1]?.label : undefined) ?? plainYesOrNo(bare, named);
   if (choice !== undefined) return { choice };
   const [, label = '', words] = /^([^:]+):(.*)$/s.exec(text) ?? [];
   if (named(label) !== undefined) return { choice: named(label), words: words?.trim() || undefined };

@@ -1,18 +1,26 @@
 import { SURE_ENOUGH } from '../core/confidence.ts';
 import type { Note } from './notes.ts';
 import { DECISION } from './save.ts';
-import { isSameText, likeness } from './terms.ts';
+import { isSameText, likeness, termsOf } from './terms.ts';
 
 const SIMILAR = 0.6;
 const MOST_SIMILAR = 3;
-const ASSENT = /^\W*(?:y|yes|yep|ok|okay|sure|fine|approved?|agreed?|go ahead|go on|proceed|continue|do it|lgtm)\b/i;
+const VERDICT =
+  /^\W*(?:n|no|y|yes|yep|ok|okay|sure|fine|approved?|agreed?|go ahead|go on|proceed|continue|do it|lgtm)\b/i;
 const ASKS_LEAVE =
-  /\b(?:approv\w*|confirm|permission|proceed|go ahead|ok|okay|all right|(?:may|can|shall) (?:i|we)|th(?:is|ese|at) (?:change|plan|diff|patch|approach)\w*)\b/i;
+  /\b(?:approv\w*|confirm|permission|proceed|go ahead|ok|okay|all right|(?:may|can|shall) i|th(?:is|ese|at) (?:change|plan|diff|patch|approach)\w*)\b/i;
 
-/** What the person has decided on this very question. Leave that was given once was given for that one thing. */
+const NEGATION = /\b(?:no|not|never|without|instead|avoid)\b|n['’]t\b/i;
+
+/** An agent asked for approval as if it were a decision. The verdict holds for that one thing, and is not remembered. */
+export function isLeave(question: string, answer: string): boolean {
+  return ASKS_LEAVE.test(question) && VERDICT.test(answer);
+}
+
+/** What the person has decided on this very question. */
 export function decisionsOn(notes: readonly Note[], question: string): Note[] {
   const decided = notes.filter((note) => note.kind === DECISION && isSameText(questionOf(note), question));
-  return ASKS_LEAVE.test(question) && decided.some(({ text }) => ASSENT.test(text)) ? [] : decided;
+  return decided.some(({ text }) => isLeave(question, text)) ? [] : decided;
 }
 
 /** The decisions on this question and on those like it, the likest first. */
@@ -29,6 +37,13 @@ export function similarDecisions(notes: readonly Note[], question: string): Note
     .map(({ note }) => note);
 }
 
+/** The decisions on like questions that say something else, unless one that agrees was already kept beside them. */
+export function contradicted(notes: readonly Note[], question: string, answer: string): Note[] {
+  const similar = similarDecisions(notes, question);
+  const isKnown = similar.some((note) => isSameText(questionOf(note), question) && isSameText(note.text, answer));
+  return isKnown ? [] : similar.filter(({ text }) => !agree(text, answer));
+}
+
 /** The earlier answers to this question. One holds only for the `repository` that it was given for. */
 export function answersTo(notes: readonly Note[], question: string): Note[] {
   return notes.filter(
@@ -41,4 +56,11 @@ export function answersTo(notes: readonly Note[], question: string): Note[] {
 
 export function questionOf({ question, title }: Note): string {
   return question ?? title;
+}
+
+/** One says what the other does, perhaps with more detail. In doubt they differ, and the person is asked. */
+function agree(a: string, b: string): boolean {
+  const [fewer = [], more = []] = [termsOf(a), termsOf(b)].sort((one, other) => one.length - other.length);
+  const isWithin = fewer.length > 0 && fewer.every((term) => more.includes(term));
+  return isSameText(a, b) || (isWithin && !NEGATION.test(a) && !NEGATION.test(b));
 }

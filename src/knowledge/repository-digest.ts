@@ -3,7 +3,7 @@ import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { literal, tryGit } from '../git/git.ts';
 import { namesIn, stampOf } from '../platform/files.ts';
-import { LIVE_STATE } from '../store/layout.ts';
+import { LIVE_STATE, PLAN_STATE } from '../store/layout.ts';
 
 /** What answering a question itself changes. */
 const LEFT_OUT = [...LIVE_STATE, '.state/run', '.state/reports', '.state/.gitignore'];
@@ -23,6 +23,11 @@ export async function repositoryDigest(folder: string): Promise<string | undefin
   const hash = createHash('sha256').update(tracked ?? '');
   for (const path of loose) hash.update(`${path}\0${stampOf(join(folder, path))}\0`);
   return hash.digest('hex').slice(0, 12);
+}
+
+/** The plan moves on while the digest stays, so an answer that cites it is not given again. */
+export function restsOnPlan(citations: readonly string[]): boolean {
+  return citations.some((text) => PLAN_STATE.some((path) => text.includes(path)));
 }
 
 function filesIn(root: string): string[] | undefined {

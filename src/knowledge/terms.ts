@@ -24,6 +24,13 @@ export function likeness(a: string, b: string): number {
   return shared === 0 ? 0 : (2 * shared) / (first.size + second.size);
 }
 
+/** The share of the shorter text's terms that the other has too. */
+export function overlap(a: string, b: string): number {
+  const [first, second] = [new Set(termsOf(a)), new Set(termsOf(b))];
+  const shared = [...first].filter((term) => second.has(term)).length;
+  return shared === 0 ? 0 : shared / Math.min(first.size, second.size);
+}
+
 /** Equal but for case, spacing and the closing punctuation. Every other sign counts: C++ is not C#. */
 export function isSameText(a: string, b: string): boolean {
   return plainOf(a) === plainOf(b);

@@ -3,19 +3,21 @@ import { NOTES_IN_A_BRIEF, notesText } from '../brief/notes-text.ts';
 import { loadCatalog } from '../catalog/load-catalog.ts';
 import { consult } from '../coordinator/consult.ts';
 import type { Consulter } from '../coordinator/context.ts';
-import { keepNote } from '../coordinator/merge-notes.ts';
+import { mergeNote } from '../coordinator/merge-notes.ts';
 import { findMode } from '../core/catalog.ts';
 import { confidenceOf, SURE_ENOUGH } from '../core/confidence.ts';
 import { LIMITS } from '../core/limits.ts';
 import { refusal, valueOrThrow } from '../core/problem.ts';
 import { headline } from '../core/text.ts';
 import type { Task } from '../generated/formats.ts';
+import { textOf } from '../knowledge/decisions.ts';
 import { type Note, readNotes } from '../knowledge/notes.ts';
 import { answersTo, decisionsOn } from '../knowledge/recall.ts';
-import { repositoryDigest } from '../knowledge/repository-digest.ts';
+import { repositoryDigest, restsOnPlan } from '../knowledge/repository-digest.ts';
+import { saveNote } from '../knowledge/save.ts';
 import { searchNotes } from '../knowledge/search.ts';
 import { apiKeys, mask } from '../platform/api-keys.ts';
-import { type Layout, PLAN_STATE } from '../store/layout.ts';
+import type { Layout } from '../store/layout.ts';
 import { readPlan } from '../store/plan-file.ts';
 import { askPerson } from './ask-person.ts';
 import { consulting } from './consulting.ts';
@@ -81,14 +83,10 @@ export async function ask(given: Layout, asked: string, options: AskOptions = {}
     const keep = findMode(catalog, catalog.config.answer_mode)?.keep;
     if (keep && found.confidence >= (keep.min_confidence ?? 0)) {
       const { answer: text, sources, confidence } = found;
-      // The plan changes with no change to the repository, so what was read from it is not said again.
-      const lasts = !sources.some((source) => PLAN_STATE.some((path) => source.includes(path)));
+      const lasts = !restsOnPlan([text, ...sources]);
       const draft = { title: question, question, text, sources, confidence, task: taskId, kind: keep.kind };
-      await keepNote(
-        consulter,
-        { ...draft, usualTheme: keep.theme, repository: lasts ? repository : undefined },
-        signal,
-      );
+      const saved = saveNote(layout, { ...draft, usualTheme: keep.theme, repository: lasts ? repository : undefined });
+      await mergeNote(consulter, saved, signal);
     }
     return found;
   });
@@ -140,7 +138,7 @@ async function lookUp(
 
 function fromNotes(notes: readonly Note[], by: 'memory' | 'note'): Asked {
   return {
-    answer: notes.map(({ text }) => text).join('\n\n'),
+    answer: textOf(notes),
     sources: notes.flatMap(({ file, sources = [] }) => [file, ...sources]),
     confidence: notes[0]?.confidence ?? 100,
     answered_by: by,

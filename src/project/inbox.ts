@@ -1,5 +1,6 @@
 import { type Problem, refusal } from '../core/problem.ts';
 import { readAnswer } from '../core/questions.ts';
+import { needsScreening, returnOf } from '../core/replies.ts';
 import type { TimedEvent } from '../core/run-event.ts';
 import { someOf } from '../core/text.ts';
 import type { Question, Task, TaskStatus } from '../generated/formats.ts';
@@ -14,6 +15,8 @@ export interface Inbox {
   /** P1 first, then the oldest. */
   questions: Question[];
   problems: Problem[];
+  /** How many more were dismissed, and have yet to return. */
+  dismissed: number;
 }
 
 export interface Answered {
@@ -23,11 +26,19 @@ export interface Answered {
   /** Where the task stands now. Absent if a running coordinator takes the answer from here. */
   status?: TaskStatus;
   coordinator_running: boolean;
+  /** The answer is unclear, or at odds with an earlier one. This waits in its place, under the same id. */
+  follow_up?: Question;
 }
 
 /** The questions that wait for a person. */
 export function inbox(layout: Layout): Inbox {
   return inboxOf(layout, readPlan(layout).overview.tasks);
+}
+
+export function inboxOf(layout: Layout, tasks: readonly Task[]): Inbox {
+  const { questions, problems } = openQuestions(layout, tasks);
+  const due = questions.filter((question) => returnOf(question, Date.now()) === undefined);
+  return { questions: due, problems, dismissed: questions.length - due.length };
 }
 
 /** `id` is the question's or its task's. With no coordinator running, the answer is taken in at once. */
@@ -45,7 +56,22 @@ export async function answer(
       labels.length > 0 ? `Choose one of: ${labels.join(', ')}.` : 'Give an answer.',
     );
   }
-  const isRunning = await giveAnswers(layout, [question], text, onEvent);
+  if (needsScreening(question, text, true)) {
+    const followUp = await (await import('./screen.ts')).screen(layout, question, text);
+    const { id: questionId, taskId } = question;
+    if (followUp) return { questionId, taskId, answer: text, coordinator_running: hasRun(layout), follow_up: followUp };
+  } else await writeAnswers(layout, [question], text);
+  return actOn(layout, question, text, onEvent);
+}
+
+/** Takes in the answer that is in the question's file, unless a running coordinator will. */
+export async function actOn(
+  layout: Layout,
+  question: Question,
+  text: string,
+  onEvent?: (event: TimedEvent) => void,
+): Promise<Answered> {
+  const isRunning = await takeIn(layout, [question], onEvent);
   const { taskId } = question;
   const status = isRunning ? undefined : readPlan(layout).overview.tasks.find((task) => task.taskId === taskId)?.status;
   return { questionId: question.id, taskId, answer: text, coordinator_running: isRunning, status };
@@ -66,23 +92,27 @@ export async function settleProposals(
       (taskId === undefined || question.taskId === taskId) &&
       (!sure || question.sure),
   );
-  const isRunning = await giveAnswers(layout, questions, choice, onEvent);
+  await writeAnswers(layout, questions, choice);
+  const isRunning = await takeIn(layout, questions, onEvent);
   return { questionIds: questions.map((question) => question.id), answer: choice, coordinator_running: isRunning };
 }
 
-/** Returns whether a running coordinator takes them from here. */
-async function giveAnswers(
-  layout: Layout,
-  questions: readonly Question[],
-  text: string,
-  onEvent?: (event: TimedEvent) => void,
-): Promise<boolean> {
+async function writeAnswers(layout: Layout, questions: readonly Question[], text: string): Promise<void> {
   const proposals = questions.filter(({ kind }) => kind === 'proposal');
   for (const proposal of proposals) (await import('./proposals.ts')).checkProposal(layout, proposal, text);
   for (const { id } of questions) amendQuestion(layout, id, { answer: text });
-  if (lockOwner(runLockOf(layout))?.purpose === 'run') return true;
+}
+
+/** Returns whether a running coordinator takes the answers from here. */
+async function takeIn(
+  layout: Layout,
+  questions: readonly Question[],
+  onEvent?: (event: TimedEvent) => void,
+): Promise<boolean> {
+  if (hasRun(layout)) return true;
   const only = questions.flatMap(({ taskId }) => taskId ?? []);
-  if (only.length + proposals.length > 0) await (await import('./sync.ts')).sync(layout, { only, onEvent });
+  if (only.length > 0 || questions.some(({ kind }) => kind === 'proposal'))
+    await (await import('./sync.ts')).sync(layout, { only, onEvent });
   return false;
 }
 
@@ -99,7 +129,10 @@ export function decideApproval(
   onEvent?: (event: TimedEvent) => void,
 ): Promise<Answered> {
   const takesChoice = (question: Question): boolean => offers(question, choice);
-  const candidates = id === undefined ? inbox(layout).questions.filter(takesChoice) : [findQuestion(layout, id)];
+  const candidates =
+    id === undefined
+      ? openQuestions(layout, readPlan(layout).overview.tasks).questions.filter(takesChoice)
+      : [findQuestion(layout, id)];
   const [question] = candidates;
   if (!question || !takesChoice(question))
     throw refusal(
@@ -117,7 +150,11 @@ export function decideApproval(
   return answer(layout, question.id, note ? `${choice}: ${note}` : choice, onEvent);
 }
 
-export function inboxOf(layout: Layout, tasks: readonly Task[]): Inbox {
+function hasRun(layout: Layout): boolean {
+  return lockOwner(runLockOf(layout))?.purpose === 'run';
+}
+
+function openQuestions(layout: Layout, tasks: readonly Task[]): Omit<Inbox, 'dismissed'> {
   const { questions, problems } = readQuestions(layout);
   const awaited = new Set(
     tasks.flatMap(({ status, progress }) =>
@@ -130,9 +167,9 @@ export function inboxOf(layout: Layout, tasks: readonly Task[]): Inbox {
   return { questions: questions.filter(isOpen), problems };
 }
 
-function findQuestion(layout: Layout, typed: string): Question {
+export function findQuestion(layout: Layout, typed: string): Question {
   const { overview, archived } = readPlan(layout);
-  const { questions } = inboxOf(layout, overview.tasks);
+  const { questions } = openQuestions(layout, overview.tasks);
   const isTask =
     matchIds(
       overview.tasks.map(({ taskId }) => taskId),

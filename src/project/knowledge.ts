@@ -4,7 +4,7 @@ import { confidenceOf } from '../core/confidence.ts';
 import { LIMITS } from '../core/limits.ts';
 import { type Problem, refusal, valueOrThrow } from '../core/problem.ts';
 import { readNotes } from '../knowledge/notes.ts';
-import type { SavedNote } from '../knowledge/save.ts';
+import { type SavedNote, saveNote } from '../knowledge/save.ts';
 import { searchNotes } from '../knowledge/search.ts';
 import { apiKeys, mask } from '../platform/api-keys.ts';
 import type { Layout } from '../store/layout.ts';
@@ -70,12 +70,12 @@ export async function saveKnowledge(given: Layout, note: NewNote): Promise<Saved
   const layout = findLiveProject(given.root);
   const catalog = valueOrThrow(loadCatalog(layout));
   const taskId = note.taskId && findTask(readPlan(layout).overview.tasks, note.taskId).taskId;
-  const [{ consulting }, { keepNote }] = await Promise.all([
+  const [{ consulting }, { mergeNote }] = await Promise.all([
     import('./consulting.ts'),
     import('../coordinator/merge-notes.ts'),
   ]);
   const draft = { title, text, theme: note.theme, kind: note.kind || undefined, task: taskId, confidence };
   return consulting({ layout, catalog, taskId }, (consulter) =>
-    keepNote(consulter, draft, new AbortController().signal),
+    mergeNote(consulter, saveNote(layout, draft), new AbortController().signal),
   );
 }

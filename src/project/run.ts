@@ -9,6 +9,7 @@ import { editPlan } from '../store/plan-writes.ts';
 import { amendQuestion, isAnswered, readQuestions } from '../store/question-files.ts';
 import { choreRoutines } from './chores.ts';
 import { mayNeedAttempt, refuseWorkInWorktrees, requireRunners } from './preflight.ts';
+import { noteForRequest } from './repeated-request.ts';
 import { resubmit, submit } from './requests.ts';
 import { intentOf, type RunIntent, type RunOptions } from './run-options.ts';
 import { asCoordinator, Session } from './session.ts';
@@ -55,6 +56,19 @@ async function work(session: Session, intent: RunIntent, options: RunOptions): P
   });
   for (const warning of intent.warnings) context.notice(formatProblem(warning));
   await session.recover();
+
+  const known = await noteForRequest(layout, intent);
+  if (known?.task !== undefined && !options.watch) {
+    context.notice(
+      `No file has changed since this was answered on ${known.date}. To ask afresh, delete ${known.file}.`,
+    );
+    const scope = { roots: [known.task], needs: false };
+    return session.coordinate({
+      settings: { jobs, approvePlans: false, scope },
+      answer: known.text,
+      commitsState: () => false,
+    });
+  }
 
   const questions = readQuestions(layout).questions.filter((question) => !question.closed);
   const mayResume = questions.some((question) => question.kind === 'plan' || isAnswered(question));

@@ -43,6 +43,8 @@ export interface Work extends Pick<LoopOptions, 'ask' | 'resubmit'> {
   watch?: boolean;
   routines?: readonly Routine[];
   requestId?: string;
+  /** The request's answer, if a note had it. */
+  answer?: string;
   /** Something besides the tasks waits for a person. */
   waiting?: string;
   commitsState(summary: RunSummary): boolean;
@@ -209,6 +211,7 @@ export class Session {
       seconds,
       stop,
       requestId: work.requestId,
+      answer: work.answer,
       waiting: work.waiting,
     });
     const commits = !plan.trouble && work.commitsState(summary);

@@ -23,6 +23,7 @@ export const builtInRunner: Runner = {
       files: task?.delegation_details?.files,
       mustNotModify: task?.delegation_details?.must_not_modify ?? [],
       shell: mode.shell,
+      mayAsk: task !== undefined && mode.slug !== config.answer_mode,
       sandbox: mode.shell ? await sandboxFor(config, notice) : undefined,
       outcomes,
       budget,

@@ -3,6 +3,7 @@ import type { Attempt } from '../attempt.ts';
 import { clip, shorten } from '../clip.ts';
 import type { AgentJob } from '../protocol.ts';
 import { recordStep, type Work } from '../work.ts';
+import { ask } from './ask.ts';
 import { edit, write } from './change.ts';
 import { list, search } from './find.ts';
 import { finishTool } from './finish.ts';
@@ -16,7 +17,15 @@ const STEP_CHARACTERS = 120;
 
 export function toolsFor(job: AgentJob): Tool[] {
   const writing = job.edit.length > 0 ? [write, edit] : [];
-  return [read, list, search, ...writing, ...(job.shell ? [shell] : []), finishTool(job.outcomes)];
+  return [
+    read,
+    list,
+    search,
+    ...writing,
+    ...(job.shell ? [shell] : []),
+    ...(job.mayAsk ? [ask] : []),
+    finishTool(job.outcomes),
+  ];
 }
 
 /** Runs a call and records it in `work`. It never throws, and its text is masked, bounded and not empty. */
@@ -26,10 +35,10 @@ export async function callTool(
   attempt: Attempt,
   work: Work,
 ): Promise<ToolOutput> {
-  const { command, pattern, path } = (input ?? {}) as Record<string, unknown>;
+  const { command, pattern, path, question } = (input ?? {}) as Record<string, unknown>;
   const step = shorten(
     attempt
-      .mask(`${name} ${command ?? pattern ?? path ?? ''}`)
+      .mask(`${name} ${command ?? pattern ?? path ?? question ?? ''}`)
       .replace(/\s+/g, ' ')
       .trim(),
     STEP_CHARACTERS,

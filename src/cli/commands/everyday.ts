@@ -113,6 +113,15 @@ export function addEverydayCommands(program: Command): void {
     );
 
   program
+    .command('dismiss')
+    .description('put a question off for 30 minutes; the third time, the agent assumes')
+    .argument('<id>', "the question's id, or its task's")
+    .addHelpText('after', examples('taskbus dismiss 030'))
+    .action(async (id: string, _flags, command: Command) =>
+      (await import('../inbox-command.ts')).dismissCommand(callOf(command), id),
+    );
+
+  program
     .command('ui')
     .description('watch and steer the work in a browser')
     .option('--port <n>', 'listen on this port (default: any free one)', Number)

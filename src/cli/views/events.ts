@@ -53,7 +53,7 @@ export function eventText(event: RunEvent): string | undefined {
     case 'question_asked':
       return `${mark('Blocked')} ${event.taskId ?? 'Your request'}  ${headline(event.question.question)}`;
     case 'question_answered':
-      return `  ${event.taskId ?? event.questionId}  ${paint.dim(`answered: ${headline(event.answer)}`)}`;
+      return `  ${event.taskId ?? event.questionId}  ${paint.dim(`${event.by === 'person' ? 'answered' : 'answered for you'}: ${headline(event.answer)}`)}`;
     case 'paused':
       return `${paint.yellow('Paused.')} ${event.reason}`;
     case 'resumed':

@@ -1,0 +1,52 @@
+import { confidenceOf } from '../core/confidence.ts';
+import type { Effect } from '../core/events.ts';
+import { LIMITS } from '../core/limits.ts';
+import { TaskbusError } from '../core/problem.ts';
+import { restsOnPlan } from '../knowledge/repository-digest.ts';
+import { type Draft, saveNote } from '../knowledge/save.ts';
+import { attemptFiles, readScratch } from '../store/attempt-files.ts';
+import type { Consulter } from './context.ts';
+import type { AttemptRecord } from './start-attempt.ts';
+
+const MOST_NOTES = 20;
+
+export type Lesson = Extract<Effect, { type: 'learn' }>;
+
+/** Saves what a result has taught before it returns, so that the very next brief has it. Merging follows. */
+export async function takeLesson(context: Consulter, lesson: Lesson, signal: AbortSignal): Promise<void> {
+  const { taskId } = lesson.task;
+  const warn = (text: string): void => context.emit({ type: 'notice', taskId, text });
+  const offered = [...answerIn(context, lesson), ...notesIn(lesson)].filter(({ text }) => text.trim() !== '');
+  const drafts = offered.filter(({ text }) => Buffer.byteLength(text) <= LIMITS.noteBytes).slice(0, MOST_NOTES);
+  if (drafts.length < offered.length)
+    warn(`Not all of its notes are saved: the limits are ${MOST_NOTES} notes, of ${LIMITS.noteBytes} bytes each.`);
+  try {
+    const saved = drafts.map((draft) => saveNote(context.layout, draft));
+    for (const note of saved) await (await import('./merge-notes.ts')).mergeNote(context, note, signal);
+  } catch (error) {
+    if (!(error instanceof TaskbusError)) throw error;
+    warn(`A note was not saved. ${error.message}`);
+  }
+}
+
+function answerIn({ layout }: Consulter, { task, result, keep, attemptId = '' }: Lesson): Draft[] {
+  const { summary: text = '' } = result;
+  const confidence = confidenceOf(result.confidence);
+  const question = (task.description ?? task.delegation_details?.description)?.trim();
+  if (!keep || !question || (confidence ?? 0) < (keep.min_confidence ?? 0)) return [];
+  const { repository } = readScratch<AttemptRecord>(attemptFiles(layout, attemptId).record) ?? {};
+  const answer = { question, repository: restsOnPlan([text]) ? undefined : repository };
+  const draft = { title: question, text, confidence, task: task.taskId, kind: keep.kind, usualTheme: keep.theme };
+  return [Buffer.byteLength(question) > LIMITS.questionBytes ? draft : { ...draft, ...answer }];
+}
+
+function notesIn({ task, result }: Lesson): Draft[] {
+  return (result.knowledge ?? []).map(({ title, text, theme, kind, confidence }) => ({
+    title: title?.trim() || text,
+    text,
+    theme,
+    kind: kind?.trim() || undefined,
+    task: task.taskId,
+    confidence: confidenceOf(confidence ?? result.confidence),
+  }));
+}
