@@ -10,6 +10,7 @@ import { addKnowledgeCommands } from './commands/knowledge.ts';
 import { addPlanCommands } from './commands/plan.ts';
 import { addReviewCommands } from './commands/review.ts';
 import { addStepCommand } from './commands/steps.ts';
+import { addTruthCommands } from './commands/truth.ts';
 import { addUpkeepCommands } from './commands/upkeep.ts';
 import { harmless, printJson } from './output.ts';
 
@@ -42,6 +43,7 @@ for (const addCommands of [
   addClaimCommands,
   addReviewCommands,
   addKnowledgeCommands,
+  addTruthCommands,
   addUpkeepCommands,
   addStepCommand,
 ])

@@ -147,6 +147,7 @@ export async function deliver(
       ending: handoff && ending.kind === 'result' ? { ...ending, result: handoff.result } : ending,
       usage: sumByModel([...calls, ...reported, ...consulted, ...(handoff?.usage ?? [])]),
       input: remains.change.input,
+      specs: record.specs,
     },
     before: () => publishResult(context, record, files, read),
   };

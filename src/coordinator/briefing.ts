@@ -8,9 +8,11 @@ import { toList } from '../core/text.ts';
 import type { Overview, Result, Task } from '../generated/formats.ts';
 import { taskDiff } from '../git/review.ts';
 import { findNoteFiles } from '../knowledge/note-files.ts';
+import { attemptFiles, writeScratch } from '../store/attempt-files.ts';
 import { readResult } from '../store/result-files.ts';
 import { readThread } from '../store/threads.ts';
 import type { Access } from '../workspaces/workspaces.ts';
+import { keepBasis } from './basis.ts';
 import type { RunContext } from './context.ts';
 
 export interface Situation {
@@ -28,15 +30,17 @@ export interface Placement {
   access: Omit<Access, 'outputs'>;
   /** Where the result's summary is to be kept, relative to the project. */
   artifact?: string;
+  /** A fingerprint of each spec that its brief names. */
+  specs?: Record<string, string>;
 }
 
-/** Gathers what the brief of a mode's attempt tells. */
-export async function briefOf(
+/** Writes the brief of a mode's attempt, and notes in `placement` the specs that it names. */
+export async function briefAttempt(
   context: RunContext,
   placement: Placement,
   { conflicts, ...situation }: Situation & { conflicts: readonly string[] },
   reportsBy: Reporting['reportsBy'],
-): Promise<string> {
+): Promise<void> {
   const { catalog, layout, repository } = context;
   const { order, folder, inPlace, resultPath } = placement;
   const { work } = order;
@@ -44,7 +48,7 @@ export async function briefOf(
   if (work.kind !== 'mode' || !mode) throw new Error(`The step "${order.step}" has no mode to brief.`);
   const { task } = situation;
   const mayHaveChange = repository && !task.progress?.in_place && order.number > 1;
-  return writeBrief({
+  const brief = writeBrief({
     ...situation,
     catalog,
     order,
@@ -60,6 +64,8 @@ export async function briefOf(
     resultOf: (taskId) => latestResult(context, taskId),
     reportsBy,
   });
+  writeScratch(attemptFiles(layout, order.id).brief, brief);
+  placement.specs = keepBasis(layout, task, brief, folder);
 }
 
 /** A project with no notes does not even load the search. */

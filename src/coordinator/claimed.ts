@@ -13,7 +13,7 @@ import { renewLease } from '../store/claim-files.ts';
 import { type ReadResult, readResult } from '../store/result-files.ts';
 import { shownPath } from '../store/run-folder.ts';
 import { readThread } from '../store/threads.ts';
-import { briefOf, type Situation } from './briefing.ts';
+import { briefAttempt, type Situation } from './briefing.ts';
 import { withoutSecrets } from './collect.ts';
 import type { Remains } from './conclude.ts';
 import type { RunContext } from './context.ts';
@@ -31,7 +31,7 @@ export async function handOver(context: RunContext, order: AttemptOrder, situati
   const files = attemptFiles(layout, order.id);
   const workspace = { folder: layout.root, conflicts: [] };
   const record = planAttempt(context, order, situation.task, workspace, true);
-  writeScratch(files.brief, await briefOf(context, record, { ...situation, conflicts: [] }, 'claim'));
+  await briefAttempt(context, record, { ...situation, conflicts: [] }, 'claim');
   if (writesTaskFile(order)) clearResultPath(context, record, files);
   renewLease(layout, order.id);
   writeScratch(files.record, JSON.stringify(record));

@@ -14,7 +14,7 @@ import { runnerNamed } from '../runners/runners.ts';
 import { type AttemptFiles, attemptFiles, makeFolder, writeScratch } from '../store/attempt-files.ts';
 import { layoutOf } from '../store/layout.ts';
 import type { Workspace } from '../workspaces/workspaces.ts';
-import { allowedEdits, briefOf, type Placement, type Situation } from './briefing.ts';
+import { allowedEdits, briefAttempt, type Placement, type Situation } from './briefing.ts';
 import type { RunContext } from './context.ts';
 import { attemptEnvironment, limitsOf, type ProcessRecord } from './launch.ts';
 
@@ -107,10 +107,7 @@ async function briefAgent(
   const { task } = situation;
   const runner = runnerNamed(catalog.config, work.runner);
   const allowed = { ...work, edit: allowedEdits(record) };
-  writeScratch(
-    files.brief,
-    await briefOf(context, record, { ...situation, conflicts: workspace.conflicts }, runner.reportsBy),
-  );
+  await briefAttempt(context, record, { ...situation, conflicts: workspace.conflicts }, runner.reportsBy);
   const continues = work.continues === undefined ? undefined : attemptFiles(layout, work.continues);
   const { outcomes } = order;
   return runner.program({

@@ -20,7 +20,7 @@ import type { CheckVerdict } from './verdicts.ts';
 type AttemptEnded = Extract<CoreEvent, { type: 'attemptEnded' }>;
 type Attempt = NonNullable<Job['attempt']>;
 
-export function endAttempt(turn: Turn, job: Job, { ending, usage, input }: AttemptEnded): void {
+export function endAttempt(turn: Turn, job: Job, { ending, usage, input, specs }: AttemptEnded): void {
   const { taskId, attempt } = job;
   if (!attempt) return;
   const result = ending.kind === 'result' ? ending.result : undefined;
@@ -52,6 +52,7 @@ export function endAttempt(turn: Turn, job: Job, { ending, usage, input }: Attem
       wrote: attempt.wrote,
       ...(job.holder !== undefined && { claimed: true }),
     });
+  if (specs) restOn(turn, taskId, specs, result?.output_references ?? []);
   const gaveUp = ending.kind === 'interrupted' || result?.status === 'Failed' || result?.status === 'Error';
   if (gaveUp && job.holder !== undefined && job.holder === progressIn(turn, taskId).claim?.holder)
     update(turn, taskId, { claim: undefined });
@@ -152,6 +153,14 @@ function keepLateBranch(turn: Turn, task: Task, { branch, position }: Attempt, r
 function noteVerdict(turn: Turn, taskId: string, passed: boolean, verdict: Setback): void {
   if (passed) forgetFailure(turn, taskId);
   else keepFailure(turn, taskId, verdict);
+}
+
+/** A spec that the attempt went on to write is its work, and not its basis. */
+function restOn(turn: Turn, taskId: string, specs: Record<string, string>, outputs: readonly string[]): void {
+  const used = Object.entries({ ...progressIn(turn, taskId).specs, ...specs }).filter(
+    ([path]) => !outputs.includes(path),
+  );
+  update(turn, taskId, { specs: used.length > 0 ? Object.fromEntries(used) : undefined });
 }
 
 function charge(turn: Turn, taskId: string, usage: readonly Usage[]): void {

@@ -13,7 +13,14 @@ export type CoreEvent =
   | { type: 'planChanged'; tasks: readonly Task[]; revision: number; archived: ReadonlySet<string> }
   | { type: 'resultAppeared'; found: FoundResult }
   | { type: 'resultRemoved'; taskId: string }
-  | { type: 'attemptEnded'; id: string; ending: Ending; usage: readonly Usage[]; input?: string }
+  | {
+      type: 'attemptEnded';
+      id: string;
+      ending: Ending;
+      usage: readonly Usage[];
+      input?: string;
+      specs?: Record<string, string>;
+    }
   | { type: 'checksEnded'; id: string; verdict: CheckVerdict }
   | { type: 'landingEnded'; id: string; landing: Landing }
   | { type: 'answered'; question: Question; answer: string }

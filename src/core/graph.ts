@@ -1,7 +1,7 @@
 import type { Task } from '../generated/formats.ts';
 import { isClosed, isDone } from './statuses.ts';
 
-const UNESTIMATED_MINUTES = 10;
+export const UNESTIMATED_MINUTES = 10;
 
 /** The tasks of a plan with its edges indexed. A dependency or parent that is not in `tasks` has been archived. */
 export interface Graph {

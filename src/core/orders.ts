@@ -1,4 +1,5 @@
 import type { Task } from '../generated/formats.ts';
+import { blockerOf } from './blockers.ts';
 import { cancelDescendants, dropUnstartedPlan, releaseChildren } from './family.ts';
 import { descendantsOf } from './graph.ts';
 import { FRESH_COUNTS, NOWHERE, requestLanding } from './moves.ts';
@@ -48,14 +49,15 @@ export function obey(turn: Turn, task: Task): void {
 
 export function cancel(turn: Turn, taskId: string): void {
   const keepsPlan = progressIn(turn, taskId).outcome !== undefined;
-  setStatus(turn, taskId, 'Cancelled', keepsPlan ? { error: undefined } : NOWHERE, { by: 'person' });
+  const blocker = progressIn(turn, taskId).blocker ?? blockerOf(turn.state.graph, taskIn(turn, taskId));
+  setStatus(turn, taskId, 'Cancelled', { ...(keepsPlan ? { error: undefined } : NOWHERE), blocker }, { by: 'person' });
   cancelDescendants(turn, taskId);
 }
 
 /** A parent goes on with the subtasks that it has: planning them again would pay twice. */
 function restart(turn: Turn, taskId: string, wasDone: boolean): void {
   turn.state.unreadable.delete(taskId);
-  update(turn, taskId, { cancelled_with: undefined });
+  update(turn, taskId, { cancelled_with: undefined, blocker: undefined });
   for (const { taskId: id, ...member } of descendantsOf(turn.state.graph, taskId)) {
     const wentWithIt = member.status === 'Cancelled' && member.progress?.cancelled_with === taskId;
     if (!wentWithIt && !isFailed(progressIn(turn, id))) continue;
@@ -76,6 +78,8 @@ function restart(turn: Turn, taskId: string, wasDone: boolean): void {
       unproven: undefined,
       after: undefined,
       in_place: undefined,
+      basis: undefined,
+      specs: undefined,
     };
     return update(turn, taskId, { ...NOWHERE, ...FRESH_COUNTS, ...past }, { validation_result: undefined });
   }

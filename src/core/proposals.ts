@@ -68,7 +68,7 @@ export function changeLines({
       `adds the task "${headline(description, 100)}"`,
       ...commandsIn({ ...own, ...details }),
     ]),
-    ...edited.flatMap(({ taskId, status, was: _, ...fields }) => [
+    ...edited.flatMap(({ taskId, status, was: _, basis: __, specs: ___, ...fields }) => [
       ...(status ? [`sets ${taskId} to ${status}`] : []),
       ...(Object.keys(fields).length > 0 ? [`changes the ${Object.keys(fields).join(', ')} of ${taskId}`] : []),
       ...commandsIn(fields.delegation_details),

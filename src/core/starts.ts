@@ -1,5 +1,6 @@
 import type { RunningAttempt, Task } from '../generated/formats.ts';
 import { wish } from './agenda.ts';
+import { basisOf } from './basis.ts';
 import { EXTERNAL, writesProject } from './catalog.ts';
 import type { AttemptOrder } from './events.ts';
 import type { Step } from './flow.ts';
@@ -152,10 +153,13 @@ function attemptJob(state: State, task: Task, { id, number, branch, holder }: Ru
 }
 
 /** A refusal goes back to the last step that could change the project, or failing that to the last mode. */
-function writerPatch({ progress }: Task, step: Step, writes: boolean): ProgressPatch {
+function writerPatch(task: Task, step: Step, writes: boolean): ProgressPatch {
+  const { progress } = task;
   const writer = progress?.detour || step.parallel || (progress?.wrote && !writes) ? progress?.writer : step.name;
+  const basis = writer === step.name ? basisOf(task) : progress?.basis;
+  if (!writes) return { writer, basis };
   // Whatever was judged before, even by a branch of the step that a detour returns to, was other code.
-  return writes ? { writer, wrote: true, validated: undefined, approved: undefined, branches: undefined } : { writer };
+  return { writer, basis, wrote: true, validated: undefined, approved: undefined, branches: undefined };
 }
 
 /** The work stays with whoever wrote it, also while somebody else reviews it. */

@@ -28,58 +28,71 @@ export function changedPlan(
   if (isMade || planned.length + edits.length === 0) return { value: [] };
 
   const tasks = new Map(overview.tasks.map((task) => [task.taskId, task]));
-  const events: RunEvent[] = [];
-  for (const edit of edits) {
-    const task = tasks.get(edit.taskId);
-    if (!task) throw refusal(`${edit.taskId} is no longer in the plan.`, OUT_OF_DATE);
-    const changed = edited(task, edit, id, oldResultOf);
-    const [flaw] = edit.delegation_details ? delegationFlaws(edit.delegation_details, catalog) : [];
-    if (flaw) throw refusal(`${task.taskId}: ${flaw.message}`, OUT_OF_DATE);
-    tasks.set(task.taskId, changed);
-    if (changed.status !== task.status)
-      events.push({
-        type: 'status_changed',
-        taskId: task.taskId,
-        from: task.status,
-        to: changed.status,
-        reason: `By the proposal ${id}.`,
-        by: 'person',
-      });
-  }
-  const [flaw] = graphFlaws([...tasks.values()], archived);
-  if (flaw) throw refusal(flaw.message, OUT_OF_DATE);
-
-  const withEdits = { ...overview, tasks: [...tasks.values()] };
-  if (planned.length === 0) return { overview: withEdits, value: events };
   const plan = planSubtasks(
-    { graph: buildGraph(tasks.values()), archived, settings: { catalog } },
+    { graph: buildGraph(overview.tasks), archived, settings: { catalog } },
     tasks.get(parentId ?? ''),
     planned,
   );
   if (!plan.ok) throw refusal(plan.errors.join(' '), OUT_OF_DATE);
   const fresh = plan.children.filter(({ taskId }) => !tasks.has(taskId));
+  const finalIds = new Map(planned.map(({ taskId }, index) => [taskId, plan.children[index]?.taskId]));
+
+  const events: RunEvent[] = [];
+  for (const edit of edits) {
+    const task = tasks.get(edit.taskId);
+    if (!task) throw refusal(`${edit.taskId} is no longer in the plan.`, OUT_OF_DATE);
+    const [flaw] = edit.delegation_details ? delegationFlaws(edit.delegation_details, catalog) : [];
+    if (flaw) throw refusal(`${task.taskId}: ${flaw.message}`, OUT_OF_DATE);
+    const dependencies = edit.dependencies?.map((named) => finalIds.get(named) ?? named);
+    const changed = edited(task, withoutUndefined({ ...edit, dependencies }), id, oldResultOf);
+    tasks.set(task.taskId, changed);
+    const { taskId, status: to } = changed;
+    if (to !== task.status)
+      events.push({
+        type: 'status_changed',
+        taskId,
+        from: task.status,
+        to,
+        reason: `By the proposal ${id}.`,
+        by: 'person',
+      });
+  }
+  const [flaw] = graphFlaws([...tasks.values(), ...fresh], archived);
+  if (flaw) throw refusal(flaw.message, OUT_OF_DATE);
+
   for (const { taskId, description = '', parentTaskId } of fresh)
     events.push({ type: 'task_added', taskId, description, parentTaskId, by: 'person' });
-  return { overview: appendTasks({ ...view, overview: withEdits }, fresh, { proposal: id }).overview, value: events };
+  const withEdits = { ...overview, tasks: [...tasks.values()] };
+  return {
+    overview:
+      fresh.length > 0 ? appendTasks({ ...view, overview: withEdits }, fresh, { proposal: id }).overview : withEdits,
+    value: events,
+  };
 }
 
 function edited(
   task: Task,
-  { taskId, was = {}, status = task.status, ...fields }: TaskEdit,
+  { taskId, was = {}, status = task.status, basis, specs, ...fields }: TaskEdit,
   proposal: string,
   oldResultOf: (taskId: string) => string | undefined,
 ): Task {
-  const moved = Object.entries(was).find(([key, value]) => digestOf(task[key as keyof Task] ?? null) !== value);
+  const moved = Object.entries(was).find(([key, digest]) => digestOf(task[key as keyof Task] ?? null) !== digest);
   if (moved) throw refusal(`The ${moved[0]} of ${taskId} has changed since this was proposed.`, OUT_OF_DATE);
   const entries = Object.entries(fields).map(([key, value]) => [
     key,
     isEmpty(value) && key !== 'dependencies' ? undefined : value,
   ]);
   const changed: Task = withoutUndefined({ ...task, ...Object.fromEntries(entries) });
-  if (status !== task.status)
-    return withOrder(changed, status, { proposal }, status === 'Pending' ? oldResultOf(taskId) : undefined);
   const progress = progressOf(task);
-  return { ...changed, progress: { ...progress, revision: progress.revision + 1, proposal } };
+  const used = Object.entries({ ...progress.specs, ...specs }).filter(([, digest]) => digest !== '');
+  const patch = {
+    proposal,
+    basis: basis ?? progress.basis,
+    specs: used.length > 0 ? Object.fromEntries(used) : undefined,
+  };
+  if (status !== task.status)
+    return withOrder(changed, status, patch, status === 'Pending' ? oldResultOf(taskId) : undefined);
+  return { ...changed, progress: withoutUndefined({ ...progress, ...patch, revision: progress.revision + 1 }) };
 }
 
 function isEmpty(value: unknown): boolean {

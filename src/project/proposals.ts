@@ -9,7 +9,7 @@ import { checkFileChanges, makeFileChanges } from '../store/file-changes.ts';
 import type { Layout } from '../store/layout.ts';
 import { readPlan } from '../store/plan-file.ts';
 import { editPlan } from '../store/plan-writes.ts';
-import { readQuestions, writeQuestion } from '../store/question-files.ts';
+import { amendQuestion, isAnswered, readQuestions, writeQuestion } from '../store/question-files.ts';
 import { changedPlan } from './plan-change.ts';
 import { resultDigests } from './set-status.ts';
 
@@ -19,25 +19,31 @@ export type Proposing = Pick<Question, 'question' | 'details' | 'priority' | 'su
     source: string;
     /** What the proposal is about. The same matter is never proposed twice, also once it has been rejected. */
     matter: unknown;
+    /** The same matter can come up again after it has been settled, as when an edit is repeated. */
+    recurs?: boolean;
   };
 
-/** Puts a proposal that belongs to no task in the inbox. `isNew` is false if it was made before. */
+/**
+ * Puts a proposal that belongs to no task in the inbox. If it was made before, `isNew` is false, and one that is
+ * still unanswered is brought up to date. A dry run writes nothing.
+ */
 export function propose(
   layout: Layout,
-  { source, matter, ...asking }: Proposing,
+  { source, matter, recurs, ...asking }: Proposing,
+  dryRun = false,
 ): { question: Question; isNew: boolean } {
-  const id = `${source}-${digestOf(matter).slice(0, 8)}`;
-  const earlier = readQuestions(layout).questions.find((question) => question.id === id);
-  if (earlier) return { question: earlier, isNew: false };
-  const question: Question = withoutUndefined({
-    id,
-    kind: 'proposal',
-    ...asking,
-    answer: '',
-    asked_at: new Date().toISOString(),
-  });
-  writeQuestion(layout, question);
-  return { question, isNew: true };
+  const name = `${source}-${digestOf(matter).slice(0, 8)}`;
+  const made = readQuestions(layout).questions.filter(({ id }) => id.startsWith(name));
+  const earlier = made.find(({ closed }) => !closed || !recurs);
+  if (earlier && (earlier.closed || isAnswered(earlier))) return { question: earlier, isNew: false };
+  const id = made.length === 0 ? name : `${name}-${made.length + 1}`;
+  const fresh = { id, kind: 'proposal', ...asking, answer: '', asked_at: new Date().toISOString() } as const;
+  const question: Question = withoutUndefined(earlier ? { ...earlier, ...asking } : fresh);
+  if (!dryRun && digestOf(question) !== digestOf(earlier ?? null)) {
+    if (earlier) amendQuestion(layout, earlier.id, asking);
+    else writeQuestion(layout, question);
+  }
+  return { question, isNew: !earlier };
 }
 
 /** Throws the TaskbusError that `applyProposal` would, and changes nothing. */

@@ -60,7 +60,13 @@ export async function undo(layout: Layout, id: string): Promise<Undone> {
   }
   const { commit } = await revertTask(await repositoryOf(layout), task);
   const reverted = { commit: undefined, unproven: undefined };
-  const { notes } = await setStatus(layout, taskId, 'Pending', `Undone by ${commit.slice(0, 7)}.`, reverted);
+  const { notes } = await setStatus(
+    layout,
+    taskId,
+    'Pending',
+    { reason: `Undone by ${commit.slice(0, 7)}.` },
+    reverted,
+  );
 
   const later = new Set<Task>([task]);
   for (const member of later) {

@@ -8,6 +8,7 @@ import type { Layout } from '../store/layout.ts';
 import { editPlan } from '../store/plan-writes.ts';
 import { amendQuestion, isAnswered, readQuestions } from '../store/question-files.ts';
 import { choreRoutines } from './chores.ts';
+import { reviewAtTheEnd, watchForEdits } from './impact-routines.ts';
 import { mayNeedAttempt, refuseWorkInWorktrees, requireRunners } from './preflight.ts';
 import { noteForRequest } from './repeated-request.ts';
 import { resubmit, submit } from './requests.ts';
@@ -91,7 +92,10 @@ async function work(session: Session, intent: RunIntent, options: RunOptions): P
       scope: scopeOf(intent, isManual ? undefined : requestId, options),
     },
     watch: options.watch,
-    routines: isManual || options.only?.length ? [] : choreRoutines(context, session.finished),
+    routines: [
+      options.watch ? watchForEdits(context) : reviewAtTheEnd(context, session.finished),
+      ...(isManual || options.only?.length ? [] : choreRoutines(context, session.finished)),
+    ],
     requestId,
     waiting: isManual
       ? `Autonomy is manual, so only tasks that you name run: taskbus run --only ${requestId ?? '<id>'}`

@@ -1,3 +1,4 @@
+import { blockerOf } from '../core/blockers.ts';
 import { buildGraph, descendantsOf } from '../core/graph.ts';
 import type { RunEvent } from '../core/run-event.ts';
 import { isClosed } from '../core/statuses.ts';
@@ -18,12 +19,15 @@ export interface StatusChange {
   notes: string[];
 }
 
-/** Gives an order, as editing the status by hand would. The coordinator that runs now or next carries it out. */
+/**
+ * Gives an order, as editing the status by hand would. The coordinator that runs now or next carries it out.
+ * `until` names the task whose finishing offers a cancelled one again.
+ */
 export async function setStatus(
   layout: Layout,
   id: string,
   typed: string,
-  reason?: string,
+  { reason, until }: { reason?: string; until?: string } = {},
   patch: ProgressPatch = {},
 ): Promise<StatusChange> {
   const status = statusNamed(typed);
@@ -31,6 +35,12 @@ export async function setStatus(
   const { value, notes } = await editPlan(layout, ({ overview, archived }) => {
     const task = findTask(overview.tasks, id, archived);
     const targets = task.status === status ? [] : [task, ...followers(overview.tasks, task, status)];
+    const blocker =
+      status !== 'Cancelled'
+        ? undefined
+        : until === undefined
+          ? blockerOf(buildGraph(overview.tasks), task)
+          : findTask(overview.tasks, until, archived).taskId;
     const ordered = new Map(
       targets.map((target) => {
         const cancelledWith = status === 'Cancelled' && target !== task ? task.taskId : undefined;
@@ -39,7 +49,7 @@ export async function setStatus(
           withOrder(
             target,
             status,
-            { ...(target === task && patch), cancelled_with: cancelledWith },
+            { ...(target === task && { ...patch, blocker }), cancelled_with: cancelledWith },
             oldResultOf?.(target.taskId),
           ),
         ];

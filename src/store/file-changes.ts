@@ -52,7 +52,7 @@ function placeOf({ root }: Layout, path: string): string {
 }
 
 /** Git may change a file's line ends on the way to another clone. */
-function fingerprint(content: Buffer | string | undefined): string | undefined {
+export function fingerprint(content: Buffer | string | undefined): string | undefined {
   if (content === undefined) return undefined;
   return createHash('sha256').update(content.toString().replaceAll('\r\n', '\n')).digest('hex').slice(0, 12);
 }

@@ -46,8 +46,11 @@ export function addPlanCommands(program: Command): void {
     .command('cancel')
     .description('cancel a task and its open subtasks')
     .argument('<id>')
-    .addHelpText('after', examples('taskbus cancel 020'))
-    .action((id: string, _flags, command: Command) => order(callOf(command), id, 'Cancelled'));
+    .option('--until <id>', 'offer it again once this task is finished')
+    .addHelpText('after', examples('taskbus cancel 020', 'taskbus cancel 020 --until 050'))
+    .action((id: string, { until }: { until?: string }, command: Command) =>
+      order(callOf(command), id, 'Cancelled', until),
+    );
 
   program
     .command('import')
@@ -67,9 +70,9 @@ export function addPlanCommands(program: Command): void {
     });
 }
 
-async function order(call: Call, id: string, status: string): Promise<void> {
+async function order(call: Call, id: string, status: string, until?: string): Promise<void> {
   const { setStatus } = await import('../../project/set-status.ts');
-  await call.show(await setStatus(call.project(), id, status), ({ taskId, status: to, previous, also }) => [
+  await call.show(await setStatus(call.project(), id, status, { until }), ({ taskId, status: to, previous, also }) => [
     to === previous ? `${taskId} is ${to} already.` : `${taskId}  ${previous} → ${statusLabel(to)}`,
     ...(also.length > 0 ? [`With it: ${someOf(also, 5)}`] : []),
   ]);

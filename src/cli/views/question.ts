@@ -25,3 +25,14 @@ export function answerHint({ id, taskId, kind, options = [], free_text: takesWor
     ...(kind === 'plan' ? [`  taskbus run${paint.dim('   Approves it too, and carries it out.')}`] : []),
   ].join('\n');
 }
+
+/** Proposals that a command has made, each with how to answer it. Those of a dry run cannot be answered. */
+export function proposalsText(questions: readonly Question[], dryRun = false): string {
+  const shown = questions.map((question) =>
+    dryRun ? questionText(question) : `${questionText(question)}\n${answerHint(question)}`,
+  );
+  return [
+    ...shown,
+    ...(dryRun && shown.length > 0 ? [paint.dim('This was a dry run: nothing was asked or changed.')] : []),
+  ].join('\n\n');
+}

@@ -1,0 +1,22 @@
+import { join } from 'node:path';
+import { appendLines, readLines } from '../platform/json-lines.ts';
+import type { Layout } from './layout.ts';
+
+/** A definition or a spec as an attempt was given it. */
+export interface KeptText {
+  digest: string;
+  text: string;
+}
+
+/** Keeps texts that work rests on, so that a later change to one can be shown and taken back. */
+export function keepTexts(layout: Layout, texts: readonly KeptText[]): void {
+  if (texts.length > 0) appendLines(pathOf(layout), texts);
+}
+
+export function keptTexts(layout: Layout): Map<string, string> {
+  return new Map(readLines<KeptText>(pathOf(layout)).map(({ digest, text }) => [digest, text]));
+}
+
+function pathOf({ run }: Layout): string {
+  return join(run, 'bases.jsonl');
+}

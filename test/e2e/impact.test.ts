@@ -1,0 +1,151 @@
+import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
+import { test } from 'node:test';
+import { sizeOfChange } from '../../src/core/change-size.ts';
+import { HOLD, rig, task } from '../support/rig.ts';
+
+const INSTANT = [
+  'sh',
+  '-c',
+  `printf '{"taskId":"%s","status":"Done","output_references":["%s.txt"]}' "$TASKBUS_TASK_ID" "$TASKBUS_TASK_ID" > "$TASKBUS_RESULT"; touch "$TASKBUS_TASK_ID.txt"; echo "$TASKBUS_TASK_ID" >> "$OUTSIDE/ran"`,
+];
+const instant = { runner: 'instant', runners: { instant: { command: INSTANT } } };
+
+test('editing one finished task of 30 reworks exactly it and its dependents, in their order', async (t) => {
+  const after = { t10: ['t5'], t11: ['t5', 't6'], t12: ['t10', 't11'], t13: ['t6'], t20: ['t12'], t5: ['t1'] };
+  const tasks = Array.from({ length: 30 }, (_, index) =>
+    task(`t${index}`, { dependencies: after[`t${index}`], acceptance_criteria: 'It exports JSON' }),
+  );
+  const project = await rig(t, { tasks, config: instant });
+  await project.exits(0, 'run', '--jobs', '4');
+  project.edit((_, { t5, t6 }) => {
+    t5.delegation_details.acceptance_criteria = 'It exports CSV';
+    t6.delegation_details.tier = 'smart';
+  });
+  const { changes } = await project.json('impact', '--dry-run');
+  const reworked = ['t5', 't10', 't11', 't12', 't20'];
+  assert.deepEqual(
+    changes.map(({ changed, size, rework, estimate }) => [changed, size, rework, estimate.minutes]),
+    [['t5', 'major', reworked, 50]],
+  );
+  assert.deepEqual(changes[0].files, reworked.map((id) => `${id}.txt`).sort());
+  assert.deepEqual((await project.json('inbox')).questions, []);
+
+  assert.match(
+    (await project.exits(3, 'impact')).stdout,
+    /-acceptance_criteria: It exports JSON\n +\+acceptance_criteria: It exports CSV/,
+  );
+  await project.exits(0, 'approve');
+  await project.exits(0, 'run');
+  const ran = project.read('../outside/ran').trim().split('\n').slice(30);
+  assert.deepEqual(
+    ran.map((id) => id.split(':').at(-1)),
+    reworked,
+  );
+  assert.deepEqual(project.task(ran[3]).dependencies, ['t12', ran[1], ran[2]]);
+  assert.deepEqual((await project.json('impact')).changes, []);
+});
+
+test('rejecting restores a spec and a task from git, and keeps a copy of each edit', async (t) => {
+  const spec = '.state/specs/export.md';
+  const tasks = [
+    task('uses', { description: `Build what ${spec} says.` }),
+    task('other'),
+    task('old', { status: 'Done' }),
+  ];
+  const project = await rig(t, { git: true, tasks, config: instant, files: { [spec]: 'Export JSON.\n' } });
+  await project.exits(0, 'run');
+  rmSync(project.path('.state/run'), { recursive: true });
+  project.write({ [spec]: 'Export JSON. Also sign it.\n' });
+  project.edit((_, { other, old }) => {
+    other.description = 'Do something else entirely';
+    old.description = 'do OLD!';
+  });
+  const { changes } = JSON.parse((await project.exits(3, 'impact', '--json')).stdout);
+  assert.deepEqual(
+    changes.map(({ changed, size, files }) => [changed, size, files]),
+    [
+      ['other', 'major', ['other.txt']],
+      ['old', 'patch', []],
+      [spec, 'minor', ['uses.txt']],
+    ],
+  );
+
+  await project.exits(0, 'reject', '--all');
+  assert.deepEqual(
+    [project.read(spec), project.task('other').description, project.task('old').description],
+    ['Export JSON.\n', 'Do other', 'Do old'],
+  );
+  const copies = project.git(
+    'grep',
+    '--untracked',
+    '-h',
+    '-e',
+    'sign it',
+    '-e',
+    'else entirely',
+    '--',
+    '.state/reports/rejected-edits',
+  );
+  assert.equal(copies.split('\n').length, 2);
+  assert.deepEqual((await project.json('impact')).changes, []);
+});
+
+test('under --watch an edit becomes a question, and accepting restarts running work after the rework', async (t) => {
+  const tasks = [task('base'), task('busy', { dependencies: ['base'] }), task('later', { dependencies: ['busy'] })];
+  const project = await rig(t, {
+    tasks,
+    agent: ({ taskId, number }) => (taskId === 'busy' && number === 1 ? HOLD : {}),
+  });
+  const run = project.start('run', '--watch', '--json');
+  const first = await project.attempts.until({ taskId: 'busy' });
+  project.edit((_, { base }) => {
+    base.description = 'Do base, with a cache';
+  });
+  const { question } = await run.events.until({ type: 'question_asked' });
+  assert.match(question.details, /Rework: base\nRestart: busy\nLeft alone, with no work to lose: later/);
+  await project.exits(0, 'approve');
+  await first.ended;
+  await run.events.until({ type: 'status_changed', taskId: 'later', to: 'Done' });
+  assert.deepEqual(
+    project.attempts.all.map(({ taskId }) => taskId),
+    ['base', 'busy', '010:rework:base', 'busy', 'later'],
+  );
+  assert.match(project.attempts.all[2].brief, /-Do base\n\+Do base, with a cache/);
+});
+
+test('a cancelled task is offered again, once, when its blocker has cleared', async (t) => {
+  const tasks = [
+    task('api', { status: 'Failed' }),
+    task('page', { dependencies: ['api'] }),
+    task('logo'),
+    task('dropped'),
+  ];
+  const project = await rig(t, { tasks, config: instant });
+  for (const order of [
+    ['cancel', 'page'],
+    ['cancel', 'logo', '--until', 'api'],
+    ['cancel', 'dropped'],
+    ['retry', 'api'],
+  ])
+    await project.exits(0, ...order);
+  const { events } = await project.exits(0, 'run', '--json');
+  const [page, logo, ...others] = events.where({ type: 'question_asked' }).map(({ question }) => question.id);
+  assert.deepEqual(others, []);
+  await project.exits(0, 'approve', page);
+  await project.exits(0, 'reject', logo);
+  await project.exits(0, 'run');
+  assert.deepEqual(project.statuses(), { api: 'Done', page: 'Done', logo: 'Cancelled', dropped: 'Cancelled' });
+  assert.deepEqual((await project.json('impact')).questions, []);
+});
+
+test('the size of a change goes by its words', () => {
+  const text = 'Keep each session for 30 days, and then recieve a warning before it is deleted';
+  const size = (after, demands) =>
+    sizeOfChange({ text, demands: 'no more than 5' }, { text: after, demands: demands ?? 'no more than 5' });
+  assert.equal(size(text.replace('recieve', 'receive').toUpperCase()), 'patch');
+  assert.equal(size(text.replace('30', '31')), 'minor');
+  assert.equal(size(text.replace('is deleted', 'is not deleted')), 'minor');
+  assert.equal(size('Keep each session'), 'major');
+  assert.equal(size(`${text} now`, 'no more than 6'), 'major');
+});
