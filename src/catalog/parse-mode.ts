@@ -1,4 +1,4 @@
-import type { Mode } from '../core/catalog.ts';
+import { type Mode, regexFault, regexIn } from '../core/catalog.ts';
 import type { Parsed } from '../core/problem.ts';
 import type { ModeDefinition } from '../generated/formats.ts';
 import { schema } from '../generated/schema-mode.ts';
@@ -40,6 +40,11 @@ export function parseMode(text: string, file: string): Parsed<WrittenMode> {
   if (yaml === undefined) return { ok: true, value: { prompt }, warnings: [] };
   const read = parseYaml<ModeDefinition>(FORMAT, yaml, file);
   if (!read.ok) return read;
+  for (const [index, entry] of (read.value.content.edit ?? []).entries()) {
+    const message = regexFault(regexIn(entry) ?? '');
+    const remedy = "Write it as JavaScript does, in single quotes: 'regex:\\.md$'.";
+    if (message) return refused(read.value.locate({ path: ['edit', index], message, remedy }));
+  }
   const noPrompt = {
     severity: 'warning',
     message: 'The mode has no prompt.',

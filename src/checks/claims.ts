@@ -2,7 +2,7 @@ import { lstatSync, realpathSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
 import { OWN_SETTINGS } from '../store/layout.ts';
 import type { Access } from '../workspaces/workspaces.ts';
-import { filterMatcher, globMatcher, normalPath } from './globs.ts';
+import { editMatcher, filterMatcher, globMatcher, normalPath } from './globs.ts';
 
 export type { FileChange } from './file-change.ts';
 export { isTestFile, weakenedTests } from './weakened-tests.ts';
@@ -16,7 +16,7 @@ export function outOfBounds(paths: readonly string[], access: Access): { path: s
   // On macOS and Windows, another case is the same file.
   const isSetting = globMatcher(OWN_SETTINGS, { anyCase: true });
   const isProtected = globMatcher(access.mustNotModify, { anyCase: true });
-  const mayEdit = globMatcher(access.edit);
+  const mayEdit = editMatcher(access.edit);
   const isInFiles = filterMatcher(access.files ?? []);
 
   const faultOf = (path: string): string | undefined => {

@@ -1,5 +1,8 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
+import { regexIn } from '../core/catalog.ts';
+
+const OPTIONS = { dot: true, windows: false };
 
 /**
  * Tests project-relative paths against globs as people write them: `src`, `./src/` and `/src` all mean the folder and
@@ -15,6 +18,23 @@ export function globMatcher(globs: readonly string[], options: { anyCase?: boole
   };
 }
 
+/** As `globMatcher`, for a mode's `edit`, where an entry may also be a regular expression. */
+export function editMatcher(edit: readonly string[]): (path: string) => boolean {
+  const expressions = edit.flatMap((entry) => regexIn(entry) ?? []).map((source) => new RegExp(source));
+  const isInGlobs = globMatcher(edit.filter((entry) => regexIn(entry) === undefined));
+  const isLeftIn = filterMatcher(edit.filter(isExclusion));
+  return (path) => isInGlobs(path) || (isLeftIn(path) && expressions.some((one) => one.test(normalPath(path))));
+}
+
+/** One regular expression that finds the paths which `editMatcher` accepts, for tools that take no globs. */
+export function editRegex(edit: readonly string[]): string {
+  const sourcesOf = (glob: string): string[] => patternsOf(glob).map((one) => picomatch.makeRe(one, OPTIONS).source);
+  const included = edit.filter((entry) => !isExclusion(entry)).flatMap((entry) => regexIn(entry) ?? sourcesOf(entry));
+  const excluded = edit.filter(isExclusion).flatMap((entry) => sourcesOf(entry.slice(1)));
+  const any = included.join('|') || '(?!)';
+  return excluded.length === 0 ? any : `^(?!${excluded.join('|')}).*?(?:${any})`;
+}
+
 /** As `globMatcher`, for a list that narrows something down: exclusions alone leave everything else in. */
 export function filterMatcher(globs: readonly string[]): (path: string) => boolean {
   return globMatcher(globs.every(isExclusion) ? ['**', ...globs] : globs);
@@ -25,22 +45,26 @@ export function normalPath(path: string): string {
   return posix.normalize(path.normalize('NFC').replaceAll('\\', '/')).replace(/(?<=.)\/$/, '');
 }
 
-function isExclusion(glob: string): boolean {
+export function isExclusion(glob: string): boolean {
   return glob.startsWith('!') && !glob.startsWith('!(');
 }
 
-function matcherOf(written: string, anyCase: boolean): (path: string) => boolean {
-  if (written.trim() === '') return () => false;
+/** The plain globs that a written one stands for. */
+export function patternsOf(written: string): string[] {
+  if (written.trim() === '') return [];
   // A backslash before a bracket escapes it; any other is a Windows separator.
   const slashed = written.trim().replace(/\\(?![[\](){}])/g, '/');
   const glob = posix.normalize(slashed.normalize('NFC')).replace(/^\/|\/$/g, '');
-  if (glob === '.' || glob === '') return () => true;
+  if (glob === '.' || glob === '') return ['**'];
   // A last part with a star names files. Any other may name a folder.
   const patterns = posix.basename(glob).includes('*') ? [glob] : [glob, `${glob}/**`];
   // In paths such as app/(shop)/[id]/page.tsx, brackets are meant as they stand.
   const literal = patterns.map((pattern) => pattern.replace(/(?<!\\)[[\]()]/g, '\\$&'));
+  return [...new Set([...patterns, ...literal])];
+}
+
+function matcherOf(written: string, anyCase: boolean): (path: string) => boolean {
   // With no `s` flag, a line break in a name would slip past `**`.
-  const options = { dot: true, windows: false, flags: anyCase ? 'si' : 's' };
-  const matches = picomatch([...new Set([...patterns, ...literal])], options);
+  const matches = picomatch(patternsOf(written), { ...OPTIONS, flags: anyCase ? 'si' : 's' });
   return (path) => matches(path);
 }

@@ -6,6 +6,7 @@ import { packageFile } from '../platform/package-files.ts';
 import { examples } from './command.ts';
 import { addClaimCommands } from './commands/claims.ts';
 import { addEverydayCommands } from './commands/everyday.ts';
+import { addIdeCommands } from './commands/ide.ts';
 import { addKnowledgeCommands } from './commands/knowledge.ts';
 import { addPlanCommands } from './commands/plan.ts';
 import { addReviewCommands } from './commands/review.ts';
@@ -44,6 +45,7 @@ for (const addCommands of [
   addReviewCommands,
   addKnowledgeCommands,
   addTruthCommands,
+  addIdeCommands,
   addUpkeepCommands,
   addStepCommand,
 ])

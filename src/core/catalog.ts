@@ -1,4 +1,5 @@
 import type { CheckDefinition, ConfigFile, FlowDefinition, ModeDefinition, Queue, Tier } from '../generated/formats.ts';
+import { messageOf } from './problem.ts';
 
 /** A role, with every default filled in. */
 export interface Mode extends ModeDefinition {
@@ -71,4 +72,20 @@ export function writesProject(edit: readonly string[]): boolean {
 /** A shell can write anything, so a coder loses it in a step that forbids writing. A validator's is there to read. */
 export function confinedTo(mode: Mode, edit: readonly string[]): Mode {
   return mode.shell && writesProject(mode.edit) && !writesProject(edit) ? { ...mode, shell: false } : mode;
+}
+
+/** Starts an entry of `edit` that is a regular expression, to be found anywhere in a project-relative path. */
+export const REGEX_MARK = 'regex:';
+
+export function regexIn(entry: string): string | undefined {
+  return entry.startsWith(REGEX_MARK) ? entry.slice(REGEX_MARK.length) : undefined;
+}
+
+/** Why the text is no regular expression, if it is none. */
+export function regexFault(source: string): string | undefined {
+  try {
+    return void new RegExp(source);
+  } catch (error) {
+    return `${messageOf(error)}.`;
+  }
 }

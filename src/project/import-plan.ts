@@ -1,7 +1,5 @@
-import { LIMITS } from '../core/limits.ts';
-import { formatProblem, refusal, valueOrThrow } from '../core/problem.ts';
+import { formatProblem, valueOrThrow } from '../core/problem.ts';
 import { readTaskMaster } from '../interop/task-master.ts';
-import { readIfPresent } from '../platform/files.ts';
 import { readArchive } from '../store/archive.ts';
 import { journalCommand } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';
@@ -16,9 +14,7 @@ export interface Imported {
 }
 
 /** Adds the tasks of a Task Master file to the plan. */
-export async function importPlan(layout: Layout, file: string, { tag }: { tag?: string } = {}): Promise<Imported> {
-  const bytes = readIfPresent(file, LIMITS.overviewBytes);
-  if (!bytes) throw refusal(`There is no file ${file}.`, "Task Master's is usually .taskmaster/tasks/tasks.json.");
+export async function importPlan(layout: Layout, file: string, bytes: Buffer, tag?: string): Promise<Imported> {
   const { value, notes } = await editPlan(layout, (view) => {
     const existing = [...view.overview.tasks, ...readArchive(layout)];
     const read = readTaskMaster(bytes, file, { tag, existing, takenIds: existing.map(({ taskId }) => taskId) });

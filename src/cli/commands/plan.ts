@@ -54,19 +54,20 @@ export function addPlanCommands(program: Command): void {
 
   program
     .command('import')
-    .description('add the tasks of a Task Master file')
+    .description('add the tasks of a Task Master file, or the modes of a .roomodes file')
     .argument('<file>')
     .option('--tag <tag>', 'which tag of a tagged file (default: master)')
-    .addHelpText('after', examples('taskbus import .taskmaster/tasks/tasks.json'))
+    .addHelpText('after', examples('taskbus import .taskmaster/tasks/tasks.json', 'taskbus import .roomodes'))
     .action(async (file: string, flags: { tag?: string }, command: Command) => {
       const call = callOf(command);
-      const { importPlan } = await import('../../project/import-plan.ts');
-      const imported = await importPlan(call.project(), resolve(call.folder, file), flags);
-      await call.show(
-        imported,
-        ({ added, skipped }) =>
-          `Added ${plural(added.length, 'task')}.${skipped > 0 ? ` ${skipped} had been imported before.` : ''}`,
-      );
+      const { importFile } = await import('../../project/import-file.ts');
+      await call.show(await importFile(call.project(), resolve(call.folder, file), flags), (imported) => {
+        const { skipped } = imported;
+        if ('added' in imported)
+          return `Added ${plural(imported.added.length, 'task')}.${skipped > 0 ? ` ${skipped} had been imported before.` : ''}`;
+        const names = imported.modes.length > 0 ? `: ${imported.modes.join(', ')}` : '';
+        return `Added ${plural(imported.modes.length, 'mode')} to .state/modes/${names}.${skipped > 0 ? ` Skipped ${skipped}.` : ''}`;
+      });
     });
 }
 

@@ -1,0 +1,39 @@
+import type { Command } from 'commander';
+import { plural } from '../../core/text.ts';
+import type { Exported } from '../../project/export-modes.ts';
+import { callOf, examples } from '../command.ts';
+
+const WHY_KEPT = { edited: 'Kept as you edited them', theirs: 'Kept, since they are your own' };
+
+export function addIdeCommands(program: Command): void {
+  program.commandsGroup('Connect an IDE:');
+
+  program
+    .command('export')
+    .description("write the modes and the MCP entry into an IDE's files")
+    .argument('<tool>', 'zoo (also for Roo), claude, copilot, cursor, opencode or kilo')
+    .addHelpText('after', examples('taskbus export zoo', 'taskbus export claude'))
+    .action(async (tool: string, _flags, command: Command) => {
+      const call = callOf(command);
+      const { exportModes } = await import('../../project/export-modes.ts');
+      await call.show(exportModes(call.project(), tool), exportText);
+    });
+}
+
+function exportText({ location, written, unchanged, removed, kept, mcp_added: added, start }: Exported): string[] {
+  const same = unchanged.length > 0 ? `; ${unchanged.length} up to date` : '';
+  return [
+    written.length > 0
+      ? `Wrote ${plural(written.length, 'mode')} to ${location}${same}.`
+      : `Nothing to write to ${location}${same}.`,
+    ...removed.map((mode) => `Removed ${mode}, which is no longer a mode.`),
+    ...Object.entries(WHY_KEPT).flatMap(([why, text]) => {
+      const modes = kept.filter(({ reason }) => reason === why).map(({ mode }) => mode);
+      return modes.length > 0
+        ? [`${text}: ${modes.join(', ')}. To get taskbus's version, delete yours and export again.`]
+        : [];
+    }),
+    ...added.map((file) => `Added the MCP server to ${file}.`),
+    start,
+  ];
+}
