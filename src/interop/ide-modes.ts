@@ -57,11 +57,11 @@ function coordinatorProtocol(handOver: string): string {
 
 1. For new work, call \`submit_request\` with the person's own words and the route that fits. To go on with the plan
    that there is, skip this.
-2. Call \`next_task\`. It claims a task, and gives its \`taskId\`, its \`mode\` and its brief.
-3. ${handOver} Pass the whole brief, word for word, since it knows nothing else. If there is no such mode
-   here, and the brief is read-only, follow it yourself; otherwise ask the person to run \`taskbus export\` again.
-4. The mode reports by itself. If it came back with a result that it could not report, pass that to \`report_task\`,
-   and if the verdict is \`rejected\`, hand the task over again with the brief and the feedback.
+2. Call \`next_task\` with \`brief: false\`. It claims a task, and gives its \`taskId\` and its \`mode\`.
+3. ${handOver} Tell it: "Call the taskbus tool next_task with the taskId <id>, follow that
+   brief, and report with report_task." If there is no such mode here, ask the person to run \`taskbus export\` again.
+4. If the mode cannot call these tools, get the brief yourself in the same way, and hand that over word for word. Pass
+   the result that it gives you to \`report_task\`.
 5. Tell the person in one line how the task went, and go back to 2. A task may come up several times, once for each
    of its steps. Hand over one task at a time, because all of them work in this folder.
 
@@ -81,8 +81,8 @@ function workerProtocol({ edit, shell }: Mode): string {
   const limits = [files, shell ? 'Use git only to read: taskbus commits for you.' : 'Run no commands.'];
   return `You work on tasks of taskbus, through the MCP server \`taskbus\`. ${limits.join(' ').trim()}
 
-1. You are usually handed a task's brief. If you are given only its id, or asked for the next task, \`next_task\` gives
-   the brief. Where the brief and the text above differ, the brief counts.
+1. Unless you were handed a brief, get it from \`next_task\`, with the \`taskId\` that you were given. Where the brief and
+   the text above differ, the brief counts.
 2. Do that task, and no other. If something is unclear, try \`search_knowledge\` and \`ask_question\`.
 3. Call \`report_task\` with the result that the brief describes, instead of writing a result file. List every file
    that you changed or deleted in \`output_references\`: only those are committed.

@@ -43,7 +43,7 @@ export interface NoClaim {
 /** Takes a task to work on in the project's folder. Its holder may claim it again, for its brief and a new lease. */
 export async function claim(layout: Layout, options: ClaimOptions = {}): Promise<Claim | NoClaim> {
   const { overview, archived } = readPlan(layout);
-  const holder = options.by ?? userName() ?? 'someone';
+  const holder = holderOf(options.by);
   const task = options.id === undefined ? undefined : findTask(overview.tasks, options.id, archived);
   const held = task && claimsOn(layout, task).find((attempt) => attempt.holder === holder);
   const again = held && handedOver(layout, held.id);
@@ -57,10 +57,8 @@ export async function claim(layout: Layout, options: ClaimOptions = {}): Promise
   return first.taskId === null && hasSynced ? request() : first;
 }
 
-/** Any sign of life from the holder keeps the claim. */
-export function renewClaim(layout: Layout, taskId: string): void {
-  const task = readPlan(layout).overview.tasks.find((candidate) => candidate.taskId === taskId);
-  for (const { id } of task ? claimsOn(layout, task) : []) renewLease(layout, id);
+export function holderOf(by: string | undefined): string {
+  return by ?? userName() ?? 'someone';
 }
 
 /** The task's attempts that someone has claimed on this machine. */

@@ -1,9 +1,11 @@
-import { didYouMean, refusal } from '../core/problem.ts';
+import { loadCatalog } from '../catalog/load-catalog.ts';
+import type { Catalog } from '../core/catalog.ts';
+import { didYouMean, refusal, valueOrThrow } from '../core/problem.ts';
 import { routesOf } from '../core/triage.ts';
 import type { Question } from '../generated/formats.ts';
 import type { Layout } from '../store/layout.ts';
 import { ensureRunFolder } from '../store/run-folder.ts';
-import { submit } from './requests.ts';
+import { resubmit, submit } from './requests.ts';
 import { intentOf } from './run-options.ts';
 import { Session } from './session.ts';
 
@@ -33,21 +35,36 @@ export async function submitRequest(
     );
   }
   const chosen = intent.chosen ?? (route && { suggested_mode: route.mode, flow: route.flow });
-  const text = intent.request;
-  let taken = options.route;
+  const submission = { request: intent.request, chosen, forLater: true };
+  return submitting(layout, catalog, options, ({ context, signal }) => submit(context, { ...submission, signal }));
+}
+
+/** Submits an unclear request again with the person's answer, as a run would. */
+export function submitAnswered(
+  layout: Layout,
+  question: Question & { answer: string },
+  stop?: AbortSignal,
+): Promise<Submitted> {
+  return submitting(layout, valueOrThrow(loadCatalog(layout)), { signal: stop }, ({ context, signal }) =>
+    resubmit(context, question, { signal, forLater: true }),
+  );
+}
+
+function submitting(
+  layout: Layout,
+  catalog: Catalog,
+  { route, signal }: { route?: string; signal?: AbortSignal },
+  work: (session: Session) => ReturnType<typeof submit>,
+): Promise<Submitted> {
+  let taken = route;
   const onEvent = (event: { type: string; route?: string }): void => {
     if (event.type === 'triaged') taken ??= event.route;
   };
   ensureRunFolder(layout);
   return Session.run(
-    { layout, catalog, repository: undefined, budgetUsd: catalog.config.budget_usd, signal: options.signal, onEvent },
+    { layout, catalog, repository: undefined, budgetUsd: catalog.config.budget_usd, signal, onEvent },
     async (session) => {
-      const submitted = await submit(session.context, {
-        request: text,
-        chosen,
-        signal: session.signal,
-        forLater: true,
-      });
+      const submitted = await work(session);
       session.flushJournal();
       if (!submitted) throw refusal(session.stopped ?? 'The request was not submitted.');
       return 'task' in submitted ? { taskId: submitted.task.taskId, route: taken } : submitted;

@@ -1,8 +1,9 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { plural } from '../../core/text.ts';
 import type { Exported } from '../../project/export-modes.ts';
 import { callOf, examples } from '../command.ts';
 
+const LONGEST_WAIT = 3600;
 const WHY_KEPT = { edited: 'Kept as you edited them', theirs: 'Kept, since they are your own' };
 
 export function addIdeCommands(program: Command): void {
@@ -18,6 +19,23 @@ export function addIdeCommands(program: Command): void {
       const { exportModes } = await import('../../project/export-modes.ts');
       await call.show(exportModes(call.project(), tool), exportText);
     });
+
+  program
+    .command('mcp')
+    .description('serve the plan to an IDE agent, over MCP on standard input and output')
+    .option('--by <name>', 'who holds its claims (default: your account)')
+    .option('--wait <seconds>', 'how long a call may take before it answers still_working', seconds, 25)
+    .addHelpText('after', examples('taskbus mcp', 'claude mcp add taskbus -- taskbus mcp'))
+    .action(async ({ by, wait }: { by?: string; wait: number }, command: Command) => {
+      const { serveMcp } = await import('../../mcp/server.ts');
+      if (process.stdin.isTTY) console.error('This is for an IDE to start: see `taskbus export`. Ctrl-C ends it.');
+      serveMcp({ folder: callOf(command).folder, version: program.version() ?? '', by, waitSeconds: wait });
+    });
+}
+
+function seconds(typed: string): number {
+  if (Number(typed) > 0 && Number(typed) <= LONGEST_WAIT) return Number(typed);
+  throw new InvalidArgumentError(`Give a number above 0, and at most ${LONGEST_WAIT}.`);
 }
 
 function exportText({ location, written, unchanged, removed, kept, mcp_added: added, start }: Exported): string[] {

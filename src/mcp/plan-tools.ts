@@ -1,0 +1,92 @@
+import { bullets } from '../brief/fit.ts';
+import type { PlannedSubtask, Route } from '../generated/formats.ts';
+import { addTasks } from '../project/add-tasks.ts';
+import { answer, inbox } from '../project/inbox.ts';
+import { show } from '../project/show.ts';
+import { status } from '../project/status.ts';
+import { type Submitted, submitAnswered, submitRequest } from '../project/submit.ts';
+import { SUBTASKS } from './result-fields.ts';
+import { MOST_LISTED, openWork, questionShown } from './standing.ts';
+import { type Tool, text, tool } from './tool.ts';
+
+/** The routes are described to the client, so that its own model does the triage, and no key is needed. */
+export function planTools(routes: ReadonlyMap<string, Route>): Tool[] {
+  const described = bullets([...routes].map(([name, { description = '' }]) => `${name}: ${description}`));
+  return [
+    tool<{ request: string; route?: string }>({
+      name: 'submit_request',
+      description:
+        "Makes a task of a person's request, which next_task then gives. If you cannot tell what they want, ask them first.",
+      properties: {
+        request: text("The person's own words, with whatever they have said that bears on it."),
+        route: text(`The lightest route that can deliver all of it.\n${described}`.trim()),
+      },
+      required: ['request'],
+      run: async ({ request, route }, { layout, signal }) =>
+        submittedShown(await submitRequest(layout, request, { route, signal })),
+    }),
+
+    tool<{ tasks: PlannedSubtask[] }>({
+      name: 'add_tasks',
+      description:
+        'Adds tasks that the person has spelt out, all or none, with no planning and no approval. Give each a `description` that stands alone and `acceptance_criteria`. `dependencies` name tasks of the plan, or others in this call by a temporary `taskId` such as TEMP:feat:form.',
+      properties: { tasks: { ...SUBTASKS, minItems: 1 } },
+      required: ['tasks'],
+      async run({ tasks: planned }, { layout }) {
+        const { tasks, notes } = await addTasks(layout, planned);
+        return { added: tasks.map(({ taskId }) => taskId), notes };
+      },
+    }),
+
+    tool<{ id: string; answer: string }>({
+      name: 'answer_question',
+      description:
+        "Passes on the person's answer to one of taskbus's questions, such as whether to carry out a plan. Only ever give what the person said.",
+      properties: {
+        id: text("The question's id."),
+        answer: text('The label of an option, or "label: more words", or their own words.'),
+      },
+      required: ['id', 'answer'],
+      effect: 'decides',
+      async run({ id, answer: words }, { layout, signal }) {
+        const { questions } = inbox(layout);
+        const answered = await answer(layout, id, words);
+        const question = questions.find((open) => open.id === answered.questionId);
+        if (question?.kind !== 'request' || answered.coordinator_running) return answered;
+        return { ...answered, ...submittedShown(await submitAnswered(layout, { ...question, answer: words }, signal)) };
+      },
+    }),
+
+    tool<object>({
+      name: 'status',
+      description: `Counts the tasks by status, and lists what is ready, what is unfinished and why, what is closed, and what the person is asked. Each list stops at ${MOST_LISTED}.`,
+      properties: {},
+      effect: 'reads',
+      run(_input, { layout }) {
+        const whole = status(layout);
+        const { tasks, ready, warnings, ...totals } = whole;
+        const closed = tasks.filter(({ reason }) => reason === undefined).slice(-MOST_LISTED);
+        return {
+          ...totals,
+          ready: ready.slice(0, MOST_LISTED),
+          ...openWork(layout, whole),
+          closed: closed.map(({ taskId, status, unproven }) => ({ taskId, status, unproven })),
+          warnings: warnings.slice(0, MOST_LISTED),
+        };
+      },
+    }),
+
+    tool<{ taskId: string }>({
+      name: 'show_task',
+      description: 'Gives one task with its criteria, its result and its steps so far. It claims nothing.',
+      properties: { taskId: text('An id, or its start, such as 020.') },
+      required: ['taskId'],
+      effect: 'reads',
+      run: ({ taskId }, { layout }) => show(layout, taskId),
+    }),
+  ];
+}
+
+function submittedShown({ question, ...submitted }: Submitted): object {
+  return { ...submitted, question: question && questionShown(question) };
+}

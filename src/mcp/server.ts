@@ -1,0 +1,77 @@
+import { type CallToolResult, fromJsonSchema, McpServer } from '@modelcontextprotocol/server';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { loadCatalog } from '../catalog/load-catalog.ts';
+import { digestOf } from '../core/digest.ts';
+import { TaskbusError, valueOrThrow } from '../core/problem.ts';
+import { routesOf } from '../core/triage.ts';
+import type { Route } from '../generated/formats.ts';
+import { holderOf } from '../project/claim.ts';
+import { findLiveProject } from '../project/live-layout.ts';
+import { Desk } from './desk.ts';
+import { KNOWLEDGE_TOOLS } from './knowledge-tools.ts';
+import { planTools } from './plan-tools.ts';
+import { SlowCalls, STILL_WORKING } from './slow-calls.ts';
+import type { Tool } from './tool.ts';
+import { WORK_TOOLS } from './work-tools.ts';
+
+export interface McpOptions {
+  folder: string;
+  version: string;
+  by?: string;
+  /** How long a call waits before it answers `still_working`. */
+  waitSeconds: number;
+}
+
+const INSTRUCTIONS = `taskbus keeps this project's plan, and checks and commits the work on its tasks. submit_request makes a task of a request. next_task gives a task's brief: do it in the project's folder, and call report_task. Go on until next_task has none. Its questions are for the person. If an answer is still_working, make the same call again.`;
+const NOT_YET = { still_working: true, message: 'This takes a while. Change no file, and make the same call again.' };
+
+/** Serves on standard input and output. When the client leaves, checks under way are ended, and a later sync redoes them. */
+export function serveMcp({ folder, version, by, waitSeconds }: McpOptions): void {
+  const closing = new AbortController();
+  const desk = new Desk(holderOf(by));
+  const slow = new SlowCalls(waitSeconds * 1000);
+
+  // The project is looked for at each call, since an IDE may start its servers before `taskbus init`.
+  const call = async (tool: Tool, input: never, givenUp: AbortSignal): Promise<CallToolResult> => {
+    const layout = findLiveProject(folder);
+    desk.renewLeases(layout);
+    const key = tool.keyOf?.(input, layout) ?? digestOf([tool.name, input]);
+    const context = { layout, desk, signal: closing.signal, forget: (other: string) => slow.forget(other) };
+    const answer = await slow.wait(key, async () => tool.run(input, context), givenUp);
+    const { brief, ...rest }: { brief?: string; [key: string]: unknown } = {
+      ...(answer === STILL_WORKING ? NOT_YET : answer),
+    };
+    return { content: [JSON.stringify(rest), ...(brief ? [brief] : [])].map((text) => ({ type: 'text', text })) };
+  };
+
+  const connection = serveStdio(() => {
+    const server = new McpServer({ name: 'taskbus', version }, { instructions: INSTRUCTIONS });
+    for (const tool of [...WORK_TOOLS, ...planTools(routesIn(folder)), ...KNOWLEDGE_TOOLS]) {
+      const { name, description, properties, required = [], effect } = tool;
+      const inputSchema = fromJsonSchema({ type: 'object', properties, required });
+      const annotations = { readOnlyHint: effect === 'reads', destructiveHint: effect === 'decides' };
+      // The SDK passes a refusal on as the tool's error, for the model to read.
+      server.registerTool(name, { description, inputSchema, annotations }, (input, { mcpReq }) =>
+        call(tool, input as never, mcpReq.signal),
+      );
+    }
+    return server;
+  });
+
+  const close = (): void => {
+    closing.abort();
+    void connection.close();
+  };
+  process.stdin.once('end', close).once('close', close);
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.once(signal, close);
+}
+
+/** What is wrong with the project is told by the first call, where somebody reads it. */
+function routesIn(folder: string): Map<string, Route> {
+  try {
+    return routesOf(valueOrThrow(loadCatalog(findLiveProject(folder))));
+  } catch (error) {
+    if (error instanceof TaskbusError) return new Map();
+    throw error;
+  }
+}

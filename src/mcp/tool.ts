@@ -1,0 +1,34 @@
+import type { Layout } from '../store/layout.ts';
+import type { Fields } from '../store/text/values.ts';
+import type { Desk } from './desk.ts';
+
+export interface ToolCall {
+  layout: Layout;
+  desk: Desk;
+  /** The server is closing. A client that merely gives a call up stops nothing. */
+  signal: AbortSignal;
+  /** Drops the uncollected answer of a call with this key. */
+  forget(key: string): void;
+}
+
+export interface Tool<Input = never> {
+  name: string;
+  description: string;
+  /** JSON Schemas, by name. */
+  properties: Record<string, Fields>;
+  required?: string[];
+  /** Tells a client whether to ask the person first. With none, it only adds to the project. */
+  effect?: 'reads' | 'decides';
+  /** Calls with one key are the same call. The default is the name and the whole input. */
+  keyOf?(input: Input, layout: Layout): string;
+  /** The answer is sent as JSON, except for a `brief`, which follows it as plain text. */
+  run(input: Input, call: ToolCall): object | Promise<object>;
+}
+
+export function tool<Input>(definition: Tool<Input>): Tool {
+  return definition;
+}
+
+export function text(description: string): Fields {
+  return { type: 'string', minLength: 1, description };
+}

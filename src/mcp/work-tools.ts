@@ -1,0 +1,55 @@
+import type { Result } from '../generated/formats.ts';
+import { claim } from '../project/claim.ts';
+import { findTask } from '../project/find-task.ts';
+import { report } from '../project/report.ts';
+import { status } from '../project/status.ts';
+import type { Layout } from '../store/layout.ts';
+import { readPlan } from '../store/plan-file.ts';
+import { RESULT_FIELDS } from './result-fields.ts';
+import { openWork, questionShown } from './standing.ts';
+import { type Tool, text, tool } from './tool.ts';
+
+export const WORK_TOOLS: Tool[] = [
+  tool<{ taskId?: string; brief?: boolean }>({
+    name: 'next_task',
+    description:
+      'Claims the most urgent ready task, or the one named, and gives its mode and its brief. Naming a task that you hold gives its current brief again. If there is no task, it says what is open and what the person is asked.',
+    properties: {
+      taskId: text('An id, or its start, such as 020.'),
+      brief: { type: 'boolean', description: 'False leaves the brief out, if you only hand the task to another mode.' },
+    },
+    async run({ taskId, brief = true }, { layout, desk, signal, forget }) {
+      const claimed = await claim(layout, { id: taskId ?? desk.sentBack(layout), by: desk.holder, signal });
+      if (claimed.taskId === null) return { ...claimed, ...openWork(layout, status(layout)) };
+      desk.noteBrief(layout, claimed.taskId);
+      forget(reportKey(claimed.taskId));
+      return { ...claimed, brief: brief ? claimed.brief : undefined };
+    },
+  }),
+
+  tool<Partial<Result> & { taskId: string }>({
+    name: 'report_task',
+    description:
+      "Reports a task with the result that its brief describes, runs the checks, and gives the verdict. `accepted`: it is finished. `rejected`: mend what `feedback` names, and report again. `waiting`: your step is over, and the next move is someone else's. With `taskId` alone, it gives the verdict on the last report.",
+    properties: RESULT_FIELDS,
+    required: ['taskId'],
+    // A model that repeats a call seldom repeats it word for word.
+    keyOf: ({ taskId }, layout) => reportKey(wholeId(layout, taskId)),
+    async run({ taskId: typed, ...result }, { layout, desk, signal }) {
+      const taskId = wholeId(layout, typed);
+      const given = Object.keys(result).length > 0 ? result : undefined;
+      desk.noteReport(taskId);
+      const { question, ...verdict } = await report(layout, taskId, given, { by: desk.holder, signal });
+      return { ...verdict, question: question && questionShown(question) };
+    },
+  }),
+];
+
+function reportKey(taskId: string): string {
+  return `report ${taskId}`;
+}
+
+function wholeId(layout: Layout, typed: string): string {
+  const { overview, archived } = readPlan(layout);
+  return findTask(overview.tasks, typed, archived).taskId;
+}

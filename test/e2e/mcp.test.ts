@@ -1,0 +1,120 @@
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { ideModeOf } from '../../src/interop/ide-modes.ts';
+import { packageFile } from '../../src/platform/package-files.ts';
+import { rig, task } from '../support/rig.ts';
+
+/** The official client, on the built bin. `once` makes one call, and `call` repeats it as the instructions say. */
+async function connect(t, project, ...flags) {
+  const client = new Client({ name: 'test', version: '1' });
+  const args = [packageFile('dist', 'taskbus.js'), 'mcp', ...flags];
+  await client.connect(
+    new StdioClientTransport({ command: process.execPath, args, cwd: project.root, env: project.env }),
+  );
+  t.after(() => client.close());
+  const once = async (name, input = {}) => {
+    const { isError, content } = await client.callTool({ name, arguments: input });
+    if (isError) throw new Error(content[0].text);
+    return { ...JSON.parse(content[0].text), brief: content[1]?.text };
+  };
+  const call = async (name, input) => {
+    const answer = await once(name, input);
+    return answer.still_working ? call(name, input) : answer;
+  };
+  return { client, once, call };
+}
+
+test('with no key, the official client carries a request to Done, through a rejection and a long check', async (t) => {
+  const project = await rig(t, { git: true, config: { runner: 'anthropic' } });
+  const { client, once, call } = await connect(t, project, '--wait', '0.2');
+  const { tools } = await client.listTools();
+  assert.deepEqual(
+    tools.map(({ name }) => name).sort(),
+    ideModeOf({ slug: 'workflow-coordinator' }, '').mcpTools.toSorted(),
+  );
+  assert.match(
+    tools.find(({ name }) => name === 'submit_request').inputSchema.properties.route.description,
+    /- plan: /,
+  );
+
+  const request = await call('submit_request', { request: 'Greet and part', route: 'plan' });
+  const planning = await call('next_task');
+  assert.deepEqual([planning.taskId, planning.mode], [request.taskId, 'strategic-planner']);
+  const verify = 'until test -e "$OUTSIDE/go"; do sleep 0.05; done; cat hello.txt; grep -q Hello hello.txt';
+  const planned_subtasks = [
+    { taskId: 'TEMP:feat:hello', description: 'Write hello.txt', flow: 'direct', verify },
+    { description: 'Write bye.txt', flow: 'validated', dependencies: ['TEMP:feat:hello'] },
+  ];
+  assert.equal((await call('report_task', { taskId: request.taskId, planned_subtasks })).verdict, 'waiting');
+  const { taskId: none, questions } = await call('next_task');
+  assert.equal(none, null);
+  await call('answer_question', { id: questions[0].id, answer: 'approve' });
+
+  const { taskId, brief: left } = await call('next_task', { brief: false });
+  assert.equal(left, undefined);
+  assert.match((await call('next_task', { taskId })).brief, /Write hello\.txt/);
+  project.write({ 'hello.txt': 'Hullo\n' });
+  const result = { taskId, summary: 'Greets', output_references: ['hello.txt'] };
+  assert.equal((await once('report_task', result)).still_working, true);
+  assert.equal((await once('report_task', { ...result, summary: 'In other words' })).still_working, true);
+  assert.equal((await call('status')).open.length, 3);
+  writeFileSync(join(project.outside, 'go'), '');
+  const rejected = await call('report_task', result);
+  assert.equal(rejected.verdict, 'rejected');
+  assert.match(rejected.feedback, /Hullo/);
+  assert.equal(project.task(taskId).progress.failures, 1);
+  project.write({ 'hello.txt': 'Hello\n' });
+  assert.equal((await call('report_task', result)).verdict, 'accepted');
+
+  const step = async (mode, fields) => {
+    const claimed = await call('next_task');
+    assert.equal(claimed.mode, mode);
+    await call('report_task', { taskId: claimed.taskId, summary: 'Did it', ...fields });
+    return claimed;
+  };
+  project.write({ 'bye.txt': 'Bye\n' });
+  await step('coder-monk', { output_references: ['bye.txt'] });
+  await step('guardian-validator', { outcome: 'failed', summary: 'Too curt' });
+  assert.match((await step('coder-monk', { output_references: ['bye.txt'] })).brief, /Too curt/);
+  await step('guardian-validator', { outcome: 'validated' });
+  assert.deepEqual(Object.values(project.statuses()), ['Done', 'Done', 'Validated']);
+  assert.equal(project.git('show', 'HEAD:hello.txt', 'HEAD:bye.txt'), 'Hello\nBye');
+});
+
+test('tasks are added all or none, calls at once get different tasks, and notes and questions work', async (t) => {
+  const project = await rig(t, { tasks: [task('first')], config: { runner: 'external' } });
+  const { call } = await connect(t, project);
+  const tasks = [{ taskId: 'TEMP:feat:a', description: 'A' }, { description: 'B' }];
+  const withFault = [...tasks, { description: 'C', dependencies: ['TEMP:feat:z'] }];
+  await assert.rejects(call('add_tasks', { tasks: withFault }), /TEMP:feat:z.*No task was added/s);
+  const { added } = await call('add_tasks', { tasks });
+  const claims = await Promise.all([1, 2, 3].map(() => call('next_task')));
+  assert.deepEqual(claims.map(({ taskId }) => taskId).sort(), [...added, 'first']);
+  assert.match((await call('show_task', { taskId: '010' })).reason, /Claimed by/);
+  await assert.rejects(call('report_task', { taskId: 'frist', summary: 'Did it' }), /Did you mean first/);
+  await assert.rejects(call('report_task', { taskId: 'first', status: 'Nearly' }), /status/);
+
+  const { file } = await call('save_knowledge', { title: 'Rounding', text: 'Prices round half up.' });
+  assert.equal((await call('search_knowledge', { query: 'prices' })).matches[0].file, file);
+  const { questionId } = await call('ask_question', { question: 'Which currency?', taskId: 'first' });
+  assert.equal((await call('status')).questions[0].id, questionId);
+  await call('answer_question', { id: questionId, answer: 'Euros' });
+  const again = await call('ask_question', { question: 'Which currency?' });
+  assert.deepEqual([again.answered_by, again.answer], ['memory', 'Euros']);
+});
+
+test('an unclear request becomes a task once the person has said what they meant', async (t) => {
+  const agent = ({ brief }) => ({
+    result: { status: 'Done', outcome: brief.includes('The README') ? 'docs' : 'unclear' },
+  });
+  const project = await rig(t, { agent });
+  const { call } = await connect(t, project);
+  const { question } = await call('submit_request', { request: 'Make it better' });
+  const { taskId, route } = await call('answer_question', { id: question.id, answer: 'The README' });
+  assert.equal(route, 'docs');
+  assert.match(project.task(taskId).description, /Make it better.*The README/s);
+});
