@@ -7,6 +7,8 @@ import { harmless, paint, print, problemLines } from './output.ts';
 import { eventText } from './views/events.ts';
 import { answerHint, questionText } from './views/question.ts';
 
+const PUT_OFF = '`taskbus dismiss <id>` puts a question off for 30 minutes.';
+
 export async function inboxCommand(call: Call, { all = false }: { all?: boolean }): Promise<void> {
   const waiting = inbox(call.project());
   const isInteractive = process.stdin.isTTY && process.stdout.isTTY && !call.json && !all;
@@ -21,6 +23,7 @@ export async function inboxCommand(call: Call, { all = false }: { all?: boolean 
         : paint.dim(
             `${plural(questions.length, 'question')} in all.${all || questions.length === 1 ? '' : ' --all prints every one.'}`,
           ),
+      ...(questions.length > 0 ? [paint.dim(PUT_OFF)] : []),
       ...(dismissed > 0 ? [paint.dim(`${plural(dismissed, 'dismissed question')} will return.`)] : []),
     ]);
   }
@@ -32,7 +35,10 @@ export async function inboxCommand(call: Call, { all = false }: { all?: boolean 
     if (!inbox(call.project()).questions.some(({ id }) => id === question?.id)) continue;
     print(questionText(harmless(question)));
     const text = await promptFor(question);
-    if (text === undefined) continue;
+    if (text === undefined) {
+      print(paint.dim(PUT_OFF));
+      continue;
+    }
     const answered = await answer(call.project(), question.id, text, listener(call));
     if (answered.follow_up) queue.unshift(answered.follow_up);
     else print(answeredText(harmless(answered)));

@@ -156,15 +156,15 @@ export class Engine {
       else if (effect.type === 'startAttempt') makeFolder(attemptFiles(layout, effect.order.id).folder);
       else if (effect.type === 'ask') writeQuestion(layout, effect.question);
       else if (effect.type === 'note') addToThread(layout, effect.taskId, effect.entry);
+      else if (effect.type === 'learn') this.onLesson(effect);
     }
     if (changed.size > 0) this.#plan.log([...changed.values()], this.state.revision);
     for (const effect of effects) {
       if (effect.type === 'report') emit(effect.event);
       else if (effect.type === 'closeQuestion') closeQuestion(layout, effect.id, effect.why);
       else if (effect.type === 'refuseClaim') refuseClaim(layout, effect.id, effect.reason);
-      else if (effect.type === 'learn') this.onLesson(effect);
       else if (effect.type === 'stopJob') this.jobs.stop(effect.id);
-      else if (effect.type !== 'record' && effect.type !== 'ask' && effect.type !== 'note') {
+      else if (effect.type !== 'record' && effect.type !== 'ask' && effect.type !== 'note' && effect.type !== 'learn') {
         this.jobs.start(effect, this.state.graph, this.#plan.view.overview);
       }
     }

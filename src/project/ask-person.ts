@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { Consulter } from '../coordinator/context.ts';
 import { notify } from '../coordinator/reporter.ts';
 import { digestOf } from '../core/digest.ts';
@@ -5,7 +6,9 @@ import { withoutUndefined } from '../core/turn.ts';
 import type { Question } from '../generated/formats.ts';
 import { withEarlierAnswers } from '../knowledge/decisions.ts';
 import { isSameText } from '../knowledge/terms.ts';
-import { readQuestions, writeQuestion } from '../store/question-files.ts';
+import type { Layout } from '../store/layout.ts';
+import { isAnswered, readQuestions, writeQuestion } from '../store/question-files.ts';
+import { shownPath } from '../store/run-folder.ts';
 
 interface Unsettled {
   question: string;
@@ -20,9 +23,7 @@ export async function askPerson(
   { layout, catalog, emit }: Consulter,
   { question: text, taskId, guess, failure }: Unsettled,
 ): Promise<{ questionId: string; next: string }> {
-  let question = readQuestions(layout).questions.find(
-    (open) => open.kind === 'asked' && !open.closed && isSameText(open.question, text),
-  );
+  let question = openQuestion(layout, text);
   const why = failure === undefined ? 'The answer is not sure enough' : `No answer was found (${failure})`;
   if (!question) {
     const askedAt = new Date().toISOString();
@@ -54,4 +55,18 @@ export async function askPerson(
     questionId: question.id,
     next: `${why}, so the question is in the person's inbox as ${question.id}.${taskId === undefined ? '' : ` ${choice}`}`,
   };
+}
+
+/** An answer that the person wrote into the question's file, and that no coordinator has taken in yet. */
+export function answerInInbox(layout: Layout, text: string): { answer: string; sources: string[] } | undefined {
+  const question = openQuestion(layout, text);
+  if (!question || !isAnswered(question)) return undefined;
+  const file = shownPath(layout, join(layout.questions, `${question.id}.json`));
+  return { answer: question.answer.trim(), sources: [file] };
+}
+
+function openQuestion(layout: Layout, text: string): Question | undefined {
+  return readQuestions(layout).questions.find(
+    ({ kind, closed, question }) => kind === 'asked' && !closed && isSameText(question, text),
+  );
 }

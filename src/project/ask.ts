@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { NOTES_IN_A_BRIEF, notesText } from '../brief/notes-text.ts';
 import { loadCatalog } from '../catalog/load-catalog.ts';
+import { maskSecrets } from '../checks/secrets.ts';
 import { consult } from '../coordinator/consult.ts';
 import type { Consulter } from '../coordinator/context.ts';
 import { mergeNote } from '../coordinator/merge-notes.ts';
@@ -19,7 +20,7 @@ import { searchNotes } from '../knowledge/search.ts';
 import { apiKeys, mask } from '../platform/api-keys.ts';
 import type { Layout } from '../store/layout.ts';
 import { readPlan } from '../store/plan-file.ts';
-import { askPerson } from './ask-person.ts';
+import { answerInInbox, askPerson } from './ask-person.ts';
 import { consulting } from './consulting.ts';
 import { findTask } from './find-task.ts';
 import { findLiveProject } from './live-layout.ts';
@@ -65,6 +66,8 @@ export async function ask(given: Layout, asked: string, options: AskOptions = {}
   const task = options.taskId === undefined ? undefined : findTask(overview.tasks, options.taskId, archived);
   const taskId = task?.taskId;
 
+  const written = answerInInbox(layout, question);
+  if (written) return { ...written, confidence: 100, answered_by: 'memory' };
   const own = readNotes(layout).notes;
   const decided = decisionsOn(own, question);
   if (decided.length > 0) return fromNotes(decided, 'memory');
@@ -130,7 +133,9 @@ async function lookUp(
   const result = 'result' in advice ? advice.result : undefined;
   if (result?.status === 'Done' && result.summary?.trim()) {
     const confidence = confidenceOf(result.confidence) ?? 0;
-    return { answer: result.summary.trim(), sources: result.output_references ?? [], confidence, answered_by: 'mode' };
+    // It goes into a note or a question, and those are committed.
+    const answer = await maskSecrets(result.summary.trim());
+    return { answer, sources: result.output_references ?? [], confidence, answered_by: 'mode' };
   }
   const failure = 'failure' in advice ? advice.failure : headline(result?.error_message ?? 'it gave no answer');
   return { answer: '', sources: related.map(({ file }) => file), confidence: 0, answered_by: 'nobody', failure };

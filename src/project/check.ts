@@ -4,6 +4,8 @@ import { loadCatalog } from '../catalog/load-catalog.ts';
 import { idKey } from '../core/ids.ts';
 import { type Problem, TaskbusError } from '../core/problem.ts';
 import { resolveConflictedOverview } from '../git/resolve-overview.ts';
+import { findNoteFiles } from '../knowledge/note-files.ts';
+import { readNotes } from '../knowledge/notes.ts';
 import { namesIn, readIfPresent } from '../platform/files.ts';
 import { type Layout, OVERVIEW_FILE } from '../store/layout.ts';
 import { convertOverview } from '../store/overview-document.ts';
@@ -36,6 +38,7 @@ export async function check(layout: Layout, { fix = false } = {}): Promise<Check
     ...(view && catalog.ok ? delegationProblems(view, catalog.value) : []),
     ...resultProblems(layout, view),
     ...questionProblems(layout, view),
+    ...noteProblems(layout, catalog.ok ? catalog.value.config.knowledge_folders : []),
     ...nameProblems(layout),
   ];
   return { ok: problems.every(({ severity }) => severity !== 'error'), problems, fixed };
@@ -100,6 +103,12 @@ function questionProblems(layout: Layout, view: PlanView | undefined): Problem[]
     return [{ severity: 'warning', file, message: `is missing, and ${taskId} waits for its answer.`, remedy }];
   });
   return [...problems, ...strays, ...missing];
+}
+
+/** What is wrong inside another project's notes is that project's to mend. */
+function noteProblems(layout: Layout, others: readonly string[]): Problem[] {
+  const missing = findNoteFiles(layout, others).problems.filter(({ severity }) => severity === 'warning');
+  return [...readNotes(layout).problems, ...missing];
 }
 
 async function resolveConflict(layout: Layout): Promise<string[]> {

@@ -6,7 +6,6 @@ import { type Problem, refusal, valueOrThrow } from '../core/problem.ts';
 import { readNotes } from '../knowledge/notes.ts';
 import { type SavedNote, saveNote } from '../knowledge/save.ts';
 import { searchNotes } from '../knowledge/search.ts';
-import { apiKeys, mask } from '../platform/api-keys.ts';
 import type { Layout } from '../store/layout.ts';
 import { readPlan } from '../store/plan-file.ts';
 import { findTask } from './find-task.ts';
@@ -59,7 +58,7 @@ export function searchKnowledge(
 
 /** Saves a note, or merges it with its duplicate. Only a near duplicate costs anything: one call of the cheap model. */
 export async function saveKnowledge(given: Layout, note: NewNote): Promise<SavedNote> {
-  const [title = '', text = ''] = [note.title, note.text].map((part) => mask(part.trim(), apiKeys()));
+  const [title = '', text = ''] = [note.title, note.text].map((part) => part.trim());
   if (title === '' || text === '') throw refusal('A note needs a title and a text.');
   if (Buffer.byteLength(text) > LIMITS.noteBytes)
     throw refusal(`The note is longer than ${LIMITS.noteBytes} bytes.`, 'Save one point a note.');
@@ -70,11 +69,13 @@ export async function saveKnowledge(given: Layout, note: NewNote): Promise<Saved
   const layout = findLiveProject(given.root);
   const catalog = valueOrThrow(loadCatalog(layout));
   const taskId = note.taskId && findTask(readPlan(layout).overview.tasks, note.taskId).taskId;
-  const [{ consulting }, { mergeNote }] = await Promise.all([
+  const [{ consulting }, { mergeNote }, { maskSecrets }] = await Promise.all([
     import('./consulting.ts'),
     import('../coordinator/merge-notes.ts'),
+    import('../checks/secrets.ts'),
   ]);
-  const draft = { title, text, theme: note.theme, kind: note.kind || undefined, task: taskId, confidence };
+  const words = { title: await maskSecrets(title), text: await maskSecrets(text) };
+  const draft = { ...words, theme: note.theme, kind: note.kind || undefined, task: taskId, confidence };
   return consulting({ layout, catalog, taskId }, (consulter) =>
     mergeNote(consulter, saveNote(layout, draft), new AbortController().signal),
   );

@@ -9,6 +9,7 @@ import { editPlan } from '../store/plan-writes.ts';
 import { amendQuestion, closeQuestion, writeQuestion } from '../store/question-files.ts';
 import { appendTask } from './add.ts';
 import { requireRunners } from './preflight.ts';
+import { answeredBefore } from './repeated-request.ts';
 
 export interface Submission {
   request: string;
@@ -27,13 +28,18 @@ export function openRequest(tasks: readonly Task[], request: string): Task | und
   );
 }
 
-/** Turns a request into a task, or into a question if it is unclear. Undefined if the run was stopped meanwhile. */
+/**
+ * Turns a request into a task, or into a question if it is unclear. Undefined if the run was stopped meanwhile.
+ * One that a note still answers gets that answer, and the finished task that gave it.
+ */
 export async function submit(
   context: RunContext,
   submission: Submission,
-): Promise<{ task: Task } | { question: Question } | undefined> {
+): Promise<{ task: Task; answer?: string } | { question: Question } | undefined> {
   const { layout, catalog, emit } = context;
   const { request, chosen, signal } = submission;
+  const known = await answeredBefore(context, request, chosen);
+  if (known) return known;
   const triaged = chosen
     ? byChoice(context, request, chosen)
     : await triage(context, request, readPlan(layout).overview.goal, signal);
@@ -70,7 +76,8 @@ export async function resubmit(
   const answer = question.answer.trim();
   const request =
     question.request === undefined ? answer : `${question.request}\n\nAsked: ${question.question}\nAnswered: ${answer}`;
-  context.emit({ type: 'question_answered', questionId: question.id, answer: question.answer, by: 'person' });
+  const by = question.settled_by === 'dismissal' ? 'coordinator' : 'person';
+  context.emit({ type: 'question_answered', questionId: question.id, answer: question.answer, by });
   const existing = openRequest(readPlan(context.layout).overview.tasks, request);
   const submitted = existing ? { task: existing } : await submit(context, { ...submission, request });
   if (submitted) closeQuestion(context.layout, question.id, 'answered');

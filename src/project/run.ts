@@ -10,7 +10,6 @@ import { amendQuestion, isAnswered, readQuestions } from '../store/question-file
 import { choreRoutines } from './chores.ts';
 import { reviewAtTheEnd, watchForEdits } from './impact-routines.ts';
 import { mayNeedAttempt, refuseWorkInWorktrees, requireRunners } from './preflight.ts';
-import { noteForRequest } from './repeated-request.ts';
 import { resubmit, submit } from './requests.ts';
 import { intentOf, type RunIntent, type RunOptions } from './run-options.ts';
 import { asCoordinator, Session } from './session.ts';
@@ -58,19 +57,6 @@ async function work(session: Session, intent: RunIntent, options: RunOptions): P
   for (const warning of intent.warnings) context.notice(formatProblem(warning));
   await session.recover();
 
-  const known = await noteForRequest(layout, intent);
-  if (known?.task !== undefined && !options.watch) {
-    context.notice(
-      `No file has changed since this was answered on ${known.date}. To ask afresh, delete ${known.file}.`,
-    );
-    const scope = { roots: [known.task], needs: false };
-    return session.coordinate({
-      settings: { jobs, approvePlans: false, scope },
-      answer: known.text,
-      commitsState: () => false,
-    });
-  }
-
   const questions = readQuestions(layout).questions.filter((question) => !question.closed);
   const mayResume = questions.some((question) => question.kind === 'plan' || isAnswered(question));
   if (request !== undefined || options.watch || mayResume || intent.tasks.some(mayNeedAttempt)) await session.prepare();
@@ -83,6 +69,7 @@ async function work(session: Session, intent: RunIntent, options: RunOptions): P
   const submitted =
     request === undefined || signal.aborted ? undefined : await submit(context, { request, chosen, signal, ask });
   const requestId = submitted && 'task' in submitted ? submitted.task.taskId : intent.requestId;
+  const answer = submitted && 'task' in submitted ? submitted.answer : undefined;
   const isManual = catalog.config.autonomy === 'manual' && !options.only?.length;
   const unclear = submitted && 'question' in submitted ? submitted.question : undefined;
   return session.coordinate({
@@ -97,9 +84,12 @@ async function work(session: Session, intent: RunIntent, options: RunOptions): P
       ...(isManual || options.only?.length ? [] : choreRoutines(context, session.finished)),
     ],
     requestId,
-    waiting: isManual
-      ? `Autonomy is manual, so only tasks that you name run: taskbus run --only ${requestId ?? '<id>'}`
-      : unclear && `Nothing was started, because the request is unclear. Answer with: taskbus answer ${unclear.id} "…"`,
+    answer,
+    waiting:
+      isManual && answer === undefined
+        ? `Autonomy is manual, so only tasks that you name run: taskbus run --only ${requestId ?? '<id>'}`
+        : unclear &&
+          `Nothing was started, because the request is unclear. Answer with: taskbus answer ${unclear.id} "…"`,
     ask,
     resubmit:
       intent.scope && !options.watch

@@ -12,6 +12,8 @@ import { Session } from './session.ts';
 export interface Submitted {
   taskId?: string;
   route?: string;
+  /** It was asked before and no file has changed, so `taskId` is the finished task that gave this answer. */
+  answer?: string;
   /** The request is unclear, and became this question instead of a task. */
   question?: Question;
 }
@@ -67,7 +69,9 @@ function submitting(
       const submitted = await work(session);
       session.flushJournal();
       if (!submitted) throw refusal(session.stopped ?? 'The request was not submitted.');
-      return 'task' in submitted ? { taskId: submitted.task.taskId, route: taken } : submitted;
+      return 'task' in submitted
+        ? { taskId: submitted.task.taskId, route: taken, answer: submitted.answer }
+        : submitted;
     },
   );
 }

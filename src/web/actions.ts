@@ -2,6 +2,7 @@ import { didYouMean, type Problem, refusal } from '../core/problem.ts';
 import { routeByRule } from '../core/triage.ts';
 import { add } from '../project/add.ts';
 import { isRunUnderWay, leaveRequest, startInBackground } from '../project/background-run.ts';
+import { dismiss } from '../project/dismiss.ts';
 import { answer } from '../project/inbox.ts';
 import { setPriority } from '../project/set-priority.ts';
 import { setStatus } from '../project/set-status.ts';
@@ -19,6 +20,7 @@ const FIELDS: Record<Action['type'], string[]> = {
   retry: ['id'],
   cancel: ['id'],
   answer: ['id', 'text'],
+  dismiss: ['id'],
 };
 
 export function parseAction(body: unknown): Action {
@@ -76,12 +78,21 @@ export class Actions {
         );
       case 'cancel':
         return told(await setStatus(layout, action.id, 'Cancelled'), 'is cancelled.');
+      case 'dismiss': {
+        const { not_before: returns, follow_up: followUp } = await this.#inTurn(() => dismiss(layout, action.id));
+        if (followUp) return 'There is a follow-up question.';
+        return returns
+          ? 'Dismissed. It returns in 30 minutes.'
+          : 'Dismissed for good. The work goes on without more from you.';
+      }
       case 'answer': {
         const {
           taskId,
           status,
           coordinator_running: isRunning,
+          follow_up: followUp,
         } = await this.#inTurn(() => answer(layout, action.id, action.text));
+        if (followUp) return 'There is a follow-up question.';
         if (isRunning) return 'Answered. The run takes it from here.';
         const goesOn = status === undefined || status === 'Pending' || status === 'In Progress';
         return goesOn ? 'Answered. Start a run to go on.' : `Answered. ${taskId} is ${status}.`;

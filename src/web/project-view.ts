@@ -25,6 +25,8 @@ import { Runs } from './runs.ts';
 
 const MOST_PROBLEMS = 10;
 const ACTIVITY_BYTES = 16_000;
+/** A dismissed question returns with no change to any file. */
+const RETURN_LOOK_MS = 30_000;
 
 type Plan = Pick<Snapshot, 'project' | 'tasks' | 'longest_path'> & { source: Task[] };
 type Asked = Pick<Snapshot, 'questions' | 'requests' | 'problems'>;
@@ -53,6 +55,7 @@ export class ProjectView {
       { questions: [], requests: [], problems: [] },
       () =>
         stampsIn(layout.questions) +
+        Math.floor(Date.now() / RETURN_LOOK_MS) +
         this.#tasks().flatMap(({ status, progress }) => (status === 'Blocked' && progress?.question) || []),
       () => askedOf(layout, this.#tasks()),
     );

@@ -92,4 +92,5 @@ export type Action =
   | { type: 'prioritise'; id: string; priority: string }
   | { type: 'retry'; id: string }
   | { type: 'cancel'; id: string }
+  | { type: 'dismiss'; id: string }
   | { type: 'answer'; id: string; text: string };

@@ -44,7 +44,8 @@ test('a long question is a subtask, whose answer and notes reach the step that a
     if (mode === 'researcher') return { result: { summary: 'Only the exporter does.', confidence: 'high' } };
     if (taskId === 'b') return {};
     if (number === 1) return { shell: `${TASKBUS} ask --long "Who relies on the order?"` };
-    return { result: { knowledge: [{ title: 'Invoices', text: 'They are numbered per year.', theme: 'Billing' }] } };
+    const note = { title: 'Invoices', text: 'They are numbered per year.', theme: 'Billing', kind: 'Decision' };
+    return { result: { knowledge: [note] } };
   };
   const tasks = [task('a'), task('b', { dependencies: ['a'], description: 'Print an invoice' })];
   const project = await rig(t, { tasks, agent });
@@ -53,19 +54,33 @@ test('a long question is a subtask, whose answer and notes reach the step that a
   assert.deepEqual([project.task(research.taskId).parentTaskId, second.taskId, later.taskId], ['a', 'a', 'b']);
   assert.doesNotMatch(first.brief, /What the project knows/);
   assert.match(second.brief, /Only the exporter does/);
-  assert.match(later.brief, /## Invoices\n\(\d{4}-\d\d-\d\d, \.state\/knowledge\/billing\/.*\nThey are numbered/);
+  assert.match(later.brief, /## Invoices\n\(\d{4}-\d\d-\d\d, fact, \.state\/knowledge\/billing\/.*\nThey are numbered/);
 });
 
-test('a request that was answered is answered from its note, until a file changes', async (t) => {
-  const agent = () => ({ result: { summary: 'By a cache.', confidence: 75 } });
-  const project = await rig(t, { agent, files: { 'a.js': '1' } });
-  const request = ['run', '--mode', 'researcher', '--json', 'Why is it fast?'];
+test('each stage gets its kinds of note, and the curated answer is given again until a file changes', async (t) => {
+  const kinds = ['background', 'example', 'edge-case', 'fact'];
+  const notes = [...kinds, ...Array(6).fill('example')].map((kind, at) => [
+    `.state/knowledge/speed/${at}.md`,
+    `---\nkind: ${kind}\n---\nIt is fast, says note ${at}.`,
+  ]);
+  const agent = ({ mode }) => ({ result: { summary: `By a cache, says ${mode}.`, confidence: 75 } });
+  const project = await rig(t, { agent, git: true, files: { 'a.js': '1', ...Object.fromEntries(notes) } });
+  const request = ['run', '--flow', 'consensus', '--json', 'Why is it fast?'];
   await project.exits(0, ...request);
-  assert.equal((await project.exits(0, ...request)).summary.answer, 'By a cache.');
-  assert.equal(project.attempts.all.length, 1);
+  assert.deepEqual(
+    project.attempts.all.map(({ brief }) =>
+      [...brief.matchAll(/^\([\d-]{10}, ([\w-]+),/gm)].map(([, kind]) => kind).sort(),
+    ),
+    [['background', 'fact'], Array(5).fill('example'), ['edge-case'], ['fact']],
+  );
+
+  const answer = 'By a cache, says consensus-curator.';
+  assert.equal((await project.exits(0, 'run', '--json', 'why is it fast')).summary.answer, answer);
+  assert.equal((await project.json('ask', 'Why is it fast?')).answer, answer);
+  assert.deepEqual([project.attempts.all.length, project.git('status', '--porcelain')], [4, '']);
   project.write({ 'a.js': '2' });
   await project.exits(0, ...request);
-  assert.equal(project.attempts.all.length, 2);
+  assert.equal(project.attempts.all.length, 8);
 });
 
 test('a decision is asked once, an unsafe boundary every time, and a dismissed question returns', async (t) => {

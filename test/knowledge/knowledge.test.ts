@@ -8,6 +8,7 @@ import { readNotes } from '../../src/knowledge/notes.ts';
 import { repositoryDigest } from '../../src/knowledge/repository-digest.ts';
 import { searchNotes } from '../../src/knowledge/search.ts';
 import { ask } from '../../src/project/ask.ts';
+import { check } from '../../src/project/check.ts';
 import { dismiss } from '../../src/project/dismiss.ts';
 import { answer, inbox } from '../../src/project/inbox.ts';
 import { saveKnowledge, searchKnowledge } from '../../src/project/knowledge.ts';
@@ -67,6 +68,7 @@ test('a note reads the same however it was saved, and a broken one stops no othe
     problems.map(({ severity, file, line }) => `${severity} ${file.split('/').at(-1)}:${line}`),
     ['warning western.md:2', 'error broken.md:3', 'warning vague.md:2'],
   );
+  assert.deepEqual(await check(layout), { ok: false, problems, fixed: [] });
   assert.equal(searchKnowledge(layout, 'hot').matches[0].title, 'Tea');
   assert.deepEqual([0.85, '85', 'High', 101, 'so-so'].map(confidenceOf), [85, 85, 90, undefined, undefined]);
 });
@@ -157,6 +159,21 @@ test('an answer that cites the plan is not given twice, and one that overruns go
   script('sleep 600');
   await assert.rejects(ask(layout, 'Why?', { signal: AbortSignal.abort() }), { name: 'AbortError' });
   assert.deepEqual(inbox(layout).questions, []);
+});
+
+test('a secret reaches no note, and an answer written into a question counts at once', async (t) => {
+  const world = await scripted(t);
+  const { project, layout, says, texts } = world;
+  const token = `ghp_${'aB3'.repeat(12)}`;
+  says({ summary: `It is ${token} in CI.`, confidence: 60 });
+  await ask(layout, 'Which token?');
+  await saveKnowledge(layout, { title: 'Deploys', text: `Release with ${token} only.` });
+  assert.deepEqual(texts(), ['It is [secret] in CI.', 'Release with [secret] only.']);
+
+  const file = `.state/questions/${await unsure(world, 'Tabs or spaces?')}.json`;
+  project.write({ [file]: { ...JSON.parse(project.read(file)), answer: 'Tabs' } });
+  const asked = await ask(layout, 'tabs or spaces');
+  assert.deepEqual([asked.answer, asked.sources], ['Tabs', [file]]);
 });
 
 test('a similar question shows the earlier answer, and a contradiction is kept, replaced or both', async (t) => {

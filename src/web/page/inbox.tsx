@@ -50,7 +50,7 @@ export function Inbox(): JSX.Element {
         )}
       </div>
       <QuestionForm
-        key={question.id}
+        key={roundOf(question)}
         question={question}
         hasDiff={taskId !== undefined && (!task || Boolean(task.value?.kept_work))}
       />
@@ -64,9 +64,14 @@ export function Inbox(): JSX.Element {
   );
 }
 
-/** Every kind of question is asked alike. The details start folded, unless they are all that there is to approve. */
+/** A follow-up keeps its question's id, and needs an empty form. */
+export function roundOf({ id, earlier = [] }: Question): string {
+  return `${id} ${earlier.length}`;
+}
+
+/** Every kind of question is asked alike. The details start folded, unless the answer depends on them alone. */
 export function QuestionForm({ question, hasDiff }: { question: Question; hasDiff: boolean }): JSX.Element {
-  const { id, taskId, priority, details, request, options = [], free_text: freeText } = question;
+  const { id, taskId, priority, details, request, earlier, options = [], free_text: freeText } = question;
   const { act } = useProject();
   const [words, setWords] = useState('');
   const [isBusy, setBusy] = useState(false);
@@ -85,10 +90,22 @@ export function QuestionForm({ question, hasDiff }: { question: Question; hasDif
         ) : (
           <TaskLink taskId={taskId} />
         )}
+        <button
+          type="button"
+          class="last"
+          title="It returns in 30 minutes. The third time, the agent goes on with an assumption, if that is safe."
+          disabled={isBusy}
+          onClick={() => act({ type: 'dismiss', id })}
+        >
+          Dismiss
+        </button>
       </p>
       <h2>{question.question}</h2>
       {details && (
-        <Fold title="Details" open={!hasDiff && options.some(({ label }) => label === 'approve')}>
+        <Fold
+          title="Details"
+          open={earlier !== undefined || (!hasDiff && options.some(({ label }) => label === 'approve'))}
+        >
           <Verbatim text={details} />
         </Fold>
       )}

@@ -6,7 +6,7 @@ import { isClosed, isDone } from '../../core/statuses.ts';
 import { headline, toList } from '../../core/text.ts';
 import type { TaskPage } from '../protocol.ts';
 import { Shares } from './activity.tsx';
-import { QuestionForm } from './inbox.tsx';
+import { QuestionForm, roundOf } from './inbox.tsx';
 import { ActionButton, Empty, Panel, Problems, StatusLabel, TaskLink } from './parts.tsx';
 import { groupOf, useProject } from './project.ts';
 import { useFetched } from './server.ts';
@@ -52,7 +52,9 @@ export function Task({ id }: { id: string }): JSX.Element | null {
         {!task.archived && <Orders task={task} />}
       </header>
       <div class="body">
-        {question && <QuestionForm key={question.id} question={question} hasDiff={task.kept_work !== undefined} />}
+        {question && (
+          <QuestionForm key={roundOf(question)} question={question} hasDiff={task.kept_work !== undefined} />
+        )}
         <FlowSteps task={task} />
         <TaskTabs task={task} />
       </div>
