@@ -18,6 +18,7 @@ import { closeAttempt, endingOf, publishResult, type Remains, resultLeftBy } fro
 import type { RunContext } from './context.ts';
 import { readHandoff } from './handoff.ts';
 import { follow } from './launch.ts';
+import { type Showing, showEdits } from './show-edits.ts';
 import { type AttemptRecord, planAttempt, startAttempt } from './start-attempt.ts';
 
 const NOT_FOUND = 127;
@@ -58,12 +59,13 @@ export async function runAttempt(
   const record = planAttempt(context, order, task, workspace, workspaces.inPlace);
   if (order.work.kind === 'mode' && context.catalog.modes.get(order.work.mode)?.keep)
     record.repository = await repositoryDigest(context.layout.root);
+  const showing = await showEdits(context, record, signal);
   if (signal.aborted) {
     await workspaces.close(task.taskId, workspace.folder, { ...record.access, outputs: [] });
     return unstarted(order.id, { kind: 'interrupted', reason: 'It was stopped.' });
   }
   const { child, cleanUp } = await startAttempt(context, record, situation, workspace);
-  const remains = await see(context, record, child, signal);
+  const remains = await see(context, record, child, showing, signal);
   await cleanUp?.();
   return deliver(context, record, remains, signal);
 }
@@ -76,18 +78,17 @@ export async function adoptAttempt(context: RunContext, id: string, signal: Abor
     return unstarted(id, { kind: 'interrupted', reason: 'The coordinator was killed before it began.' });
   const closed = readScratch<Remains>(files.ending);
   for (const call of closed?.outcome.calls ?? []) context.meter.count(call, false);
-  return deliver(
-    context,
-    record,
-    closed ?? (await see(context, record, adoptProcess(record.process, files), signal)),
-    signal,
-  );
+  if (closed) return deliver(context, record, closed, signal);
+  const showing = await showEdits(context, record, signal);
+  const remains = await see(context, record, adoptProcess(record.process, files), showing, signal);
+  return deliver(context, record, remains, signal);
 }
 
 async function see(
   context: RunContext,
   record: AttemptRecord,
   child: AttemptProcess,
+  showing: Showing,
   signal: AbortSignal,
 ): Promise<Remains> {
   const { taskId, number, work, id } = record.order;
@@ -107,7 +108,7 @@ async function see(
     }
     latest = event.text;
   };
-  const outcome = await follow(context, child, { files, record, runner, taskId, signal, show });
+  const outcome = await showing(follow(context, child, { files, record, runner, taskId, signal, show }));
   // The wrapper's own shell says so when the program is not there, which no retry would mend.
   const missing =
     outcome.exitCode === NOT_FOUND &&

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync } from 'node:fs';
-import { createTwoFilesPatch } from 'diff';
 import { writeDurably } from '../../platform/files.ts';
+import { diffOf } from '../../platform/text-diff.ts';
 import type { Attempt } from '../attempt.ts';
 import { clip } from '../clip.ts';
 import { locateWritable, type Place } from './access.ts';
@@ -9,7 +9,6 @@ import { readTextFile } from './read.ts';
 import { defineTool, type ToolOutput } from './tool.ts';
 
 const DIFF_CHARACTERS = 20_000;
-const DIFF_TIMEOUT_MS = 500;
 
 export const write = defineTool<{ path: string; content: string }>({
   name: 'write',
@@ -71,9 +70,6 @@ function withLineEndsOf(file: string, text: string): string {
 function save({ file, path }: Place, before: string, after: string, attempt: Attempt): ToolOutput {
   // A rename leaves no half-written file behind a kill, and does not write through a hard link.
   writeDurably(file, after);
-  const options = { context: 3, timeout: DIFF_TIMEOUT_MS };
-  const patch = createTwoFilesPatch(`a/${path}`, `b/${path}`, before, after, undefined, undefined, options);
-  const diff = patch?.replace(/^=+\n/, '') ?? 'The file was rewritten.';
-  attempt.emit({ type: 'edit', path, diff: clip(attempt.mask(diff), DIFF_CHARACTERS) });
+  attempt.emit({ type: 'edit', path, diff: clip(attempt.mask(diffOf(path, before, after)), DIFF_CHARACTERS) });
   return { text: `Wrote ${path}.`, changed: path };
 }
