@@ -1,18 +1,19 @@
-import { type Config, writesProject } from '../core/catalog.ts';
-import { toList } from '../core/text.ts';
+import { type Config, type Mode, writesProject } from '../core/catalog.ts';
+import { duration, toList } from '../core/text.ts';
 import type { Task } from '../generated/formats.ts';
 import { bullets } from './fit.ts';
 
 export interface Bounds {
   config: Config;
   task: Task;
+  mode: Mode;
   edit: readonly string[];
   inPlace: boolean;
   conflicts: readonly string[];
 }
 
 /** Everything that the coordinator will hold the attempt to, so that no refusal comes as a surprise. */
-export function constraintsText({ config, task, edit, inPlace, conflicts }: Bounds): string {
+export function constraintsText({ config, task, mode, edit, inPlace, conflicts }: Bounds): string {
   const {
     files,
     must_not_modify: forbidden,
@@ -43,6 +44,13 @@ export function constraintsText({ config, task, edit, inPlace, conflicts }: Boun
     writes && !mayRemove && 'Delete no test file, and skip no test.',
     writes && (prove ?? config.prove) && 'Add or change tests so that they fail on the old code and pass on yours.',
     writes && 'Put no secret in a file.',
+    limitsText(config, mode),
   ];
   return bullets(rules.filter((rule) => typeof rule === 'string'));
+}
+
+function limitsText({ timeouts }: Config, { max_minutes: minutes, max_tokens: tokens }: Mode): string | undefined {
+  const limits = [minutes && duration(Math.min(minutes * 60, timeouts.attempt_seconds)), tokens && `${tokens} tokens`];
+  if (!limits.some(Boolean)) return undefined;
+  return `You are stopped after ${limits.filter(Boolean).join(' or ')}. If that is not enough, report Failed before then, with what you have so far as your \`summary\` and the rest in \`remaining\`.`;
 }

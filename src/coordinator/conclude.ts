@@ -91,8 +91,12 @@ export function endingOf(
     const streams = existsSync(files.agentJob) ? (['stderr'] as const) : (['stdout', 'stderr'] as const);
     return { kind: 'invalid', reason: whyNoResult(record, outcome), details: lastOutput(files, streams) || undefined };
   }
-  if ('result' in read)
-    return { kind: 'invalid', reason: `The result's status is ${read.result.status}, which is not final.`, digest };
+  if ('result' in read) {
+    const { status, summary, remaining = [] } = read.result;
+    const reason = limitPassed(record, outcome) ?? `The result's status is ${status}, which is not final.`;
+    const soFar = [summary, ...remaining.map((item) => `Remaining: ${item}`)].filter(Boolean).join('\n');
+    return { kind: 'invalid', reason, details: soFar || undefined, digest };
+  }
   const details = read.problems.map(formatProblem).join('\n');
   return { kind: 'invalid', reason: `The result is not valid: ${headline(details, 300)}`, details, digest };
 }
@@ -154,8 +158,13 @@ function shownName({ order, resultPath }: AttemptRecord): string {
   return writesTaskFile(order) ? `.state/tasks/${basename(resultPath)}` : basename(resultPath);
 }
 
-function whyNoResult({ limits }: AttemptRecord, { cause, exitCode }: ProcessOutcome): string {
+function whyNoResult(record: AttemptRecord, outcome: ProcessOutcome): string {
+  const end = outcome.exitCode === undefined ? 'was killed' : `exited with code ${outcome.exitCode}`;
+  return limitPassed(record, outcome) ?? `The agent ${end} and wrote no result.`;
+}
+
+function limitPassed({ limits }: AttemptRecord, { cause }: ProcessOutcome): string | undefined {
   if (cause === 'timeout') return `It ran past its limit of ${limits.attemptSeconds} s, and was stopped.`;
-  if (cause === 'idle') return `It was idle for ${limits.idleSeconds} s, and was stopped.`;
-  return `The agent ${exitCode === undefined ? 'was killed' : `exited with code ${exitCode}`} and wrote no result.`;
+  if (cause === 'tokens') return `It ran past its limit of ${limits.tokens} tokens, and was stopped.`;
+  return cause === 'idle' ? `It was idle for ${limits.idleSeconds} s, and was stopped.` : undefined;
 }

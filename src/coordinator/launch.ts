@@ -52,6 +52,7 @@ export function limitsOf({ timeouts }: Config, mode: Mode | undefined): TimeLimi
     // A `run` step is a command, and a running command is not idleness.
     idleSeconds: mode ? timeouts.idle_seconds : timeouts.attempt_seconds + 1,
     graceSeconds: timeouts.exit_grace_seconds,
+    tokens: mode?.max_tokens,
   };
 }
 

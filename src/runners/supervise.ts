@@ -1,5 +1,5 @@
 import type { AgentEvent } from '../agent/protocol.ts';
-import type { Usage } from '../core/usage.ts';
+import { tokensOf, type Usage } from '../core/usage.ts';
 import type { AttemptFiles } from '../store/attempt-files.ts';
 import type { AttemptProcess } from './attempt-process.ts';
 import { OutputTail, sizeOf } from './output-tail.ts';
@@ -33,11 +33,15 @@ export async function supervise(child: AttemptProcess, supervision: Supervision)
   const patience = new Patience(supervision.limits, Date.now());
   let busy: Signs['busy'];
   let errorBytes = 0;
+  let tokens = 0;
 
   const readOutput = (): boolean =>
     tail.read((line) => {
       for (const event of supervision.readLine(line)) {
-        if (event.type === 'usage') outcome.calls.push(event.usage);
+        if (event.type === 'usage') {
+          outcome.calls.push(event.usage);
+          tokens += tokensOf(event.usage) - event.usage.cache_read_tokens;
+        }
         if (event.type === 'stop') outcome.stop = event;
         if (event.type === 'busy') busy = event.busy ? (event.reason ?? 'command') : undefined;
         supervision.onEvent(event);
@@ -50,7 +54,8 @@ export async function supervise(child: AttemptProcess, supervision: Supervision)
       const before = errorBytes;
       errorBytes = sizeOf(files.stderr);
       const active = readOutput() || errorBytes !== before;
-      const impatience = patience.tick(Date.now(), { active, busy, hasFinalResult: supervision.hasFinalResult() });
+      const hasFinalResult = supervision.hasFinalResult();
+      const impatience = patience.tick(Date.now(), { active, busy, hasFinalResult, tokens });
       if (impatience) resolve(impatience);
     };
     const onAbort = (): void => {
