@@ -29,6 +29,7 @@ export function nameFlaws(catalog: Catalog): Flaw[] {
     ...check('mode', config.default_mode, 'default_mode'),
     ...check('mode', config.triage_mode, 'triage_mode'),
     ...check('mode', config.answer_mode, 'answer_mode'),
+    ...check('flow', config.github?.flow, 'github', 'flow'),
     ...check('flow', config.retry.supervisor, 'retry', 'supervisor'),
     ...Object.keys(config.modes).flatMap((name) => check('mode', name, 'modes', name)),
     ...Object.entries(config.blocked).flatMap(([kind, name]) => check('mode or flow', name, 'blocked', kind)),

@@ -7,6 +7,7 @@ import { examples } from './command.ts';
 import { addClaimCommands } from './commands/claims.ts';
 import { addEverydayCommands } from './commands/everyday.ts';
 import { addIdeCommands } from './commands/ide.ts';
+import { addGitHubCommands } from './commands/github.ts';
 import { addKnowledgeCommands } from './commands/knowledge.ts';
 import { addPlanCommands } from './commands/plan.ts';
 import { addReviewCommands } from './commands/review.ts';
@@ -44,6 +45,7 @@ for (const addCommands of [
   addClaimCommands,
   addReviewCommands,
   addKnowledgeCommands,
+  addGitHubCommands,
   addTruthCommands,
   addIdeCommands,
   addUpkeepCommands,

@@ -39,6 +39,10 @@ export function takeAnswer(turn: Turn, question: Question, text: string): void {
 function act(turn: Turn, taskId: string, question: Question, { choice, words }: Answer): void {
   switch (question.kind) {
     case 'plan':
+    case 'untrusted':
+      // With no plan in hand, it was an attempt that waited to be allowed.
+      if (choice === 'approve' && question.kind === 'untrusted' && progressIn(turn, taskId).outcome === undefined)
+        return makeDue(turn, taskId, { untrusted: 'allowed' });
       if (choice === 'approve') return releaseChildren(turn, taskId);
       return words === undefined
         ? cancel(turn, taskId)

@@ -21,7 +21,7 @@ export interface Check extends CheckDefinition {
   timeout: number;
 }
 
-type Optional = 'format_version' | 'fallback' | 'setup' | 'notify' | 'jobs';
+type Optional = 'format_version' | 'github' | 'fallback' | 'setup' | 'notify' | 'jobs';
 type Groups = 'models' | 'retry' | 'timeouts' | 'sandbox_allow';
 
 /** The config files merged over the defaults. */

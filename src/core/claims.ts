@@ -24,16 +24,20 @@ export function takeClaim(turn: Turn, { id, holder, taskId }: Extract<CoreEvent,
     startStep(turn, task, { id, holder });
     if (state.jobs.has(id)) return;
   }
+  // Entering its flow may have brought a task to a question.
+  const now = [...state.graph.tasks.values()];
+  const tried = now.find((task) => task.taskId === taskId);
+  const blocked = now.find(({ status }) => status === 'Blocked');
   const open = tasks.filter((task) => !isClosed(task)).length;
   const nothing =
     open === 0
       ? 'The plan has no open task.'
-      : `No task is ready. \`taskbus status\` says what its ${plural(open, 'open task')} wait for.`;
+      : `No task is ready, with ${plural(open, 'task')} open. ${blocked ? whyNot(state, blocked) : '`taskbus status` says why.'}`;
   const reason =
     state.paused || state.stopping
       ? 'The run that holds this project is paused or stopping.'
-      : named
-        ? whyNot(state, named)
+      : tried
+        ? whyNot(state, tried)
         : nothing;
   turn.effects.push({ type: 'refuseClaim', id, reason });
 }

@@ -7,6 +7,7 @@ import { commandsOf } from './proposals.ts';
 import { ask, titleOf } from './questions.ts';
 import { isClosed, isFailed } from './statuses.ts';
 import { plural } from './text.ts';
+import { isUntrusted } from './trust.ts';
 import { callOff, note, progressIn, report, setStatus, type Turn, taskIn, update } from './turn.ts';
 
 /** Adds planned subtasks to the plan. With `lands`, they wait until their parent's change has landed. */
@@ -49,16 +50,19 @@ export function proposeChildren(turn: Turn, parentId: string): void {
   const parent = taskIn(turn, parentId);
   const open = childrenOf(turn.state.graph, parentId).filter((child) => !isClosed(child));
   const isPlan = parent.progress?.origin === 'request' && parent.progress.wrote !== true && !parent.progress.detour;
-  if (!isPlan || open.length === 0 || turn.state.settings.approvePlans) return releaseChildren(turn, parentId);
+  const untrusted = isUntrusted(turn.state.graph, parent);
+  const needsApproval = untrusted || (isPlan && !turn.state.settings.approvePlans);
+  if (open.length === 0 || !needsApproval) return releaseChildren(turn, parentId);
+  const warning = untrusted ? ' It was made from text from outside the project, so read all of it.' : '';
   ask(turn, parentId, {
-    kind: 'plan',
-    question: `Carry out this plan of ${plural(open.length, 'task')} for "${titleOf(parent)}"?`,
+    kind: untrusted ? 'untrusted' : 'plan',
+    question: `Carry out this plan of ${plural(open.length, 'task')} for "${titleOf(parent)}"?${warning}`,
     options: [
       { label: 'approve', description: 'Carry it out. Or say in your own words what to change.' },
       { label: 'reject', description: 'Cancel the request and its tasks.' },
     ],
     free_text: true,
-    details: open.map(describe).join('\n'),
+    details: (untrusted ? [parent.description, ...open.map(describeWhole)] : open.map(describe)).join('\n'),
   });
 }
 
@@ -142,4 +146,10 @@ function describe(task: Task): string {
     ...(task.dependencies?.length ? [`  after ${task.dependencies.join(', ')}`] : []),
     ...commandsOf(task.delegation_details).map((command) => `  runs: ${command}`),
   ].join('\n');
+}
+
+/** Every word that would reach an agent. */
+function describeWhole(task: Task): string {
+  const words = JSON.stringify({ description: task.description, ...task.delegation_details }, null, 2);
+  return [describe(task), ...words.split('\n').slice(1, -1)].join('\n');
 }

@@ -10,6 +10,7 @@ import { enterFlow, goTo, requestLanding } from './moves.ts';
 import { branchesToStart, currentStep, mainFlow, modeOf, positionOf, workOf } from './position.ts';
 import { freshId, type Job, type State } from './state.ts';
 import { toList } from './text.ts';
+import { holdUntrusted } from './trust.ts';
 import { type ProgressPatch, progressOf, report, setStatus, type Turn, taskIn, update } from './turn.ts';
 
 /** Starts an attempt at the task's step, first entering its flow if it has not yet. */
@@ -27,7 +28,7 @@ export function startStep(turn: Turn, ready: Task, claim?: { id: string; holder:
   if (!work) return goTo(turn, taskId, step.name);
   // Entering its flow may have led the task to a step that is someone else's.
   if (claim ? work.kind !== 'mode' : wish(state, task) !== 'step') return;
-  if (!mayStartMore(turn, task)) return;
+  if (holdUntrusted(turn, task, work, claim?.holder) || !mayStartMore(turn, task)) return;
 
   const { attempts = 0, started = 0, running = [], interrupted, last_attempt: last } = progressOf(task);
   const attempt: RunningAttempt = {

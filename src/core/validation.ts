@@ -5,6 +5,7 @@ import { NOWHERE, returnToWriter } from './moves.ts';
 import { didYouMean } from './problem.ts';
 import type { State } from './state.ts';
 import { isDone } from './statuses.ts';
+import { isUntrusted } from './trust.ts';
 import { setStatus, type Turn, update } from './turn.ts';
 
 /** The other task that a result passes judgement on, or why its verdict cannot be taken. */
@@ -13,6 +14,8 @@ export function verdictTarget(state: State, taskId: string, result: Result): Tas
   if (named === undefined || result.validation_result_for_target === undefined) return undefined;
   if (idKey(named) === idKey(taskId)) return undefined;
   const { tasks } = state.graph;
+  const judge = tasks.get(taskId);
+  if (judge && isUntrusted(state.graph, judge)) return 'This task may not judge another. Leave target_task_id out.';
   const target = tasks.get(named) ?? [...tasks.values()].find((task) => idKey(task.taskId) === idKey(named));
   if (!target) return `target_task_id "${named}" is not in the plan. ${didYouMean(named, tasks.keys()) ?? ''}`.trim();
   return isDone(target)

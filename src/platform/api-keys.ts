@@ -1,5 +1,6 @@
 const KEY_VARIABLE =
   /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|IDENTITY_TOKEN|CUSTOM_HEADERS|WEBHOOK_SIGNING_KEY)|(OPENAI|CODEX|GEMINI|GOOGLE|OPENROUTER)_API_KEY|CLAUDE_CODE_OAUTH_TOKEN)$/i;
+const GITHUB_VARIABLE = /^(GH|GITHUB)_TOKEN$/i;
 // Masking a shorter value, such as the "x" given to a local model, would garble ordinary text.
 export const SHORTEST_SECRET = 8;
 
@@ -8,8 +9,14 @@ export function withoutApiKeys(env: NodeJS.ProcessEnv = process.env): NodeJS.Pro
   return Object.fromEntries(Object.entries(env).filter(([name]) => !KEY_VARIABLE.test(name)));
 }
 
+/** For a command that a model wrote. The person's own setup or deploy may need GitHub's token, but this does not. */
+export function withoutCredentials(env: NodeJS.ProcessEnv = process.env): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(withoutApiKeys(env)).filter(([name]) => !GITHUB_VARIABLE.test(name)));
+}
+
 export function apiKeys(env: NodeJS.ProcessEnv = process.env): string[] {
-  return Object.entries(env).flatMap(([name, value]) => (value && KEY_VARIABLE.test(name) ? [value.trim()] : []));
+  const harmless = withoutCredentials(env);
+  return Object.entries(env).flatMap(([name, value]) => (value && !(name in harmless) ? [value.trim()] : []));
 }
 
 /** The longest go first, so that a secret which begins another leaves no tail of it behind. */

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { finished } from 'node:stream/promises';
 import { ExecaError, execa } from 'execa';
 import { messageOf } from '../core/problem.ts';
-import { apiKeys, withoutApiKeys } from './api-keys.ts';
+import { apiKeys, withoutApiKeys, withoutCredentials } from './api-keys.ts';
 import { awakeTimeout } from './awake-timeout.ts';
 import { BoundedOutput } from './bounded-output.ts';
 import { endChildGroup } from './processes.ts';
@@ -84,7 +84,7 @@ async function supervise(launch: Launch, options: ShellOptions): Promise<ShellRe
 function start({ file, args, env }: Launch, options: ShellOptions) {
   const common = {
     cwd: options.cwd,
-    env: withoutApiKeys({ ...process.env, ...env, ...options.env }),
+    env: (options.sandbox ? withoutCredentials : withoutApiKeys)({ ...process.env, ...env, ...options.env }),
     extendEnv: false,
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
     buffer: false,

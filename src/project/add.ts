@@ -57,11 +57,12 @@ interface NewTask {
   priority?: Priority;
   parentTaskId?: string;
   origin?: Progress['origin'];
+  marks?: Pick<Progress, 'untrusted' | 'issue'>;
 }
 
 export function appendTask(
   view: PlanView,
-  { type, title, description, details, dependencies = [], priority, parentTaskId, origin }: NewTask,
+  { type, title, description, details, dependencies = [], priority, parentTaskId, origin, marks }: NewTask,
 ): PlanEdit<Task> {
   const taskId = makeId(nextNumber([...view.overview.tasks.map((task) => task.taskId), ...view.archived]), type, title);
   const delegation = withoutUndefined(details);
@@ -74,7 +75,7 @@ export function appendTask(
     parentTaskId,
     delegation_details: Object.keys(delegation).length > 0 ? delegation : undefined,
   });
-  const { overview, value } = appendTasks(view, [task], { origin });
+  const { overview, value } = appendTasks(view, [task], { origin, ...marks });
   return { overview, value: value[0] ?? task };
 }
 
@@ -82,7 +83,7 @@ export function appendTask(
 export function appendTasks(
   { overview }: PlanView,
   tasks: readonly Task[],
-  source: Pick<Progress, 'origin' | 'proposal'> = {},
+  source: Pick<Progress, 'origin' | 'proposal' | 'untrusted' | 'issue'> = {},
 ): PlanEdit<Task[]> {
   if (overview.tasks.length + tasks.length > LIMITS.tasks) {
     throw refusal(`A plan may hold only ${LIMITS.tasks} tasks.`, '`taskbus archive` moves the finished ones out.');

@@ -7,9 +7,11 @@ import type { Consulter } from '../coordinator/context.ts';
 import { mergeNote } from '../coordinator/merge-notes.ts';
 import { findMode } from '../core/catalog.ts';
 import { confidenceOf, SURE_ENOUGH } from '../core/confidence.ts';
+import { buildGraph } from '../core/graph.ts';
 import { LIMITS } from '../core/limits.ts';
 import { refusal, valueOrThrow } from '../core/problem.ts';
 import { headline } from '../core/text.ts';
+import { isUntrusted } from '../core/trust.ts';
 import type { Task } from '../generated/formats.ts';
 import { textOf } from '../knowledge/decisions.ts';
 import { type Note, readNotes } from '../knowledge/notes.ts';
@@ -84,7 +86,8 @@ export async function ask(given: Layout, asked: string, options: AskOptions = {}
       return { ...found, ...(await askPerson(consulter, { question, taskId, guess: found.answer, failure })) };
     }
     const keep = findMode(catalog, catalog.config.answer_mode)?.keep;
-    if (keep && found.confidence >= (keep.min_confidence ?? 0)) {
+    const isTrusted = !task || !isUntrusted(buildGraph(overview.tasks), task);
+    if (keep && isTrusted && found.confidence >= (keep.min_confidence ?? 0)) {
       const { answer: text, sources, confidence } = found;
       const lasts = !restsOnPlan([text, ...sources]);
       const draft = { title: question, question, text, sources, confidence, task: taskId, kind: keep.kind };

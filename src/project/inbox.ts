@@ -48,6 +48,7 @@ export async function answer(
   text: string,
   onEvent?: (event: TimedEvent) => void,
 ): Promise<Answered> {
+  refuseAttempt(layout);
   const question = findQuestion(layout, id);
   const labels = (question.options ?? []).map(({ label }) => label);
   if (!readAnswer(question, text)) {
@@ -83,6 +84,7 @@ export async function settleProposals(
   choice: 'approve' | 'reject',
   { id, sure, onEvent }: { id?: string; sure?: boolean; onEvent?(event: TimedEvent): void },
 ): Promise<{ questionIds: string[]; answer: string; coordinator_running: boolean }> {
+  refuseAttempt(layout);
   const { tasks } = readPlan(layout).overview;
   const taskId = id === undefined ? undefined : findTask(tasks, id).taskId;
   const questions = inboxOf(layout, tasks).questions.filter(
@@ -95,6 +97,15 @@ export async function settleProposals(
   await writeAnswers(layout, questions, choice);
   const isRunning = await takeIn(layout, questions, onEvent);
   return { questionIds: questions.map((question) => question.id), answer: choice, coordinator_running: isRunning };
+}
+
+/** An agent has the `taskbus` command, and may well mean to be helpful with it. */
+function refuseAttempt({ root }: Layout): void {
+  if (process.env.TASKBUS_PROJECT !== root) return;
+  throw refusal(
+    'Only a person may answer a question, and this command comes from an attempt.',
+    'Go on with your task.',
+  );
 }
 
 async function writeAnswers(layout: Layout, questions: readonly Question[], text: string): Promise<void> {

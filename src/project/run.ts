@@ -8,6 +8,7 @@ import type { Layout } from '../store/layout.ts';
 import { editPlan } from '../store/plan-writes.ts';
 import { amendQuestion, isAnswered, readQuestions } from '../store/question-files.ts';
 import { choreRoutines } from './chores.ts';
+import { watchGitHub } from './github-routine.ts';
 import { reviewAtTheEnd, watchForEdits } from './impact-routines.ts';
 import { mayNeedAttempt, refuseWorkInWorktrees, requireRunners } from './preflight.ts';
 import { resubmit, submit } from './requests.ts';
@@ -81,6 +82,7 @@ async function work(session: Session, intent: RunIntent, options: RunOptions): P
     watch: options.watch,
     routines: [
       options.watch ? watchForEdits(context) : reviewAtTheEnd(context, session.finished),
+      ...(options.watch && catalog.config.github && !options.only?.length ? [watchGitHub(context, signal)] : []),
       ...(isManual || options.only?.length ? [] : choreRoutines(context, session.finished)),
     ],
     requestId,

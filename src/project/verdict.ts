@@ -74,7 +74,7 @@ export function verdictOn(
     const question = readQuestions(layout).questions.find(({ id }) => id === progress?.question);
     return say('waiting', `${taskId} waits for a person. ${reason}`, {
       question,
-      feedback: question?.kind === 'plan' ? undefined : feedback,
+      feedback: question?.kind === 'plan' || question?.kind === 'untrusted' ? undefined : feedback,
     });
   }
   const step = progress?.detour?.step ?? progress?.step;

@@ -6,7 +6,7 @@ export const OVERVIEW_FILE = 'project_overview.json';
 export const PLAN_STATE = [OVERVIEW_FILE, '.state/tasks', '.state/questions', '.state/journal', '.state/archive'];
 
 /** The state with one live copy, in the user's folder. A worktree's copy is never read or landed. */
-export const LIVE_STATE = [...PLAN_STATE, '.state/knowledge'];
+export const LIVE_STATE = [...PLAN_STATE, '.state/knowledge', '.state/issues'];
 
 /** What says how agents are run and checked, and so is never theirs to change. */
 export const OWN_SETTINGS = ['.state/config.yaml', '.state/config.local.yaml', '.state/modes', '.state/flows'];

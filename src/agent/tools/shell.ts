@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { apiKeys, withoutApiKeys } from '../../platform/api-keys.ts';
+import { apiKeys, withoutCredentials } from '../../platform/api-keys.ts';
 import { BoundedOutput } from '../../platform/bounded-output.ts';
 import { type SandboxedCommand, sandboxed } from '../../platform/sandbox.ts';
 import { type Attempt, timeoutMs } from '../attempt.ts';
@@ -26,7 +26,7 @@ export const shell = defineTool<{ command: string; timeout_seconds?: number }>({
   },
   required: ['command'],
   async run({ command, timeout_seconds = DEFAULT_SECONDS }, attempt) {
-    const { TASKBUS_RESULT: _, ...inherited } = withoutApiKeys(attempt.env);
+    const { TASKBUS_RESULT: _, ...inherited } = withoutCredentials(attempt.env);
     const { file, args, env, cleanUp } = await programFor(command, attempt);
     const timeout = timeoutMs(attempt, Math.min(timeout_seconds, MOST_SECONDS));
     attempt.emit({ type: 'busy', busy: true, reason: 'command' });
