@@ -60,12 +60,13 @@ export async function screenAnswer(
     ? notes.filter(({ file }) => contradicts.includes(file))
     : contradicted(notes, first.question, text);
   if (!contradicts && rivals.length > 0) return askAgain(context, reconciling(first, text, rivals), story);
-  const choice = contradicts && readAnswer(question, answer)?.choice;
-  if (choice === 'keep' && rivals.length > 0) return end(inWords(first, textOf(rivals)));
+  const { choice, words: remark } = (contradicts && readAnswer(question, answer)) || {};
+  const goBy = (words: string): undefined => end(inWords(first, remark ? `${words}\n${remark}` : words));
+  if (choice === 'keep' && rivals.length > 0) return goBy(textOf(rivals));
   const replaces = choice === 'replace' && rivals.length > 0 ? rivals.map(({ name }) => name) : undefined;
   const decision = { title: first.question, question: first.question, text, kind: DECISION, confidence: 100 };
   saveNote(layout, { ...decision, task: taskId, replaces, usualTheme: 'decisions' });
-  end(inWords(first, text));
+  goBy(text);
   for (const twin of twinsOf(layout, first)) {
     const answered = fromMemory(layout, twin);
     if (answered) settle(context, answered);

@@ -186,9 +186,12 @@ test('a similar question shows the earlier answer, and a contradiction is kept, 
     const id = await unsure(world, 'Which database should hold the new orders?');
     assert.match(inbox(layout).questions[0].details, /A guess\..*holds orders\?", you answered:\nPostgres/s);
     assert.equal((await answer(layout, id, 'MySQL')).follow_up.options.length, 3);
-    await answer(layout, id, choice);
+    await answer(layout, id, `${choice}: Tell Ops.`);
     assert.deepEqual([world.texts(), inbox(layout).questions], [remembered, []]);
-    assert.equal(readJournal(layout).findLast(({ type }) => type === 'question_answered').answer, remembered[0]);
+    assert.equal(
+      readJournal(layout).findLast(({ type }) => type === 'question_answered').answer,
+      `${remembered[0]}\nTell Ops.`,
+    );
   }
 });
 

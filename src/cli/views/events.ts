@@ -51,7 +51,7 @@ export function eventText(event: RunEvent): string | undefined {
     case 'checked':
       return `  ${event.taskId}  ${(event.outcome === 'fail' || event.outcome === 'timeout' ? paint.yellow : paint.dim)(event.reason)}`;
     case 'question_asked':
-      return `${mark('Blocked')} ${event.taskId ?? 'Your request'}  ${headline(event.question.question)}`;
+      return `${mark('Blocked')} ${event.taskId ?? (event.question.kind === 'request' ? 'Your request' : event.question.id)}  ${headline(event.question.question)}`;
     case 'question_answered':
       return `  ${event.taskId ?? event.questionId}  ${paint.dim(`${event.by === 'person' ? 'answered' : 'answered for you'}: ${headline(event.answer)}`)}`;
     case 'paused':
