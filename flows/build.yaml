@@ -1,6 +1,7 @@
 description: >-
   Tests first, then the code by the task's mode, then the docs, each with a critic. For a substantial feature that
   must be right, in a project that has tests. Eleven steps when all goes well, so it is the dearest flow.
+subtasks: false
 
 # Each critic has the same three outcomes. `critical` always goes back, and a person decides if it keeps
 # coming. `changes` goes back once. Whatever is not sent back stays in the task's findings.

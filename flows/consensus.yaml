@@ -1,6 +1,7 @@
 description: >-
   Four models in turn draft, improve, check and settle the answer to a hard question. The answer is kept in
   .state/reports, and no project file changes.
+subtasks: false
 steps:
   generate: { mode: consensus-generator, read_only: true, next: refine }
   refine: { mode: consensus-refiner, read_only: true, next: validate }

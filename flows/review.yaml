@@ -1,6 +1,7 @@
 description: >-
   An architect's brief, then the task's mode and a reviewer take turns until the reviewer approves. For a change
   whose design matters or that tests alone cannot judge. Four steps when all goes well.
+subtasks: false
 steps:
   brief:
     mode: solution-architect

@@ -50,7 +50,6 @@ export function writeBrief(facts: BriefFacts): string {
     ...facts,
     ...order,
     routedKinds: Object.keys(catalog.config.blocked),
-    maySplit: order.branch === undefined,
   };
   const inPlan = 'The whole text is in project_overview.json.';
   return fit(

@@ -11,7 +11,7 @@ import { halt } from './questions.ts';
 import { isBlock, judge, remember, takeDigest, takeResult } from './results.ts';
 import { notionalSum } from './spend.ts';
 import type { Job } from './state.ts';
-import { recordSubtasks } from './subtask-fate.ts';
+import { recordSubtasks, withoutSubtasks } from './subtask-fate.ts';
 import { headline } from './text.ts';
 import { note, progressIn, report, setStatus, type Turn, taskIn, update } from './turn.ts';
 import { tokensOf, type Usage } from './usage.ts';
@@ -122,7 +122,7 @@ function follow(turn: Turn, task: Task, at: { step: Step; attempt: Attempt; inpu
 /** A parallel step goes on when its last branch has reported, by the worst of their outcomes. */
 function takeBranch(turn: Turn, taskId: string, step: Step, branch: number, result: Result): void {
   if (isBlock(result)) return takeBlock(turn, taskId, result);
-  const judged = judge(result, step);
+  const judged = judge(withoutSubtasks(result), step);
   if ('reason' in judged) return climb(turn, taskId, { ...judged, branch });
   recordSubtasks(turn, taskId, result);
   const branches = { ...progressIn(turn, taskId).branches, [branch]: judged.outcome ?? '' };
@@ -141,7 +141,7 @@ function keepLateBranch(turn: Turn, task: Task, { branch, position }: Attempt, r
   const flow = mainFlow(turn.state, task);
   const step = typeof flow === 'string' || task.progress?.step !== position ? undefined : flow.steps.get(position);
   if (branch === undefined || !step || isBlock(result)) return;
-  const judged = judge(result, step);
+  const judged = judge(withoutSubtasks(result), step);
   if ('reason' in judged) return;
   const branches = { ...task.progress?.branches, [branch]: judged.outcome ?? '' };
   // The last branch must be one that ends at the step, since it moves the task on.

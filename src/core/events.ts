@@ -82,6 +82,8 @@ export interface AttemptOrder {
   outcomes: string[];
   /** The result must name one of `outcomes`. */
   needsOutcome: boolean;
+  /** It may return subtasks. */
+  maySplit: boolean;
   /** A branch of a parallel step, which has a result path of its own. */
   branch?: number;
   /** Who has claimed it. They are handed the brief, and no process is started. */

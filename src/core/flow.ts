@@ -14,6 +14,8 @@ export interface Step extends Omit<StepDefinition, 'outcomes' | 'exhausted'> {
   exits: Exits;
   /** Written in the plan, so perhaps by a model. */
   inline: boolean;
+  /** False if its flow, or one that calls it, says `subtasks: false`. */
+  maySplit: boolean;
 }
 
 export interface Flow {
@@ -30,7 +32,8 @@ interface Exits {
 export function compileFlow(definition: FlowDefinition, flows: Catalog['flows'], inline: boolean): Flow {
   const steps = new Map<string, Step>();
 
-  function add(flow: FlowDefinition, prefix: string, exits: Exits): string {
+  function add(flow: FlowDefinition, prefix: string, exits: Exits, callerMaySplit: boolean): string {
+    const maySplit = callerMaySplit && flow.subtasks !== false;
     const resolve = (target: string): string => (target === END || target === FAIL ? exits[target] : prefix + target);
     for (const [key, written] of Object.entries(flow.steps)) {
       const step: Step = {
@@ -41,15 +44,17 @@ export function compileFlow(definition: FlowDefinition, flows: Catalog['flows'],
         exhausted: resolve(written.exhausted ?? FAIL),
         exits,
         inline: inline && prefix === '',
+        maySplit,
       };
       const called = written.flow === undefined ? undefined : flows.get(written.flow);
-      if (called) step.next = add(called, `${step.name}/`, { end: targetOf(step, END), fail: failureTarget(step) });
+      if (called)
+        step.next = add(called, `${step.name}/`, { end: targetOf(step, END), fail: failureTarget(step) }, maySplit);
       steps.set(step.name, step);
     }
     return resolve(Object.keys(flow.steps)[0] ?? END);
   }
 
-  return { start: add(definition, '', { end: END, fail: FAIL }), steps };
+  return { start: add(definition, '', { end: END, fail: FAIL }, true), steps };
 }
 
 /** Where a step that went well leads. */

@@ -8,7 +8,7 @@ import { climb, type Failure } from './ladder.ts';
 import { forgetFailure } from './last-failure.ts';
 import { giveUp, goTo, makeDue, requestLanding } from './moves.ts';
 import { askProposals, proposalErrors } from './proposals.ts';
-import { fateOfSubtasks, recordSubtasks } from './subtask-fate.ts';
+import { fateOfSubtasks, recordSubtasks, withoutSubtasks } from './subtask-fate.ts';
 import { planSubtasks } from './subtasks.ts';
 import { headline, newest, someOf } from './text.ts';
 import { note, progressIn, report, type Turn, taskIn, update } from './turn.ts';
@@ -34,9 +34,13 @@ export function takeResult(turn: Turn, taskId: string, result: Result, { step, w
   const judged = judge(result, step);
   if ('reason' in judged) return climb(turn, taskId, { ...judged, input });
 
-  const fate = step && !wrote ? fateOfSubtasks(turn.state, taskIn(turn, taskId), step, judged.outcome) : 'land';
-  if (fate === 'record') recordSubtasks(turn, taskId, result);
-  const { planned_subtasks: planned = [], proposals = [] } = fate === 'record' ? {} : result;
+  const fate = step ? fateOfSubtasks(turn.state, taskIn(turn, taskId), { step, wrote, ...judged }) : 'land';
+  const { planned_subtasks: planned = [], proposals = [] } = result;
+  if (fate === 'record' && planned.length + proposals.length > 0) {
+    recordSubtasks(turn, taskId, result);
+    // It is judged anew: work that it left to subtasks is now simply undone.
+    return takeResult(turn, taskId, withoutSubtasks(result), { step, wrote, input });
+  }
   const plan = planned.length > 0 ? planSubtasks(turn.state, taskIn(turn, taskId), planned) : undefined;
   if (plan && !plan.ok) return rejectPlan(turn, taskId, plan.errors);
   const errors = proposalErrors(turn.state, taskIn(turn, taskId), proposals);

@@ -9,6 +9,7 @@ import { endLanding } from './landings.ts';
 import { enterFlow, goTo, requestLanding } from './moves.ts';
 import { branchesToStart, currentStep, mainFlow, modeOf, positionOf, workOf } from './position.ts';
 import { freshId, type Job, type State } from './state.ts';
+import { maySplit } from './subtask-fate.ts';
 import { toList } from './text.ts';
 import { holdUntrusted } from './trust.ts';
 import { type ProgressPatch, progressOf, report, setStatus, type Turn, taskIn, update } from './turn.ts';
@@ -56,6 +57,7 @@ export function startStep(turn: Turn, ready: Task, claim?: { id: string; holder:
     step: step.name,
     outcomes: [...step.outcomes.keys()],
     needsOutcome: step.outcomes.size > 0 && step.next === undefined,
+    maySplit: branch === undefined && maySplit(state, task, step),
     work: work.kind === 'mode' && interrupted && branch === undefined ? { ...work, continues: last } : work,
   };
   turn.effects.push({ type: 'startAttempt', order });

@@ -18,25 +18,42 @@ function atPanel(options) {
 
 const modesOf = (jobs) => jobs.map(({ mode, kind }) => mode ?? kind).join(' ');
 
-test("a critic's subtasks land nothing that it has not approved, and are kept as findings", () => {
-  const agent = ({ mode, outcomes }) =>
-    mode === 'code-critic' ? { outcome: 'changes', planned_subtasks } : { outcome: outcomes[0] };
-  const world = simulate({ tasks: [task('t', { flow: 'review' })], agent }).run();
-  assert.deepEqual([world.landings, world.statuses()], [[], { t: 'Blocked' }]);
-  assert.equal(world.questions[0].details, '- minor: Proposed: Close the handle');
+test('in review, build and consensus no step lands work or starts any by planning subtasks', () => {
+  for (const flow of ['review', 'build', 'consensus']) {
+    const agent = ({ mode, outcomes, number }) => {
+      if (number === 3) return { status: 'Blocked', blocked_on: { kind: 'spec' } };
+      return { outcome: mode === 'code-critic' ? 'critical' : outcomes[0], planned_subtasks };
+    };
+    const world = simulate({ tasks: [task('t', { flow })], agent }).run();
+    const isAnswer = flow === 'consensus';
+    assert.deepEqual([world.landings.length, world.statuses()], isAnswer ? [1, { t: 'Done' }] : [0, { t: 'Blocked' }]);
+    assert.deepEqual(world.task('t').progress.findings, [{ severity: 'minor', detail: 'Proposed: Close the handle' }]);
+    assert.ok(world.attempts.every(({ maySplit }) => !maySplit));
+  }
 });
 
-test('an approval with subtasks lands only where the flow would have ended', () => {
-  const run = (flow) => {
-    const agent = ({ mode, outcomes }) => ({
-      outcome: outcomes[0],
-      ...(mode === 'code-critic' && { planned_subtasks }),
-    });
-    return simulate({ tasks: [task('t', { flow })], agent }).run();
+test("elsewhere a critic's subtasks land the change only where the flow would have ended", () => {
+  const steps = {
+    write: { mode: 'coder', max_visits: 2, next: 'review' },
+    review: { mode: 'code-critic', outcomes: { approved: 'end', changes: 'write' } },
   };
-  assert.deepEqual(Object.values(run('review').statuses()), ['Done', 'Done']);
-  const build = run('build');
-  assert.deepEqual([build.landings.length, build.statuses()], [1, { t: 'Done' }]);
+  const run = (outcome) => {
+    const agent = ({ step }) => (step === 'review' ? { outcome, planned_subtasks } : {});
+    return simulate({ tasks: [task('t', { flow: { steps } })], agent }).run();
+  };
+  assert.deepEqual(Object.values(run('approved').statuses()), ['Done', 'Done']);
+  const refused = run('changes');
+  assert.deepEqual([refused.landings, refused.statuses()], [[], { t: 'Failed' }]);
+});
+
+test('work left to subtasks that may not be planned is not done, and the supervisor may still split it', () => {
+  const flow = { subtasks: false, steps: { write: { mode: 'coder' } } };
+  const agent = ({ taskId, mode, number }) => {
+    if (mode === 'supervisor') return { outcome: 'split', planned_subtasks };
+    return taskId === 't' && number === 1 ? { planned_subtasks, remaining: ['the handle'] } : {};
+  };
+  const world = simulate({ tasks: [task('t', { flow, tier: 'smart' })], agent, config: { retry: { times: 0 } } }).run();
+  assert.equal(modesOf(world.begun), 'coder-monk supervisor fixer landing coder-monk landing');
 });
 
 test('a planning step after a writer lands the change for its subtasks to see', () => {

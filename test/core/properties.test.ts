@@ -55,7 +55,7 @@ function randomFlow(dice, flows) {
       ])();
       return [name, oneIn(2) ? { ...step, max_visits: 1 + below(3), exhausted: to() } : step];
     });
-    const flow = { steps: Object.fromEntries(steps) };
+    const flow = { subtasks: !oneIn(4), steps: Object.fromEntries(steps) };
     const catalog = { ...shippedCatalog, flows: new Map([...shippedCatalog.flows, ...Object.entries(flows)]) };
     if (flowFlaws(undefined, flow, catalog).length === 0) return flow;
   }

@@ -125,7 +125,8 @@ test("direct: the built-in agent's edits show before it has finished, and a read
   const run = project.start('run', '--json');
   assert.equal((await run.exited).code, 0);
   assert.match(run.events.where({ type: 'edit', path: 'a.txt' })[0].diff, /^-old\n\+new$/m);
-  assert.deepEqual(project.server.requests.at(-1).tools.toSorted(), ['finish', 'list', 'read', 'search']);
+  const hasShell = project.server.requests.map(({ tools }) => tools.includes('shell'));
+  assert.deepEqual(hasShell, [true, true, false]);
 });
 
 test("direct: any other program's edits show as they happen, each once", async (t) => {

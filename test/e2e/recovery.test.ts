@@ -123,7 +123,7 @@ test("a user's own mode is triggered, read-only and briefed, and reports what it
   const [triage, { brief, tools }, ...more] = project.server.requests;
   assert.match(triage.brief, /auditor: Checks licences\. Its triggers: licence\./);
   assert.match(brief, /- Flag copyleft.*- Every package has a row.*stopped after 10 min 0 s or 1000 tokens/s);
-  assert.deepEqual([tools.toSorted(), more], [['finish', 'list', 'read', 'search'], []]);
+  assert.deepEqual([tools.filter((name) => /write|edit|shell/.test(name)), more], [[], []]);
   assert.match((await project.exits(0, 'show', '010')).stdout, /left-pad is MIT\./);
 });
 
