@@ -46,6 +46,7 @@ export function writeBrief(facts: BriefFacts): string {
     return finished ? [{ task: finished, result: facts.resultOf(id) }] : [];
   });
   const plans = mode.queue === 'planning' || task.progress?.detour?.reason === 'supervision';
+  const others = plans ? [...graph.tasks.values()].filter(({ taskId }) => taskId !== task.taskId) : [];
   const reporting: Reporting = {
     ...facts,
     ...order,
@@ -62,7 +63,7 @@ export function writeBrief(facts: BriefFacts): string {
         rest: 'Read AGENTS.md and CLAUDE.md for the rest.',
       },
       { title: 'The project', text: [project.project_name, project.goal].filter(Boolean).join(': '), weight: 1 },
-      { title: 'What you may choose from', text: plans ? choicesText(catalog, graph.tasks.values()) : '', weight: 3 },
+      { title: 'What you may choose from', text: plans ? choicesText(catalog, others) : '', weight: 3 },
       { title: `Your task: ${task.taskId}`, text: taskText(task, ancestors), weight: 6, rest: inPlan },
       { title: 'Context', text: contextText(task), weight: 3, rest: inPlan },
       { title: 'Constraints', text: constraintsText({ ...facts, config: catalog.config, edit: work.edit }), weight: 4 },

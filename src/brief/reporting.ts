@@ -43,7 +43,7 @@ function howToReport({ taskId, resultPath, reportsBy }: Reporting): string {
       return `When you have finished, write your result as JSON to this file, and then exit:\n${resultPath}\nIf you cannot write files, give that JSON alone as your final answer.`;
     case 'claim':
       return [
-        "When you have finished and saved your files, give your result to taskbus's MCP tool for reporting a task, if you have it. Otherwise write it as JSON to this file:",
+        "When you have finished, and saved any files that you changed, give your result to taskbus's MCP tool `report_task`, if you have it. Otherwise write it as JSON to this file:",
         resultPath,
         `and then run \`taskbus report '${taskId}'\`. Either way you get the verdict. If the work is sent back, mend it and report again.`,
         'List every file that you added, changed or deleted in `output_references`: only those are checked and committed.',
@@ -66,7 +66,7 @@ function taskFields({ reportsBy, routedKinds, maySplit }: Reporting): string[] {
     'If your task is to judge another task, give `target_task_id`, and `validation_result_for_target` as Validated or Failed.',
     ...(maySplit
       ? [
-          '`planned_subtasks`: work for other agents, each `{ "taskId": "TEMP:<type>:<subject>", "description", "suggested_mode", "dependencies", "acceptance_criteria", "tier", "context" }`. They are added to the plan for you, so create no files for them.',
+          '`planned_subtasks`: work for other agents, each `{ "taskId": "TEMP:<type>:<subject>", "description", "suggested_mode", "dependencies", "acceptance_criteria", "verify", "flow", "tier", "context" }`. They are added to the plan for you, so create no files for them.',
         ]
       : []),
   ];

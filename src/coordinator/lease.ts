@@ -26,6 +26,11 @@ export async function hasLapsed(
 
 /** When an uncommitted file was last changed. Outside git there is no telling. */
 async function lastEdit(root: string): Promise<number> {
+  return (await uncommittedFiles(root)).reduce((latest, { at }) => Math.max(latest, at), 0);
+}
+
+/** With the time of each one's last change. None outside git. */
+export async function uncommittedFiles(root: string): Promise<{ path: string; at: number }[]> {
   const args = [
     'ls-files',
     '-z',
@@ -40,9 +45,9 @@ async function lastEdit(root: string): Promise<number> {
   return stdout
     .split('\0')
     .filter(Boolean)
-    .reduce((latest, path) => Math.max(latest, changedAt(join(root, path))), 0);
+    .map((path) => ({ path, at: changedAt(join(root, path)) }));
 }
 
-function changedAt(path: string): number {
+export function changedAt(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }

@@ -22,7 +22,7 @@ export interface McpOptions {
   waitSeconds: number;
 }
 
-const INSTRUCTIONS = `taskbus keeps this project's plan, and checks and commits the work on its tasks. submit_request makes a task of a request. next_task gives a task's brief: do it in the project's folder, and call report_task. Go on until next_task has none. Its questions are for the person. If an answer is still_working, make the same call again.`;
+const INSTRUCTIONS = `taskbus keeps this project's plan, and checks and commits the work on its tasks. submit_request makes a task of a request. next_task gives a task's brief: do it in the project's folder, and call report_task. Go on until next_task has none. Its questions are for the person. If an answer is still_working, make the same call again. Where a text names a command such as \`taskbus claim\` or \`taskbus ask\`, use the tool that does the same.`;
 const NOT_YET = { still_working: true, message: 'This takes a while. Change no file, and make the same call again.' };
 
 /** Serves on standard input and output. When the client leaves, checks under way are ended, and a later sync redoes them. */
@@ -38,10 +38,7 @@ export function serveMcp({ folder, version, by, waitSeconds }: McpOptions): void
     const key = tool.keyOf?.(input, layout) ?? digestOf([tool.name, input]);
     const context = { layout, desk, signal: closing.signal, forget: (other: string) => slow.forget(other) };
     const answer = await slow.wait(key, async () => tool.run(input, context), givenUp);
-    const { brief, ...rest }: { brief?: string; [key: string]: unknown } = {
-      ...(answer === STILL_WORKING ? NOT_YET : answer),
-    };
-    return { content: [JSON.stringify(rest), ...(brief ? [brief] : [])].map((text) => ({ type: 'text', text })) };
+    return contentOf(answer === STILL_WORKING ? NOT_YET : answer);
   };
 
   const connection = serveStdio(() => {
@@ -64,6 +61,13 @@ export function serveMcp({ folder, version, by, waitSeconds }: McpOptions): void
   };
   process.stdin.once('end', close).once('close', close);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.once(signal, close);
+}
+
+/** A long text reads better, and costs less, outside a JSON string. */
+function contentOf({ brief, feedback, ...rest }: { brief?: string; feedback?: string }): CallToolResult {
+  return {
+    content: [JSON.stringify(rest), brief, feedback].flatMap((text) => (text ? [{ type: 'text' as const, text }] : [])),
+  };
 }
 
 /** What is wrong with the project is told by the first call, where somebody reads it. */

@@ -21,7 +21,7 @@ export interface Tool<Input = never> {
   effect?: 'reads' | 'decides';
   /** Calls with one key are the same call. The default is the name and the whole input. */
   keyOf?(input: Input, layout: Layout): string;
-  /** The answer is sent as JSON, except for a `brief`, which follows it as plain text. */
+  /** The answer is sent as JSON, except for a `brief` or `feedback`, which follows it as plain text. */
   run(input: Input, call: ToolCall): object | Promise<object>;
 }
 

@@ -23,14 +23,14 @@ export const WORK_TOOLS: Tool[] = [
       if (claimed.taskId === null) return { ...claimed, ...openWork(layout, status(layout)) };
       desk.noteBrief(layout, claimed.taskId);
       forget(reportKey(claimed.taskId));
-      return { ...claimed, brief: brief ? claimed.brief : undefined };
+      return { ...claimed, result_path: undefined, brief: brief ? claimed.brief : undefined };
     },
   }),
 
   tool<Partial<Result> & { taskId: string }>({
     name: 'report_task',
     description:
-      "Reports a task with the result that its brief describes, runs the checks, and gives the verdict. `accepted`: it is finished. `rejected`: mend what `feedback` names, and report again. `waiting`: your step is over, and the next move is someone else's. With `taskId` alone, it gives the verdict on the last report.",
+      "Reports a task with the result that its brief describes, runs the checks, and gives the verdict. `accepted`: it is finished. `rejected`: mend what the text below it names, and report again. `waiting`: your step is over, and the next move is someone else's. With `taskId` alone, it gives the verdict on the last report.",
     properties: RESULT_FIELDS,
     required: ['taskId'],
     // A model that repeats a call seldom repeats it word for word.

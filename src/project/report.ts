@@ -1,9 +1,13 @@
+import { outputPaths } from '../checks/claims.ts';
 import { claimedResult } from '../coordinator/claimed.ts';
+import { changedAt, uncommittedFiles } from '../coordinator/lease.ts';
 import type { AttemptRecord } from '../coordinator/start-attempt.ts';
+import { writesProject } from '../core/catalog.ts';
 import { buildGraph } from '../core/graph.ts';
 import { isFinal } from '../core/news.ts';
 import { refusal, TaskbusError } from '../core/problem.ts';
 import { standingOf } from '../core/standing.ts';
+import { someOf } from '../core/text.ts';
 import type { Result, Task } from '../generated/formats.ts';
 import { writeDurably } from '../platform/files.ts';
 import { attemptFiles, readScratch, writeScratch } from '../store/attempt-files.ts';
@@ -11,6 +15,7 @@ import type { Layout } from '../store/layout.ts';
 import { readPlan } from '../store/plan-file.ts';
 import { ResultFiles, resultIn } from '../store/result-files.ts';
 import { shownPath } from '../store/run-folder.ts';
+import { readThread } from '../store/threads.ts';
 import { type ClaimOptions, claim, claimsOn } from './claim.ts';
 import { findTask } from './find-task.ts';
 import { served } from './served.ts';
@@ -53,14 +58,29 @@ export async function report(
   }
   if (record && read) writeScratch(attemptFiles(layout, record.order.id).reported, '');
   const reported = read ? record?.order : undefined;
-  const verdict = await served(layout, (synced) => verdictOn(layout, taskId, reported, synced), options);
+  const isDone = read?.result.status === 'Done' || read?.result.status === 'Validated';
+  const unlisted = record && isDone ? await unlistedFiles(layout, record, read.result) : [];
+  const verdict = await served(layout, (synced) => verdictOn(layout, taskId, reported, synced, isDone), options);
   if (verdict.verdict === 'waiting' && !read && record && record.order.number === 1) {
     throw refusal(
       `${taskId} has no result to report.`,
       `Give one, or write ${shownPath(layout, record.resultPath)} first.`,
     );
   }
-  return verdict;
+  if (unlisted.length === 0) return verdict;
+  const hint = `These files have changed too, but are not in output_references, and so were not checked or committed: ${someOf(unlisted, 10)}.`;
+  return { ...verdict, message: `${verdict.message} ${hint}` };
+}
+
+/** Without this, a forgotten file shows only as a check that fails here and passes in the holder's folder. */
+async function unlistedFiles(layout: Layout, { order, access }: AttemptRecord, result: Result): Promise<string[]> {
+  if (!writesProject(access.edit)) return [];
+  const since = changedAt(attemptFiles(layout, order.id).brief);
+  const earlier = readThread(layout, order.taskId).flatMap((entry) => (entry.wrote && entry.outputs) || []);
+  const named = [...earlier, ...(result.output_references ?? [])].flatMap((one) => outputPaths(layout.root, one));
+  return (await uncommittedFiles(layout.root))
+    .filter(({ path, at }) => at >= since && !named.some((one) => one === '.' || `${path}/`.startsWith(`${one}/`)))
+    .map(({ path }) => path);
 }
 
 function claimedRecord(layout: Layout, task: Task, by: string | undefined): AttemptRecord | undefined {

@@ -32,6 +32,7 @@ export function verdictOn(
   taskId: string,
   reported: AttemptOrder | undefined,
   synced: boolean,
+  saidDone: boolean,
 ): Verdict | undefined {
   const graph = buildGraph(readPlan(layout).overview.tasks);
   const task = graph.tasks.get(taskId);
@@ -84,6 +85,10 @@ export function verdictOn(
   }
   if (progress?.stage === 'held' || obstacleTo(graph, task) || status === 'Cancelled')
     return say('waiting', `${taskId} is ${status}. ${reason}`);
+  // A reviewer's step is not handed back, since the task stays its writer's. Reporting again claims it anew.
+  const last = readThread(layout, taskId).at(-1);
+  if (saidDone && step === reported?.step && last?.kind === 'setback' && last.attempt === reported?.number)
+    return say('rejected', `The report on ${taskId} is sent back. Mend it, and report again.`, { feedback });
   const who = isTheirs
     ? `It is yours too: \`taskbus claim ${taskId}\` gives its brief.`
     : `\`taskbus claim ${taskId}\` takes it, and so does \`taskbus run\` if its mode has a runner.`;

@@ -19,7 +19,7 @@ async function connect(t, project, ...flags) {
   const once = async (name, input = {}) => {
     const { isError, content } = await client.callTool({ name, arguments: input });
     if (isError) throw new Error(content[0].text);
-    return { ...JSON.parse(content[0].text), brief: content[1]?.text };
+    return { ...JSON.parse(content[0].text), text: content[1]?.text };
   };
   const call = async (name, input) => {
     const answer = await once(name, input);
@@ -54,10 +54,10 @@ test('with no key, the official client carries a request to Done, through a reje
   assert.equal(none, null);
   await call('answer_question', { id: questions[0].id, answer: 'approve' });
 
-  const { taskId, brief: left } = await call('next_task', { brief: false });
+  const { taskId, text: left } = await call('next_task', { brief: false });
   assert.equal(left, undefined);
-  assert.match((await call('next_task', { taskId })).brief, /Write hello\.txt/);
-  project.write({ 'hello.txt': 'Hullo\n' });
+  assert.match((await call('next_task', { taskId })).text, /Write hello\.txt/);
+  project.write({ 'hello.txt': 'Hullo\n', 'forgotten.txt': 'x' });
   const result = { taskId, summary: 'Greets', output_references: ['hello.txt'] };
   assert.equal((await once('report_task', result)).still_working, true);
   assert.equal((await once('report_task', { ...result, summary: 'In other words' })).still_working, true);
@@ -65,7 +65,8 @@ test('with no key, the official client carries a request to Done, through a reje
   writeFileSync(join(project.outside, 'go'), '');
   const rejected = await call('report_task', result);
   assert.equal(rejected.verdict, 'rejected');
-  assert.match(rejected.feedback, /Hullo/);
+  assert.match(rejected.text, /Hullo/);
+  assert.match(rejected.message, /not in output_references.*: forgotten\.txt\.$/);
   assert.equal(project.task(taskId).progress.failures, 1);
   project.write({ 'hello.txt': 'Hello\n' });
   assert.equal((await call('report_task', result)).verdict, 'accepted');
@@ -79,8 +80,10 @@ test('with no key, the official client carries a request to Done, through a reje
   project.write({ 'bye.txt': 'Bye\n' });
   await step('coder-monk', { output_references: ['bye.txt'] });
   await step('guardian-validator', { outcome: 'failed', summary: 'Too curt' });
-  assert.match((await step('coder-monk', { output_references: ['bye.txt'] })).brief, /Too curt/);
-  await step('guardian-validator', { outcome: 'validated' });
+  assert.match((await step('coder-monk', { output_references: ['bye.txt'] })).text, /Too curt/);
+  const last = { taskId: (await call('next_task')).taskId, summary: 'Fine' };
+  assert.equal((await call('report_task', last)).verdict, 'rejected');
+  assert.equal((await call('report_task', { ...last, outcome: 'validated' })).verdict, 'accepted');
   assert.deepEqual(Object.values(project.statuses()), ['Done', 'Done', 'Validated']);
   assert.equal(project.git('show', 'HEAD:hello.txt', 'HEAD:bye.txt'), 'Hello\nBye');
 });
