@@ -14,7 +14,7 @@ const LAYERS = [
   ['demo'],
   ['cli', 'mcp', 'web', 'index.ts'],
 ];
-const PURE_PACKAGES = ['node:crypto', 'fastest-levenshtein', 'picomatch'];
+const PURE_PACKAGES = ['node:crypto', 'diff', 'fastest-levenshtein', 'picomatch'];
 const IMPURITY =
   /Date\.now|new Date\(\)|Math\.random|random(UUID|Bytes|Int)|\b(process|console|performance)\.[a-z]|\b(set(Timeout|Interval|Immediate)|fetch)\(|\bawait\b/;
 
