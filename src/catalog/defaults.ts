@@ -90,6 +90,8 @@ export const DEFAULT_CONFIG: Config = {
   },
   queues: {},
   chores: {},
+  tidy: { command: '', spare: [] },
+  retro: { auto: false, hours: 48, attempts: 5 },
   autonomy: 'auto',
   budget_usd: 10,
   max_attempts: 30,

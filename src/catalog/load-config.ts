@@ -54,6 +54,11 @@ export function readConfig(layout: Layout): Parsed<Located<Config>> {
   return { ok: true, value: { content: withDefaults(written), locate }, warnings };
 }
 
+/** One config file by itself. */
+export function parseConfig(text: string, file: string): Parsed<Located<ConfigFile>> {
+  return parseYaml<ConfigFile>(FORMAT, text, file);
+}
+
 function withDefaults({ checks = {}, ...written }: ConfigFile): Config {
   const config = merged(structuredClone(DEFAULT_CONFIG), written) as Config;
   const routes = Object.entries(config.routes);

@@ -22,7 +22,7 @@ export interface Check extends CheckDefinition {
 }
 
 type Optional = 'format_version' | 'github' | 'fallback' | 'setup' | 'notify' | 'jobs';
-type Groups = 'models' | 'retry' | 'timeouts' | 'sandbox_allow';
+type Groups = 'tidy' | 'retro' | 'models' | 'retry' | 'timeouts' | 'sandbox_allow';
 
 /** The config files merged over the defaults. */
 export type Config = Required<Omit<ConfigFile, Optional | Groups | 'checks'>> &

@@ -79,7 +79,7 @@ export function waitOutLimit(turn: Turn, taskId: string, reason: string, seconds
   const work = currentWork(turn, taskId, branch);
   const movesOn = fallback !== undefined && work !== undefined && work.runner !== fallback;
   const next = movesOn ? `moving to the runner ${fallback}` : `waiting ${seconds} s`;
-  report(turn, { type: 'set_back', taskId, reason, next: `${next}, at no cost in retries` });
+  report(turn, { type: 'set_back', taskId, reason, next: `${next}, at no cost in retries`, limited: true });
   if (movesOn) makeDue(turn, taskId, { override: overriding(turn, taskId, { runner: fallback }) });
   else makeDue(turn, taskId, { not_before: timeIn(turn, seconds), error: headline(reason) });
 }

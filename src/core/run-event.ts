@@ -75,7 +75,13 @@ export type RunEvent =
       outcome?: string;
       summary?: string;
     }
-  | { type: 'set_back'; taskId: string; reason: string; next: string }
+  | {
+      type: 'set_back';
+      taskId: string;
+      reason: string;
+      next: string /** By a usage limit, which is no fault of the attempt. */;
+      limited?: true;
+    }
   | { type: 'checking'; taskId: string }
   | { type: 'checked'; taskId: string; outcome: CheckVerdict['outcome']; reason: string }
   | { type: 'spent'; taskId?: string; mode: string; usage: Usage }

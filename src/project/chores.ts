@@ -6,7 +6,7 @@ import { ancestorsOf } from '../core/graph.ts';
 import type { State } from '../core/state.ts';
 import { isClosed, isFailed } from '../core/statuses.ts';
 import { headline } from '../core/text.ts';
-import type { Task } from '../generated/formats.ts';
+import type { Delegation, Task } from '../generated/formats.ts';
 import { makeFolder, readScratch, writeScratch } from '../store/attempt-files.ts';
 import type { Layout } from '../store/layout.ts';
 import { editPlan } from '../store/plan-writes.ts';
@@ -24,6 +24,7 @@ export function choreRoutines(context: RunContext, finished: ReadonlySet<string>
 export async function addChore(
   { layout, catalog, emit }: Pick<RunContext, 'layout' | 'catalog' | 'emit'>,
   flow: string,
+  context?: Delegation['context'],
 ): Promise<string> {
   const description = headline(catalog.flows.get(flow)?.description ?? `Run the flow ${flow}.`, 200);
   const isOpen = (task: Task): boolean =>
@@ -35,7 +36,7 @@ export async function addChore(
       type: 'chore',
       title: flow,
       description,
-      details: { flow },
+      details: { flow, context },
       priority: 'P4',
       origin: 'chore',
     });

@@ -1,5 +1,6 @@
-import { type Catalog, findMode } from '../core/catalog.ts';
+import type { Catalog } from '../core/catalog.ts';
 import { delegationFlaws } from '../core/delegation-flaws.ts';
+import { modesUsed } from '../core/modes-used.ts';
 import { type Problem, refusal } from '../core/problem.ts';
 import { holdsOrder, isClosed } from '../core/statuses.ts';
 import { someOf } from '../core/text.ts';
@@ -33,9 +34,11 @@ export function mayNeedAttempt({ status, progress }: Task): boolean {
 /** Refuses before anything is changed if a runner that these tasks would start with cannot work here. */
 export function requireRunners(catalog: Catalog, tasks: readonly Task[]): void {
   const { config } = catalog;
-  const names = tasks.map(
-    ({ delegation_details: details }) => details?.runner ?? firstMode(catalog, details)?.runner ?? config.runner,
-  );
+  const names = tasks.flatMap(({ delegation_details: details }) => {
+    const [first] = modesUsed(catalog, details);
+    // A flow of commands alone needs no runner.
+    return first === undefined ? [] : (details?.runner ?? catalog.modes.get(first)?.runner ?? config.runner);
+  });
   for (const name of new Set(names)) {
     const obstacle = runnerNamed(config, name).obstacle();
     if (obstacle !== undefined) throw refusal(obstacle);
@@ -63,14 +66,5 @@ export function refuseWorkInWorktrees(tasks: readonly Task[]): void {
   throw refusal(
     `Work on ${someOf(begun.map(({ taskId }) => taskId))} began in a git worktree, and cannot be finished in place.`,
     'Finish it with a run in git, without --in-place; or cancel it.',
-  );
-}
-
-function firstMode(catalog: Catalog, details: Task['delegation_details']): ReturnType<typeof findMode> {
-  const flow = typeof details?.flow === 'string' ? catalog.flows.get(details.flow) : details?.flow;
-  const named = Object.values(flow?.steps ?? {}).find((step) => step.mode !== undefined)?.mode;
-  return (
-    (named === undefined ? undefined : findMode(catalog, named)) ??
-    findMode(catalog, details?.suggested_mode ?? catalog.config.default_mode)
   );
 }

@@ -13,8 +13,8 @@ const NOT_OFFERED = ['$schema', '$id', 'title', 'definitions', 'format_version',
 export function finishTool(outcomes: string[]): Tool {
   const { taskId: _, outcome, ...properties } = inlined('result.schema.json').properties as Record<string, Schema>;
   properties.status = { type: 'string', enum: FINAL_STATUSES };
-  // Few modes make proposals, and their prompts give the shape.
-  properties.proposals = { ...properties.proposals, items: { type: 'object' } };
+  // Few modes give these, and their prompts give the shape.
+  for (const key of ['proposals', 'adjustments']) properties[key] = { ...properties[key], items: { type: 'object' } };
   if (outcomes.length > 0) properties.outcome = { ...outcome, enum: outcomes };
   return {
     definition: {

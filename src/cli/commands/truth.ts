@@ -1,4 +1,5 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import type { ChoreFlags } from '../chore-command.ts';
 import { callOf, examples } from '../command.ts';
 
 export function addTruthCommands(program: Command): void {
@@ -22,5 +23,30 @@ export function addTruthCommands(program: Command): void {
           proposalsText(questions, dryRun) || 'No finished or running work rests on text that has changed.',
       );
       process.exitCode = found.questions.length > 0 && !dryRun ? 3 : 0;
+    });
+
+  addChore(program, 'audit', 'compare the plan with the code, and mend what has drifted');
+  addChore(program, 'tidy', 'find dead code and stray agent notes, and offer to remove them')
+    .addOption(
+      new Option('--sure', 'remove the sure ones without asking').implies({ approve: 'sure' }).conflicts('all'),
+    )
+    .addOption(new Option('--all', 'remove all without asking').implies({ approve: 'all' }));
+  addChore(program, 'retro', 'try small changes against what keeps going wrong');
+}
+
+/** Each runs the flow of its name. */
+function addChore(program: Command, name: 'audit' | 'tidy' | 'retro', description: string): Command {
+  return program
+    .command(name)
+    .description(description)
+    .option('--dry-run', 'only print what can be found with no model')
+    .option('--in-place', 'work in the project folder, and commit nothing')
+    .option('--budget <usd>', 'the most that it may spend', Number)
+    .addHelpText('after', examples(`taskbus ${name}`, `taskbus ${name} --dry-run`))
+    .action(async (flags: ChoreFlags & { dryRun?: boolean }, command: Command) => {
+      const call = callOf(command);
+      process.exitCode = flags.dryRun
+        ? await (await import('../chore-previews.ts')).PREVIEWS[name](call)
+        : await (await import('../chore-command.ts')).choreCommand(call, name, flags);
     });
 }

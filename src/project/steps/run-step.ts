@@ -9,6 +9,12 @@ import type { BuiltInStep } from './step.ts';
 
 /** The steps that flows run as `taskbus step <name>`. Each is loaded only when it runs. */
 const STEPS: Record<string, () => Promise<BuiltInStep>> = {
+  'audit-facts': async () => (await import('./audit.ts')).gather,
+  'audit-sort': async () => (await import('./audit.ts')).sort,
+  'tidy-find': async () => (await import('./tidy.ts')).find,
+  'tidy-note': async () => (await import('./tidy.ts')).fileNote,
+  'retro-look': async () => (await import('./retro.ts')).look,
+  'retro-propose': async () => (await import('./retro.ts')).propose,
   // One line a step: name: async () => (await import('./file.ts')).step,
 };
 

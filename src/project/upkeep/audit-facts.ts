@@ -1,0 +1,162 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { walk } from '../../agent/tools/walk.ts';
+import { isTestFile, outputPaths } from '../../checks/claims.ts';
+import type { Config } from '../../core/catalog.ts';
+import { idKey } from '../../core/ids.ts';
+import { messageOf } from '../../core/problem.ts';
+import { isClosed, isDone } from '../../core/statuses.ts';
+import { headline, toList } from '../../core/text.ts';
+import type { Overview, Task } from '../../generated/formats.ts';
+import { commitThatWrote, type PlanCommit, type PlanHistory, planHistory, textAt } from '../../git/plan-history.ts';
+import { findRepository } from '../../git/repository.ts';
+import { isLockFile } from '../../git/setup.ts';
+import { readArchive } from '../../store/archive.ts';
+import type { Layout } from '../../store/layout.ts';
+import { ResultFiles } from '../../store/result-files.ts';
+import { manifestText } from '../project-commands.ts';
+import { isChore, rejectedProposals, resultOf } from './chore-record.ts';
+import { dependenciesIn, isManifest } from './manifests.ts';
+import { projectFiles, wholeWord } from './project-files.ts';
+
+/** Each costs a search of the history. */
+const MOST_TRACED_DEPENDENCIES = 30;
+
+export interface FinishedTask {
+  taskId: string;
+  description: string;
+  criteria: readonly string[];
+  /** What its commits changed, and what its result names. */
+  files: string[];
+  /** Those of `files` that are no longer there. */
+  gone: string[];
+  has_tests: boolean;
+}
+
+/** What git and the manifests say about the plan and the code. Judging it is a mode's work. */
+export interface AuditFacts {
+  finished: FinishedTask[];
+  open: { taskId: string; description: string }[];
+  specs: string[];
+  /** Changed since the plan began, by no task. */
+  unplanned_files: { path: string; origin: string }[];
+  /** Added since the plan began, and named by no task or spec. */
+  unplanned_dependencies: { name: string; manifest: string; origin: string }[];
+  /** Differences that a person has chosen to leave. */
+  dismissed: string[];
+  notes: string[];
+}
+
+interface Subject {
+  layout: Layout;
+  /** Holds the code. */
+  workspace: string;
+  config: Config;
+  overview: Overview;
+}
+
+export async function auditFacts({ layout, workspace, config, overview }: Subject): Promise<AuditFacts> {
+  const history = (await findRepository(workspace)) && (await planHistory(workspace));
+  const files = await projectFiles(workspace);
+  const tasks = [...readArchive(layout), ...overview.tasks].filter(
+    (task) => !isChore(task) && task.status !== 'Cancelled',
+  );
+  const specs = ['.state/specs', '.state/design']
+    .filter((path) => existsSync(join(workspace, path)))
+    .flatMap((path) => [...walk(workspace, { file: join(workspace, path), path })]);
+  const planText = [
+    overview.goal,
+    ...tasks.flatMap((task) => textsIn([task.description, task.delegation_details])),
+    ...specs.map((path) => manifestText(workspace, path)),
+  ].join('\n');
+
+  const results = new ResultFiles(layout);
+  const landed = new Map<string, string[]>();
+  for (const { taskId, files } of history?.commits ?? [])
+    if (taskId !== undefined) landed.set(idKey(taskId), [...(landed.get(idKey(taskId)) ?? []), ...files]);
+  const exists = (path: string): boolean => existsSync(join(workspace, path));
+  const reported = ({ taskId }: Task): string[] =>
+    (resultOf(layout, taskId, results)?.output_references ?? []).flatMap((output) => {
+      const paths = output.includes('://') ? [] : outputPaths(layout.root, output);
+      return paths.find(exists) ?? paths.at(-1) ?? [];
+    });
+  const finished = tasks.filter(isDone).map((task): FinishedTask => {
+    const touched = [...new Set(landed.get(idKey(task.taskId)) ?? reported(task))];
+    return {
+      taskId: task.taskId,
+      description: [...new Set([task.description, task.delegation_details?.description])].join('\n').trim(),
+      criteria: toList(task.delegation_details?.acceptance_criteria),
+      files: touched,
+      gone: touched.filter((path) => !exists(path)),
+      has_tests: touched.some((path) => isTestFile(path, config) && exists(path)),
+    };
+  });
+
+  // Work that was done in place is committed by a person, with no word of its task.
+  const doneInPlace = new Set(finished.flatMap(({ taskId, files }) => (landed.has(idKey(taskId)) ? [] : files)));
+  const notes = history ? [] : ['There is no git history, so files older than the plan count as unplanned too.'];
+  const manifests = files.filter((path) => isManifest(path) && !isTestFile(path, config));
+  return {
+    finished,
+    open: tasks
+      .filter((task) => !isClosed(task))
+      .map(({ taskId, description = '' }) => ({ taskId, description: headline(description) })),
+    specs,
+    unplanned_files: changedByNoTask(files, history).filter(
+      ({ path }) => !doneInPlace.has(path) && !isManifest(path) && !isLockFile(path) && !planText.includes(path),
+    ),
+    unplanned_dependencies: await unplannedDependencies(workspace, manifests, history, planText, notes),
+    dismissed: rejectedProposals(layout)
+      .filter(({ options = [] }) => options.some(({ label }) => label === 'both'))
+      .map(({ question }) => question),
+    notes,
+  };
+}
+
+function changedByNoTask(files: readonly string[], history: PlanHistory | undefined): AuditFacts['unplanned_files'] {
+  if (!history) return files.map((path) => ({ path, origin: "in no task's result" }));
+  const newest = new Map<string, PlanCommit>();
+  for (const commit of history.commits.toReversed())
+    for (const path of commit.taskId === undefined ? commit.files : []) newest.set(path, commit);
+  return files.flatMap((path) => {
+    const commit = newest.get(path);
+    return commit ? [{ path, origin: originText(commit) }] : [];
+  });
+}
+
+async function unplannedDependencies(
+  folder: string,
+  manifests: readonly string[],
+  history: PlanHistory | undefined,
+  planText: string,
+  notes: string[],
+): Promise<AuditFacts['unplanned_dependencies']> {
+  const namesIn = (manifest: string, text: string | undefined, when: string): string[] => {
+    try {
+      return text === undefined ? [] : dependenciesIn(manifest, text);
+    } catch (error) {
+      notes.push(`${manifest} cannot be read ${when}: ${headline(messageOf(error))}`);
+      return [];
+    }
+  };
+  const found: AuditFacts['unplanned_dependencies'] = [];
+  for (const manifest of manifests) {
+    const old = history?.base && (await textAt(folder, history.base, manifest));
+    const before = namesIn(manifest, old, 'as it was before the plan');
+    for (const name of namesIn(manifest, manifestText(folder, manifest), 'as it is now')) {
+      if (before.includes(name) || wholeWord(name, 'i').test(planText)) continue;
+      const id = history && found.length < MOST_TRACED_DEPENDENCIES && (await commitThatWrote(folder, manifest, name));
+      const commit = history?.commits.find((other) => other.id === id);
+      found.push({ name, manifest, origin: commit ? originText(commit) : 'origin unknown' });
+    }
+  }
+  return found;
+}
+
+function originText({ id, subject, taskId }: PlanCommit): string {
+  return taskId === undefined ? `commit ${id}, "${headline(subject, 80)}"` : `the task ${taskId}`;
+}
+
+function textsIn(value: unknown): string[] {
+  return typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(textsIn);
+}
