@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { TaskbusError } from '../core/problem.ts';
 import { isClosed } from '../core/statuses.ts';
 import { enterEnvironment, prepareDemo } from '../demo/demo.ts';
-import { startInBackground } from '../project/background-run.ts';
+import { leaveRequest, startInBackground } from '../project/background-run.ts';
 import { answer, inbox } from '../project/inbox.ts';
 import { status } from '../project/status.ts';
 import { stop } from '../project/stop.ts';
@@ -38,7 +38,8 @@ export async function demoUiCommand(call: Call, flags: { open: boolean }): Promi
     // The browser needs the person's own environment, and the run must not have it.
     if (flags.open) await openBrowser(url);
     enterEnvironment(demo.env);
-    await startInBackground(layout, ['--watch', '--', request]);
+    await startInBackground(layout, ['--watch']);
+    leaveRequest(layout, request);
     let hasFinished = false;
     while (await delay(POLL_MS, true, { signal: interrupted }).catch(() => false)) {
       if (hasFinished || !(await accompany(layout))) continue;

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import open from 'open';
-import { isRunUnderWay } from '../project/background-run.ts';
+import { isRunUnderWay } from '../project/run-lock.ts';
 import { startDashboard } from '../web/server.ts';
 import type { Call } from './command.ts';
 import { paint, print } from './output.ts';

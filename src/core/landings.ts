@@ -4,7 +4,7 @@ import { climb } from './ladder.ts';
 import { giveUp, makeDue, NOWHERE, returnToWriter } from './moves.ts';
 import { mainFlow } from './position.ts';
 import { ask, halt, haltForSecret, titleOf } from './questions.ts';
-import { headline } from './text.ts';
+import { headline, toList } from './text.ts';
 import { note, report, setStatus, type Turn, taskIn, update } from './turn.ts';
 import type { Landing } from './verdicts.ts';
 
@@ -13,7 +13,7 @@ export function endLanding(turn: Turn, taskId: string, landing: Landing): void {
   switch (landing.kind) {
     case 'landed':
       update(turn, taskId, { commit: landing.commit ?? task.progress?.commit, no_changes: undefined });
-      return finish(turn, task, landing.unproven);
+      return finish(turn, task, landing.unproven, landing.checks);
     case 'empty':
       // What it landed ahead of its subtasks is no more proven than it was then.
       return takeEmptyChange(turn, task, landing.unproven ?? task.progress?.unproven);
@@ -60,7 +60,8 @@ function takeEmptyChange(turn: Turn, task: Task, unproven: string | undefined): 
   makeDue(turn, taskId, { sent_back_empty: true });
 }
 
-function finish(turn: Turn, { taskId, progress }: Task, unproven: string | undefined): void {
+function finish(turn: Turn, task: Task, unproven: string | undefined, checks?: string): void {
+  const { taskId, progress, delegation_details: details } = task;
   if (progress?.outcome !== undefined) {
     update(turn, taskId, { approved: undefined, secret_allowed: undefined, unproven });
     return proposeChildren(turn, taskId);
@@ -78,7 +79,12 @@ function finish(turn: Turn, { taskId, progress }: Task, unproven: string | undef
     from_folder: undefined,
     unproven,
   };
-  setStatus(turn, taskId, progress?.validated ? 'Validated' : 'Done', tidy, { reason });
+  const verified = toList(details?.verify).map((command) => `Its verify command passed: ${headline(command)}`);
+  const evidence = [...toList(checks), ...verified];
+  setStatus(turn, taskId, progress?.validated ? 'Validated' : 'Done', tidy, {
+    reason,
+    ...(evidence.length > 0 && { evidence }),
+  });
 }
 
 /** Whether a refusal has a mode to go back to. */

@@ -51,7 +51,16 @@ export type RunEvent =
   | { type: 'triaged'; request: string; route: string; decided_by: 'model' | 'keywords' | 'person'; reason?: string }
   | { type: 'task_added'; taskId: string; description: string; parentTaskId?: string; by: Actor }
   | { type: 'task_removed'; taskId: string; reason: string; by: Actor }
-  | { type: 'status_changed'; taskId: string; from: TaskStatus; to: TaskStatus; reason?: string; by: Actor }
+  | {
+      type: 'status_changed';
+      taskId: string;
+      from: TaskStatus;
+      to: TaskStatus;
+      reason?: string;
+      by: Actor;
+      /** What the checks and its `verify` said, on the way to Done. */
+      evidence?: string[];
+    }
   | { type: 'priority_changed'; taskId: string; from: Priority; to: Priority; by: Actor }
   | {
       type: 'attempt_started';

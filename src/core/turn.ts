@@ -52,12 +52,11 @@ export function setStatus(
   taskId: string,
   to: TaskStatus,
   patch: ProgressPatch = {},
-  why: { reason?: string; by?: Actor } = {},
+  why: { reason?: string; by?: Actor; evidence?: string[] } = {},
 ): void {
   const from = progressIn(turn, taskId).status;
   update(turn, taskId, patch, { status: to });
-  if (from !== to)
-    report(turn, { type: 'status_changed', taskId, from, to, reason: why.reason, by: why.by ?? 'coordinator' });
+  if (from !== to) report(turn, { type: 'status_changed', taskId, from, to, ...why, by: why.by ?? 'coordinator' });
 }
 
 /** Ends whatever the task has under way, and withdraws its question. */

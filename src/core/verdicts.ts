@@ -10,8 +10,11 @@ export interface CheckVerdict {
 
 /** What came of checking a task's change and putting it on the user's branch. */
 export type Landing =
-  /** In place there is no commit. `unproven` says which check was red before and could not be compared. */
-  | { kind: 'landed'; commit?: string; unproven?: string }
+  /**
+   * In place there is no commit. `checks` is what the project's checks said, if any ran. `unproven` says which was red
+   * before and could not be compared.
+   */
+  | { kind: 'landed'; commit?: string; checks?: string; unproven?: string }
   /** There is no change to land, and `verify` passed. Only git can know this. */
   | { kind: 'empty'; unproven?: string }
   /** Everything passed, and a person must approve first. */

@@ -9,6 +9,7 @@ export interface Receipt {
   commit?: string;
   /** The commit of kept work that landed. */
   work: string;
+  checks?: string;
   unproven?: string;
 }
 

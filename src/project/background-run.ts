@@ -10,10 +10,8 @@ import { parseLine } from '../platform/json-lines.ts';
 import { packageFile } from '../platform/package-files.ts';
 import { lastLines, OutputTail } from '../runners/output-tail.ts';
 import type { Layout } from '../store/layout.ts';
-import { lockOwner } from '../store/lock.ts';
 import { writeQuestion } from '../store/question-files.ts';
 import { ensureRunFolder } from '../store/run-folder.ts';
-import { runLockOf } from './run-lock.ts';
 
 const POLL_MS = 30;
 const KEPT_MS = 24 * 3600 * 1000;
@@ -25,10 +23,6 @@ type Line = RunEvent | { type: 'error'; problems: Problem[] };
 export interface BackgroundRun {
   /** Resolves when the run has ended, with why it could not work, if it could not. */
   ended: Promise<Problem[]>;
-}
-
-export function isRunUnderWay(layout: Layout): boolean {
-  return lockOwner(runLockOf(layout))?.purpose === 'run';
 }
 
 /** Starts `taskbus run` as a process that outlives this one. Throws a TaskbusError, in its words, if it refuses. */
@@ -64,7 +58,7 @@ export async function startInBackground(layout: Layout, args: readonly string[])
   }
 }
 
-/** Leaves a request for the run that is under way, which alone may pay for its triage. It is kept until one takes it. */
+/** Leaves a request for a run, which alone may pay for its triage. It is kept until one takes it. */
 export function leaveRequest(layout: Layout, request: string): void {
   if (request.trim() === '') throw refusal('The request is empty.', 'Say what you want, in your own words.');
   const askedAt = new Date().toISOString();

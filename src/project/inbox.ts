@@ -5,11 +5,10 @@ import type { TimedEvent } from '../core/run-event.ts';
 import { someOf } from '../core/text.ts';
 import type { Question, Task, TaskStatus } from '../generated/formats.ts';
 import type { Layout } from '../store/layout.ts';
-import { lockOwner } from '../store/lock.ts';
 import { readPlan } from '../store/plan-file.ts';
 import { amendQuestion, isAnswered, readQuestions } from '../store/question-files.ts';
 import { findTask, matchIds } from './find-task.ts';
-import { runLockOf } from './run-lock.ts';
+import { isRunUnderWay } from './run-lock.ts';
 
 export interface Inbox {
   /** P1 first, then the oldest. */
@@ -60,7 +59,8 @@ export async function answer(
   if (needsScreening(question, text, true)) {
     const followUp = await (await import('./screen.ts')).screen(layout, question, text);
     const { id: questionId, taskId } = question;
-    if (followUp) return { questionId, taskId, answer: text, coordinator_running: hasRun(layout), follow_up: followUp };
+    if (followUp)
+      return { questionId, taskId, answer: text, coordinator_running: isRunUnderWay(layout), follow_up: followUp };
   } else await writeAnswers(layout, [question], text);
   return actOn(layout, question, text, onEvent);
 }
@@ -120,7 +120,7 @@ async function takeIn(
   questions: readonly Question[],
   onEvent?: (event: TimedEvent) => void,
 ): Promise<boolean> {
-  if (hasRun(layout)) return true;
+  if (isRunUnderWay(layout)) return true;
   const only = questions.flatMap(({ taskId }) => taskId ?? []);
   if (only.length > 0 || questions.some(({ kind }) => kind === 'proposal'))
     await (await import('./sync.ts')).sync(layout, { only, onEvent });
@@ -159,10 +159,6 @@ export function decideApproval(
       'Name one. For proposals there is --all.',
     );
   return answer(layout, question.id, note ? `${choice}: ${note}` : choice, onEvent);
-}
-
-function hasRun(layout: Layout): boolean {
-  return lockOwner(runLockOf(layout))?.purpose === 'run';
 }
 
 function openQuestions(layout: Layout, tasks: readonly Task[]): Omit<Inbox, 'dismissed'> {

@@ -4,7 +4,6 @@ import type { SpendReport, Standing } from '../core/run-event.ts';
 import { addToReport, emptySpendReport } from '../core/spend.ts';
 import { standingOf } from '../core/standing.ts';
 import { isClosed, isDone } from '../core/statuses.ts';
-import { toList } from '../core/text.ts';
 import type { Finding, Task, TaskStatus } from '../generated/formats.ts';
 import { type Since, since } from '../git/since.ts';
 import { readArchive } from '../store/archive.ts';
@@ -13,20 +12,17 @@ import type { Layout } from '../store/layout.ts';
 import { parseOverview } from '../store/overview-document.ts';
 import { readPlan } from '../store/plan-file.ts';
 import { ResultFiles, readResult } from '../store/result-files.ts';
+import { type Evidence, evidenceOf } from './evidence.ts';
 import { graphOf, type PlanGraph } from './plan-graph.ts';
 import { repositoryOf } from './review.ts';
 
-export interface FinishedTask {
+export interface FinishedTask extends Evidence {
   taskId: string;
   status: TaskStatus;
   description: string;
   commit?: string;
   /** What its last result says, which is a claim. */
   reported?: string;
-  /** What the journal and the plan record of how it was checked. */
-  evidence: string[];
-  /** Why the checks do not vouch for it. */
-  unproven?: string;
   assumptions: string[];
   findings: Finding[];
 }
@@ -98,30 +94,4 @@ function newerThan({ commits, landings, overview }: Since, graph: Graph, archive
   const all = [...graph.tasks.values()];
   const chosen = new Set(all.filter(isNewer).flatMap((task) => [task, ...ancestorsOf(graph, task)]));
   return all.filter((task) => chosen.has(task));
-}
-
-/** Claims nothing that was not recorded: a status that a person set vouches for nothing. */
-function evidenceOf(task: Task, story: readonly JournalEntry[]): Pick<FinishedTask, 'evidence' | 'unproven'> {
-  const closings = story.filter((entry) => entry.type === 'status_changed' && isDone({ status: entry.to }));
-  const closing = closings.findLast((entry) => entry.type === 'status_changed' && !isDone({ status: entry.from }));
-  if (closing?.type !== 'status_changed') return { evidence: [], unproven: 'The journal has no record of its checks.' };
-  if (closing.by === 'person') return { evidence: [], unproven: 'Its status was set by hand, with no check.' };
-
-  const earlier = closings[closings.indexOf(closing) - 1];
-  const verdicts = new Map<string, string>();
-  for (const entry of story.slice(earlier ? story.indexOf(earlier) : 0)) {
-    if (entry.type === 'checked') verdicts.set('a check step', entry.reason);
-    if (entry.type === 'attempt_ended' && entry.mode && entry.outcome)
-      verdicts.set(entry.mode, `${entry.mode}: ${entry.outcome}`);
-    if (entry.type === 'question_answered' && entry.by === 'person')
-      verdicts.set('a person', `A person answered: ${entry.answer}`);
-  }
-  const { unproven, no_changes: isUnchanged } = task.progress ?? {};
-  const evidence = [
-    ...toList(task.delegation_details?.verify).map((command) => `Its own check passed: ${command}`),
-    ...verdicts.values(),
-    ...(task.validation_result === undefined ? [] : [`A validator's verdict: ${task.validation_result}`]),
-    ...(isUnchanged ? ['It needed no change.'] : []),
-  ];
-  return { evidence, unproven };
 }

@@ -1,14 +1,17 @@
 import { didYouMean, type Problem, refusal } from '../core/problem.ts';
 import { routeByRule } from '../core/triage.ts';
 import { add } from '../project/add.ts';
-import { isRunUnderWay, leaveRequest, startInBackground } from '../project/background-run.ts';
+import { leaveRequest, startInBackground } from '../project/background-run.ts';
 import { dismiss } from '../project/dismiss.ts';
-import { answer } from '../project/inbox.ts';
+import { type Answered, answer } from '../project/inbox.ts';
+import { isRunUnderWay } from '../project/run-lock.ts';
 import { setPriority } from '../project/set-priority.ts';
 import { setStatus } from '../project/set-status.ts';
 import { stop } from '../project/stop.ts';
 import type { Layout } from '../store/layout.ts';
 import type { Action } from './protocol.ts';
+
+const FOLLOW_UP = 'That leaves one more thing to ask.';
 
 /** Each action's fields, which are all text. A `?` marks one that may be left out. */
 const FIELDS: Record<Action['type'], string[]> = {
@@ -78,24 +81,12 @@ export class Actions {
         );
       case 'cancel':
         return told(await setStatus(layout, action.id, 'Cancelled'), 'is cancelled.');
+      case 'answer':
+        return afterAnswer(await this.#inTurn(() => answer(layout, action.id, action.text)));
       case 'dismiss': {
-        const { not_before: returns, follow_up: followUp } = await this.#inTurn(() => dismiss(layout, action.id));
-        if (followUp) return 'There is a follow-up question.';
-        return returns
-          ? 'Dismissed. It returns in 30 minutes.'
-          : 'Dismissed for good. The work goes on without more from you.';
-      }
-      case 'answer': {
-        const {
-          taskId,
-          status,
-          coordinator_running: isRunning,
-          follow_up: followUp,
-        } = await this.#inTurn(() => answer(layout, action.id, action.text));
-        if (followUp) return 'There is a follow-up question.';
-        if (isRunning) return 'Answered. The run takes it from here.';
-        const goesOn = status === undefined || status === 'Pending' || status === 'In Progress';
-        return goesOn ? 'Answered. Start a run to go on.' : `Answered. ${taskId} is ${status}.`;
+        const { not_before: returns, follow_up: next } = await this.#inTurn(() => dismiss(layout, action.id));
+        if (next) return FOLLOW_UP;
+        return returns ? 'Put off. It returns in 30 minutes.' : 'Dismissed for good. The work goes on without it.';
       }
     }
   }
@@ -107,10 +98,13 @@ export class Actions {
     return done;
   }
 
+  /** It is left in a file, so that the person's words outlast a run that is stopped before its triage. */
   async #request(text: string): Promise<string> {
-    if (!isRunUnderWay(this.#layout)) await this.#start(['--watch', '--', text]);
-    else if (routeByRule(text) === undefined) leaveRequest(this.#layout, text);
-    else return 'A run is under way, and this page shows where it stands.';
+    const rule = routeByRule(text);
+    if (rule === 'status') return 'That asks for the status, which this page shows.';
+    if (!isRunUnderWay(this.#layout)) await this.#start(['--watch']);
+    if (rule === 'proceed') return 'The run goes on with the plan.';
+    leaveRequest(this.#layout, text);
     return 'Submitted. It appears as a task once it is triaged.';
   }
 
@@ -124,4 +118,11 @@ export class Actions {
 
 function told({ taskId, notes }: { taskId: string; notes: string[] }, what: string): string {
   return [`${taskId} ${what}`, ...notes].join(' ');
+}
+
+function afterAnswer({ taskId, status, coordinator_running: isRunning, follow_up: next }: Answered): string {
+  if (next) return FOLLOW_UP;
+  if (isRunning) return 'Answered. The run takes it from here.';
+  const goesOn = status === undefined || status === 'Pending' || status === 'In Progress';
+  return goesOn ? 'Answered. Start a run to go on.' : `Answered. ${taskId} is ${status}.`;
 }

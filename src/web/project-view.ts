@@ -5,13 +5,15 @@ import { digestOf } from '../core/digest.ts';
 import { buildGraph } from '../core/graph.ts';
 import { longestPath } from '../core/plan-shape.ts';
 import { type Problem, valueOrThrow } from '../core/problem.ts';
+import { changeLines } from '../core/proposals.ts';
 import { emptySpendReport } from '../core/spend.ts';
 import { headline } from '../core/text.ts';
-import type { Task } from '../generated/formats.ts';
+import { questionsOf } from '../core/turn.ts';
+import type { Question, Task } from '../generated/formats.ts';
 import { stampOf } from '../platform/files.ts';
 import { attemptOutput } from '../project/attempt-log.ts';
-import { isRunUnderWay } from '../project/background-run.ts';
 import { inboxOf } from '../project/inbox.ts';
+import { isRunUnderWay } from '../project/run-lock.ts';
 import { statusOf } from '../project/status.ts';
 import { sizeOf } from '../runners/output-tail.ts';
 import { attemptFiles } from '../store/attempt-files.ts';
@@ -19,17 +21,16 @@ import type { Layout } from '../store/layout.ts';
 import { type PlanView, readPlan, viewOf } from '../store/plan-file.ts';
 import { PlanMemory } from '../store/plan-memory.ts';
 import { isAnswered, readQuestions } from '../store/question-files.ts';
-import type { LiveAttempt, Snapshot, TaskCard } from './protocol.ts';
+import type { LiveAttempt, OpenQuestion, Snapshot, TaskCard } from './protocol.ts';
 import { Reading, stampsIn } from './reading.ts';
 import { Runs } from './runs.ts';
 
 const MOST_PROBLEMS = 10;
+const MINUTE_MS = 60_000;
 const ACTIVITY_BYTES = 16_000;
-/** A dismissed question returns with no change to any file. */
-const RETURN_LOOK_MS = 30_000;
 
-type Plan = Pick<Snapshot, 'project' | 'tasks' | 'longest_path'> & { source: Task[] };
-type Asked = Pick<Snapshot, 'questions' | 'requests' | 'problems'>;
+type Plan = Pick<Snapshot, 'project' | 'tasks' | 'longest_path'> & { source: Task[]; awaited?: string };
+type Asked = Pick<Snapshot, 'questions' | 'dismissed' | 'requests' | 'problems'>;
 
 /** The project as the page shows it, read from its files alone, so that it needs no coordinator. */
 export class ProjectView {
@@ -52,11 +53,9 @@ export class ProjectView {
     );
     this.#plan = new Reading<Plan | undefined>(undefined, planStamp, () => planOf(layout, readPlan(layout)));
     this.#asked = new Reading<Asked>(
-      { questions: [], requests: [], problems: [] },
-      () =>
-        stampsIn(layout.questions) +
-        Math.floor(Date.now() / RETURN_LOOK_MS) +
-        this.#tasks().flatMap(({ status, progress }) => (status === 'Blocked' && progress?.question) || []),
+      { questions: [], dismissed: 0, requests: [], problems: [] },
+      // A question that was put off returns with no change to any file.
+      () => stampsIn(layout.questions) + (this.#plan.value?.awaited ?? '') + Math.floor(Date.now() / MINUTE_MS),
       () => askedOf(layout, this.#tasks()),
     );
     this.#runs = new Reading<ReturnType<Runs['read']>>(
@@ -162,7 +161,8 @@ function planOf(layout: Layout, view: PlanView): Plan {
       version: digestOf(task).slice(0, 8),
     };
   });
-  return { project: { name, goal, archived }, tasks: cards, longest_path: longestPath(graph), source };
+  const awaited = source.flatMap((task) => questionsOf(task).map((id) => id + task.status)).join();
+  return { project: { name, goal, archived }, tasks: cards, longest_path: longestPath(graph), source, awaited };
 }
 
 function askedOf(layout: Layout, tasks: readonly Task[]): Asked {
@@ -170,5 +170,10 @@ function askedOf(layout: Layout, tasks: readonly Task[]): Asked {
     .questions.filter(isAnswered)
     .filter(({ kind, closed }) => kind === 'request' && !closed)
     .map(({ request, answer }) => headline(request ?? answer));
-  return { ...inboxOf(layout, tasks), requests };
+  const { questions, ...rest } = inboxOf(layout, tasks);
+  const withEffects = (question: Question): OpenQuestion => ({
+    ...question,
+    effects: (question.options ?? []).map(({ change = {} }) => changeLines(change)),
+  });
+  return { ...rest, questions: questions.map(withEffects), requests };
 }

@@ -1,6 +1,7 @@
 import type { Problem } from '../core/problem.ts';
 import type { SpendReport } from '../core/run-event.ts';
 import type { FlowDefinition, Question, ResultStatus } from '../generated/formats.ts';
+import type { Evidence } from '../project/evidence.ts';
 import type { TaskDetail } from '../project/show.ts';
 import type { TaskLine } from '../project/status.ts';
 
@@ -10,6 +11,11 @@ export interface TaskCard extends TaskLine {
   delegated?: true;
   /** Changes whenever anything about the task does. */
   version: string;
+}
+
+export interface OpenQuestion extends Question {
+  /** For each option, what the change that it carries would do. */
+  effects: string[][];
 }
 
 export interface LiveAttempt {
@@ -33,6 +39,8 @@ export interface TimedAttempt {
   end?: number;
   status?: ResultStatus;
   outcome?: string;
+  /** Why its result did not hold, whatever that claimed. */
+  set_back?: string;
 }
 
 export interface RunRecord {
@@ -57,7 +65,9 @@ export interface Snapshot {
   project: { name: string; goal?: string; archived: number };
   tasks: TaskCard[];
   longest_path: string[];
-  questions: Question[];
+  questions: OpenQuestion[];
+  /** How many more were put off. */
+  dismissed: number;
   /** Left for a run, which has yet to make tasks of them. */
   requests: string[];
   /** While the plan has one, the tasks are those of the last good state. */
@@ -76,7 +86,7 @@ export interface Snapshot {
 /** What has changed: `tasks` holds only the changed ones, and `order` comes when the list of ids has. */
 export type Patch = Partial<Snapshot> & { order?: string[] };
 
-export interface TaskPage extends TaskDetail {
+export interface TaskPage extends TaskDetail, Evidence {
   flow?: FlowDefinition;
   diff: string;
   /** Why there is no diff, or not all of it. */
@@ -92,5 +102,5 @@ export type Action =
   | { type: 'prioritise'; id: string; priority: string }
   | { type: 'retry'; id: string }
   | { type: 'cancel'; id: string }
-  | { type: 'dismiss'; id: string }
-  | { type: 'answer'; id: string; text: string };
+  | { type: 'answer'; id: string; text: string }
+  | { type: 'dismiss'; id: string };

@@ -17,15 +17,16 @@ export class Reading<T> {
   }
 
   refresh(): T {
+    let stamp: string | undefined;
     try {
-      const stamp = this.#stamp();
+      stamp = this.#stamp();
       if (stamp === this.#seen) return this.value;
-      this.#seen = stamp;
       this.value = this.#read();
       this.problems = [];
     } catch (error) {
       this.problems = problemsOf(error);
     }
+    this.#seen = stamp;
     return this.value;
   }
 }

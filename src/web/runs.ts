@@ -1,6 +1,7 @@
 import { basename, join } from 'node:path';
 import type { Spend, SpendReport } from '../core/run-event.ts';
 import { addToReport, emptySpendReport, noSpend } from '../core/spend.ts';
+import { headline } from '../core/text.ts';
 import { readIfPresent, stampOf } from '../platform/files.ts';
 import { type JournalEntry, journalFiles, readJournalFile } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';
@@ -64,13 +65,15 @@ function runOf(name: string, entries: readonly JournalEntry[], spend: SpendRepor
   if (!started) return undefined;
   const ended = entries.findLast((entry) => entry.type === 'run_ended');
   const pause = entries.findLast((entry) => entry.type === 'paused' || entry.type === 'resumed');
+  // A watching run ends only by being stopped, which with no work left is no news.
+  const early = ended?.summary?.exit_code === 0 ? undefined : ended?.summary;
   const attempts = timelineOf(entries);
   return {
     name,
     start: Date.parse(started.time),
     last: Date.parse((entries.at(-1) ?? started).time),
     ended: ended !== undefined,
-    stopped: ended ? ended.summary?.stopped : pause?.type === 'paused' ? pause.reason : undefined,
+    stopped: ended ? early?.stopped : pause?.type === 'paused' ? pause.reason : undefined,
     jobs: started.jobs,
     budget_usd: started.budget_usd,
     spend,
@@ -83,6 +86,7 @@ function runOf(name: string, entries: readonly JournalEntry[], spend: SpendRepor
 function timelineOf(entries: readonly JournalEntry[]): TimedAttempt[] {
   const attempts: TimedAttempt[] = [];
   const slots: (TimedAttempt | undefined)[] = [];
+  const lastEnded = new Map<string, TimedAttempt>();
   for (const entry of entries) {
     if (entry.type === 'attempt_started') {
       const slot = slots.includes(undefined) ? slots.indexOf(undefined) : slots.length;
@@ -95,6 +99,10 @@ function timelineOf(entries: readonly JournalEntry[]): TimedAttempt[] {
       if (!attempt) continue;
       Object.assign(attempt, { end: Date.parse(entry.time), status: entry.status, outcome: entry.outcome });
       slots[attempt.slot] = undefined;
+      lastEnded.set(attempt.taskId, attempt);
+    } else if (entry.type === 'set_back') {
+      const attempt = lastEnded.get(entry.taskId);
+      if (attempt) attempt.set_back ??= headline(entry.reason);
     }
   }
   return attempts;

@@ -20,7 +20,6 @@ import { ProjectView } from './project-view.ts';
 import { problemsOf } from './reading.ts';
 import { taskPage } from './task-page.ts';
 
-/** A request goes to its run as one argument, which Linux limits to 128 KB. */
 const MOST_BODY_BYTES = 100_000;
 
 export interface Dashboard {

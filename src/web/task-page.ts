@@ -1,8 +1,11 @@
 import type { Catalog } from '../core/catalog.ts';
 import { TaskbusError } from '../core/problem.ts';
+import { isDone } from '../core/statuses.ts';
 import { findArtifact } from '../project/artifacts.ts';
+import { evidenceOf } from '../project/evidence.ts';
 import { diff } from '../project/review.ts';
 import { show } from '../project/show.ts';
+import { readJournal } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';
 import type { TaskPage } from './protocol.ts';
 
@@ -17,6 +20,12 @@ export async function taskPage(layout: Layout, catalog: Catalog | undefined, id:
   ]);
   return {
     ...task,
+    ...(isDone(task)
+      ? evidenceOf(
+          task,
+          readJournal(layout).filter((entry) => 'taskId' in entry && entry.taskId === task.taskId),
+        )
+      : { evidence: [] }),
     flow: typeof flow === 'string' ? catalog?.flows.get(flow) : (flow ?? { steps: { work: { mode } } }),
     ...(task.kept_work || task.progress?.commit ? await diffOf(layout, task.taskId) : { diff: '' }),
     outputs: [...paths].map((path) => ({ path, is_artifact: findArtifact(layout, path) !== undefined })),

@@ -140,7 +140,7 @@ function landingOf(
   if ('kind' in own) return own;
   if (project && 'kind' in project) return project;
   const red = [own, project].filter(isRefusal);
-  if (red.length === 0) return passed(request);
+  if (red.length === 0) return passed(request, project?.reason);
   const details = red.map((verdict) => verdict.details);
   if (!refuses(own) && suspects.length > 0) {
     details.unshift(
@@ -151,10 +151,10 @@ function landingOf(
   return { kind: 'refused', reason: red.map(({ reason }) => reason).join(' '), details: details.join('\n\n') };
 }
 
-function passed({ needsApproval, wrote }: LandingRequest): Landing {
+function passed({ needsApproval, wrote }: LandingRequest, checks?: string): Landing {
   return needsApproval && wrote
     ? { kind: 'checked', diffStat: 'The change was made in place, and is in your folder already.' }
-    : { kind: 'landed' };
+    : { kind: 'landed', ...(checks && { checks }) };
 }
 
 function isRefusal(verdict: Judgement | Landing | undefined): verdict is Judgement {

@@ -12,7 +12,7 @@ import { type Candidate, refused, STOPPED } from './worktrees-candidate.ts';
 import { keepAs } from './worktrees-check-step.ts';
 import type { Context } from './worktrees-context.ts';
 import { inTheWay, takenBy } from './worktrees-in-the-way.ts';
-import { judge } from './worktrees-judging.ts';
+import { type Judged, judge } from './worktrees-judging.ts';
 import { buildStack, type Settle, type Stack } from './worktrees-stack.ts';
 
 const MOST_OVERTAKEN = 8;
@@ -80,19 +80,22 @@ async function landStack(context: Context, stack: Stack, tip: Head, settle: Sett
     const half = Math.ceil(members.length / 2);
     return [members.slice(0, half), members.slice(half)];
   }
-  return moveTo(context, stack, tip, verdict.unproven, settle);
+  return moveTo(context, stack, tip, verdict, settle);
 }
 
 async function moveTo(
   { repository }: Context,
   { layers, top }: Stack,
   tip: Head,
-  unprovenByChecks: string | undefined,
+  { checks, unproven: unprovenByChecks }: Judged,
   settle: Settle,
 ): Promise<Candidate[][]> {
   const landings = layers.map(({ candidate, commit }) => {
     const unproven = unprovenByChecks ?? candidate.unproven;
-    return { candidate, facts: { ...(commit && { commit }), ...(unproven && { unproven }) } };
+    return {
+      candidate,
+      facts: { ...(commit && { commit }), ...(checks && { checks }), ...(unproven && { unproven }) },
+    };
   });
   const receipts = landings.map(({ candidate, facts }) => ({
     id: candidate.request.id,

@@ -13,7 +13,7 @@ export interface Trial extends Subject {
 }
 
 /** `tree` differs from the trial's if a `fix` command helped. The verdict is about that tree. */
-export type Judged = Judgement & { tree: string };
+export type Judged = Judgement & { tree: string; checks?: string };
 
 /** Runs the project's checks and then each `verify`. With nothing to run, it touches no worktree. */
 export async function judge(context: Context, trial: Trial): Promise<Judged> {
@@ -28,6 +28,7 @@ export async function judge(context: Context, trial: Trial): Promise<Judged> {
   const judged = atSite(context, trial, async (place, strays): Promise<Judged> => {
     const site = await place.forChecks();
     let verdict: Judgement | undefined = checking ? await checks.runProjectChecks(site, which) : undefined;
+    const said = verdict?.reason;
     for (const [index, task] of verifying.entries()) {
       if (verdict && refuses(verdict)) break;
       if (index > 0 || verdict?.fixed) await place.restore();
@@ -38,7 +39,7 @@ export async function judge(context: Context, trial: Trial): Promise<Judged> {
       const hint = `git ignores ${namePaths(context.repository, strays)}, so that is no part of the change.`;
       verdict = { ...verdict, details: `${verdict.details ?? ''}\n\n${hint}`.trim() };
     }
-    return { outcome: 'pass', reason: '', ...verdict, tree: place.tree };
+    return { outcome: 'pass', reason: '', ...verdict, tree: place.tree, checks: said };
   });
   return judged.catch(async (error) => ({ ...(await blameSetup(context, trial, error)), tree }));
 }

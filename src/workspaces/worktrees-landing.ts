@@ -114,6 +114,6 @@ export class LandingQueue {
   }
 }
 
-function landedBy({ commit, unproven }: Receipt): Landing {
-  return { kind: 'landed', ...(commit && { commit }), ...(unproven && { unproven }) };
+function landedBy({ commit, checks, unproven }: Receipt): Landing {
+  return { kind: 'landed', ...(commit && { commit }), ...(checks && { checks }), ...(unproven && { unproven }) };
 }

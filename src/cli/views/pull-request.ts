@@ -96,7 +96,7 @@ function text(words: string): string {
       index % 2 === 1 ? `<code>${part.replaceAll('_', '\\_')}</code>` : part.replace(/[\\`*_[\]<>|~&$]/g, '\\$&'),
     )
     .join('')
-    .replace(/^(\d*)([#+=.)-])/, '$1\\$2');
+    .replace(/^(?=[#+=-][\s#=-]*(\s|$))|(?<=^\d+)(?=[.)](\s|$))/, '\\');
 }
 
 function code(words: string): string {

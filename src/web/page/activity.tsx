@@ -1,11 +1,11 @@
-import { ChartNoAxesGantt, Check, CircleHelp, LoaderCircle, Pause, X } from 'lucide-preact';
+import { ChartNoAxesGantt, Check, CircleHelp, LoaderCircle, Pause, Undo2, X } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Spend } from '../../core/run-event.ts';
 import { dollars } from '../../core/spend.ts';
-import { duration, plural } from '../../core/text.ts';
+import { duration, plural, toList } from '../../core/text.ts';
 import type { RunRecord, TimedAttempt } from '../protocol.ts';
-import { Empty, Panel } from './parts.tsx';
+import { Empty, Message, Panel } from './parts.tsx';
 import { taskLink, useNow, useProject } from './project.ts';
 
 const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21_600, 86_400];
@@ -13,6 +13,7 @@ const MOST_TICKS = 7;
 const ENDINGS = {
   running: [LoaderCircle, 'working'],
   done: [Check, 'good'],
+  'sent back': [Undo2, 'asking'],
   failed: [X, 'bad'],
   blocked: [CircleHelp, 'asking'],
   'no result': [Pause, 'quiet'],
@@ -30,6 +31,8 @@ export function Activity(): JSX.Element {
     );
   }
   const isLive = running && run === latest && !run.ended;
+  // Why the latest stopped is a banner.
+  const notices = [...run.notices, ...(run === latest ? [] : toList(run.stopped))];
   const picker = (
     <select aria-label="Run" value={run.name} onChange={({ currentTarget }) => setName(currentTarget.value)}>
       {[latest, ...earlier].map((other) => (
@@ -71,11 +74,13 @@ export function Activity(): JSX.Element {
           <Shares table={run.spend.by_model} />
         </Panel>
       </div>
-      {(run.stopped || run.notices.length > 0) && (
+      {notices.length > 0 && (
         <Panel title="Notices">
-          <ul class="prose">
-            {[...run.notices, ...(run.stopped ? [run.stopped] : [])].map((text, index) => (
-              <li key={index}>{text}</li>
+          <ul class="prose notices">
+            {notices.map((text, index) => (
+              <li key={index}>
+                <Message text={text} />
+              </li>
             ))}
           </ul>
         </Panel>
@@ -103,10 +108,11 @@ function Timeline({ run, isLive }: { run: RunRecord; isLive: boolean }): JSX.Ele
             <span>Slot {slot + 1}</span>
             <div>
               {held.map((attempt) => {
-                const { taskId, number, who, start, outcome } = attempt;
+                const { taskId, number, who, start, outcome, set_back: setBack = '' } = attempt;
                 const ending = endingOf(attempt, isLive);
                 const [Icon, tone] = ENDINGS[ending];
-                const label = `${taskId}, attempt ${number} by ${who}: ${outcome ?? ending}, ${duration((endOf(attempt) - start) / 1000)}`;
+                const label =
+                  `${taskId}, attempt ${number} by ${who}: ${outcome ?? ending}, ${duration((endOf(attempt) - start) / 1000)}. ${setBack}`.trim();
                 return (
                   <a
                     key={`${taskId} ${number}`}
@@ -153,11 +159,12 @@ function Timeline({ run, isLive }: { run: RunRecord; isLive: boolean }): JSX.Ele
   );
 }
 
-function endingOf({ end, status, outcome }: TimedAttempt, isLive: boolean): keyof typeof ENDINGS {
+function endingOf({ end, status, outcome, set_back: setBack }: TimedAttempt, isLive: boolean): keyof typeof ENDINGS {
   if (end === undefined && isLive) return 'running';
   if (status === 'Blocked') return 'blocked';
-  if (status === 'Done' || status === 'Validated' || (!status && outcome === 'pass')) return 'done';
-  return status || outcome ? 'failed' : 'no result';
+  if (status === 'Done' || status === 'Validated' || (!status && outcome === 'pass'))
+    return setBack ? 'sent back' : 'done';
+  return status || outcome || setBack ? 'failed' : 'no result';
 }
 
 export function Shares({ table }: { table: Record<string, Spend> }): JSX.Element {

@@ -4,7 +4,7 @@ import type { TaskCard } from '../protocol.ts';
 import { type Group, groupOf } from './project.ts';
 
 export const NODE = { width: 216, height: 108 };
-const GAP = { across: 18, along: 44 };
+const GAP = { across: 18, along: 56 };
 /** Beyond these a drawing is slow to lay out, and of no use to the eye. */
 const MOST_NODES = 80;
 const MOST_EDGES = 160;

@@ -13,8 +13,8 @@ import {
   Unplug,
 } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { ActionButton, Problems } from './parts.tsx';
-import { useProject } from './project.ts';
+import { ActionButton, Message, Problems } from './parts.tsx';
+import { shortcut, useProject } from './project.ts';
 
 export const VIEWS = [
   ['graph', 'Graph', Network],
@@ -24,7 +24,8 @@ export const VIEWS = [
 ] as const;
 
 export function Header({ view }: { view: string }): JSX.Element {
-  const { project, questions, running, attempts, openForm } = useProject();
+  const { project, questions, running, requests, groups, openForm } = useProject();
+  const isBusy = groups.has('running') || requests.length > 0;
   return (
     <header class="top">
       <div class="name">
@@ -36,8 +37,13 @@ export function Header({ view }: { view: string }): JSX.Element {
         <p title={project.goal}>{project.goal}</p>
       </div>
       <nav aria-label="Views">
-        {VIEWS.map(([name, label, Icon]) => (
-          <a key={name} href={`#/${name}`} aria-current={name === view ? 'page' : undefined}>
+        {VIEWS.map(([name, label, Icon], index) => (
+          <a
+            key={name}
+            href={`#/${name}`}
+            aria-current={name === view ? 'page' : undefined}
+            {...shortcut(String(index + 1))}
+          >
             <Icon /> {label}
             {name === 'inbox' && questions.length > 0 && <span class="badge">{questions.length}</span>}
           </a>
@@ -45,7 +51,7 @@ export function Header({ view }: { view: string }): JSX.Element {
       </nav>
       <div class="row controls">
         <span class={running ? 'run on' : 'run'} role="status">
-          {running ? (attempts.length > 0 ? 'Running' : 'Run is up') : 'No run'}
+          {running ? (isBusy ? 'Running' : 'Watching') : 'No run'}
         </span>
         {running ? (
           <ActionButton icon={Square} action={{ type: 'stop' }}>
@@ -56,7 +62,7 @@ export function Header({ view }: { view: string }): JSX.Element {
             Start run
           </ActionButton>
         )}
-        <button type="button" class="primary" onClick={() => openForm('request')}>
+        <button type="button" class="primary" onClick={() => openForm('request')} {...shortcut('n')}>
           <Sparkles /> New request
         </button>
         <button type="button" class="icon" aria-label="Switch between light and dark" onClick={switchTheme}>
@@ -85,7 +91,7 @@ export function Banners({ isConnected }: { isConnected: boolean }): JSX.Element 
         <div class="banner bad" role="alert">
           <TriangleAlert />
           <div>
-            <strong>A state file is broken. This is the last good state, and the page goes on when you save.</strong>
+            <strong>A state file is broken. Below is the last good state, until you mend it.</strong>
             <Problems problems={problems} />
           </div>
         </div>
@@ -102,7 +108,9 @@ export function Banners({ isConnected }: { isConnected: boolean }): JSX.Element 
       {stopped && (
         <div class="banner quiet">
           <Pause />
-          <p>{stopped}</p>
+          <p>
+            <Message text={stopped} />
+          </p>
         </div>
       )}
       {running && catalog.manual && (
@@ -115,8 +123,10 @@ export function Banners({ isConnected }: { isConnected: boolean }): JSX.Element 
       )}
       {requests.map((request) => (
         <div key={request} class="banner quiet">
-          <LoaderCircle />
-          <p>Waits for a run of the whole plan to triage it: {request}</p>
+          {running ? <LoaderCircle class="spin" /> : <Pause />}
+          <p>
+            <strong>{running ? 'Waits for triage:' : 'Start a run to take this up:'}</strong> {request}
+          </p>
         </div>
       ))}
     </div>

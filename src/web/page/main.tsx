@@ -12,9 +12,9 @@ import { Activity } from './activity.tsx';
 import { AddForm, RequestForm } from './forms.tsx';
 import { Banners, Header, VIEWS } from './header.tsx';
 import { Inbox } from './inbox.tsx';
-import { Empty, Problems } from './parts.tsx';
+import { Empty, Message, Problems } from './parts.tsx';
 import { type Filter, Plan } from './plan.tsx';
-import { type Project, ProjectContext, useRoute } from './project.ts';
+import { groupOf, needsOf, type Project, ProjectContext, useRoute } from './project.ts';
 import { send, useSnapshot } from './server.ts';
 import { Task } from './task.tsx';
 
@@ -38,10 +38,12 @@ function Dashboard({ snapshot, isConnected }: { snapshot: Snapshot; isConnected:
   const [form, openForm] = useState<'request' | 'add'>();
   const [toast, setToast] = useState<{ message?: string; problems?: Problem[] }>();
   const byId = useMemo(() => new Map(snapshot.tasks.map((task) => [task.taskId, task])), [snapshot.tasks]);
+  const groups = useMemo(() => Map.groupBy(snapshot.tasks, groupOf), [snapshot.tasks]);
   const onPath = useMemo(() => new Set(snapshot.longest_path), [snapshot.longest_path]);
   const project: Project = {
     ...snapshot,
     byId,
+    groups,
     onPath,
     openForm,
     tell: (message) => setToast({ message }),
@@ -52,9 +54,9 @@ function Dashboard({ snapshot, isConnected }: { snapshot: Snapshot; isConnected:
     },
   };
 
-  useEffect(() => {
-    document.title = `${snapshot.project.name} · taskbus`;
-  }, [snapshot.project.name]);
+  const needs = needsOf(project);
+  // Not in an effect, which waits for a frame that a hidden tab does not draw.
+  document.title = `${needs > 0 ? `(${needs}) ` : ''}${snapshot.project.name} · taskbus`;
   useEffect(() => {
     // A refusal stays until it has been read.
     const timer = toast?.message ? setTimeout(() => setToast(undefined), TOAST_MS) : undefined;
@@ -84,8 +86,14 @@ function Dashboard({ snapshot, isConnected }: { snapshot: Snapshot; isConnected:
       <div aria-live="polite">
         {toast && (
           <div class="toast">
-            {toast.problems ? <Problems problems={toast.problems} /> : <p>{toast.message}</p>}
-            <button type="button" class="icon" aria-label="Dismiss" onClick={() => setToast(undefined)}>
+            {toast.problems ? (
+              <Problems problems={toast.problems} />
+            ) : (
+              <p>
+                <Message text={toast.message ?? ''} />
+              </p>
+            )}
+            <button type="button" class="icon" aria-label="Close" onClick={() => setToast(undefined)}>
               <X />
             </button>
           </div>

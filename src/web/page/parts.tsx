@@ -122,12 +122,20 @@ export function Fold({
   );
 }
 
+/** A message that was worded for the terminal, where a command stands in backticks. */
+export function Message({ text }: { text: string }): JSX.Element {
+  return (
+    <>{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part))}</>
+  );
+}
+
 export function Problems({ problems }: { problems: readonly Problem[] }): JSX.Element {
   return (
     <ul class="problems">
       {problems.map(({ file, line, column, message, remedy }) => (
         <li key={`${file}${line}${message}`}>
-          {file && <code>{[file, line, column].filter(Boolean).join(':')}</code>} {message} {remedy}
+          {file && <code>{[file, line, column].filter(Boolean).join(':')}</code>}{' '}
+          <Message text={[message, remedy].join(' ')} />
         </li>
       ))}
     </ul>

@@ -7,7 +7,7 @@ import { plural } from '../../core/text.ts';
 import { Board } from './board.tsx';
 import { PlanGraph } from './graph.tsx';
 import { Empty } from './parts.tsx';
-import { GROUPS, type Group, groupOf, useProject } from './project.ts';
+import { GROUPS, type Group, groupOf, needsOf, shortcut, useProject } from './project.ts';
 
 export interface Filter {
   words: string;
@@ -39,14 +39,17 @@ export function Plan({ view, filter, setFilter }: Filtered & { view: 'graph' | '
     });
   }, [tasks, onPath, filter]);
 
+  if (tasks.length === 0 && requests.length > 0) {
+    return (
+      <Empty icon={Sparkles} title="Your request is in">
+        <p>It appears here as a task once it is triaged.</p>
+      </Empty>
+    );
+  }
   if (tasks.length === 0) {
     return (
       <Empty icon={ListTodo} title={project.archived > 0 ? 'Every task is archived' : 'The plan has no tasks yet'}>
-        <p>
-          {requests.length > 0
-            ? 'Your request appears here once it is triaged.'
-            : 'Say what you want in your own words, and it is planned into tasks for you to approve.'}
-        </p>
+        <p>Say what you want in your own words, and it is planned into tasks for you to approve.</p>
         <p class="row">
           <button type="button" class="primary" onClick={() => openForm('request')}>
             <Sparkles /> Make a request
@@ -79,8 +82,8 @@ export function Plan({ view, filter, setFilter }: Filtered & { view: 'graph' | '
 
 /** What runs, what is stuck, how far it is and what it cost. */
 function Glance({ filter, setFilter }: Filtered): JSX.Element {
-  const { tasks, questions, run, running, spend } = useProject();
-  const groups = useMemo(() => Map.groupBy(tasks, groupOf), [tasks]);
+  const project = useProject();
+  const { tasks, groups, questions, run, running, spend } = project;
   const count = (group: Group): number => groups.get(group)?.length ?? 0;
   const done = groups.get('finished')?.filter(isDone).length ?? 0;
   const wanted = tasks.length - count('finished') + done;
@@ -104,14 +107,14 @@ function Glance({ filter, setFilter }: Filtered): JSX.Element {
         count('running').toLocaleString(),
         `${count('ready').toLocaleString()} ready, ${count('waiting').toLocaleString()} waiting`,
       )}
-      {tile(
-        'stuck',
-        count('stuck').toLocaleString(),
-        questions.length > 0
-          ? `${plural(questions.length, 'question')} in the inbox`
-          : count('stuck') > 0
-            ? 'Failed or held up'
-            : 'Nothing is stuck',
+      {questions.length > 0 ? (
+        <a class="tile stuck" href="#/inbox">
+          <span>{GROUPS.stuck}</span>
+          <strong>{needsOf(project).toLocaleString()}</strong>
+          <small>{plural(questions.length, 'question')} in the inbox</small>
+        </a>
+      ) : (
+        tile('stuck', count('stuck').toLocaleString(), count('stuck') > 0 ? 'Failed or held up' : 'Nothing is stuck')
       )}
       {tile(
         'finished',
@@ -181,7 +184,7 @@ function Filters({ filter, setFilter }: Filtered): JSX.Element {
       >
         <Route /> Longest path
       </button>
-      <button type="button" class="last" onClick={() => openForm('add')}>
+      <button type="button" class="last" onClick={() => openForm('add')} {...shortcut('a')}>
         <Plus /> Add task
       </button>
     </search>

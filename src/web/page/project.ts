@@ -14,6 +14,7 @@ export type Group = keyof typeof GROUPS;
 
 export interface Project extends Snapshot {
   byId: ReadonlyMap<string, TaskCard>;
+  groups: ReadonlyMap<Group, readonly TaskCard[]>;
   onPath: ReadonlySet<string>;
   /** Tells the person what came of it. False if it was refused. */
   act(action: Action): Promise<boolean>;
@@ -37,8 +38,19 @@ export function groupOf(task: TaskCard): Group {
   return task.delegated ? 'waiting' : 'running';
 }
 
+/** The stuck tasks, and the questions that hold no task up. */
+export function needsOf({ groups, questions }: Project): number {
+  const stuck = new Set<string | undefined>(groups.get('stuck')?.map(({ taskId }) => taskId));
+  return stuck.size + questions.filter(({ taskId }) => !stuck.has(taskId)).length;
+}
+
 export function taskLink(taskId: string): string {
   return `#/task/${encodeURIComponent(taskId.toWellFormed())}`;
+}
+
+/** The attributes that tell of a control's key. */
+export function shortcut(key: string): Record<string, string> {
+  return { title: `Press ${key}`, 'aria-keyshortcuts': key };
 }
 
 /** The parts of the address after `#/`. */

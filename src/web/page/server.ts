@@ -3,6 +3,7 @@ import type { Problem } from '../../core/problem.ts';
 import type { Action, Patch, Snapshot, TaskCard } from '../protocol.ts';
 
 const TOKEN = new URLSearchParams(location.search).get('token') ?? '';
+const HIDDEN_MS = 30_000;
 const UNREACHABLE: Problem = {
   severity: 'error',
   message: 'The dashboard cannot be reached.',
@@ -53,7 +54,7 @@ export function useFetched<T>(
   return fetched?.address === address ? fetched?.reply : undefined;
 }
 
-/** A hidden tab lets go of its stream, since a browser allows only six to one server. */
+/** A browser allows only six streams to one server, so a hidden tab only looks in now and then, for its title. */
 export function useSnapshot(): { snapshot?: Snapshot; isConnected: boolean } {
   const [snapshot, setSnapshot] = useState<Snapshot>();
   const [isConnected, setConnected] = useState(true);
@@ -61,16 +62,17 @@ export function useSnapshot(): { snapshot?: Snapshot; isConnected: boolean } {
     let source: EventSource | undefined;
     const connect = (): void => {
       source?.close();
-      if (document.hidden) return;
       source = new EventSource(addressOf('events'));
       source.onerror = () => setConnected(false);
       source.onmessage = ({ data }) => {
         setSnapshot((before) => patched(before, JSON.parse(data)));
         setConnected(true);
+        if (document.hidden) source?.close();
       };
     };
     connect();
     document.addEventListener('visibilitychange', connect);
+    setInterval(() => document.hidden && connect(), HIDDEN_MS);
   }, []);
   return { snapshot, isConnected };
 }

@@ -24,7 +24,7 @@ export function FlowSteps({ task }: { task: TaskPage }): JSX.Element {
                 .join(', ')
                 .replace('$suggested_mode', () => details?.suggested_mode ?? 'its mode')
             : '';
-          const ways = edgesOf(step).map(({ key, label = key, to }) => `${label} → ${to}`);
+          const ways = edgesOf(step).map(({ key, label = key, to }) => `${key === 'next' ? '' : `${label} `}→ ${to}`);
           const who = kind === 'mode' || kind === 'parallel' ? what : kind ? `${kind}: ${what}` : 'counts visits';
           return (
             <Step
@@ -65,10 +65,11 @@ function Step({
 }): JSX.Element {
   const Icon = { passed: Check, current: CircleDot, ahead: Circle }[state];
   return (
-    <li class={state} aria-current={state === 'current' ? 'step' : undefined} title={[who, ...ways].join('\n')}>
+    <li class={state} aria-current={state === 'current' ? 'step' : undefined}>
       <Icon />
       <strong>{name}</strong>
-      <small>{headline(who, 28)}</small>
+      <small title={who}>{headline(who, 28)}</small>
+      {ways.length > 0 && <small class="ways">{ways.join('\n')}</small>}
     </li>
   );
 }

@@ -49,7 +49,7 @@ export function TaskTabs({ task }: { task: TaskPage }): JSX.Element {
 }
 
 function Content({ tab, task }: { tab: Tab; task: TaskPage }): JSX.Element {
-  const { thread, result, result_problems: problems, diff, diff_note: note, outputs } = task;
+  const { thread, result, result_problems: problems, diff, diff_note: note, outputs, evidence } = task;
   const none = (text: string): JSX.Element => <p class="hint">{text}</p>;
   switch (tab) {
     case 'Thread':
@@ -62,10 +62,22 @@ function Content({ tab, task }: { tab: Tab; task: TaskPage }): JSX.Element {
       return result ? <Verbatim text={JSON.stringify(result, null, 2)} /> : none('It has no result yet.');
     case 'Checks': {
       const checks = thread.filter(({ kind }) => kind === 'checks' || kind === 'setback');
-      return checks.length > 0 ? (
-        <Thread entries={checks} open />
-      ) : (
-        none('No check has refused it. The output of a refusal, or of a step that runs checks, is kept here.')
+      if (checks.length + evidence.length === 0)
+        return none('What its checks say appears here, with the output of any that fails.');
+      return (
+        <>
+          {evidence.length > 0 && (
+            <div class="evidence">
+              <strong>When it was finished</strong>
+              {evidence.map((fact) => (
+                <p key={fact} class="prose">
+                  {fact}
+                </p>
+              ))}
+            </div>
+          )}
+          <Thread entries={checks} open />
+        </>
       );
     }
     case 'Diff':

@@ -6,9 +6,9 @@ import { isClosed, isDone } from '../../core/statuses.ts';
 import { headline, toList } from '../../core/text.ts';
 import type { TaskPage } from '../protocol.ts';
 import { Shares } from './activity.tsx';
-import { QuestionForm, roundOf } from './inbox.tsx';
-import { ActionButton, Empty, Panel, Problems, StatusLabel, TaskLink } from './parts.tsx';
+import { ActionButton, Empty, Message, Panel, Problems, StatusLabel, TaskLink } from './parts.tsx';
 import { groupOf, useProject } from './project.ts';
+import { QuestionForm } from './question.tsx';
 import { useFetched } from './server.ts';
 import { FlowSteps } from './task-flow.tsx';
 import { TaskTabs } from './task-tabs.tsx';
@@ -46,15 +46,17 @@ export function Task({ id }: { id: string }): JSX.Element | null {
             {task.archived && <span class="tag">Archived</span>}
           </p>
           <h2>{title}</h2>
-          {!question && task.reason && <p class="hint prose">{task.reason}</p>}
-          {progress?.unproven && <p class="asking prose">Unproven: {progress.unproven}</p>}
+          {!question && task.reason && (
+            <p class="hint prose">
+              <Message text={task.reason} />
+            </p>
+          )}
+          {task.unproven && <p class="asking prose">Unproven: {task.unproven}</p>}
         </div>
         {!task.archived && <Orders task={task} />}
       </header>
       <div class="body">
-        {question && (
-          <QuestionForm key={roundOf(question)} question={question} hasDiff={task.kept_work !== undefined} />
-        )}
+        {question && <QuestionForm key={question.id + question.question} question={question} />}
         <FlowSteps task={task} />
         <TaskTabs task={task} />
       </div>
