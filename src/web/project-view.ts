@@ -7,6 +7,7 @@ import { longestPath } from '../core/plan-shape.ts';
 import { type Problem, valueOrThrow } from '../core/problem.ts';
 import { changeLines } from '../core/proposals.ts';
 import { emptySpendReport } from '../core/spend.ts';
+import { holdsOrder, isClosed } from '../core/statuses.ts';
 import { headline } from '../core/text.ts';
 import { questionsOf } from '../core/turn.ts';
 import type { Question, Task } from '../generated/formats.ts';
@@ -158,6 +159,7 @@ function planOf(layout: Layout, view: PlanView): Plan {
       description: headline(line.description, 300),
       ready: isReady.has(line.taskId) || undefined,
       delegated: stage === 'children' || (stage === undefined && graph.children.has(line.taskId)) || undefined,
+      asks: (task && !isClosed(task) && !holdsOrder(task) && questionsOf(task).length > 0) || undefined,
       version: digestOf(task).slice(0, 8),
     };
   });

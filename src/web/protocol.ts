@@ -9,6 +9,8 @@ export interface TaskCard extends TaskLine {
   ready?: true;
   /** It waits for its subtasks, and holds no slot. */
   delegated?: true;
+  /** It waits for an answer, or for proposals to be settled. */
+  asks?: true;
   /** Changes whenever anything about the task does. */
   version: string;
 }

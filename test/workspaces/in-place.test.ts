@@ -57,7 +57,10 @@ test('a red check refuses all who wrote, and points to those who failed their ow
 
 test('a fix command works in the folder itself', async () => {
   const { land } = setUp({ lint: { run: 'test -e tidy', fix: 'touch tidy' } });
-  assert.deepEqual(await land('a', 'test -e tidy'), { kind: 'landed' });
+  assert.deepEqual(await land('a', 'test -e tidy'), {
+    kind: 'landed',
+    checks: 'The check "lint" passed after its fix command.',
+  });
 });
 
 test('a step runs all checks with verify, or one without', async () => {

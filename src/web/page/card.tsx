@@ -7,22 +7,26 @@ import { StatusLabel, toneOf } from './parts.tsx';
 import { groupOf, taskLink, useProject } from './project.ts';
 
 export function Card({ task }: { task: TaskCard }): JSX.Element {
-  const { attempts, onPath, running, questions } = useProject();
+  const { attempts, onPath, running } = useProject();
   const { taskId, status, description, priority, reason, unproven, mode, cost_usd: cost } = task;
   const attempt = attempts.find((live) => live.taskId === taskId);
   const group = groupOf(task);
-  const isAsked = questions.some((question) => question.taskId === taskId);
   const note =
     attempt?.activity ||
     (unproven
       ? `Unproven: ${unproven}`
-      : isAsked
+      : task.asks
         ? 'Has a question for you'
         : reason === undefined || reason === 'Ready.'
           ? mode
           : headline(reason));
   return (
-    <a class={`card ${group} is-${toneOf(status)}`} href={taskLink(taskId)} data-task={taskId} title={description}>
+    <a
+      class={`card ${group} is-${toneOf(status)}`}
+      href={taskLink(taskId)}
+      data-task={taskId}
+      title={[description, reason].filter(Boolean).join('\n')}
+    >
       <span class="row">
         <StatusLabel status={status} isLive={running && group === 'running'} />
         {priority !== 'P3' && <span class="tag">{priority}</span>}

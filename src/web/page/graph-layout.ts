@@ -68,7 +68,7 @@ export function draw(tasks: readonly TaskCard[], downwards: boolean, room: numbe
   if (joined.size > 0) layout(graph);
 
   const { width = 0, height = 0 } = graph.graph();
-  const top = height > 0 ? height + GAP.along : 0;
+  const top = height > 0 ? height + GAP.across : 0;
   const columns = Math.max(1, Math.floor((Math.max(width, room) + GAP.across) / (NODE.width + GAP.across)));
   const places = new Map<string, Point>();
   for (const id of joined) {

@@ -4,10 +4,9 @@ import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { TaskCard } from '../protocol.ts';
 import { Card } from './card.tsx';
 import { draw, NODE, tasksToDraw } from './graph-layout.ts';
-import { useProject } from './project.ts';
+import { NARROW, useProject } from './project.ts';
 
 const MARGIN = 24;
-const NARROW = 700;
 /** Smaller than this is hard to read, so a larger graph scrolls unless it is asked to fit. */
 const READABLE = 0.75;
 
@@ -37,7 +36,8 @@ export function PlanGraph({ tasks }: { tasks: readonly TaskCard[] }): JSX.Elemen
     [shape, room.width],
   );
   const following = useMemo(() => new Map(path.map((taskId, index) => [taskId, path[index + 1]])), [path]);
-  const zoom = chosenZoom ?? Math.min(1, Math.max(READABLE, room.width / (width || 1)));
+  const fitting = Math.min(1, room.width / (width || 1), room.height / (height || 1));
+  const zoom = chosenZoom ?? Math.max(READABLE, fitting);
 
   useLayoutEffect(() => {
     const front = ['.running', '.stuck', '.ready'].map((group) => frame.current?.querySelector(group)).find(Boolean);
@@ -118,12 +118,7 @@ export function PlanGraph({ tasks }: { tasks: readonly TaskCard[] }): JSX.Elemen
           <button type="button" class="icon" aria-label="Zoom in" onClick={() => setZoom(Math.min(1.5, zoom * 1.25))}>
             <ZoomIn />
           </button>
-          <button
-            type="button"
-            class="icon"
-            aria-label="Fit the window"
-            onClick={() => setZoom(Math.min(1, room.width / width, room.height / height))}
-          >
+          <button type="button" class="icon" aria-label="Fit the window" onClick={() => setZoom(fitting)}>
             <Maximize />
           </button>
         </span>

@@ -3,6 +3,9 @@ import { useContext, useEffect, useState } from 'preact/hooks';
 import { isClosed, isFailed } from '../../core/statuses.ts';
 import type { Action, Snapshot, TaskCard } from '../protocol.ts';
 
+/** Below this width, in pixels, the board comes first and a graph is drawn downwards. */
+export const NARROW = 700;
+
 export const GROUPS = {
   waiting: 'Waiting',
   ready: 'Ready',
@@ -33,7 +36,8 @@ export function useProject(): Project {
 /** A task needs a person if the command line would offer them a remedy, unless it is only somebody else's work. */
 export function groupOf(task: TaskCard): Group {
   if (isClosed(task)) return 'finished';
-  if (isFailed(task) || task.status === 'Blocked' || (task.remedy && task.status !== 'In Progress')) return 'stuck';
+  if (isFailed(task) || task.asks || task.status === 'Blocked' || (task.remedy && task.status !== 'In Progress'))
+    return 'stuck';
   if (task.status === 'Pending') return task.ready ? 'ready' : 'waiting';
   return task.delegated ? 'waiting' : 'running';
 }
@@ -58,10 +62,11 @@ export function useRoute(): [view: string, id?: string] {
   const [hash, setHash] = useState(location.hash);
   useEffect(() => addEventListener('hashchange', () => setHash(location.hash)), []);
   const [, view, id] = hash.split('/');
+  if (!view) return [innerWidth < NARROW ? 'board' : 'graph'];
   try {
-    return [view || 'graph', id && decodeURIComponent(id)];
+    return [view, id && decodeURIComponent(id)];
   } catch {
-    return [view || 'graph', id];
+    return [view, id];
   }
 }
 

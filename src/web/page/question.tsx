@@ -10,6 +10,7 @@ import { Diff, Verbatim } from './text.tsx';
 /** Plain words above. The details start folded, unless they are all that there is to approve. */
 export function QuestionForm({ question, work }: { question: OpenQuestion; work?: TaskPage }): JSX.Element {
   const { id, kind, taskId = question.asked_by, priority, details, request, options = [], earlier = [] } = question;
+  const changing = options.filter((_option, index) => question.effects[index]?.length);
   const diff = work?.kept_work && <Diff diff={work.diff} note={work.diff_note} />;
   return (
     <section class="panel question" aria-label="Question">
@@ -36,13 +37,12 @@ export function QuestionForm({ question, work }: { question: OpenQuestion; work?
             <Verbatim text={details} />
           </Fold>
         )}
-        {options.map(
-          ({ label, change }) =>
-            change && (
-              <Fold key={label} title={`What “${label}” changes, in full`}>
-                <WholeChange change={change} />
-              </Fold>
-            ),
+        {changing.length > 0 && (
+          <Fold title="The changes in full">
+            {changing.map(({ label, change = {} }) => (
+              <WholeChange key={label} label={label} change={change} />
+            ))}
+          </Fold>
         )}
         {diff && (kind === 'change' ? diff : <Fold title="Its work so far">{diff}</Fold>)}
       </div>
@@ -72,7 +72,11 @@ function Choices({
         <textarea
           aria-label="Your own words"
           placeholder={
-            isOpenEnded ? 'Your answer' : `Add a note to your choice${freeText ? ', or answer in your own words' : ''}`
+            isOpenEnded
+              ? 'Your answer'
+              : freeText
+                ? 'Answer in your own words, or add a note to your choice'
+                : 'Add a note to your choice'
           }
           rows={2}
           value={words}
@@ -103,9 +107,11 @@ function Choices({
   );
 }
 
-function WholeChange({ change: { write_files: files = [], ...edits } }: { change: Change }): JSX.Element {
+function WholeChange({ label, change }: { label: string; change: Change }): JSX.Element {
+  const { write_files: files = [], ...edits } = change;
   return (
     <div class="files">
+      <p class="hint">With “{label}”:</p>
       {Object.keys(edits).length > 0 && <pre>{JSON.stringify(edits, null, 2)}</pre>}
       {files.map(({ path, content }) => (
         <div key={path}>

@@ -65,11 +65,11 @@ function Step({
 }): JSX.Element {
   const Icon = { passed: Check, current: CircleDot, ahead: Circle }[state];
   return (
-    <li class={state} aria-current={state === 'current' ? 'step' : undefined}>
+    <li class={state} aria-current={state === 'current' ? 'step' : undefined} title={[who, ...ways].join('\n')}>
       <Icon />
       <strong>{name}</strong>
-      <small title={who}>{headline(who, 28)}</small>
-      {ways.length > 0 && <small class="ways">{ways.join('\n')}</small>}
+      <small>{headline(who, 28)}</small>
+      {state === 'current' && ways.length > 0 && <small class="ways">{ways.join('\n')}</small>}
     </li>
   );
 }

@@ -14,9 +14,7 @@ type Tab = (typeof TABS)[number];
 
 export function TaskTabs({ task }: { task: TaskPage }): JSX.Element {
   // Chosen once, so that nothing is taken from under the reader when the task moves on.
-  const [tab, setTab] = useState<Tab>(
-    task.progress?.running ? 'Output' : task.question?.kind === 'change' ? 'Diff' : 'Thread',
-  );
+  const [tab, setTab] = useState<Tab>(task.progress?.running ? 'Output' : 'Thread');
   const move = (event: KeyboardEvent): void => {
     const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     const next = by && TABS.at((TABS.indexOf(tab) + by) % TABS.length);

@@ -56,7 +56,13 @@ export function Task({ id }: { id: string }): JSX.Element | null {
         {!task.archived && <Orders task={task} />}
       </header>
       <div class="body">
-        {question && <QuestionForm key={question.id + question.question} question={question} />}
+        {question && (
+          <QuestionForm
+            key={question.id + question.question}
+            question={question}
+            work={question.kind === 'change' ? task : undefined}
+          />
+        )}
         <FlowSteps task={task} />
         <TaskTabs task={task} />
       </div>
