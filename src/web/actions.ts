@@ -86,7 +86,7 @@ export class Actions {
       case 'dismiss': {
         const { not_before: returns, follow_up: next } = await this.#inTurn(() => dismiss(layout, action.id));
         if (next) return FOLLOW_UP;
-        return returns ? 'Put off. It returns in 30 minutes.' : 'Dismissed for good. The work goes on without it.';
+        return returns ? 'Dismissed. It returns in 30 minutes.' : 'Dismissed for good. The work goes on without it.';
       }
     }
   }

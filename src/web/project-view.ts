@@ -55,7 +55,7 @@ export class ProjectView {
     this.#plan = new Reading<Plan | undefined>(undefined, planStamp, () => planOf(layout, readPlan(layout)));
     this.#asked = new Reading<Asked>(
       { questions: [], dismissed: 0, requests: [], problems: [] },
-      // A question that was put off returns with no change to any file.
+      // A dismissed question returns with no change to any file.
       () => stampsIn(layout.questions) + (this.#plan.value?.awaited ?? '') + Math.floor(Date.now() / MINUTE_MS),
       () => askedOf(layout, this.#tasks()),
     );

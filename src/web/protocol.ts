@@ -68,7 +68,7 @@ export interface Snapshot {
   tasks: TaskCard[];
   longest_path: string[];
   questions: OpenQuestion[];
-  /** How many more were put off. */
+  /** How many more were dismissed, and have yet to return. */
   dismissed: number;
   /** Left for a run, which has yet to make tasks of them. */
   requests: string[];

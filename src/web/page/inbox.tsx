@@ -5,7 +5,7 @@ import { plural } from '../../core/text.ts';
 import type { TaskPage } from '../protocol.ts';
 import { Empty, Problems } from './parts.tsx';
 import { useProject } from './project.ts';
-import { QuestionForm } from './question.tsx';
+import { QuestionForm, roundOf } from './question.tsx';
 import { useFetched } from './server.ts';
 
 export function Inbox(): JSX.Element {
@@ -28,7 +28,7 @@ export function Inbox(): JSX.Element {
     return (
       <Empty icon={InboxIcon} title="Nothing waits for you">
         <p>Questions, and plans and changes to approve, arrive here. Until then you can leave the agents to it.</p>
-        {dismissed > 0 && <p>{plural(dismissed, 'question')} that you put off will return.</p>}
+        {dismissed > 0 && <p>{plural(dismissed, 'dismissed question')} will return.</p>}
       </Empty>
     );
   }
@@ -53,7 +53,7 @@ export function Inbox(): JSX.Element {
       {task?.problems && <Problems problems={task.problems} />}
       {/* Nothing is offered for approval before its change can be seen. */}
       {(task || question.kind !== 'change') && (
-        <QuestionForm key={question.id + question.question} question={question} work={task?.value} />
+        <QuestionForm key={roundOf(question)} question={question} work={task?.value} />
       )}
     </div>
   );

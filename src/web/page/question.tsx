@@ -7,7 +7,12 @@ import { ActionButton, Fold, Message, TaskLink } from './parts.tsx';
 import { useProject } from './project.ts';
 import { Diff, Verbatim } from './text.tsx';
 
-/** Plain words above. The details start folded, unless they are all that there is to approve. */
+/** A follow-up keeps its question's id, and needs an empty form. */
+export function roundOf({ id, earlier = [] }: OpenQuestion): string {
+  return `${id} ${earlier.length}`;
+}
+
+/** Plain words above. The details start folded, unless the answer depends on them alone. */
 export function QuestionForm({ question, work }: { question: OpenQuestion; work?: TaskPage }): JSX.Element {
   const { id, kind, taskId = question.asked_by, priority, details, request, options = [], earlier = [] } = question;
   const changing = options.filter((_option, index) => question.effects[index]?.length);
@@ -20,7 +25,7 @@ export function QuestionForm({ question, work }: { question: OpenQuestion; work?
         {taskId !== undefined && <TaskLink taskId={taskId} />}
         {request && <span class="hint">Your request: {request}</span>}
         <ActionButton icon={Clock} kind="plain last" action={{ type: 'dismiss', id }}>
-          Later
+          Dismiss
         </ActionButton>
       </div>
       <h2>
@@ -33,7 +38,10 @@ export function QuestionForm({ question, work }: { question: OpenQuestion; work?
           </p>
         ))}
         {details && (
-          <Fold title="Details" open={kind === 'plan' || (kind === 'change' && work !== undefined && !diff)}>
+          <Fold
+            title="Details"
+            open={kind === 'plan' || earlier.length > 0 || (kind === 'change' && work !== undefined && !diff)}
+          >
             <Verbatim text={details} />
           </Fold>
         )}

@@ -8,7 +8,7 @@ import type { TaskPage } from '../protocol.ts';
 import { Shares } from './activity.tsx';
 import { ActionButton, Empty, Message, Panel, Problems, StatusLabel, TaskLink } from './parts.tsx';
 import { groupOf, useProject } from './project.ts';
-import { QuestionForm } from './question.tsx';
+import { QuestionForm, roundOf } from './question.tsx';
 import { useFetched } from './server.ts';
 import { FlowSteps } from './task-flow.tsx';
 import { TaskTabs } from './task-tabs.tsx';
@@ -58,7 +58,7 @@ export function Task({ id }: { id: string }): JSX.Element | null {
       <div class="body">
         {question && (
           <QuestionForm
-            key={question.id + question.question}
+            key={roundOf(question)}
             question={question}
             work={question.kind === 'change' ? task : undefined}
           />
