@@ -116,11 +116,11 @@ test('tidy removes what knip finds only by consent, spares the API and test help
 
   await project.exits(0, 'reject', '010');
   const config = (command) => ({ '.state/config.local.yaml': { tidy: { command } } });
-  project.write(config('echo "src/cart.js:2: unused export \'byName\'"; echo "src/cart.js:9: never called"'));
-  const again = await project.json('tidy', '--dry-run');
-  assert.deepEqual(again.removals[0].evidence.at(-1), 'src/cart.js:9: never called');
-  project.write(config('echo "src/cart.js:2: unused export \'byName\'"'));
-  assert.deepEqual((await project.json('tidy', '--dry-run')).removals, []);
+  project.write(config(`echo "src/cart.js:2: unused export 'byName'"; echo "./README.md:9:1: never read"`));
+  assert.deepEqual(
+    (await project.json('tidy', '--dry-run')).removals.map(({ evidence, sure }) => [evidence, sure]),
+    [[['README.md:9: never read'], false]],
+  );
   project.write(config('echo no such tool; exit 2'));
   assert.match((await project.exits(1, 'tidy')).stdout, /failed: no such tool/);
 });
@@ -128,45 +128,46 @@ test('tidy removes what knip finds only by consent, spares the API and test help
 test('a retro change that makes things worse is rolled back, and one that helps is kept', async (t) => {
   const lesson = 'Run npm run generate before the tests.';
   const advice = [
-    { pattern: 'failures:coder-monk', set: 'tier', to: 'tiny' },
-    { pattern: 'failures:coder-monk', set: 'tier', to: 'cheap' },
-    { pattern: 'failures:coder-monk', set: 'prompt', to: lesson },
+    [{ pattern: 'failures:researcher', set: 'tier', to: 'tiny' }],
+    [
+      { pattern: 'failures:researcher', set: 'tier', to: 'cheap' },
+      { pattern: 'failures:coder-monk', set: 'prompt', to: lesson },
+    ],
   ];
   const agent = ({ mode, brief, number }) => {
-    if (mode === 'retrospector') return { result: { adjustments: [advice.shift()] } };
-    const failures = brief.includes(lesson) ? 0 : project.read('.state/config.yaml').includes('cheap') ? 2 : 1;
+    if (mode === 'retrospector') return { result: { adjustments: advice.shift() } };
+    const isCheap = project.read('.state/config.yaml').includes('cheap');
+    const failures = brief.includes(lesson) ? 0 : isCheap ? 2 : 1;
     return number > failures ? {} : { result: { status: 'Failed', error_message: 'The generated client is missing.' } };
   };
-  const project = await rig(t, { agent, config: { retro: { hours: 0, attempts: 3 } } });
+  const project = await rig(t, { agent, config: { retro: { auto: true, hours: 0, attempts: 3 } } });
   const config = `# Mine.\n${project.read('.state/config.yaml')}`;
   project.write({ '.state/config.yaml': config });
   const work = (round) => {
-    project.edit(({ tasks }) => tasks.push(...['a', 'b', 'c'].map((name) => task(name + round))));
+    const pair = (name) => [
+      task(`code-${name}${round}`),
+      task(`ask-${name}${round}`, { suggested_mode: 'researcher' }),
+    ];
+    project.edit(({ tasks }) => tasks.push(...['a', 'b', 'c'].flatMap(pair)));
     return project.exits(0, 'run');
   };
 
-  // The config would allow the change, but for the P1 task.
   await work(1);
-  project.write({ '.state/config.local.yaml': 'retro: { auto: true }\n' });
-  project.edit(({ tasks }) => tasks.push(task('urgent', { priority: 'P1' })));
+  project.edit(({ tasks }) => tasks.push(task('urgent', { priority: 'P1', suggested_mode: 'researcher' })));
   const { stdout } = await project.exits(3, 'retro');
-  assert.match(stdout, /Set the tier of coder-monk to cheap\?[\s\S]*3 of 6 attempts failed/);
+  assert.match(stdout, /Made, and on trial from the next run: Add "Run npm run generate/);
+  assert.match(stdout, /since it touches P1 work: Set the tier of researcher to cheap/);
   const [first, second] = project.attempts.where({ mode: 'retrospector' });
-  assert.match(first.brief, /a1: The agent reported Failed: The generated client is missing/);
+  assert.match(first.brief, /code-a1: The agent reported Failed: The generated client is missing/);
   assert.match(second.brief, /There is no tier named "tiny"/);
   assert.equal(project.read('.state/config.yaml'), config);
   await project.exits(0, 'approve');
-  await project.exits(0, 'cancel', 'urgent');
-  assert.equal(project.read('.state/config.yaml'), `${config}modes: { coder-monk: { tier: cheap } }\n`);
+  assert.equal(project.read('.state/config.yaml'), `${config}modes: { researcher: { tier: cheap } }\n`);
 
   await work(2);
-  assert.match((await project.exits(0, 'retro')).stdout, /Rolled back: .* Before, 3 of 6 .*; since, 6 of 9\./);
+  const verdicts = (await project.exits(0, 'retro')).stdout;
+  assert.match(verdicts, /Rolled back: Set the tier .* Before, 3 of 6 .*; since, 8 of 12\./);
+  assert.match(verdicts, /Kept: Add .* Before, 3 of 6 .*; since, 0 of 3\./);
   assert.equal(project.read('.state/config.yaml'), config);
-
-  await work(3);
-  assert.match((await project.exits(0, 'retro')).stdout, /Made, and on trial/);
-  assert.match(project.attempts.all.at(-1).brief, /Tried: Set the tier of coder-monk to cheap \(rolled back\)/);
-  await work(4);
-  assert.match((await project.exits(0, 'retro')).stdout, /Kept: .* Before, 3 of 6 .*; since, 0 of 3\./);
   assert.ok(project.read('.state/modes/coder-monk.md').endsWith(`\n\n${lesson}\n`));
 });
