@@ -66,6 +66,32 @@ test('only the agent loads the SDK, in the source and in the build', () => {
   assert.ok(bundleOf('taskbus.js').some((text) => text.includes('src/coordinator/loop.ts')));
 });
 
+test('only the queue loads BullMQ and ioredis, and no other command does', () => {
+  const isRedis = ({ specifier }) => ['bullmq', 'ioredis'].includes(specifier);
+  assert.deepEqual(
+    offences((one) => isRedis(one) && !one.said.startsWith('runners/queue/')),
+    [],
+  );
+  const loading = sources
+    .filter(({ text }) => /^import (?!type).* from '(bullmq|ioredis)'/m.test(text))
+    .map(({ file }) => file);
+  const reached = new Set(loading);
+  for (const file of reached) {
+    for (const { file: importer, text } of sources) {
+      const specifiers = [...text.matchAll(/^import (?!type)[^;]*? from '(\..+?)'/gm)].map(
+        ([, specifier]) => specifier,
+      );
+      if (specifiers.some((specifier) => posix.join(posix.dirname(importer), specifier) === file))
+        reached.add(importer);
+    }
+  }
+  assert.ok(reached.has('runners/queue/courier-main.ts'));
+  assert.deepEqual(
+    [...reached].filter((file) => !file.startsWith('runners/queue/')),
+    [],
+  );
+});
+
 function offences(offends) {
   return imports.filter(offends).map(({ said }) => said);
 }

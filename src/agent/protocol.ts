@@ -34,6 +34,8 @@ export interface AgentJob {
 /** What an agent tells the coordinator while it works. The built-in one prints these as JSON Lines. */
 export type AgentEvent =
   | { type: 'activity'; text: string }
+  /** Worth a line of its own, and a place in the journal. */
+  | { type: 'notice'; text: string }
   | { type: 'edit'; path: string; diff: string }
   | { type: 'usage'; usage: Usage }
   /** Between `true` and `false` a command runs or a rate limit is waited out, which is not idleness. */

@@ -1,6 +1,9 @@
 import { HALTING_KINDS } from '../core/blocks.ts';
 import { bullets, fenced } from './fit.ts';
 
+const MAY_ASK =
+  'Before you block on a question, `taskbus ask "…"` may answer it from the plan and the person\'s past decisions.';
+
 export interface Reporting {
   /** Absent in a consultation. */
   taskId?: string;
@@ -33,7 +36,25 @@ export function reportingText(reporting: Reporting): string {
   ].join('\n\n');
 }
 
-function howToReport({ taskId, resultPath, reportsBy }: Reporting): string {
+/** A brief that asks for a file at `writtenFor`, made fit for a worker's own runner. There is no plan there to ask. */
+export function reportingOnWorker(
+  brief: string,
+  writtenFor: string,
+  resultPath: string,
+  reportsBy: Reporting['reportsBy'],
+): string {
+  return brief
+    .replaceAll(howToReport({ resultPath: writtenFor, reportsBy: 'file' }), () =>
+      howToReport({ resultPath, reportsBy }),
+    )
+    .replaceAll(`${bullets([MAY_ASK])}\n`, '');
+}
+
+function howToReport({
+  taskId,
+  resultPath,
+  reportsBy,
+}: Pick<Reporting, 'taskId' | 'resultPath' | 'reportsBy'>): string {
   switch (reportsBy) {
     case 'tool':
       return 'When you have finished, call the `finish` tool with your result:';
@@ -58,11 +79,7 @@ function taskFields({ reportsBy, routedKinds, maySplit }: Reporting): string[] {
     `Blocked needs \`"blocked_on": { "kind": "…", "detail": "…" }\`. The kinds ${routedKinds.join(', ')} bring in another mode, after which you resume; \`recommended_mode\` may name it. The kinds ${HALTING_KINDS.join(', ')} (a broken machine, a choice that only a person may make, a secret or a risk of losing data) wait for a person: put what you need to know in \`questions\`, each worded so that it makes sense alone.`,
     '`findings`: problems that you saw, as `{ "severity": "critical" | "major" | "minor", "detail": "…" }`.',
     '`knowledge`, rarely: what you learned that later tasks could not easily find out, each `{ "title", "text" }`, with a `kind` if one fits: background, example, edge-case or fact.',
-    ...(reportsBy === 'tool'
-      ? []
-      : [
-          'Before you block on a question, `taskbus ask "…"` may answer it from the plan and the person\'s past decisions.',
-        ]),
+    ...(reportsBy === 'tool' ? [] : [MAY_ASK]),
     'If your task is to judge another task, give `target_task_id`, and `validation_result_for_target` as Validated or Failed.',
     ...(maySplit
       ? [

@@ -1,8 +1,9 @@
 import { type Catalog, type Config, findMode, runnerNames } from '../core/catalog.ts';
 import { periodMs } from '../core/chores.ts';
 import { didYouMean, type Flaw, type ValuePath } from '../core/problem.ts';
+import { addressOf, URL_FORM } from '../runners/queue/address.ts';
 
-/** Runners that the config names and does not define. */
+/** Runners that the config names and does not define, or defines amiss. */
 export function runnerFlaws(config: Config): Flaw[] {
   const runners = runnerNames(config);
   const check = (name: string | undefined, ...path: string[]): Flaw[] =>
@@ -13,7 +14,19 @@ export function runnerFlaws(config: Config): Flaw[] {
     ...check(config.runner, 'runner'),
     ...check(config.fallback, 'fallback'),
     ...Object.entries(config.modes).flatMap(([mode, { runner }]) => check(runner, 'modes', mode, 'runner')),
+    ...workersFlaws(config),
   ];
+}
+
+/** None of these repeats the URL, which may hold a password. */
+function workersFlaws({ workers: { redis, remote, checks } }: Config): Flaw[] {
+  const flaw = (key: string, message: string, remedy: string): Flaw[] => [{ path: ['workers', key], message, remedy }];
+  const address = redis === undefined ? undefined : addressOf(redis);
+  if (redis !== undefined && !address) return flaw('redis', 'This is not the URL of a Redis server.', URL_FORM);
+  if (address?.password)
+    return flaw('redis', 'A password does not belong in the config.', 'Move it to TASKBUS_REDIS_PASSWORD.');
+  if (!checks || (redis && remote)) return [];
+  return flaw('checks', 'Workers need a Redis server and a git remote.', 'Set workers.redis and workers.remote.');
 }
 
 /** Modes and flows that the config names and the catalog lacks. */

@@ -71,6 +71,7 @@ export const DEFAULT_CONFIG: Config = {
   runner: 'anthropic',
   runners: {},
   agent_clis: {},
+  workers: { queue: 'taskbus' },
   models: { cheap: 'claude-haiku-5-5', standard: 'claude-sonnet-5-6', smart: 'claude-opus-5-6' },
   prices: {},
   modes: {},

@@ -14,6 +14,7 @@ import { addReviewCommands } from './commands/review.ts';
 import { addStepCommand } from './commands/steps.ts';
 import { addTruthCommands } from './commands/truth.ts';
 import { addUpkeepCommands } from './commands/upkeep.ts';
+import { addWorkerCommand } from './commands/worker.ts';
 import { harmless, printJson } from './output.ts';
 
 const EXIT_CODES = `
@@ -49,6 +50,7 @@ for (const addCommands of [
   addTruthCommands,
   addIdeCommands,
   addUpkeepCommands,
+  addWorkerCommand,
   addStepCommand,
 ])
   addCommands(program);

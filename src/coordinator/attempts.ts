@@ -37,8 +37,8 @@ export async function runAttempt(
   signal: AbortSignal,
 ): Promise<Delivery> {
   const { task } = situation;
-  const obstacle =
-    order.work.kind === 'mode' ? runnerNamed(context.catalog.config, order.work.runner).obstacle() : undefined;
+  const runner = order.work.kind === 'mode' ? runnerNamed(context.catalog.config, order.work.runner) : undefined;
+  const obstacle = runner?.obstacle();
   if (obstacle !== undefined) {
     context.stopForSetup(obstacle);
     return unstarted(order.id, { kind: 'interrupted', reason: headline(obstacle) });
@@ -46,7 +46,8 @@ export async function runAttempt(
   const workspaces = task.progress?.in_place ? context.inPlace : context.workspaces;
   let workspace: Workspace;
   try {
-    workspace = await workspaces.open(task.taskId);
+    // The branches of a parallel step share a workspace, and another may work in it.
+    workspace = await workspaces.open(task.taskId, !runner?.worksElsewhere || order.branch !== undefined);
   } catch (error) {
     if (!(error instanceof TaskbusError)) throw error;
     if (signal.aborted) return unstarted(order.id, { kind: 'interrupted', reason: 'It was stopped.' });

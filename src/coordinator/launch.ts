@@ -1,15 +1,12 @@
 import type { AgentEvent } from '../agent/protocol.ts';
 import type { Config, Mode } from '../core/catalog.ts';
-import { isFinal } from '../core/news.ts';
-import { stampOf } from '../platform/files.ts';
 import { withOwnCommand } from '../platform/own-command.ts';
 import type { ProcessIdentity } from '../platform/processes.ts';
 import type { AttemptProcess } from '../runners/attempt-process.ts';
 import type { TimeLimits } from '../runners/patience.ts';
 import type { Runner } from '../runners/runner.ts';
-import { type ProcessOutcome, supervise } from '../runners/supervise.ts';
+import { finalResultAt, type ProcessOutcome, supervise } from '../runners/supervise.ts';
 import type { AttemptFiles } from '../store/attempt-files.ts';
-import { readResult } from '../store/result-files.ts';
 import type { Consulter } from './context.ts';
 
 /** What every `attempt.json` holds, a consultation's too. */
@@ -70,7 +67,6 @@ export async function follow(
   },
 ): Promise<ProcessOutcome> {
   const { files, record, runner, signal } = watched;
-  let seen = { stamp: '', isFinal: false };
   const outcome = await supervise(child, {
     files,
     signal,
@@ -78,15 +74,10 @@ export async function follow(
     readLine: runner.readLine,
     onEvent(event) {
       if (event.type === 'usage') context.meter.count(event.usage, !child.adopted);
+      if (event.type === 'notice') context.emit({ type: 'notice', taskId: watched.taskId, text: event.text });
       watched.show?.(event);
     },
-    hasFinalResult() {
-      const stamp = stampOf(record.resultPath);
-      if (stamp === seen.stamp) return seen.isFinal;
-      const read = readResult(record.resultPath, record.resultPath, watched.taskId);
-      seen = { stamp, isFinal: read !== undefined && 'result' in read && isFinal(read.result) };
-      return seen.isFinal;
-    },
+    hasFinalResult: finalResultAt(record.resultPath, watched.taskId),
   });
   // What stopped an earlier run's agent may have been mended since.
   if (!child.adopted && outcome.stop?.reason === 'budget') context.meter.useUp();

@@ -26,7 +26,10 @@ type Groups = 'tidy' | 'retro' | 'models' | 'retry' | 'timeouts' | 'sandbox_allo
 
 /** The config files merged over the defaults. */
 export type Config = Required<Omit<ConfigFile, Optional | Groups | 'checks'>> &
-  Pick<ConfigFile, Optional> & { [Key in Groups]: Required<NonNullable<ConfigFile[Key]>> } & { checks: Check[] };
+  Pick<ConfigFile, Optional> & { [Key in Groups]: Required<NonNullable<ConfigFile[Key]>> } & {
+    checks: Check[];
+    workers: { queue: string };
+  };
 
 /** Everything that is data about how work is done. */
 export interface Catalog {
@@ -39,6 +42,9 @@ export interface Catalog {
 /** The runner whose tasks wait for an IDE agent or a person to claim them. */
 export const EXTERNAL = 'external';
 
+/** The runner that sends attempts to workers on other machines. */
+export const QUEUE = 'queue';
+
 export const AGENT_CLI_NAMES = ['claude', 'codex', 'gemini', 'opencode'] as const;
 export type AgentCliName = (typeof AGENT_CLI_NAMES)[number];
 
@@ -47,7 +53,7 @@ export function isAgentCli(name: string): name is AgentCliName {
 }
 
 /** The runners that need no entry under `runners`. */
-const BUILT_IN_RUNNERS: readonly string[] = ['anthropic', ...AGENT_CLI_NAMES, EXTERNAL];
+const BUILT_IN_RUNNERS: readonly string[] = ['anthropic', ...AGENT_CLI_NAMES, EXTERNAL, QUEUE];
 
 export function runnerNames(config: Pick<Config, 'runners'>): string[] {
   return [...new Set([...BUILT_IN_RUNNERS, ...Object.keys(config.runners)])];

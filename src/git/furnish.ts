@@ -30,6 +30,21 @@ export async function furnish(
   return ignored;
 }
 
+/** As `furnish`, for an attempt. The task's own work may be what breaks `setup`, and mending that is then its job. */
+export function furnishForWork(
+  worktree: Worktree,
+  patch: Patch,
+  baseTree: string,
+  config: Config,
+  signal: AbortSignal,
+): Promise<string[]> {
+  return furnish(worktree, patch, config, signal).catch(async (error) => {
+    if (!(error instanceof SetupFailure) || patch.tree === baseTree) throw error;
+    await furnish(worktree, { base: patch.base, tree: baseTree }, config, signal);
+    return reset(worktree, patch, config);
+  });
+}
+
 /** Ignored files stay, since they are mostly caches, unless they are an earlier task's state or copies out of date. */
 export async function reset(worktree: Worktree, { base, tree }: Patch, config: Config): Promise<string[]> {
   const { record, repository, top } = worktree;

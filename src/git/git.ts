@@ -10,6 +10,8 @@ export interface GitOptions {
   hooks?: boolean;
   /** Stay attached to the terminal, for a passphrase. Otherwise Ctrl-C does not reach git halfway through a write. */
   terminal?: boolean;
+  /** Ends git, as when a remote never answers. */
+  signal?: AbortSignal;
 }
 
 export interface GitResult {
@@ -45,6 +47,7 @@ export async function tryGit(cwd: string, args: readonly string[], options: GitO
     cwd,
     env: gitEnvironment(options.env),
     detached: !options.terminal && process.platform !== 'win32',
+    signal: options.signal,
     windowsHide: true,
   });
   const exit = new Promise<number | null>((resolve, reject) => child.once('error', reject).once('close', resolve));

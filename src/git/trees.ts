@@ -72,17 +72,23 @@ export async function editTree(repository: Repository, tree: string, entries: re
 }
 
 /** Loads `tree` into an index of its own, lets `edit` change that, and returns the tree that results. */
-export async function buildTree(
+export function buildTree(
   { top }: Repository,
   tree: string,
   edit: (index: GitOptions) => Promise<unknown>,
 ): Promise<string> {
-  const file = join(tmpdir(), `taskbus-index-${randomUUID()}`);
-  const index = { env: { GIT_INDEX_FILE: file } };
-  try {
+  return withOwnIndex(async (index) => {
     await git(top, ['read-tree', tree], index);
     await edit(index);
-    return await git(top, ['write-tree'], index);
+    return git(top, ['write-tree'], index);
+  });
+}
+
+/** Lends an empty index that is nobody else's. */
+export async function withOwnIndex<T>(use: (index: GitOptions) => Promise<T>): Promise<T> {
+  const file = join(tmpdir(), `taskbus-index-${randomUUID()}`);
+  try {
+    return await use({ env: { GIT_INDEX_FILE: file } });
   } finally {
     rmSync(file, { force: true });
   }

@@ -12,10 +12,14 @@ export function addToBudget({ file }: Budget, cost: number): void {
   appendFileSync(file, `${cost}\n`);
 }
 
-/** The event with which an agent leaves, if the budget is spent. */
-export function budgetStop({ usd, file }: Budget): { type: 'stop'; reason: 'budget'; detail: string } | undefined {
+export function spentOf({ file }: Budget): number {
   const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n') : [];
-  const spent = lines.reduce((sum, line) => sum + (Number(line) || 0), 0);
+  return lines.reduce((sum, line) => sum + (Number(line) || 0), 0);
+}
+
+/** The event with which an agent leaves, if the budget is spent. */
+export function budgetStop(budget: Budget): { type: 'stop'; reason: 'budget'; detail: string } | undefined {
+  const [spent, usd] = [spentOf(budget), budget.usd];
   if (spent < usd) return undefined;
   return { type: 'stop', reason: 'budget', detail: `The run has spent $${spent.toFixed(2)} of its $${usd} budget.` };
 }

@@ -62,6 +62,12 @@ export interface Asked {
 export async function ask(given: Layout, asked: string, options: AskOptions = {}): Promise<Asked> {
   const deadline = AbortSignal.timeout((MODEL_SECONDS + 1) * 1000);
   const question = checked(asked);
+  if (process.env.TASKBUS_WORKER !== undefined) {
+    throw refusal(
+      'This is a worker, which has no live plan to ask.',
+      'Take the likeliest reading, or report Blocked with your question.',
+    );
+  }
   const layout = findLiveProject(given.root);
   const catalog = valueOrThrow(loadCatalog(layout));
   const { overview, archived } = readPlan(layout);

@@ -43,6 +43,6 @@ export function attemptOutput(layout: Layout, config: Config | undefined, id: st
 }
 
 function wordsOf(event: AgentEvent): string[] {
-  if (event.type === 'activity') return [event.text];
+  if (event.type === 'activity' || event.type === 'notice') return [event.text];
   return event.type === 'stop' ? [event.detail] : [];
 }

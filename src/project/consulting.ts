@@ -5,7 +5,7 @@ import { Meter } from '../coordinator/meter.ts';
 import type { AttemptRecord } from '../coordinator/start-attempt.ts';
 import type { Catalog } from '../core/catalog.ts';
 import type { RunEvent } from '../core/run-event.ts';
-import { readIfPresent } from '../platform/files.ts';
+import { spentOf } from '../platform/budget-file.ts';
 import { appendLines } from '../platform/json-lines.ts';
 import { isRunning } from '../runners/attempt-process.ts';
 import { attemptFiles, readScratch } from '../store/attempt-files.ts';
@@ -28,7 +28,7 @@ export async function consulting<T>(
   const notice = (text: string): void => journalCommand(layout, [{ type: 'notice', taskId, text }]);
   const own = { usd: catalog.config.budget_usd, file: join(layout.run, 'budgets', randomUUID()) };
   const meter = new Meter(shared ?? own, () => {});
-  if (shared && sumOf(shared.file) >= shared.usd) meter.useUp();
+  if (shared && spentOf(shared) >= shared.usd) meter.useUp();
 
   const emit = (event: RunEvent): void => {
     if (event.type !== 'spent') return journalCommand(layout, [event]);
@@ -51,9 +51,4 @@ function openAttemptOf(layout: Layout, taskId: string): AttemptRecord | undefine
     if (record && (!record.process || isRunning(record.process, files))) return record;
   }
   return undefined;
-}
-
-function sumOf(budgetFile: string): number {
-  const lines = readIfPresent(budgetFile)?.toString().split('\n') ?? [];
-  return lines.reduce((sum, line) => sum + (Number(line) || 0), 0);
 }

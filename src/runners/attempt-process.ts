@@ -31,7 +31,8 @@ export async function startProcess(
   files: AttemptFiles,
   record: object,
 ): Promise<AttemptProcess> {
-  const [file = '', ...args] = wrapped([program.file, ...program.args], files);
+  const tethered = program.tethered === true && process.platform !== 'win32';
+  const [file = '', ...args] = wrapped([program.file, ...program.args], files, process.platform, tethered);
   const child = execa(file, args, {
     cwd,
     env: program.env,
@@ -52,9 +53,11 @@ export async function startProcess(
   try {
     writeScratch(files.record, JSON.stringify({ ...record, process: identify(pid) }));
     child.stdin.write('go\n');
-  } finally {
+  } catch (error) {
     child.stdin.end();
+    throw error;
   }
+  if (!tethered) child.stdin.end();
   return {
     adopted: false,
     exited,

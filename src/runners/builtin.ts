@@ -15,7 +15,7 @@ export const builtInRunner: Runner = {
     return key || token || server ? undefined : howToGetGoing();
   },
 
-  async program({ config, mode, work, task, outcomes, files, continues, budget, seconds, notice }) {
+  async program({ config, mode, work, task, outcomes, files, continues, budget, seconds, onWorker, notice }) {
     const job: AgentJob = {
       model: config.models[work.tier],
       prices: config.prices,
@@ -23,7 +23,7 @@ export const builtInRunner: Runner = {
       files: task?.delegation_details?.files,
       mustNotModify: task?.delegation_details?.must_not_modify ?? [],
       shell: mode.shell,
-      mayAsk: task !== undefined && mode.slug !== config.answer_mode,
+      mayAsk: task !== undefined && mode.slug !== config.answer_mode && !onWorker,
       sandbox: mode.shell ? await sandboxFor(config, notice) : undefined,
       outcomes,
       budget,

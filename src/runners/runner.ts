@@ -15,6 +15,8 @@ export interface Runner {
   readLine(line: string): AgentEvent[];
   /** The result is given through a tool of the runner's own, and the brief should not ask for a file. */
   readonly reportsBy: 'tool' | 'answer' | 'file' | 'claim';
+  /** Nothing is built or run in the workspace, which therefore needs no `setup`. */
+  readonly worksElsewhere?: boolean;
 }
 
 export interface Assignment {
@@ -29,6 +31,8 @@ export interface Assignment {
   continues?: AttemptFiles;
   budget: { usd: number; file: string };
   seconds: number;
+  /** There is no live plan on this machine to put questions to. */
+  onWorker?: boolean;
   notice(text: string): void;
 }
 
@@ -36,6 +40,8 @@ export interface Program {
   file: string;
   args: string[];
   env?: NodeJS.ProcessEnv;
+  /** Ends with the process that starts it, since no other would adopt it. */
+  tethered?: boolean;
 }
 
 /** `readLine` for a program of taskbus's own, which prints its events as JSON Lines. */

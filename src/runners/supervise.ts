@@ -1,6 +1,9 @@
 import type { AgentEvent } from '../agent/protocol.ts';
+import { isFinal } from '../core/news.ts';
 import { tokensOf, type Usage } from '../core/usage.ts';
+import { stampOf } from '../platform/files.ts';
 import type { AttemptFiles } from '../store/attempt-files.ts';
+import { readResult } from '../store/result-files.ts';
 import type { AttemptProcess } from './attempt-process.ts';
 import { OutputTail, sizeOf } from './output-tail.ts';
 import { type Impatience, Patience, type Signs, type TimeLimits } from './patience.ts';
@@ -12,6 +15,8 @@ export interface Supervision {
   limits: TimeLimits;
   readLine(line: string): AgentEvent[];
   onEvent(event: AgentEvent): void;
+  /** It has printed something, whether or not that made an event. */
+  onOutput?(): void;
   hasFinalResult(): boolean;
   /** Ends the process. With the reason `leave`, only the watching ends, and the promise never settles. */
   signal: AbortSignal;
@@ -54,6 +59,7 @@ export async function supervise(child: AttemptProcess, supervision: Supervision)
       const before = errorBytes;
       errorBytes = sizeOf(files.stderr);
       const active = readOutput() || errorBytes !== before;
+      if (active) supervision.onOutput?.();
       const hasFinalResult = supervision.hasFinalResult();
       const impatience = patience.tick(Date.now(), { active, busy, hasFinalResult, tokens });
       if (impatience) resolve(impatience);
@@ -74,4 +80,16 @@ export async function supervise(child: AttemptProcess, supervision: Supervision)
   const exitCode = child.exitCode();
   const vanished = first === 'exited' && exitCode === undefined && child.adopted;
   return { ...outcome, exitCode, cause: vanished ? 'vanished' : first };
+}
+
+/** A `hasFinalResult` that reads the file only when it has changed. */
+export function finalResultAt(path: string, taskId: string | undefined): () => boolean {
+  let seen = { stamp: '', isFinal: false };
+  return () => {
+    const stamp = stampOf(path);
+    if (stamp === seen.stamp) return seen.isFinal;
+    const read = readResult(path, path, taskId);
+    seen = { stamp, isFinal: read !== undefined && 'result' in read && isFinal(read.result) };
+    return seen.isFinal;
+  };
 }

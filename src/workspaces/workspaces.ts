@@ -17,7 +17,7 @@ export interface Workspaces {
    * Lends a folder that holds the task's kept work on top of what has landed. Calls for one task share the folder
    * until each has closed it. Throws a TaskbusError if the environment is broken, as when `setup` fails.
    */
-  open(taskId: string): Promise<Workspace>;
+  open(taskId: string, needsSetup?: boolean): Promise<Workspace>;
   /** Keeps what an attempt did, however it ended, and takes the folder back. Safe to repeat after a crash. */
   close(taskId: string, folder: string, access: Access): Promise<AttemptChange>;
   /**

@@ -26,7 +26,11 @@ export interface Edits {
 export const IN_A_SUBMODULE = 'is a submodule, whose changes cannot land with this repository';
 
 /** Sorts what an attempt did to the files. The live state, and what taskbus or `setup` put there, do not count. */
-export async function sortEdits(worktree: Worktree, lease: Lease, access: Access): Promise<Edits> {
+export async function sortEdits(
+  worktree: Worktree,
+  lease: Pick<Lease, 'conflicts' | 'ignored'>,
+  access: Access,
+): Promise<Edits> {
   const { repository, record, top } = worktree;
   const survey = await worktree.survey();
   const isNews = (path: string): boolean => {
@@ -62,6 +66,13 @@ export async function sortEdits(worktree: Worktree, lease: Lease, access: Access
     ),
     strays: survey.ignored.filter((path) => !wasThere.has(path) && !installedFolderOf(path)),
   };
+}
+
+/** Notes what the worktree's next user must not lean on. */
+export function noteTraces({ record }: Worktree, { allowed, faults, strays }: Edits): void {
+  record.strays = [...new Set([...record.strays, ...strays])];
+  // What is installed may have changed along with it, and the next task may have the old one.
+  if ([...allowed, ...faults.map(({ path }) => path)].some(isLockFile)) record.setupKey = undefined;
 }
 
 /** `outOfBounds`, for paths relative to the repository. */

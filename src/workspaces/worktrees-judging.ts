@@ -25,6 +25,7 @@ export async function judge(context: Context, trial: Trial): Promise<Judged> {
     const reason = which === 'all' || !which ? 'No check is configured.' : `No check named "${which}" is configured.`;
     return { outcome: 'skipped', reason, tree };
   }
+  if (config.workers.checks) return (await import('../runners/queue/send-checks.ts')).judgeOnWorker(context, trial);
   const judged = atSite(context, trial, async (place, strays): Promise<Judged> => {
     const site = await place.forChecks();
     let verdict: Judgement | undefined = checking ? await checks.runProjectChecks(site, which) : undefined;

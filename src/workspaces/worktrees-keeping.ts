@@ -2,11 +2,10 @@ import { missingOutputs } from '../checks/claims.ts';
 import { writesProject } from '../core/catalog.ts';
 import { dropWork, keepWork, readWork, type Work } from '../git/kept-work.ts';
 import { entryAt, inProject } from '../git/paths.ts';
-import { isLockFile } from '../git/setup.ts';
 import type { Lease, Worktree } from '../git/worktree.ts';
 import type { Access, AttemptChange } from './workspaces.ts';
 import type { Context } from './worktrees-context.ts';
-import { type Fault, sortEdits } from './worktrees-edits.ts';
+import { type Fault, noteTraces, sortEdits } from './worktrees-edits.ts';
 
 const NAMED_AT_MOST = 30;
 
@@ -18,13 +17,11 @@ export async function keepAttempt(
   access: Access,
 ): Promise<AttemptChange> {
   const { repository } = context;
-  const { record } = worktree;
   // A close that was cut short, or another attempt's in the same folder, has moved the index on.
   await worktree.compareWith(lease.tree);
-  const { allowed, faults, artifacts, strays } = await sortEdits(worktree, lease, access);
-  record.strays = [...new Set([...record.strays, ...strays])];
-  // What is installed may have changed along with it, and the next task may have the old one.
-  if ([...allowed, ...faults.map(({ path }) => path)].some(isLockFile)) record.setupKey = undefined;
+  const edits = await sortEdits(worktree, lease, access);
+  const { allowed, faults, artifacts } = edits;
+  noteTraces(worktree, edits);
 
   // One who only reads settles no conflict, so the work stays on its old base.
   const onlyRead = allowed.length === 0 && !writesProject(access.edit);

@@ -1,8 +1,7 @@
 import { idKey } from '../core/ids.ts';
-import { furnish, removeStrays, reset } from '../git/furnish.ts';
+import { furnishForWork, removeStrays } from '../git/furnish.ts';
 import { readWork } from '../git/kept-work.ts';
 import { inProject } from '../git/paths.ts';
-import { SetupFailure } from '../git/setup.ts';
 import { replay } from '../git/trees.ts';
 import { Turns } from '../git/turns.ts';
 import type { Lease, Worktree } from '../git/worktree.ts';
@@ -38,13 +37,13 @@ export class Leases {
     }
   }
 
-  open(taskId: string): Promise<Workspace> {
+  open(taskId: string, needsSetup: boolean): Promise<Workspace> {
     return this.#inTurn(taskId, async () => {
       const { pool, repository } = this.#context;
       const worktree = pool.all().find(({ record }) => record.lease?.taskId === taskId) ?? (await pool.take(taskId));
       pool.hold(worktree);
       try {
-        const lease = worktree.record.lease ?? (await this.#lend(worktree, taskId));
+        const lease = worktree.record.lease ?? (await this.#lend(worktree, taskId, needsSetup));
         this.#holders.set(worktree, (this.#holders.get(worktree) ?? 0) + 1);
         return { folder: worktree.folder, conflicts: lease.conflicts.map((path) => inProject(repository, path)) };
       } catch (error) {
@@ -72,18 +71,14 @@ export class Leases {
     });
   }
 
-  async #lend(worktree: Worktree, taskId: string): Promise<Lease> {
+  async #lend(worktree: Worktree, taskId: string, needsSetup: boolean): Promise<Lease> {
     const { repository, branch, config, disposed } = this.#context;
     const [{ tip }, kept] = await Promise.all([branch.read(), readWork(repository, taskId)]);
     const merged = kept ? await replay(repository, kept, tip) : { tree: tip.tree, conflicts: [] };
     const patch = { base: tip.commit, tree: merged.tree };
     if (worktree.record.lastTask !== taskId) removeStrays(worktree);
-    const ignored = await furnish(worktree, patch, config, disposed).catch(async (error) => {
-      if (!(error instanceof SetupFailure) || merged.tree === tip.tree) throw error;
-      // The task's own work, or a conflict in it, may be what breaks `setup`. Mending that is this attempt's job.
-      await furnish(worktree, { base: tip.commit, tree: tip.tree }, config, disposed);
-      return reset(worktree, patch, config);
-    });
+    const settings = needsSetup ? config : { ...config, setup: undefined };
+    const ignored = await furnishForWork(worktree, patch, tip.tree, settings, disposed);
     const conflicts = [...new Set([...(kept?.conflicts ?? []), ...merged.conflicts])];
     const ignoredArtifacts = kept?.ignoredArtifacts ?? {};
     const lease = { ...patch, taskId, baseTree: tip.tree, conflicts, ignoredArtifacts, ignored, taken: kept?.taken };

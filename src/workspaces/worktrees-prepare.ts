@@ -19,7 +19,8 @@ export async function prepareRun(context: Context): Promise<void> {
   const advice = [await uncommittedFiles(context), await branchOffer(repository, tip), environmentTrap(context)];
   for (const text of advice) if (text) notice(text);
 
-  const red = await redChecksAt(context, tip, context.disposed);
+  // This machine may lack what the checks need, and a worker finds out for itself what was red before.
+  const red = context.config.workers.checks ? [] : await redChecksAt(context, tip, context.disposed);
   if (red.length === 0) return;
   notice(
     `Red before any change, in a fresh worktree: ${red.join(', ')}. Failures that are there already will be excused, ` +

@@ -58,7 +58,7 @@ export function createWorktrees(options: WorkspacesOptions & { repository: Repos
       await leases.recover(busy);
     },
     prepare: () => tracked(prepareRun(context)),
-    open: (taskId) => tracked(leases.open(taskId)),
+    open: (taskId, needsSetup = true) => tracked(leases.open(taskId, needsSetup)),
     close: (taskId, folder, access) => tracked(leases.close(taskId, folder, access)),
     takeFromFolder: (taskId, paths, access) => tracked(takeFromFolder(context, taskId, paths, access)),
     check: (request) => tracked(checkWork(context, request)),

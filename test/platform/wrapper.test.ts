@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { endChildGroup } from '../../src/platform/processes.ts';
 import { wrapped } from '../../src/platform/wrapper.ts';
+import { eventually, folderWith } from '../support/programs.ts';
 
 const FILES = { brief: 'brief', stdout: 'stdout', stderr: 'stderr', exitCode: 'exit' };
 
@@ -32,3 +34,14 @@ for (const platform of ['linux', 'win32']) {
     assert.deepEqual(left, { brief: 'the brief', stdout: 'the brief', stderr: 'trouble', exit: '7' });
   });
 }
+
+test('a command that is asked to end has time to tidy up, and leaves no exit code', async () => {
+  const cwd = folderWith({ brief: '' });
+  const script = 'trap "sleep 0.2; echo > tidy; exit" TERM; echo > ready; while :; do sleep 0.1; done';
+  const [file, ...args] = wrapped(['sh', '-c', script], FILES);
+  const child = spawn(file, args, { cwd, detached: true });
+  child.stdin.end('\n');
+  await eventually(() => existsSync(join(cwd, 'ready')));
+  await endChildGroup(child.pid, once(child, 'exit'), 60_000);
+  assert.deepEqual(readdirSync(cwd).sort(), ['brief', 'ready', 'stderr', 'stdout', 'tidy']);
+});

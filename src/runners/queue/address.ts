@@ -1,0 +1,35 @@
+export interface RedisAddress {
+  host: string;
+  port: number;
+  db: number;
+  username?: string;
+  password?: string;
+  tls?: object;
+}
+
+export const URL_FORM = 'Write redis://host:port, or rediss://host:port for TLS.';
+const USUAL_PORT = 6379;
+
+/** Undefined unless the URL names a host: there is no default server. */
+export function addressOf(text: string): RedisAddress | undefined {
+  try {
+    const { protocol, hostname, port, pathname, username, password, search, hash } = new URL(text);
+    if (!/^rediss?:$/.test(protocol) || !hostname || !/^\/?\d*$/.test(pathname) || search || hash) return undefined;
+    return {
+      host: hostname.replace(/^\[|\]$/g, ''),
+      port: Number(port || USUAL_PORT),
+      db: Number(pathname.slice(1)),
+      ...(username && { username: decodeURIComponent(username) }),
+      ...(password && { password: decodeURIComponent(password) }),
+      ...(protocol === 'rediss:' && { tls: {} }),
+    };
+  } catch {
+    return undefined;
+  }
+}
+
+export function withoutPassword(text: string): string {
+  const url = new URL(text);
+  url.password = '';
+  return url.href;
+}

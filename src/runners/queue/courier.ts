@@ -1,0 +1,137 @@
+import { resolve } from 'node:path';
+import type { AgentEvent } from '../../agent/protocol.ts';
+import type { Config } from '../../core/catalog.ts';
+import { refusal } from '../../core/problem.ts';
+import { readHead } from '../../git/head.ts';
+import { projectOfWorktree } from '../../git/pool-folder.ts';
+import { readRecord } from '../../git/records.ts';
+import { findRepository, type Repository } from '../../git/repository.ts';
+import { scratchCommit } from '../../git/trees.ts';
+import { Worktree, type WorktreeRecord } from '../../git/worktree.ts';
+import { apiKeys } from '../../platform/api-keys.ts';
+import { addToBudget, type Budget, spentOf } from '../../platform/budget-file.ts';
+import { writeDurably } from '../../platform/files.ts';
+import { pack, unpack } from './cargo.ts';
+import type { AttemptJob, Meeting, Site } from './protocol.ts';
+import { send } from './send.ts';
+
+const MOVED_ON =
+  '\n\n## This attempt was interrupted\n\nAnother agent began it, and its edits are in your folder. Look at them, and go on from there.\n';
+/** Like a rate limit, a wait for a worker counts against neither of the attempt's time limits. */
+const WAITING: AgentEvent = { type: 'busy', busy: true, reason: 'rate_limit' };
+
+export interface CourierJob extends Pick<AttemptJob, 'mode' | 'work' | 'task' | 'outcomes' | 'seconds'> {
+  attemptId: string;
+  meeting: Meeting;
+  budget: Budget;
+  settings: Pick<Config, 'setup' | 'timeouts'>;
+}
+
+/**
+ * Is an attempt's process on the coordinator's machine while a worker makes the attempt: it prints the worker's events
+ * and leaves the worker's edits and result in its own workspace. Returns the agent's exit code.
+ */
+export async function courier(
+  { attemptId, meeting, budget, settings, ...assignment }: CourierJob,
+  brief: string,
+  signal: AbortSignal,
+): Promise<number> {
+  const { TASKBUS_PROJECT: root = '', TASKBUS_RESULT: resultPath = '' } = process.env;
+  const { TASKBUS_STEP: step = '', TASKBUS_ATTEMPT: attempt = '' } = process.env;
+  emit(WAITING);
+  const repository = await findRepository(root);
+  const worktree = repository && assignment.task && worktreeAround(repository, process.cwd());
+  if (!repository || (assignment.task && !worktree)) {
+    throw refusal(
+      'The runner queue sends code through git, and cannot work in place.',
+      'Run in a git repository with a commit and without --in-place, or choose another runner.',
+    );
+  }
+  // `present` is the commit whose files the workspace holds.
+  const work = { present: '', isBegun: false };
+  // These are about the current job, but for `pastSeconds`.
+  const used = { usd: 0, since: undefined as number | undefined, pastSeconds: 0 };
+  const spentUsd = (): number => spentOf(budget) - used.usd;
+
+  const exitCode = await send(
+    {
+      id: attemptId,
+      meeting,
+      repository,
+      signal,
+      spentUsd,
+      patienceSeconds: settings.timeouts.idle_seconds,
+      notice: (text) => emit({ type: 'notice', text }),
+      async makeJob() {
+        emit(WAITING);
+        emit({ type: 'activity', text: 'Waiting for a worker' });
+        const pastSeconds = used.pastSeconds + (used.since === undefined ? 0 : (performance.now() - used.since) / 1000);
+        Object.assign(used, { usd: 0, since: undefined, pastSeconds });
+        const code = await codeOf(repository, worktree);
+        work.present = code.commit;
+        return {
+          ...assignment,
+          kind: assignment.task ? 'attempts' : 'consultations',
+          site: { ...code, ...settings, prefix: repository.prefix },
+          brief: work.isBegun ? brief.trimEnd() + MOVED_ON : brief,
+          seconds: Math.max(1, Math.round(assignment.seconds - pastSeconds)),
+          resultPath,
+          step,
+          attempt,
+          budgetUsd: budget.usd,
+          spentUsd: spentUsd(),
+        };
+      },
+      hear({ events = [], errors = [] }) {
+        for (const event of events) {
+          if (event.type === 'busy' && !event.busy) used.since ??= performance.now();
+          if (event.type === 'usage' && event.usage.cost_usd) {
+            addToBudget(budget, event.usage.cost_usd);
+            used.usd += event.usage.cost_usd;
+          }
+          emit(event);
+        }
+        for (const line of errors) process.stderr.write(`${line}\n`);
+        // Output that makes no event is a sign of life too.
+        process.stdout.write('\n');
+      },
+      async receive(commit) {
+        if (!worktree) return;
+        await unpack(worktree, work.present, commit);
+        Object.assign(work, { present: commit, isBegun: true });
+        emit({ type: 'activity', text: 'Received its work so far' });
+      },
+    },
+    (end) => {
+      if (end.kind !== 'exited') return undefined;
+      if (end.result !== undefined) writeDurably(resultPath, Buffer.from(end.result, 'latin1'));
+      return end.exitCode;
+    },
+  );
+  return exitCode ?? 1;
+}
+
+export function emit(event: AgentEvent): void {
+  process.stdout.write(`${JSON.stringify(event)}\n`);
+}
+
+function worktreeAround(repository: Repository, folder: string): Worktree | undefined {
+  const top = resolve(folder, repository.prefix.replace(/[^/]+/g, '..'));
+  const record = projectOfWorktree(top) === undefined ? undefined : readRecord<WorktreeRecord>(`${top}.json`);
+  return record && new Worktree(repository, top, record);
+}
+
+/** A consultation reads the last commit: the person's uncommitted files never leave their machine. */
+async function codeOf(repository: Repository, worktree?: Worktree): Promise<Pick<Site, 'base' | 'tree' | 'commit'>> {
+  const lease = worktree?.record.lease;
+  if (!worktree || !lease) {
+    const { commit, tree } = await readHead(repository);
+    return { base: commit, tree, commit };
+  }
+  // Artifacts are the brought files that have a digest. The rest are from `copy`, and may hold secrets.
+  const also = Object.entries(worktree.record.brought).flatMap(([path, digest]) => (digest ? [path] : []));
+  const { tree } = await pack(worktree, { ...lease, also, secrets: apiKeys() });
+  const { base } = lease;
+  const commit = tree === lease.baseTree ? base : await scratchCommit(repository, { base, tree }, 'Work so far');
+  return { base, tree, commit };
+}

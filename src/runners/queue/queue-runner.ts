@@ -1,0 +1,44 @@
+import { basename } from 'node:path';
+import type { Config } from '../../core/catalog.ts';
+import { refusal } from '../../core/problem.ts';
+import { packageFile } from '../../platform/package-files.ts';
+import { writeScratch } from '../../store/attempt-files.ts';
+import { type Runner, readAgentEvent } from '../runner.ts';
+import type { CourierJob } from './courier.ts';
+import type { Meeting } from './protocol.ts';
+
+const UNCONFIGURED = `Workers need a Redis server and a git remote, and neither has a default. Name them in .state/config.yaml:
+  workers: { redis: "redis://host:6379", remote: origin }`;
+
+/** Workers on other machines. The attempt's own process is a courier, which alone loads BullMQ. */
+export function queueRunner(config: Config): Runner {
+  const { workers, setup, timeouts } = config;
+  return {
+    // The worker rewrites that part of the brief for its own runner.
+    reportsBy: 'file',
+    worksElsewhere: true,
+    readLine: readAgentEvent,
+    obstacle: () => (workers.redis && workers.remote ? undefined : UNCONFIGURED),
+
+    async program({ mode, work, task, outcomes, files, budget, seconds }) {
+      const job: CourierJob = {
+        attemptId: basename(files.folder),
+        meeting: meetingOf(config),
+        settings: { setup: task && setup, timeouts },
+        mode,
+        work,
+        task,
+        outcomes,
+        budget,
+        seconds,
+      };
+      writeScratch(files.agentJob, JSON.stringify(job));
+      return { file: process.execPath, args: [packageFile('dist', 'courier.js'), files.agentJob] };
+    },
+  };
+}
+
+export function meetingOf({ workers: { redis, remote, queue } }: Config): Meeting {
+  if (!redis || !remote) throw refusal(UNCONFIGURED);
+  return { redis, remote, queue };
+}
