@@ -68,7 +68,7 @@ export function modeOf(slug: string, written: WrittenMode, source: Mode['source'
     ...written,
   };
   if (shipped?.aliases && !written.aliases?.length) mode.aliases = shipped.aliases;
-  if (source === 'project' && shipped === undefined) {
+  if (source === 'project' && (shipped === undefined || written.goals?.length)) {
     mode.max_minutes ??= Math.min(MOST_MINUTES, MINUTES_A_GOAL * (written.goals?.length ?? 0)) || MOST_MINUTES;
   }
   return mode;

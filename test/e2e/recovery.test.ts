@@ -101,7 +101,7 @@ test('under manual, only what --only names runs', async (t) => {
   );
 });
 
-const auditor = (limits) => `---
+const clerk = (limits) => `---
 description: Checks licences.
 keywords: [licence]
 goals: [List the packages, Flag copyleft]
@@ -116,12 +116,12 @@ test("a user's own mode is triggered, read-only and briefed, and reports what it
     brief.includes('# Route this request')
       ? { status: 400, message: 'Not today' }
       : { text: 'left-pad is MIT.', calls: [{ name: 'list', input: {} }], usage: { input_tokens: 1000 } };
-  const files = { '.state/modes/auditor.md': auditor('max_tokens: 1000') };
+  const files = { '.state/modes/licence-clerk.md': clerk('max_tokens: 1000') };
   const project = await rig(t, { files, model, config: { retry: { times: 0 } } });
   const { stdout } = await project.exits(1, 'run', 'is each licence fine?');
-  assert.match(stdout, /Route: auditor.*limit of 1000 tokens/s);
+  assert.match(stdout, /Route: licence-clerk.*limit of 1000 tokens/s);
   const [triage, { brief, tools }, ...more] = project.server.requests;
-  assert.match(triage.brief, /auditor: Checks licences\. Its triggers: licence\./);
+  assert.match(triage.brief, /licence-clerk: Checks licences\. Its triggers: licence\./);
   assert.match(brief, /- Flag copyleft.*- Every package has a row.*stopped after 10 min 0 s or 1000 tokens/s);
   assert.deepEqual([tools.filter((name) => /write|edit|shell/.test(name)), more], [[], []]);
   assert.match((await project.exits(0, 'show', '010')).stdout, /left-pad is MIT\./);
@@ -131,8 +131,8 @@ test('a program that passes the time limit of its mode is stopped, and its parti
   const partial = { taskId: 'a', status: 'Running', summary: 'left-pad is MIT.', remaining: ['the other 40'] };
   const script = `#!/bin/sh\necho '${JSON.stringify(partial)}' > "$TASKBUS_RESULT"\nexec sleep 600\n`;
   const project = await rig(t, {
-    tasks: [task('a', { suggested_mode: 'auditor' })],
-    files: { '.state/modes/auditor.md': auditor('max_minutes: 0.05'), script },
+    tasks: [task('a', { suggested_mode: 'licence-clerk' })],
+    files: { '.state/modes/licence-clerk.md': clerk('max_minutes: 0.05'), script },
     config: { runner: 'own', runners: { own: { command: ['./script'] } }, retry: { times: 0 } },
   });
   await project.exits(1, 'run');
