@@ -15,7 +15,9 @@ export interface IdeMode extends Pick<Mode, 'slug' | 'name' | 'description' | 'e
 }
 
 const WORKER_TOOLS = ['next_task', 'report_task', 'ask_question', 'show_task', 'search_knowledge', 'save_knowledge'];
-const COORDINATOR_TOOLS = [...WORKER_TOOLS, 'status', 'submit_request', 'add_tasks', 'answer_question'];
+/** They speak for the person. */
+export const PERSONS_TOOLS = ['submit_request', 'add_tasks', 'answer_question'];
+const COORDINATOR_TOOLS = [...WORKER_TOOLS, 'status', ...PERSONS_TOOLS];
 
 const COORDINATOR_ROLE = `You carry a person's request through to checked, committed work. taskbus keeps the plan, decides what is ready and
 checks each result; other modes do the work. You pass work between them and keep the person informed. Change no file

@@ -1,6 +1,6 @@
 import type { Tier } from '../generated/formats.ts';
 import type { Fields } from '../store/text/values.ts';
-import { COORDINATOR, type IdeMode } from './ide-modes.ts';
+import { COORDINATOR, type IdeMode, PERSONS_TOOLS } from './ide-modes.ts';
 import { editPermission } from './opencode-permission.ts';
 
 /** Where a tool keeps its agents as Markdown files, and how it says what each may do. */
@@ -23,6 +23,7 @@ export interface IdeTool {
 }
 
 const CLAUDE_MODELS: Record<Tier, string> = { cheap: 'haiku', standard: 'sonnet', smart: 'opus' };
+const COORDINATOR_ONLY = ['task', ...PERSONS_TOOLS.map((tool) => `taskbus_${tool}`)];
 const TO_SUBAGENT = 'Start the subagent that is named as that mode.';
 
 const plainEntry = ([command, ...args]: string[]): Fields => ({ command, args });
@@ -115,7 +116,7 @@ function builtOnOpenCode(name: string): IdeTool {
         permission: {
           edit: editPermission(edit),
           ...(!shell && { bash: 'deny' }),
-          ...(slug !== COORDINATOR && { task: 'deny', taskbus_answer_question: 'deny' }),
+          ...(slug !== COORDINATOR && Object.fromEntries(COORDINATOR_ONLY.map((tool) => [tool, 'deny']))),
         },
       }),
     },

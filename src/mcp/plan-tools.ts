@@ -61,6 +61,7 @@ export function planTools(routes: ReadonlyMap<string, Route>): Tool[] {
       name: 'status',
       description: `Counts the tasks by status, and lists what is ready, what is unfinished and why, what is closed, and what the person is asked. Each list stops at ${MOST_LISTED}.`,
       properties: {},
+      takesOtherKeys: true,
       effect: 'reads',
       run(_input, { layout }) {
         const whole = status(layout);

@@ -44,8 +44,13 @@ export function serveMcp({ folder, version, by, waitSeconds }: McpOptions): void
   const connection = serveStdio(() => {
     const server = new McpServer({ name: 'taskbus', version }, { instructions: INSTRUCTIONS });
     for (const tool of [...WORK_TOOLS, ...planTools(routesIn(folder)), ...KNOWLEDGE_TOOLS]) {
-      const { name, description, properties, required = [], effect } = tool;
-      const inputSchema = fromJsonSchema({ type: 'object', properties, required });
+      const { name, description, properties, required = [], takesOtherKeys = false, effect } = tool;
+      const inputSchema = fromJsonSchema({
+        type: 'object',
+        properties,
+        required,
+        additionalProperties: takesOtherKeys,
+      });
       const annotations = { readOnlyHint: effect === 'reads', destructiveHint: effect === 'decides' };
       // The SDK passes a refusal on as the tool's error, for the model to read.
       server.registerTool(name, { description, inputSchema, annotations }, (input, { mcpReq }) =>

@@ -17,6 +17,8 @@ export interface Tool<Input = never> {
   /** JSON Schemas, by name. */
   properties: Record<string, Fields>;
   required?: string[];
+  /** Otherwise an unknown key is refused: a misspelt `taskId` would claim some other task. */
+  takesOtherKeys?: boolean;
   /** Tells a client whether to ask the person first. With none, it only adds to the project. */
   effect?: 'reads' | 'decides';
   /** Calls with one key are the same call. The default is the name and the whole input. */

@@ -19,7 +19,7 @@ import { readThread } from '../store/threads.ts';
 import { type ClaimOptions, claim, claimsOn } from './claim.ts';
 import { findTask } from './find-task.ts';
 import { served } from './served.ts';
-import { type Verdict, verdictOn } from './verdict.ts';
+import { isBeingChecked, type Verdict, verdictOn } from './verdict.ts';
 
 export interface ReportOptions extends Omit<ClaimOptions, 'id'> {
   /** What to report if no result is given and none is in the file. */
@@ -40,6 +40,14 @@ export async function report(
   const task = findTask(overview.tasks, id, archived);
   const { taskId } = task;
   let record = claimedRecord(layout, task, options.by);
+  // The caller was cut off while it waited. Claiming now would put this result on whichever step comes next.
+  if (result && !record && isBeingChecked(task)) {
+    const earlier = await report(layout, taskId, undefined, options);
+    return {
+      ...earlier,
+      message: `${earlier.message} This is the verdict on its earlier report, which was still being checked.`,
+    };
+  }
   const written = record && claimedResult({ layout, results: new ResultFiles(layout) }, record);
   const isUnclaimed = !record && task.status === 'Pending' && new ResultFiles(layout).pathsOf(taskId).length === 0;
   const given = result ?? (written || !(record || isUnclaimed) ? undefined : options.otherwise);

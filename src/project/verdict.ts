@@ -41,7 +41,7 @@ export function verdictOn(
   const running = progress?.running ?? [];
   const claimed = running.find(({ holder }) => holder !== undefined);
   const isLookedAfter = synced || lockOwner(runLockOf(layout))?.purpose === 'run';
-  const isChecked = (progress?.stage === 'landing' || progress?.stage === 'checking') && !obstacleTo(graph, task);
+  const isChecked = isBeingChecked(task) && !obstacleTo(graph, task);
   const isWorkedOn = running.some(({ id, holder }) => id === reported?.id || (holder === undefined && !synced));
   if (holdsOrder(task) || isChecked || isWorkedOn || (!reported && !claimed && !isLookedAfter)) return undefined;
   if (claimed && !existsSync(attemptFiles(layout, claimed.id).record) && !synced) return undefined;
@@ -93,6 +93,10 @@ export function verdictOn(
     ? `It is yours too: \`taskbus claim ${taskId}\` gives its brief.`
     : `\`taskbus claim ${taskId}\` takes it, and so does \`taskbus run\` if its mode has a runner.`;
   return say('waiting', `${taskId} is not finished: it stands at the step "${step}". ${who}`, { feedback });
+}
+
+export function isBeingChecked({ progress }: Task): boolean {
+  return progress?.stage === 'landing' || progress?.stage === 'checking';
 }
 
 /** All that has been said of the work since its holder last reported it, and of no earlier report. */

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { Client } from '@modelcontextprotocol/client';
@@ -98,6 +98,7 @@ test('tasks are added all or none, calls at once get different tasks, and notes 
   const claims = await Promise.all([1, 2, 3].map(() => call('next_task')));
   assert.deepEqual(claims.map(({ taskId }) => taskId).sort(), [...added, 'first']);
   assert.match((await call('show_task', { taskId: '010' })).reason, /Claimed by/);
+  await assert.rejects(call('next_task', { taskid: 'first' }), /additional properties/);
   await assert.rejects(call('report_task', { taskId: 'frist', summary: 'Did it' }), /Did you mean first/);
   await assert.rejects(call('report_task', { taskId: 'first', status: 'Nearly' }), /status/);
 
@@ -120,4 +121,16 @@ test('an unclear request becomes a task once the person has said what they meant
   const { taskId, route } = await call('answer_question', { id: question.id, answer: 'The README' });
   assert.equal(route, 'docs');
   assert.match(project.task(taskId).description, /Make it better.*The README/s);
+});
+
+test('a client that leaves during a check gets its verdict when it reports again', async (t) => {
+  const verify = 'touch "$OUTSIDE/began"; until test -e "$OUTSIDE/go"; do sleep 0.05; done';
+  const project = await rig(t, { tasks: [task('a', { verify })], config: { runner: 'external' } });
+  const first = await connect(t, project, '--wait', '0.1');
+  const result = { taskId: 'a', summary: 'Did it' };
+  while (!existsSync(join(project.outside, 'began'))) await first.once('report_task', result);
+  await first.client.close();
+  writeFileSync(join(project.outside, 'go'), '');
+  const { stdout } = await project.exits(0, 'report', 'a', '--summary', 'Did it');
+  assert.match(stdout, /a is Done.*earlier report/);
 });
