@@ -4,7 +4,7 @@ import { secretsIn } from '../checks/secrets.ts';
 import type { Ending } from '../core/events.ts';
 import { isFinal } from '../core/news.ts';
 import { formatProblem } from '../core/problem.ts';
-import { headline } from '../core/text.ts';
+import { headline, stringsIn } from '../core/text.ts';
 import type { Result } from '../generated/formats.ts';
 import { apiKeys } from '../platform/api-keys.ts';
 import { writeDurably } from '../platform/files.ts';
@@ -141,9 +141,7 @@ function takeResult({ results }: RunContext, record: AttemptRecord, files: Attem
 
 /** What the attempt said. Its subtasks are left out: a masked example in a command would break the command. */
 function wordsOf(result: Result | undefined, files: AttemptFiles): string {
-  const strings = (value: unknown): string[] =>
-    typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(strings);
-  return [...strings({ ...result, planned_subtasks: undefined }), lastOutput(files, ['stdout', 'stderr'])].join('\n');
+  return [...stringsIn({ ...result, planned_subtasks: undefined }), lastOutput(files, ['stdout', 'stderr'])].join('\n');
 }
 
 function resultCopy({ inPlace, resultPath }: AttemptRecord, files: AttemptFiles): string {

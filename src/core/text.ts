@@ -35,3 +35,8 @@ export function duration(seconds: number): string {
 export function newest<T>(items: T[], most = 50): T[] | undefined {
   return items.length > 0 ? items.slice(-most) : undefined;
 }
+
+/** Every string in a value, however deep. */
+export function stringsIn(value: unknown): string[] {
+  return typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
+}

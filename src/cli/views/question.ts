@@ -3,8 +3,8 @@ import type { Question } from '../../generated/formats.ts';
 import { indent, mark, paint } from '../output.ts';
 
 /** Plain words above, and the details below. */
-export function questionText({ id, taskId, priority, question, details, options = [] }: Question): string {
-  const source = paint.dim([priority === 'P1' && 'P1', taskId, id].filter(Boolean).join('  '));
+export function questionText({ id, taskId, priority, sure, question, details, options = [] }: Question): string {
+  const source = paint.dim([priority === 'P1' && 'P1', taskId, id, sure && 'sure'].filter(Boolean).join('  '));
   return [
     `${mark('Blocked')} ${paint.bold(question)}`,
     `  ${source}`,

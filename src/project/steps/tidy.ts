@@ -33,7 +33,7 @@ export const find: BuiltInStep = async ({ layout, workspace, catalog, task }) =>
     planned_subtasks: agreed.map(taskFor),
     proposals: asked.map((removal, index) => ({
       question: questionAbout(removal),
-      details: removal.evidence.join('\n') || undefined,
+      details: removal.evidence.join('\n'),
       sure: removal.sure,
       planned_subtasks: [taskFor(removal, index)],
     })),

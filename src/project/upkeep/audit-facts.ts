@@ -6,7 +6,7 @@ import type { Config } from '../../core/catalog.ts';
 import { idKey } from '../../core/ids.ts';
 import { messageOf } from '../../core/problem.ts';
 import { isClosed, isDone } from '../../core/statuses.ts';
-import { headline, toList } from '../../core/text.ts';
+import { headline, stringsIn, toList } from '../../core/text.ts';
 import type { Overview, Task } from '../../generated/formats.ts';
 import { commitThatWrote, type PlanCommit, type PlanHistory, planHistory, textAt } from '../../git/plan-history.ts';
 import { findRepository } from '../../git/repository.ts';
@@ -58,15 +58,18 @@ interface Subject {
 export async function auditFacts({ layout, workspace, config, overview }: Subject): Promise<AuditFacts> {
   const history = (await findRepository(workspace)) && (await planHistory(workspace));
   const files = await projectFiles(workspace);
-  const tasks = [...readArchive(layout), ...overview.tasks].filter(
-    (task) => !isChore(task) && task.status !== 'Cancelled',
-  );
+  const all = [...readArchive(layout), ...overview.tasks];
+  const chores = new Set<string | undefined>(all.filter(isChore).map(({ taskId }) => taskId));
+  const tasks = all.filter((task) => !chores.has(task.taskId) && task.status !== 'Cancelled');
+  // A chore's removals explain changes, and promise nothing.
+  const promises = (task: Task): boolean =>
+    !chores.has(task.parentTaskId) || task.delegation_details?.acceptance_criteria !== undefined;
   const specs = ['.state/specs', '.state/design']
     .filter((path) => existsSync(join(workspace, path)))
     .flatMap((path) => [...walk(workspace, { file: join(workspace, path), path })]);
   const planText = [
     overview.goal,
-    ...tasks.flatMap((task) => textsIn([task.description, task.delegation_details])),
+    ...tasks.flatMap((task) => stringsIn([task.description, task.delegation_details])),
     ...specs.map((path) => manifestText(workspace, path)),
   ].join('\n');
 
@@ -80,20 +83,22 @@ export async function auditFacts({ layout, workspace, config, overview }: Subjec
       const paths = output.includes('://') ? [] : outputPaths(layout.root, output);
       return paths.find(exists) ?? paths.at(-1) ?? [];
     });
-  const finished = tasks.filter(isDone).map((task): FinishedTask => {
-    const touched = [...new Set(landed.get(idKey(task.taskId)) ?? reported(task))];
-    return {
-      taskId: task.taskId,
-      description: [...new Set([task.description, task.delegation_details?.description])].join('\n').trim(),
-      criteria: toList(task.delegation_details?.acceptance_criteria),
-      files: touched,
-      gone: touched.filter((path) => !exists(path)),
-      has_tests: touched.some((path) => isTestFile(path, config) && exists(path)),
-    };
-  });
+  const finished = tasks
+    .filter((task) => isDone(task) && promises(task))
+    .map((task): FinishedTask => {
+      const touched = [...new Set(landed.get(idKey(task.taskId)) ?? reported(task))];
+      return {
+        taskId: task.taskId,
+        description: [...new Set([task.description, task.delegation_details?.description])].join('\n').trim(),
+        criteria: toList(task.delegation_details?.acceptance_criteria),
+        files: touched,
+        gone: touched.filter((path) => !exists(path)),
+        has_tests: touched.some((path) => isTestFile(path, config) && exists(path)),
+      };
+    });
 
   // Work that was done in place is committed by a person, with no word of its task.
-  const doneInPlace = new Set(finished.flatMap(({ taskId, files }) => (landed.has(idKey(taskId)) ? [] : files)));
+  const doneInPlace = new Set(tasks.filter(({ taskId }) => !landed.has(idKey(taskId))).flatMap(reported));
   const notes = history ? [] : ['There is no git history, so files older than the plan count as unplanned too.'];
   const manifests = files.filter((path) => isManifest(path) && !isTestFile(path, config));
   return {
@@ -155,8 +160,4 @@ async function unplannedDependencies(
 
 function originText({ id, subject, taskId }: PlanCommit): string {
   return taskId === undefined ? `commit ${id}, "${headline(subject, 80)}"` : `the task ${taskId}`;
-}
-
-function textsIn(value: unknown): string[] {
-  return typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(textsIn);
 }

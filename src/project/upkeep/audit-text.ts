@@ -35,6 +35,6 @@ function taskText({ taskId, description, criteria, files, gone, has_tests: hasTe
     ...criteria.map((criterion) => `Criterion: ${criterion}`),
     files.length > 0 ? `Files: ${someOf(files, MOST_FILES_A_TASK)}` : 'No file of it is on record.',
     ...(gone.length > 0 ? [`No longer there: ${someOf(gone, MOST_FILES_A_TASK)}`] : []),
-    ...(criteria.length > 0 && !hasTests ? ['None of its files is a test.'] : []),
+    ...(criteria.length > 0 && files.length > 0 && !hasTests ? ['None of its files is a test.'] : []),
   ].join('\n');
 }

@@ -1,4 +1,4 @@
-import { posix } from 'node:path';
+import { join, posix } from 'node:path';
 import { secretsIn } from '../../checks/secrets.ts';
 import type { Config } from '../../core/catalog.ts';
 import { LIMITS } from '../../core/limits.ts';
@@ -55,7 +55,7 @@ export async function findClutter(layout: Layout, workspace: string, config: Con
 }
 
 export function orderFor({ kind, path, what }: Removal): string {
-  if (kind === 'note') return `Move the agent's note ${path} into .state/knowledge`;
+  if (kind === 'note') return `Move ${path} into .state/knowledge`;
   return kind === 'file' ? `Remove the unused file ${path}` : `Remove ${what} from ${path}`;
 }
 
@@ -68,7 +68,7 @@ export async function noteToFile(root: string, path: string): Promise<{ text: st
   const size = sizeOf(root, path);
   if (size === undefined) return { obstacle: `${path} is no longer there.` };
   if (size > LIMITS.noteBytes) return { obstacle: `${path} is too long for a note, and stays.` };
-  const text = new TextDecoder().decode(readIfPresent(posix.join(root, path)));
+  const text = new TextDecoder().decode(readIfPresent(join(root, path)));
   if (/[\0\uFFFD]/.test(text)) return { obstacle: `${path} is not in UTF-8, and stays.` };
   return (await secretsIn(text)).length > 0 ? { obstacle: `${path} seems to hold a secret, and stays.` } : { text };
 }
@@ -88,7 +88,13 @@ async function noteRemovals(root: string, isSpared: (path: string) => boolean, n
     }
     const linkedFrom = spellings(path).flatMap((name) => places.get(name) ?? []);
     const sure = strayNote(path) === 'telltale' && linkedFrom.length === 0;
-    removals.push({ kind: 'note', path, what: path, evidence: alsoNamedIn(linkedFrom), sure });
+    removals.push({
+      kind: 'note',
+      path,
+      what: path,
+      evidence: ["It is named like an agent's working note.", ...alsoNamedIn(linkedFrom)],
+      sure,
+    });
   }
   return removals;
 }

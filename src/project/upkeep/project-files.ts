@@ -19,7 +19,7 @@ export async function projectFiles(folder: string): Promise<string[]> {
     .sort();
 }
 
-export function isState(path: string): boolean {
+function isState(path: string): boolean {
   return path === OVERVIEW_FILE || path.startsWith('.state/');
 }
 

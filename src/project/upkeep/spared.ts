@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { globMatcher } from '../../checks/globs.ts';
 import type { Config } from '../../core/catalog.ts';
+import { stringsIn } from '../../core/text.ts';
 import { manifestText } from '../project-commands.ts';
 import type { Suspect } from './dead-code.ts';
 
@@ -48,8 +49,4 @@ export function publicApi(folder: string, files: readonly string[]): (suspect: S
     suspect.path.endsWith('.py')
       ? isOfferedInPython(suspect)
       : !suspect.kind.endsWith('dependency') && isEntry(suspect.path);
-}
-
-function stringsIn(value: unknown): string[] {
-  return typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
 }
