@@ -4,6 +4,7 @@ import type { ContentBlock, ContentBlockParam, Tool, ToolUseBlock } from '@anthr
 import type { Attempt } from './attempt.ts';
 import { clip } from './clip.ts';
 import { NOTES, SYSTEM } from './prompts.ts';
+import type { ToolOutput } from './tools/tool.ts';
 import { summaryOf, type Work } from './work.ts';
 
 export interface Prompt {
@@ -59,8 +60,9 @@ export class Conversation {
     return { calls: kept.filter((block) => block.type === 'tool_use'), text };
   }
 
-  answer(call: { id: string }, { text, isError }: { text: string; isError?: boolean }): void {
-    this.add('user', [{ type: 'tool_result', tool_use_id: call.id, content: text, is_error: isError === true }]);
+  answer(call: { id: string }, { text, isError, image }: ToolOutput): void {
+    const content = image ? [{ type: 'text', text } as const, { type: 'image', source: image } as const] : text;
+    this.add('user', [{ type: 'tool_result', tool_use_id: call.id, content, is_error: isError === true }]);
   }
 
   tell(text: string): undefined {

@@ -93,6 +93,8 @@ export const DEFAULT_CONFIG: Config = {
   chores: {},
   tidy: { command: '', spare: [] },
   retro: { auto: false, hours: 48, attempts: 5 },
+  deploy: {},
+  design: {},
   autonomy: 'auto',
   budget_usd: 10,
   max_attempts: 30,

@@ -41,7 +41,9 @@ function describe(step: StepDefinition): string {
   const [kind] = kindsOf(step);
   const action = kind ? `${kind}: ${oneLine([step[kind]].flat().join(', '))}` : 'counts visits';
   const notes = [
+    step.phase && `begins the phase ${step.phase}`,
     step.tier,
+    step.leaf_minutes && `plans leaves of at most ${step.leaf_minutes} minutes`,
     step.read_only && 'read-only',
     step.max_visits && `at most ${step.max_visits === 1 ? 'once' : `${step.max_visits} times`}`,
     step.artifact && `keeps ${step.artifact}`,

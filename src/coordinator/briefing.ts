@@ -95,6 +95,8 @@ function latestResult({ results, layout }: RunContext, taskId: string): Result |
   const steps = readThread(layout, taskId).filter((entry) => entry.kind === 'result');
   if (!result || steps.length === 0) return result;
   const outputs = new Set([...steps.flatMap((entry) => entry.outputs ?? []), ...(result.output_references ?? [])]);
-  const summaries = new Set([steps.findLast((entry) => entry.wrote)?.text, result.summary].filter(Boolean));
+  const summaries = new Set(
+    [steps.findLast((entry) => entry.wrote && entry.mode)?.text, result.summary].filter(Boolean),
+  );
   return { ...result, summary: [...summaries].join('\n'), output_references: [...outputs] };
 }

@@ -55,6 +55,8 @@ function act(turn: Turn, taskId: string, question: Question, { choice, words }: 
     case 'step': {
       const step = currentStep(turn.state, taskIn(turn, taskId));
       if (!step) return makeDue(turn, taskId);
+      // A person has seen where it stands, so a long flow may go on.
+      update(turn, taskId, { started: undefined, rejected_plans: undefined });
       return goTo(turn, taskId, targetOf(step, choice), `You chose "${choice}".`);
     }
     case 'blocked':

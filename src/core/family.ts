@@ -2,8 +2,8 @@ import type { Task } from '../generated/formats.ts';
 import { FAIL, failureTarget, targetOf } from './flow.ts';
 import { childrenOf, descendantsOf, findLastTask, isReady } from './graph.ts';
 import { goTo, makeDue, NOWHERE, requestLanding } from './moves.ts';
+import { outlineOf } from './outline.ts';
 import { currentStep } from './position.ts';
-import { commandsOf } from './proposals.ts';
 import { ask, titleOf } from './questions.ts';
 import { isClosed, isFailed } from './statuses.ts';
 import { plural } from './text.ts';
@@ -23,9 +23,9 @@ export function adoptChildren(
   const added = children.filter((child) => !state.graph.tasks.has(child.taskId));
   if (added.length > 0) state.revision++;
   for (const child of added) state.graph.tasks.set(child.taskId, child);
-  for (const { taskId, description = '' } of added) {
+  for (const { taskId, description = '', parentTaskId } of added) {
     update(turn, taskId, { added: state.revision, origin: 'subtask' });
-    report(turn, { type: 'task_added', taskId, description, parentTaskId: parentId, by: 'coordinator' });
+    report(turn, { type: 'task_added', taskId, description, parentTaskId, by: 'coordinator' });
   }
   turn.reshaped = true;
   if (lands) return requestLanding(turn, parentId, { outcome });
@@ -38,7 +38,7 @@ export function dropUnstartedPlan(turn: Turn, parentId: string, keep: ReadonlySe
   const { outcome, stage, proposals = [] } = progressIn(turn, parentId);
   if (outcome === undefined || stage === 'children') return;
   for (const id of proposals) turn.effects.push({ type: 'closeQuestion', id, why: 'its plan was set aside' });
-  for (const { taskId, status, progress } of childrenOf(turn.state.graph, parentId)) {
+  for (const { taskId, status, progress } of descendantsOf(turn.state.graph, parentId)) {
     if (status !== 'Pending' || progress?.origin !== 'subtask' || keep.has(taskId)) continue;
     setStatus(turn, taskId, 'Cancelled', {}, { reason: 'Its plan was set aside.' });
   }
@@ -48,7 +48,7 @@ export function dropUnstartedPlan(turn: Turn, parentId: string, keep: ReadonlySe
 /** The parent's own change has landed. A plan made for a person's request is theirs to approve. */
 export function proposeChildren(turn: Turn, parentId: string): void {
   const parent = taskIn(turn, parentId);
-  const open = childrenOf(turn.state.graph, parentId).filter((child) => !isClosed(child));
+  const open = descendantsOf(turn.state.graph, parentId).filter((child) => !isClosed(child));
   const isPlan = parent.progress?.origin === 'request' && parent.progress.wrote !== true && !parent.progress.detour;
   const untrusted = isUntrusted(turn.state.graph, parent);
   const needsApproval = untrusted || (isPlan && !turn.state.settings.approvePlans);
@@ -62,7 +62,7 @@ export function proposeChildren(turn: Turn, parentId: string): void {
       { label: 'reject', description: 'Cancel the request and its tasks.' },
     ],
     free_text: true,
-    details: (untrusted ? [parent.description, ...open.map(describeWhole)] : open.map(describe)).join('\n'),
+    details: [...(untrusted ? [parent.description] : []), ...outlineOf(open, parentId, untrusted)].join('\n'),
   });
 }
 
@@ -134,22 +134,4 @@ function failStep(turn: Turn, parent: Task, reason: string): void {
   note(turn, parent.taskId, { kind: 'setback', text: reason });
   update(turn, parent.taskId, { outcome: undefined, researching: undefined });
   goTo(turn, parent.taskId, failureTarget(step), reason);
-}
-
-/** Shows every command that a model wrote, since approving the plan lets it run. */
-function describe(task: Task): string {
-  const { suggested_mode: mode, flow, tier } = task.delegation_details ?? {};
-  const how = [mode, typeof flow === 'object' ? 'its own flow' : flow, tier].filter(Boolean).join(', ');
-  return [
-    `${task.taskId}${how ? `  (${how})` : ''}`,
-    `  ${titleOf(task)}`,
-    ...(task.dependencies?.length ? [`  after ${task.dependencies.join(', ')}`] : []),
-    ...commandsOf(task.delegation_details).map((command) => `  runs: ${command}`),
-  ].join('\n');
-}
-
-/** Every word that would reach an agent. */
-function describeWhole(task: Task): string {
-  const words = JSON.stringify({ description: task.description, ...task.delegation_details }, null, 2);
-  return [describe(task), ...words.split('\n').slice(1, -1)].join('\n');
 }

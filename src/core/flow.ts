@@ -4,6 +4,7 @@ import type { Catalog } from './catalog.ts';
 export const END = 'end';
 export const FAIL = 'fail';
 export const OWN_MODE = '$suggested_mode';
+export const LAST_QUESTIONS = '$questions';
 
 /** A step whose targets are names in one flat table: `inner` within the step `outer` is `outer/inner`. */
 export interface Step extends Omit<StepDefinition, 'outcomes' | 'exhausted'> {

@@ -8,6 +8,9 @@ export const LIMITS = {
   nesting: 100,
   subtasks: 200,
   subtaskDepth: 4,
+  leafMinutes: 45,
+  /** The API takes 5 MB, after base64. */
+  imageBytes: 3 * MB,
   noteBytes: 100_000,
   questionBytes: 8000,
   briefBytes: 50_000,

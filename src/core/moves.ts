@@ -1,5 +1,5 @@
-import type { Detour } from '../generated/formats.ts';
-import { END, FAIL, type Step } from './flow.ts';
+import type { Detour, Result } from '../generated/formats.ts';
+import { END, FAIL, LAST_QUESTIONS, type Step } from './flow.ts';
 import { failureText } from './last-failure.ts';
 import { activeFlow, detourFlow, positionOf } from './position.ts';
 import { ask, askForHelp } from './questions.ts';
@@ -7,9 +7,14 @@ import { freshId } from './state.ts';
 import { headline } from './text.ts';
 import { note, type ProgressPatch, progressIn, setStatus, type Turn, taskIn, update } from './turn.ts';
 
+type Said = Pick<Result, 'summary' | 'questions'>;
+
+const MOST_DETAILS = 8000;
+
 /** Clears a task's place in its flow. */
 export const NOWHERE: ProgressPatch = {
   step: undefined,
+  phase: undefined,
   stage: undefined,
   outcome: undefined,
   detour: undefined,
@@ -45,8 +50,17 @@ export function enterFlow(turn: Turn, taskId: string): void {
   else goTo(turn, taskId, flow.start);
 }
 
-/** Follows the flow to the next step that does something, counting visits. `why` explains a `fail` on the way. */
-export function goTo(turn: Turn, taskId: string, target: string, why = 'Its flow ended in failure.'): void {
+/**
+ * Follows the flow to the next step that does something, counting visits. `why` explains a `fail` on the way, and
+ * `said` is what a person who is asked next needs to see.
+ */
+export function goTo(
+  turn: Turn,
+  taskId: string,
+  target: string,
+  why = 'Its flow ended in failure.',
+  said: Said = {},
+): void {
   const flow = activeFlow(turn.state, taskIn(turn, taskId));
   if (typeof flow === 'string') return giveUp(turn, taskId, 'Error', flow);
   let [name, reason] = [target, why];
@@ -56,7 +70,7 @@ export function goTo(turn: Turn, taskId: string, target: string, why = 'Its flow
     if (!visit(turn, taskId, step)) {
       [name, reason] = [step.exhausted, `The step "${step.name}" has had all of its ${step.max_visits} visits.`];
     } else if (step.mode ?? step.run ?? step.checks ?? step.ask ?? step.parallel) {
-      return arrive(turn, taskId, step);
+      return arrive(turn, taskId, step, said);
     } else name = step.next ?? step.exits.end;
   }
   const { detour } = progressIn(turn, taskId);
@@ -119,21 +133,24 @@ function visit(turn: Turn, taskId: string, step: Step): boolean {
     if (count > step.max_visits) return false;
     visits = { ...visits, [position]: count };
   }
+  if (step.phase !== undefined) update(turn, taskId, { phase: step.phase });
   update(turn, taskId, { visits: step.flow === undefined ? visits : without(visits, `${position}/`) });
   return true;
 }
 
-function arrive(turn: Turn, taskId: string, step: Step): void {
+function arrive(turn: Turn, taskId: string, step: Step, { summary = '', questions = [] }: Said): void {
   const { detour } = progressIn(turn, taskId);
   update(turn, taskId, detour ? { detour: { ...detour, step: step.name } } : { step: step.name, branches: undefined });
   if (step.ask === undefined) return makeDue(turn, taskId, { interrupted: undefined });
   const labels = step.outcomes.size > 0 ? [...step.outcomes.keys()] : ['continue'];
+  const shown = summary.length > MOST_DETAILS ? `${summary.slice(0, MOST_DETAILS).toWellFormed()}…` : summary;
   ask(turn, taskId, {
     kind: 'step',
-    question: step.ask,
+    question: step.ask === LAST_QUESTIONS ? questions.join('\n').trim() || 'Is there anything to add?' : step.ask,
     options: labels.map((label) => ({ label })),
     free_text: step.next !== undefined,
-    details: [findingsOf(turn, taskId), failureText(turn, taskId)].filter(Boolean).join('\n\n') || undefined,
+    details:
+      [shown.trim(), findingsOf(turn, taskId), failureText(turn, taskId)].filter(Boolean).join('\n\n') || undefined,
   });
 }
 
@@ -146,8 +163,13 @@ function endDetour(turn: Turn, taskId: string, detour: Detour, failure: string |
 }
 
 function findingsOf(turn: Turn, taskId: string): string | undefined {
-  const findings = progressIn(turn, taskId).findings ?? [];
-  return findings.map(({ severity, detail }) => `- ${severity}: ${detail}`).join('\n') || undefined;
+  const { findings = [], phase } = progressIn(turn, taskId);
+  return (
+    findings
+      .filter((finding) => finding.phase === phase)
+      .map(({ severity, detail }) => `- ${severity}: ${detail}`)
+      .join('\n') || undefined
+  );
 }
 
 function without(visits: Record<string, number> | undefined, prefix: string): Record<string, number> | undefined {

@@ -6,6 +6,7 @@ import { adoptChildren, awaitResearch, dropUnstartedPlan } from './family.ts';
 import { matchOutcome, type Step, targetOf } from './flow.ts';
 import { climb, type Failure } from './ladder.ts';
 import { forgetFailure } from './last-failure.ts';
+import { leafErrorsAt } from './leaves.ts';
 import { giveUp, goTo, makeDue, requestLanding } from './moves.ts';
 import { askProposals, proposalErrors } from './proposals.ts';
 import { fateOfSubtasks, recordSubtasks, withoutSubtasks } from './subtask-fate.ts';
@@ -43,6 +44,8 @@ export function takeResult(turn: Turn, taskId: string, result: Result, { step, w
   }
   const plan = planned.length > 0 ? planSubtasks(turn.state, taskIn(turn, taskId), planned) : undefined;
   if (plan && !plan.ok) return rejectPlan(turn, taskId, plan.errors);
+  const tooBig = step && fate !== 'record' ? leafErrorsAt(step, judged.outcome, planned) : [];
+  if (tooBig.length > 0) return rejectPlan(turn, taskId, tooBig);
   const errors = proposalErrors(turn.state, taskIn(turn, taskId), proposals);
   if (errors.length > 0) return rejectPlan(turn, taskId, errors);
 
@@ -61,6 +64,7 @@ export function takeResult(turn: Turn, taskId: string, result: Result, { step, w
       taskId,
       targetOf(step, judged.outcome),
       result.summary || `The step "${step.name}" ended in ${judged.outcome}.`,
+      result,
     );
   else requestLanding(turn, taskId);
 }
@@ -114,10 +118,15 @@ export function remember(
     findings: result.findings,
     questions: result.questions,
   });
-  const { findings = [], assumptions = [] } = progressIn(turn, taskId);
+  const { findings = [], assumptions = [], phase } = progressIn(turn, taskId);
   const step = source.step === undefined || source.mode === undefined ? source.step : `${source.step} (${source.mode})`;
   const found = (result.findings ?? []).map(
-    ({ severity, detail }): Finding => ({ severity, detail: headline(detail, 500), ...(step && { step }) }),
+    ({ severity, detail }): Finding => ({
+      severity,
+      detail: headline(detail, 500),
+      ...(step && { step }),
+      ...(phase && { phase }),
+    }),
   );
   const standing = findings.filter(
     (old) => (old.step !== step || old.severity === 'minor') && !found.some(({ detail }) => detail === old.detail),

@@ -1,7 +1,7 @@
 import type { Delegation, PlannedSubtask, Task } from '../generated/formats.ts';
 import { delegationFlaws } from './delegation-flaws.ts';
 import { digestOf } from './digest.ts';
-import { ancestorsOf, childrenOf } from './graph.ts';
+import { ancestorsOf, descendantsOf } from './graph.ts';
 import { graphFlaws } from './graph-flaws.ts';
 import { idKey, makeId, nextNumber, numberOf } from './ids.ts';
 import { LIMITS } from './limits.ts';
@@ -31,9 +31,13 @@ export function planSubtasks(
   const errors: string[] = [];
   const resolve = resolver(state, planned, ids, errors);
 
+  const holders = holdersOf(planned, ancestry, errors);
+
   const children = planned.map((subtask, index): Task => {
     const { description, dependencies = [], priority } = subtask;
-    const details = detailsOf(subtask);
+    const above = holders[index] ?? [];
+    const line = [...above.map((holder) => ids[holder]), ...ancestry];
+    const details = detailsOf(subtask, planned);
     for (const flaw of delegationFlaws(details, state.settings.catalog))
       errors.push(`${nameOf(index)}: ${worded(flaw)}`);
     const resolved = dependencies.flatMap((dependency) => resolve(dependency, nameOf(index)) ?? []);
@@ -41,9 +45,9 @@ export function planSubtasks(
       taskId: ids[index] ?? '',
       description,
       status: 'Pending',
-      dependencies: [...new Set(resolved)].filter((id) => !ancestry.includes(id)),
-      priority: priority ?? parent?.priority,
-      parentTaskId: parent?.taskId,
+      dependencies: [...new Set(resolved)].filter((id) => !line.includes(id)),
+      priority: priority ?? above.flatMap((holder) => planned[holder]?.priority ?? [])[0] ?? parent?.priority,
+      parentTaskId: line[0],
       delegation_details: details,
     });
   });
@@ -55,6 +59,28 @@ export function planSubtasks(
   const asPlanned = (text: string): string => ids.reduce((said, id, index) => said.replaceAll(id, nameOf(index)), text);
   const cycles = graphFlaws([...tasks.values()], state.archived).map((flaw) => asPlanned(worded(flaw)));
   return cycles.length > 0 ? { ok: false, errors: cycles } : { ok: true, children };
+}
+
+/** Whether other subtasks of the same plan are parts of it. */
+export function hasParts({ taskId }: PlannedSubtask, planned: readonly PlannedSubtask[]): boolean {
+  return taskId !== undefined && planned.some(({ parentTaskId = '' }) => idKey(parentTaskId) === idKey(taskId));
+}
+
+/** For each subtask, the places of those that it is a part of, nearest first. A loop is left for the graph to report. */
+function holdersOf(planned: readonly PlannedSubtask[], ancestry: readonly string[], errors: string[]): number[][] {
+  const nearest = planned.map(({ taskId, parentTaskId: named }, index) => {
+    if (named === undefined || ancestry.some((id) => idKey(id) === idKey(named))) return -1;
+    const place = planned.findIndex((other) => idKey(other.taskId ?? '') === idKey(named));
+    const message = `${taskId ?? `planned_subtasks[${index}]`} has the parent "${named}", which is not one of these subtasks.`;
+    const others = planned.flatMap((other) => other.taskId ?? []);
+    if (place < 0) errors.push(worded({ message, remedy: didYouMean(named, others) }));
+    return place;
+  });
+  return nearest.map((first) => {
+    const above: number[] = [];
+    for (let place = first; place >= 0 && !above.includes(place); place = nearest[place] ?? -1) above.push(place);
+    return above;
+  });
 }
 
 function assignIds(state: Surroundings, parent: Task | undefined, planned: readonly PlannedSubtask[]): string[] {
@@ -74,7 +100,7 @@ function assignIds(state: Surroundings, parent: Task | undefined, planned: reado
 
 /** A plan that was never let go is kept only if it comes again unchanged. Nobody's edits to it are overwritten. */
 function reusableChildren(state: Surroundings, parent: Task, planned: readonly PlannedSubtask[]): Task[] {
-  const children = childrenOf(state.graph, parent.taskId).filter((child) => child.status !== 'Cancelled');
+  const children = descendantsOf(state.graph, parent.taskId).filter((child) => child.status !== 'Cancelled');
   if (parent.progress?.outcome === undefined) return children;
   const unstarted = children.filter((child) => child.status === 'Pending');
   const before = unstarted.map((child) => [
@@ -82,13 +108,23 @@ function reusableChildren(state: Surroundings, parent: Task, planned: readonly P
     child.delegation_details,
     child.dependencies?.length ?? 0,
   ]);
-  const now = planned.map((subtask) => [subtask.description, detailsOf(subtask), subtask.dependencies?.length ?? 0]);
-  return digestOf(before) === digestOf(now) ? children : children.filter((child) => child.status !== 'Pending');
+  const now = planned.map((subtask) => [
+    subtask.description,
+    detailsOf(subtask, planned),
+    subtask.dependencies?.length ?? 0,
+  ]);
+  return digestOf(before.map(digestOf).sort()) === digestOf(now.map(digestOf).sort())
+    ? children
+    : children.filter((child) => child.status !== 'Pending');
 }
 
-function detailsOf(subtask: PlannedSubtask): Delegation {
-  const { taskId, description, dependencies, priority, delegation_details, ...rest } = subtask;
-  return { ...rest, ...delegation_details };
+/** One with parts is only their sum, so nobody is named to do it over again. */
+export function detailsOf(subtask: PlannedSubtask, planned: readonly PlannedSubtask[]): Delegation {
+  const { taskId, parentTaskId, description, dependencies, priority, delegation_details, ...rest } = subtask;
+  const details = { ...rest, ...delegation_details };
+  return hasParts(subtask, planned)
+    ? withoutUndefined({ ...details, suggested_mode: undefined, flow: undefined })
+    : details;
 }
 
 /** A dependency names a sibling by its temporary id, or a task of the plan by its id or its number alone. */

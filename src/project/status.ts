@@ -1,4 +1,5 @@
 import { buildGraph, readyTasks } from '../core/graph.ts';
+import { phaseOf } from '../core/phase.ts';
 import type { Problem } from '../core/problem.ts';
 import type { Spend } from '../core/run-event.ts';
 import { notionalSum } from '../core/spend.ts';
@@ -19,6 +20,9 @@ export interface TaskLine {
   /** For an unfinished task: why it stands where it does, and what a person can do. */
   reason?: string;
   remedy?: string;
+  /** Where its flow has phases: the one that it is in, and what must happen before it may leave that. */
+  phase?: string;
+  gate_lacks?: string[];
   /** Why the checks could not prove a finished task. */
   unproven?: string;
   /** A finished coding task changed no file. */
@@ -69,6 +73,7 @@ export function statusOf({ overview, archived, warnings }: PlanView, graph = bui
       mode: task.delegation_details?.suggested_mode,
       reason: standing?.reason,
       remedy: standing?.remedy,
+      ...(standing && phaseOf(graph, task)),
       unproven: standing ? undefined : progress?.unproven,
       no_changes: standing ? undefined : progress?.no_changes,
       cost_usd: progress?.cost_usd,

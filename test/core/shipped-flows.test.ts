@@ -49,8 +49,11 @@ function walk(name, taken, roll) {
   while (!done) {
     assert.equal(world.task('t').progress.step, step.name);
     const ways = waysOut(step);
-    const label = ways[roll() % ways.length];
-    if (step.ask) world.answer('t', label ?? 'continue');
+    // In a long flow, few walks would get far if they kept giving up where an earlier one has.
+    const onward = ways.filter((way) => step.outcomes?.[way] !== 'fail' || !taken.has(edgeName(name, step.name, way)));
+    const label = onward[roll() % onward.length];
+    if (step.leaf_minutes && label === ways[0]) planAndFinishOneLeaf(world, label);
+    else if (step.ask) world.answer('t', label ?? 'continue');
     else if (step.checks) world.end(world.running[0], label ?? 'pass');
     else {
       assert.equal(world.running.length, step.parallel?.length ?? 1);
@@ -59,8 +62,15 @@ function walk(name, taken, roll) {
     }
     ({ value: step, done } = expected.next(label));
   }
-  assert.equal(world.landings.length, step === 'end' ? 1 : 0);
+  assert.equal(world.landings.filter(({ taskId, final }) => taskId === 't' && final).length, step === 'end' ? 1 : 0);
   assert.match(world.run().task('t').status, step === 'end' ? /^(Done|Validated)$/ : /^Failed$/);
+}
+
+function planAndFinishOneLeaf(world, outcome) {
+  const description = `Part ${world.tasks.length}`;
+  const leaf = { description, deliverable: 'A part', acceptance_criteria: 'It exists', estimated_minutes: 5 };
+  world.end(world.running[0], { outcome, planned_subtasks: [leaf] });
+  world.run(() => world.task('t').progress.outcome === undefined);
 }
 
 for (const name of shipped.flows.keys()) {

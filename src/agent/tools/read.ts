@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { shorten } from '../clip.ts';
 import { locate, type Place } from './access.ts';
+import { imageAt } from './image.ts';
 import { defineTool, OUTPUT_CHARACTERS } from './tool.ts';
 
 const LARGEST_FILE_MB = 20;
@@ -9,7 +10,8 @@ const ROOM_FOR_NOTE = 200;
 
 export const read = defineTool<{ path: string; offset?: number; limit?: number }>({
   name: 'read',
-  description: 'Reads a text file. Each line comes after its number and a tab. A long file comes in parts.',
+  description:
+    'Reads a text file. Each line comes after its number and a tab. A long file comes in parts. Also shows a PNG, JPEG, GIF or WebP image.',
   properties: {
     path: { type: 'string', minLength: 1 },
     offset: { type: 'integer', minimum: 1, description: 'The first line to read.' },
@@ -17,7 +19,10 @@ export const read = defineTool<{ path: string; offset?: number; limit?: number }
   },
   required: ['path'],
   run({ path, offset = 1, limit = Infinity }, attempt) {
-    const content = attempt.mask(readTextFile(locate(path, attempt)).toString());
+    const place = locate(path, attempt);
+    const image = imageAt(place);
+    if (image) return { text: `${path} is this image.`, image };
+    const content = attempt.mask(readTextFile(place).toString());
     if (content === '') return { text: `${path} is empty.` };
     const lines = content.replace(/\r?\n$/, '').split(/\r?\n/);
     if (offset > lines.length) throw new Error(`${path} has only ${lines.length} lines.`);

@@ -1,10 +1,12 @@
-import type { Tool as Definition } from '@anthropic-ai/sdk/resources/messages';
+import type { Base64ImageSource, Tool as Definition } from '@anthropic-ai/sdk/resources/messages';
 import { Ajv, type ErrorObject, type SchemaObject } from 'ajv';
 import type { Attempt, Report } from '../attempt.ts';
 
 export interface ToolOutput {
   text: string;
   isError?: boolean;
+  /** Shown to the model after the text. */
+  image?: Base64ImageSource;
   /** The file that the call changed. */
   changed?: string;
   /** The result, if the call ends the attempt. */

@@ -31,9 +31,7 @@ export function addEverydayCommands(program: Command): void {
     .option('--branch <name>', 'switch to this new branch first')
     .option('--mode <mode>', 'give the request to this mode, with no triage')
     .option('--flow <flow>', 'give the request to this flow, with no triage')
-    .option('--budget <usd>', 'pause once this run has spent so much (default: 10)', (value) =>
-      Number(value.replace('$', '') || Number.NaN),
-    )
+    .option('--budget <usd>', 'pause once this run has spent so much (default: 10)', dollarsIn)
     .option('-y, --yes', 'approve the plan without asking')
     .option('--hold-plans', 'do not approve the plans that were saved earlier')
     .option('--dry-run', 'print what would run; spend and change nothing')
@@ -53,6 +51,28 @@ export function addEverydayCommands(program: Command): void {
       if (routeByRule(request) === 'status' && !flags.mode && !flags.flow) return showStatus(call, {});
       const { runCommand } = await import('../run-command.ts');
       process.exitCode = await runCommand(call, request, flags);
+    });
+
+  program
+    .command('plan')
+    .description('turn an idea or a document into a spec and a plan, for you to approve')
+    .argument('[idea...]', 'your own words, or a file such as prd.md; with neither, the planning under way goes on')
+    .option('--flow <flow>', 'lifecycle takes it on through build, review and deploy (default: plan)')
+    .option('--in-place', 'work in the project folder, and commit nothing')
+    .option('--budget <usd>', 'pause once this run has spent so much (default: 10)', dollarsIn)
+    .option('-y, --yes', 'approve the plan without asking, and carry it out')
+    .option('--dry-run', 'print what would run; spend and change nothing')
+    .addHelpText(
+      'after',
+      examples(
+        'taskbus plan "a site for sharing recipes"',
+        'taskbus plan prd.md',
+        'taskbus plan prd.md --flow lifecycle',
+      ),
+    )
+    .action(async (words: string[], flags: RunFlags, command: Command) => {
+      const { planCommand } = await import('../planning-command.ts');
+      process.exitCode = await planCommand(callOf(command), words.join(' '), flags);
     });
 
   program
@@ -141,6 +161,10 @@ export function addEverydayCommands(program: Command): void {
       if (flags.ui) return (await import('../demo-ui-command.ts')).demoUiCommand(callOf(command), flags);
       process.exitCode = await (await import('../demo-command.ts')).demoCommand(callOf(command));
     });
+}
+
+function dollarsIn(value: string): number {
+  return Number(value.replace('$', '') || Number.NaN);
 }
 
 async function showStatus(call: Call, { all = false }: { all?: boolean }): Promise<void> {

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { plural, someOf } from '../../core/text.ts';
 import type { AddOptions } from '../../project/add.ts';
+import type { SplitOptions } from '../../project/split.ts';
 import { type Call, callOf, collect, examples } from '../command.ts';
 import { statusLabel } from '../output.ts';
 
@@ -26,6 +27,21 @@ export function addPlanCommands(program: Command): void {
       const { add } = await import('../../project/add.ts');
       await call.show(await add(call.project(), words.join(' '), flags), ({ taskId }) => `Added ${taskId}`);
     });
+
+  program
+    .command('split')
+    .description('have the planner cut a task into subtasks')
+    .argument('<id>')
+    .argument('[advice...]', 'how to cut it, in your own words')
+    .option('--minutes <n>', 'the longest estimate of a part (default: 45)', Number)
+    .option('--dry-run', 'ask the planner, and only print its parts')
+    .addHelpText(
+      'after',
+      examples('taskbus split 020', 'taskbus split 020 "the API first, then the page" --minutes 20'),
+    )
+    .action(async (id: string, words: string[], flags: SplitOptions, command: Command) =>
+      (await import('../planning-command.ts')).splitCommand(callOf(command), id, { ...flags, advice: words.join(' ') }),
+    );
 
   program
     .command('set')

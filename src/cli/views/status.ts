@@ -7,6 +7,7 @@ import { paint, problemLines, statusLabel } from '../output.ts';
 import { countsText } from './summary.ts';
 
 const MOST_ROWS = 40;
+const MOST_LACKS = 6;
 const ORDER: readonly TaskStatus[] = [
   'Blocked',
   'Failed',
@@ -55,12 +56,21 @@ export function statusText(
 }
 
 function rows(
-  { taskId, status, description, priority, reason, remedy, unproven, no_changes: unchanged }: TaskLine,
+  { taskId, status, description, priority, reason, remedy, unproven, no_changes: unchanged, ...gate }: TaskLine,
   idWidth: number,
 ): string[] {
   const why = unproven
     ? paint.yellow(`unproven: ${unproven}`)
     : reason !== undefined && reason !== 'Ready.' && paint.dim(headline(reason));
   const line = `${statusLabel(status, 11)}  ${taskId.padEnd(idWidth)}  ${priority === 'P3' ? '' : `${priority} `}${headline(description, 70)}${unchanged ? paint.dim('  (no changes)') : ''}`;
-  return [line, ...(why ? [`    ${why}${remedy ? paint.cyan(` → ${remedy}`) : ''}`] : [])];
+  return [line, ...(why ? [`    ${why}${remedy ? paint.cyan(` → ${remedy}`) : ''}`] : []), ...gateRows(gate)];
+}
+
+function gateRows({ phase, gate_lacks: lacks = [] }: Pick<TaskLine, 'phase' | 'gate_lacks'>): string[] {
+  if (phase === undefined) return [];
+  const more = lacks.length > MOST_LACKS ? [`and ${lacks.length - MOST_LACKS} more`] : [];
+  return [
+    `    Phase: ${paint.bold(phase)}. Its gate lacks:`,
+    ...[...lacks.slice(0, MOST_LACKS), ...more].map((lack) => `      - ${headline(lack)}`),
+  ];
 }

@@ -15,7 +15,10 @@ const STEPS: Record<string, () => Promise<BuiltInStep>> = {
   'tidy-note': async () => (await import('./tidy.ts')).fileNote,
   'retro-look': async () => (await import('./retro.ts')).look,
   'retro-propose': async () => (await import('./retro.ts')).propose,
-  // One line a step: name: async () => (await import('./file.ts')).step,
+  gate: async () => (await import('./gates.ts')).gate,
+  deploy: async () => (await import('./deploy.ts')).deploy,
+  design: async () => (await import('./design.ts')).design,
+  screenshots: async () => (await import('./screenshots.ts')).screenshots,
 };
 
 /** Runs a step as the attempt that the environment describes, and writes its result. */

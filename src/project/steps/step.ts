@@ -1,4 +1,5 @@
 import type { Catalog } from '../../core/catalog.ts';
+import { refusal } from '../../core/problem.ts';
 import type { Overview, Result, Task } from '../../generated/formats.ts';
 import type { Layout } from '../../store/layout.ts';
 
@@ -20,3 +21,13 @@ export type StepResult = Omit<Result, 'taskId' | 'status'> & { outcome: string; 
 
 /** A step that throws writes no result, and so has the outcome `fail`. */
 export type BuiltInStep = (call: StepCall) => StepResult | Promise<StepResult>;
+
+/** A step whose first argument says which of these it is. */
+export function byFirstWord(steps: Record<string, BuiltInStep>): BuiltInStep {
+  return (call) => {
+    const [word = '', ...args] = call.args;
+    const step = Object.hasOwn(steps, word) ? steps[word] : undefined;
+    if (!step) throw refusal(`This step does not take "${word}".`, `It takes: ${Object.keys(steps).join(', ')}.`);
+    return step({ ...call, args });
+  };
+}

@@ -1,0 +1,38 @@
+import type { Task } from '../generated/formats.ts';
+import { commandsOf } from './proposals.ts';
+import { titleOf } from './questions.ts';
+
+/** New subtasks as a tree, for a person. Shows every command that a model wrote, since accepting them lets it run. */
+export function outlineOf(tasks: readonly Task[], rootId: string, inFull = false): string[] {
+  const listed = new Set(tasks.map(({ taskId }) => taskId));
+  const holderOf = ({ parentTaskId = rootId }: Task): string => (listed.has(parentTaskId) ? parentTaskId : rootId);
+  const under = (parentId: string): string[] =>
+    tasks
+      .filter((task) => holderOf(task) === parentId)
+      .flatMap((task) => [
+        ...describe(task),
+        ...(inFull ? wordsOf(task) : []),
+        ...under(task.taskId).map((line) => `  ${line}`),
+      ]);
+  return under(rootId);
+}
+
+function describe(task: Task): string[] {
+  const { suggested_mode: mode, flow, tier, estimated_minutes: minutes } = task.delegation_details ?? {};
+  const how = [mode, typeof flow === 'object' ? 'its own flow' : flow, tier, minutes && `${minutes} min`]
+    .filter(Boolean)
+    .join(', ');
+  return [
+    `${task.taskId}${how ? `  (${how})` : ''}`,
+    `  ${titleOf(task)}`,
+    ...(task.dependencies?.length ? [`  after ${task.dependencies.join(', ')}`] : []),
+    ...commandsOf(task.delegation_details).map((command) => `  runs: ${command}`),
+  ];
+}
+
+/** Every word that would reach an agent. */
+function wordsOf({ description, delegation_details: details }: Task): string[] {
+  return JSON.stringify({ description, ...details }, null, 2)
+    .split('\n')
+    .slice(1, -1);
+}

@@ -1,0 +1,42 @@
+const HEADING = /^(#{1,6})[ \t]+(.*)$/;
+const REQUIREMENT = /^[\s>|#*_+-]*(?:\d+[.)]\s+)?[*_`[]*(R\d+)\b/gm;
+
+/** What stands under the first heading that has the word, down to the next of its level. Empty if there is none. */
+export function sectionOf(markdown: string, word: string): string {
+  // A comment in a code block looks like a heading.
+  let isCode = false;
+  const lines = markdown.split(/\r?\n/).map((text) => {
+    if (/^\s*(```|~~~)/.test(text)) isCode = !isCode;
+    const [, marks = '', title = ''] = (!isCode && HEADING.exec(text)) || [];
+    return { text, level: marks.length, title: title.toLowerCase().replace(/^[^a-z]+/, '') };
+  });
+  const exact = lines.findIndex(({ title }) => title.replace(/[^a-z]+$/, '') === word);
+  const start = exact >= 0 ? exact : lines.findIndex(({ title }) => title.includes(word));
+  const depth = lines[start]?.level;
+  if (depth === undefined) return '';
+  const end = lines.findIndex(({ level }, place) => place > start && level > 0 && level <= depth);
+  const body = lines.slice(start + 1, end < 0 ? undefined : end);
+  return body
+    .map(({ text }) => text)
+    .join('\n')
+    .trim();
+}
+
+/** The numbers that begin a line of the spec's requirements, such as R1. */
+export function requirementsIn(spec: string): string[] {
+  return [...new Set([...sectionOf(spec, 'requirements').matchAll(REQUIREMENT)].flatMap(([, id]) => id ?? []))];
+}
+
+/** Those of the requirements that the text does not name, alone or in a range such as R2-R5. */
+export function unnamedIn(text: string, requirements: readonly string[]): string[] {
+  const ranges = [...text.matchAll(/\bR(\d+)(?:\s*(?:[-–]|to)\s*R(\d+))?\b/g)];
+  const isNamed = (number: number): boolean =>
+    ranges.some(([, from, to = from]) => Number(from) <= number && number <= Number(to));
+  return requirements.filter((id) => !isNamed(Number(id.slice(1))));
+}
+
+/** How many things a section lists, as items, rows of a table or headings. */
+export function itemsIn(section: string): number {
+  const count = (pattern: RegExp): number => section.match(pattern)?.length ?? 0;
+  return Math.max(count(/^(?:[-*+]|\d+[.)])\s+\S/gm), count(/^#+\s/gm), count(/^\|/gm) - 2);
+}
