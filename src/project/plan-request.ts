@@ -47,7 +47,10 @@ function fromDocument(layout: Layout, path: string, file: string): Planning {
   const split = splitFrontMatter(text);
   const body = split === 'unclosed' ? text : split.body;
   const title = headline(body.replace(/^\s*#+\s*/, '')) || basename(file);
-  if (Buffer.byteLength(text) <= MOST_QUOTED_BYTES) return { request: `${title}\n\n${text}` };
+  // A task is shown by its first line.
+  const bare = text.replace(/^#+\s*/, '');
+  const quoted = headline(bare) === title ? bare : `${title}\n\n${text}`;
+  if (Buffer.byteLength(text) <= MOST_QUOTED_BYTES) return { request: quoted };
   // A worktree has neither uncommitted files nor those outside the project, but it is given the artifacts.
   const copy = `.state/specs/request-${digestOf(text).slice(0, 8)}${extname(file).toLowerCase()}`;
   return {

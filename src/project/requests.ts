@@ -3,6 +3,7 @@ import { type Triage, triage } from '../coordinator/triage.ts';
 import { findMode } from '../core/catalog.ts';
 import { digestOf } from '../core/digest.ts';
 import { isClosed, isFailed } from '../core/statuses.ts';
+import { headline } from '../core/text.ts';
 import type { Delegation, Question, Task } from '../generated/formats.ts';
 import { readPlan } from '../store/plan-file.ts';
 import { editPlan } from '../store/plan-writes.ts';
@@ -58,7 +59,13 @@ export async function submit(
   if (!submission.forLater)
     requireRunners(catalog, [{ taskId: 'the request', status: 'Pending', delegation_details: details }]);
   const { value: task, notes } = await editPlan(layout, (view) =>
-    appendTask(view, { type, title: triaged.title ?? request, description: request, details, origin: 'request' }),
+    appendTask(view, {
+      type,
+      title: triaged.title ?? headline(request),
+      description: request,
+      details,
+      origin: 'request',
+    }),
   );
   triaged.settle();
   for (const note of notes) context.notice(note);

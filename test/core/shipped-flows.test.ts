@@ -51,7 +51,9 @@ function walk(name, taken, roll) {
     const ways = waysOut(step);
     // In a long flow, few walks would get far if they kept giving up where an earlier one has.
     const onward = ways.filter((way) => step.outcomes?.[way] !== 'fail' || !taken.has(edgeName(name, step.name, way)));
-    const label = onward[roll() % onward.length];
+    const untried = onward.filter((way) => !taken.has(edgeName(name, step.name, way)));
+    const from = untried.length > 0 && !step.name.includes('/') ? untried : onward;
+    const label = from[roll() % from.length];
     if (step.leaf_minutes && label === ways[0]) planAndFinishOneLeaf(world, label);
     else if (step.ask) world.answer('t', label ?? 'continue');
     else if (step.checks) world.end(world.running[0], label ?? 'pass');

@@ -19,7 +19,7 @@ const FRAME = [
 const PARTS = [leaf('form', { ...inStory, verify: 'true' }), leaf('list', inStory)];
 const scripted =
   (replies) =>
-  ({ step }) => ({ result: replies[step]?.shift() });
+  ({ step }) => ({ result: replies[step]?.shift() ?? {} });
 
 test('an idea leads through an interview to a spec and a plan, and an oversized leaf is split again', async (t) => {
   const agent = scripted({
