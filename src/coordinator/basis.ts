@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { basisOf, definitionOf } from '../core/basis.ts';
 import { LIMITS } from '../core/limits.ts';
@@ -18,10 +18,13 @@ export function keepBasis(
   task: Task,
   brief: string,
   folder: string,
+  written: readonly string[],
 ): Record<string, string> | undefined {
   const texts: KeptText[] = [{ digest: basisOf(task), text: JSON.stringify(definitionOf(task)) }];
   const specs: Record<string, string> = {};
   for (const path of new Set(brief.match(SPEC_PATH))) {
+    // The task's own spec differs from the one in the person's folder until it lands, and that is no edit of theirs.
+    if (written.includes(path) || !existsSync(join(layout.root, path))) continue;
     const stats = path.includes('/../') ? undefined : statSync(join(folder, path), { throwIfNoEntry: false });
     const text =
       stats?.isFile() && stats.size <= LIMITS.fileBytes ? readIfPresent(join(folder, path))?.toString() : undefined;

@@ -48,6 +48,7 @@ export async function briefAttempt(
   if (work.kind !== 'mode' || !mode) throw new Error(`The step "${order.step}" has no mode to brief.`);
   const { task } = situation;
   const mayHaveChange = repository && !task.progress?.in_place && order.number > 1;
+  const thread = readThread(layout, task.taskId);
   const brief = writeBrief({
     ...situation,
     catalog,
@@ -57,7 +58,7 @@ export async function briefAttempt(
     folder,
     inPlace,
     conflicts: writesProject(work.edit) ? conflicts : [],
-    thread: readThread(layout, task.taskId),
+    thread,
     diff: mayHaveChange ? await taskDiff(repository, task).catch(() => undefined) : undefined,
     resultPath,
     notes: await notesFor(context, mode, task),
@@ -65,7 +66,8 @@ export async function briefAttempt(
     reportsBy,
   });
   writeScratch(attemptFiles(layout, order.id).brief, brief);
-  placement.specs = keepBasis(layout, task, brief, folder);
+  const written = thread.flatMap(({ outputs }) => outputs ?? []);
+  placement.specs = keepBasis(layout, task, brief, folder, written);
 }
 
 /** A project with no notes does not even load the search. */

@@ -114,6 +114,24 @@ test('under --watch an edit becomes a question, and accepting restarts running w
   assert.match(project.attempts.all[2].brief, /-Do base\n\+Do base, with a cache/);
 });
 
+test('a spec that an earlier step of the task wrote, and that has not landed, is no edit', async (t) => {
+  const steps = { design: { mode: 'solution-architect', next: 'build' }, build: { mode: 'coder-monk' } };
+  const [reported, unreported] = ['.state/specs/old.md', '.state/design/new.md'];
+  const designed = {
+    files: { [reported]: 'Export CSV', [unreported]: 'Stream it' },
+    result: { summary: `See ${reported} and ${unreported}`, output_references: [reported] },
+  };
+  const project = await rig(t, {
+    git: true,
+    tasks: [task('export', { flow: { steps } })],
+    files: { [reported]: 'Export JSON' },
+    agent: ({ step }) => (step === 'design' ? designed : HOLD),
+  });
+  project.start('run');
+  await project.attempts.until({ step: 'build' });
+  assert.deepEqual((await project.json('impact', '--dry-run')).changes, []);
+});
+
 test('a cancelled task is offered again, once, when its blocker has cleared', async (t) => {
   const tasks = [
     task('api', { status: 'Failed' }),

@@ -140,7 +140,7 @@ describe('the dashboard in Chromium', { skip: noBrowser }, () => {
 
     await page.keyboard.press('3');
     await press(/adds the task "Remove parseDate"\s+which runs: npm test -- dates/);
-    await sees('Nothing waits for you');
+    await sees('Answered.', '.toast');
     assert.deepEqual(
       project.overview().tasks.map(({ description, status, priority }) => [description, status, priority]),
       [
