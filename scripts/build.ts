@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -16,6 +16,7 @@ await build({
     agent: 'src/agent/main.ts',
     relay: 'src/runners/clis/relay-main.ts',
     courier: 'src/runners/queue/courier-main.ts',
+    'stand-in': 'src/runners/queue/stand-in-main.ts',
     wrapper: 'src/platform/wrapper-main.ts',
     index: 'src/index.ts',
   },
@@ -28,7 +29,7 @@ await build({
   target: 'node20.19',
   // jsonc-parser's CommonJS build hides its requires from the bundler.
   mainFields: ['module', 'main'],
-  external: Object.keys(manifest.optionalDependencies ?? {}).filter((name) => !isBundled(name)),
+  external: Object.keys(manifest.optionalDependencies ?? {}),
   banner: {
     js: "import { createRequire as bundledRequire } from 'node:module'; const require = bundledRequire(import.meta.url);",
   },
@@ -56,11 +57,6 @@ if (!process.argv.includes('--no-types')) {
   const { execaSync } = await import('execa');
   const flags = ['--noEmit', 'false', '--declaration', '--emitDeclarationOnly', '--noCheck'];
   execaSync('tsc', [...flags, '--outDir', join(dist, 'types')], { cwd: root, preferLocal: true, stdio: 'inherit' });
-}
-
-/** Each attempt on a worker has a process here that loads these, which takes a third of the time from a bundle. */
-function isBundled(optional: string): boolean {
-  return ['bullmq', 'ioredis'].includes(optional) && existsSync(join(root, 'node_modules', optional));
 }
 
 function schemasChanged(): boolean {

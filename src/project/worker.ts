@@ -6,6 +6,7 @@ import { forgetInheritedRepository } from '../git/git.ts';
 import { findRepository, requireRecentGit } from '../git/repository.ts';
 import { apiKeys } from '../platform/api-keys.ts';
 import { addressOf, URL_FORM, withoutPassword } from '../runners/queue/address.ts';
+import { missingPackages } from '../runners/queue/packages.ts';
 import type { Meeting } from '../runners/queue/protocol.ts';
 import type { Duty } from '../runners/queue/worker.ts';
 import type { Runner } from '../runners/runner.ts';
@@ -29,6 +30,8 @@ export async function runWorker(folder: string, options: WorkerOptions): Promise
   const { jobs = 1, name = `${hostname()}:${process.pid}`, signal, onEvent } = options;
   if (!Number.isInteger(jobs) || jobs < 1 || jobs > MOST_JOBS)
     throw refusal(`--jobs takes a whole number from 1 to ${MOST_JOBS}.`);
+  const missing = missingPackages();
+  if (missing) throw refusal(missing);
   const layout = projectOrFolder(folder);
   const repository = await findRepository(layout.root);
   if (!repository) {

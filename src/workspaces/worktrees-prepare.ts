@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join, sep } from 'node:path';
+import { refusal } from '../core/problem.ts';
 import { tryGit } from '../git/git.ts';
 import { branchName, type Head } from '../git/head.ts';
 import { inRepository, isWithin, namePaths } from '../git/paths.ts';
 import { type Repository, requireIdentity } from '../git/repository.ts';
 import { readStatus } from '../git/status.ts';
+import { missingPackages } from '../runners/queue/packages.ts';
 import { OVERVIEW_FILE } from '../store/layout.ts';
 import type { Context } from './worktrees-context.ts';
 import { redChecksAt } from './worktrees-judging.ts';
@@ -14,6 +16,8 @@ export async function prepareRun(context: Context): Promise<void> {
   const { repository, checks, notice } = context;
   await requireIdentity(repository);
   await checks.prepareSandbox();
+  const missing = context.config.workers.checks && missingPackages();
+  if (missing) throw refusal(missing);
   const { tip, obstacle } = await context.branch.read();
   if (obstacle) notice(`Nothing can land for now. ${obstacle}`);
   const advice = [await uncommittedFiles(context), await branchOffer(repository, tip), environmentTrap(context)];

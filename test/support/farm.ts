@@ -10,7 +10,7 @@ export const PASSWORD = 'a-redis-password/for tests';
 export async function farm(t, { config = {}, ...options }) {
   const redis = await startRedis(PASSWORD);
   const workers = { redis: redis.url, remote: 'hub', ...config.workers };
-  // Couriers outlive a coordinator that a failed test kills, and the rig's own clean-up takes their records.
+  // Stand-ins outlive a coordinator that a failed test kills, and the rig's own clean-up takes their records.
   t.after(() => stop(layoutOf(project.root)));
   const project = await rig(t, { ...options, git: true, config: { ...config, runner: 'queue', workers } });
   t.after(redis.stop);

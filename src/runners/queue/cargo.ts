@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { differences, SUBMODULE_MODE } from '../../git/changes.ts';
-import { git, nulSeparated } from '../../git/git.ts';
+import { type GitOptions, git, nulSeparated } from '../../git/git.ts';
 import { entryAt, removeEntry } from '../../git/paths.ts';
 import { buildTree, withOwnIndex } from '../../git/trees.ts';
 import type { Worktree } from '../../git/worktree.ts';
@@ -32,7 +32,10 @@ export interface Cargo {
  * A worktree's files as a tree, less the live state and what `copy` and `setup` put there. Nothing in it is touched.
  * Edits outside the task's bounds are packed too: refusing them is the coordinator's business.
  */
-export async function pack(worktree: Worktree, { tree, ignored, secrets, also = [], outputs = [] }: Packing) {
+export async function pack(
+  worktree: Worktree,
+  { tree, ignored, secrets, also = [], outputs = [] }: Packing,
+): Promise<Cargo> {
   const access = { edit: ['**'], mustNotModify: [], dropStrays: false, outputs };
   const edits = await sortEdits(worktree, { conflicts: [], ignored }, access);
   const changed = [...new Set([...edits.allowed, ...edits.faults.map(({ path }) => path), ...also])];
@@ -47,28 +50,31 @@ export async function pack(worktree: Worktree, { tree, ignored, secrets, also = 
   const packed =
     paths.length === 0
       ? tree
-      : await buildTree(worktree.repository, tree, ({ env }) => gitIn(worktree, update, env, paths));
-  return { tree: packed, edits, withheld } satisfies Cargo;
+      : await buildTree(worktree.repository, tree, (index) =>
+          gitIn(worktree, update, { ...index, input: nulSeparated(paths) }),
+        );
+  return { tree: packed, edits, withheld };
 }
 
 /** Makes the same edits to a worktree's files that lead from one commit to the other. */
-export async function unpack(worktree: Worktree, from: string, to: string): Promise<void> {
+export async function unpack(worktree: Worktree, from: string, to: string, signal: AbortSignal): Promise<void> {
   const changes = (await differences(worktree.repository, from, to)).filter(
     ({ mode, before }) => mode !== SUBMODULE_MODE && before.mode !== SUBMODULE_MODE,
   );
+  signal.throwIfAborted();
   for (const { path } of changes.filter(({ kind }) => kind === 'deleted')) removeEntry(worktree.top, path);
   const entries = changes
     .filter(({ kind }) => kind !== 'deleted')
     .map(({ mode, id, path }) => `${mode} ${id}\t${path}`);
   if (entries.length === 0) return;
-  await withOwnIndex(async ({ env }) => {
-    await gitIn(worktree, ['update-index', '-z', '--index-info'], env, entries);
-    await gitIn(worktree, ['checkout-index', '--all', '--force'], env, []);
+  await withOwnIndex(async (index) => {
+    await gitIn(worktree, ['update-index', '-z', '--index-info'], { ...index, input: nulSeparated(entries) });
+    await gitIn(worktree, ['checkout-index', '--all', '--force'], { ...index, signal });
   });
 }
 
-function gitIn({ top, record }: Worktree, args: string[], index: NodeJS.ProcessEnv | undefined, input: string[]) {
-  return git(top, args, { env: { ...index, GIT_DIR: record.gitDir, GIT_WORK_TREE: top }, input: nulSeparated(input) });
+function gitIn({ top, record }: Worktree, args: string[], options: GitOptions): Promise<string> {
+  return git(top, args, { ...options, env: { ...options.env, GIT_DIR: record.gitDir, GIT_WORK_TREE: top } });
 }
 
 function holdsAny(top: string, path: string, secrets: readonly string[]): boolean {

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { AgentEvent } from '../../agent/protocol.ts';
 import type { Config } from '../../core/catalog.ts';
@@ -22,25 +23,37 @@ const WAITING: AgentEvent = { type: 'busy', busy: true, reason: 'rate_limit' };
 
 export interface CourierJob extends Pick<AttemptJob, 'mode' | 'work' | 'task' | 'outcomes' | 'seconds'> {
   attemptId: string;
+  briefFile: string;
   meeting: Meeting;
   budget: Budget;
   settings: Pick<Config, 'setup' | 'timeouts'>;
 }
 
+/** The attempt's process on this machine. */
+export interface StandIn extends Pick<AttemptJob, 'resultPath' | 'step' | 'attempt'> {
+  /** Its workspace, and the project's folder. */
+  folder: string;
+  root: string;
+  /** It was asked to end, or has. */
+  signal: AbortSignal;
+  /** It has ended, so its workspace may be another task's by now. */
+  gone: AbortSignal;
+  print(stream: 'stdout' | 'stderr', line: string): void;
+  emit(event: AgentEvent): void;
+}
+
 /**
- * Is an attempt's process on the coordinator's machine while a worker makes the attempt: it prints the worker's events
- * and leaves the worker's edits and result in its own workspace. Returns the agent's exit code.
+ * Has a worker make an attempt, and leaves what a local agent would have: events in the stand-in's output, and edits
+ * and a result in its workspace. Returns the agent's exit code.
  */
-export async function courier(
-  { attemptId, meeting, budget, settings, ...assignment }: CourierJob,
-  brief: string,
-  signal: AbortSignal,
+export async function carry(
+  { attemptId, meeting, budget, settings, briefFile, ...assignment }: CourierJob,
+  { folder, root, resultPath, step, attempt, signal, gone, print, emit }: StandIn,
 ): Promise<number> {
-  const { TASKBUS_PROJECT: root = '', TASKBUS_RESULT: resultPath = '' } = process.env;
-  const { TASKBUS_STEP: step = '', TASKBUS_ATTEMPT: attempt = '' } = process.env;
+  const brief = readFileSync(briefFile, 'utf8');
   emit(WAITING);
   const repository = await findRepository(root);
-  const worktree = repository && assignment.task && worktreeAround(repository, process.cwd());
+  const worktree = repository && assignment.task && worktreeAround(repository, folder);
   if (!repository || (assignment.task && !worktree)) {
     throw refusal(
       'The runner queue sends code through git, and cannot work in place.',
@@ -91,28 +104,24 @@ export async function courier(
           }
           emit(event);
         }
-        for (const line of errors) process.stderr.write(`${line}\n`);
+        for (const line of errors) print('stderr', line);
         // Output that makes no event is a sign of life too.
-        process.stdout.write('\n');
+        print('stdout', '');
       },
       async receive(commit) {
-        if (!worktree) return;
-        await unpack(worktree, work.present, commit);
+        if (!worktree || gone.aborted) return;
+        await unpack(worktree, work.present, commit, gone);
         Object.assign(work, { present: commit, isBegun: true });
         emit({ type: 'activity', text: 'Received its work so far' });
       },
     },
     (end) => {
-      if (end.kind !== 'exited') return undefined;
+      if (end.kind !== 'exited' || gone.aborted) return undefined;
       if (end.result !== undefined) writeDurably(resultPath, Buffer.from(end.result, 'latin1'));
       return end.exitCode;
     },
   );
   return exitCode ?? 1;
-}
-
-export function emit(event: AgentEvent): void {
-  process.stdout.write(`${JSON.stringify(event)}\n`);
 }
 
 function worktreeAround(repository: Repository, folder: string): Worktree | undefined {

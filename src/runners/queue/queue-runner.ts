@@ -5,12 +5,14 @@ import { packageFile } from '../../platform/package-files.ts';
 import { writeScratch } from '../../store/attempt-files.ts';
 import { type Runner, readAgentEvent } from '../runner.ts';
 import type { CourierJob } from './courier.ts';
+import { missingPackages } from './packages.ts';
 import type { Meeting } from './protocol.ts';
+import { courierAddress } from './start-courier.ts';
 
 const UNCONFIGURED = `Workers need a Redis server and a git remote, and neither has a default. Name them in .state/config.yaml:
   workers: { redis: "redis://host:6379", remote: origin }`;
 
-/** Workers on other machines. The attempt's own process is a courier, which alone loads BullMQ. */
+/** Workers on other machines. The attempt's process here is a stand-in, and the courier does the talking. */
 export function queueRunner(config: Config): Runner {
   const { workers, setup, timeouts } = config;
   return {
@@ -18,11 +20,12 @@ export function queueRunner(config: Config): Runner {
     reportsBy: 'file',
     worksElsewhere: true,
     readLine: readAgentEvent,
-    obstacle: () => (workers.redis && workers.remote ? undefined : UNCONFIGURED),
+    obstacle: () => (workers.redis && workers.remote ? missingPackages() : UNCONFIGURED),
 
     async program({ mode, work, task, outcomes, files, budget, seconds }) {
       const job: CourierJob = {
         attemptId: basename(files.folder),
+        briefFile: files.brief,
         meeting: meetingOf(config),
         settings: { setup: task && setup, timeouts },
         mode,
@@ -33,7 +36,10 @@ export function queueRunner(config: Config): Runner {
         seconds,
       };
       writeScratch(files.agentJob, JSON.stringify(job));
-      return { file: process.execPath, args: [packageFile('dist', 'courier.js'), files.agentJob] };
+      return {
+        file: process.execPath,
+        args: [packageFile('dist', 'stand-in.js'), await courierAddress(), files.agentJob],
+      };
     },
   };
 }
