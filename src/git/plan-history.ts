@@ -41,9 +41,9 @@ export async function planHistory(folder: string): Promise<PlanHistory> {
 }
 
 /** Undefined if the commit has no such file. */
-export async function textAt(folder: string, commit: string, path: string): Promise<string | undefined> {
+export async function bytesAt(folder: string, commit: string, path: string): Promise<Buffer | undefined> {
   const { exitCode, stdout } = await tryGit(folder, ['cat-file', 'blob', `${commit}:./${path}`]);
-  return exitCode === 0 ? stdout.toString() : undefined;
+  return exitCode === 0 ? stdout : undefined;
 }
 
 /** The newest commit that changed how often the file holds the text. Empty if there is none. */

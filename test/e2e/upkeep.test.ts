@@ -123,6 +123,9 @@ test('tidy removes what knip finds only by consent, spares the API and test help
   );
   project.write(config('echo no such tool; exit 2'));
   assert.match((await project.exits(1, 'tidy')).stdout, /failed: no such tool/);
+  project.write(config('true'));
+  await project.exits(0, 'tidy');
+  assert.deepEqual(Object.values(project.statuses()).slice(-2), ['Cancelled', 'Done']);
 });
 
 test('a retro change that makes things worse is rolled back, and one that helps is kept', async (t) => {

@@ -41,8 +41,9 @@ test('each manifest gives the packages that it asks for itself', () => {
     Gemfile: "gem 'a'\n# gem 'c'\ngroup :test do\n  gem \"b\", '1'\nend\n",
   };
   for (const [path, text] of Object.entries(manifests))
-    assert.equal(dependenciesIn(path, text).join().replaceAll('x/', ''), 'a,b', path);
-  assert.throws(() => dependenciesIn('package.json', '{ "dependencies": { "a": '), /not valid JSON/);
+    assert.equal(dependenciesIn(path, Buffer.from(text)).join().replaceAll('x/', ''), 'a,b', path);
+  assert.deepEqual(dependenciesIn('requirements.txt', Buffer.from('\uFEFFa==1\r\n', 'utf16le')), ['a']);
+  assert.throws(() => dependenciesIn('package.json', Buffer.from('{ "dependencies": { "a": ')), /not valid JSON/);
 });
 
 test('a note is known by its name and place, and one with a secret is not filed', async (t) => {

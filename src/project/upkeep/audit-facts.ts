@@ -8,9 +8,10 @@ import { messageOf } from '../../core/problem.ts';
 import { isClosed, isDone } from '../../core/statuses.ts';
 import { headline, stringsIn, toList } from '../../core/text.ts';
 import type { Overview, Task } from '../../generated/formats.ts';
-import { commitThatWrote, type PlanCommit, type PlanHistory, planHistory, textAt } from '../../git/plan-history.ts';
+import { bytesAt, commitThatWrote, type PlanCommit, type PlanHistory, planHistory } from '../../git/plan-history.ts';
 import { findRepository } from '../../git/repository.ts';
 import { isLockFile } from '../../git/setup.ts';
+import { readIfPresent } from '../../platform/files.ts';
 import { readArchive } from '../../store/archive.ts';
 import type { Layout } from '../../store/layout.ts';
 import { ResultFiles } from '../../store/result-files.ts';
@@ -136,9 +137,9 @@ async function unplannedDependencies(
   planText: string,
   notes: string[],
 ): Promise<AuditFacts['unplanned_dependencies']> {
-  const namesIn = (manifest: string, text: string | undefined, when: string): string[] => {
+  const namesIn = (manifest: string, bytes: Buffer | undefined, when: string): string[] => {
     try {
-      return text === undefined ? [] : dependenciesIn(manifest, text);
+      return bytes ? dependenciesIn(manifest, bytes) : [];
     } catch (error) {
       notes.push(`${manifest} cannot be read ${when}: ${headline(messageOf(error))}`);
       return [];
@@ -146,9 +147,9 @@ async function unplannedDependencies(
   };
   const found: AuditFacts['unplanned_dependencies'] = [];
   for (const manifest of manifests) {
-    const old = history?.base && (await textAt(folder, history.base, manifest));
+    const old = history?.base ? await bytesAt(folder, history.base, manifest) : undefined;
     const before = namesIn(manifest, old, 'as it was before the plan');
-    for (const name of namesIn(manifest, manifestText(folder, manifest), 'as it is now')) {
+    for (const name of namesIn(manifest, readIfPresent(join(folder, manifest)), 'as it is now')) {
       if (before.includes(name) || wholeWord(name, 'i').test(planText)) continue;
       const id = history && found.length < MOST_TRACED_DEPENDENCIES && (await commitThatWrote(folder, manifest, name));
       const commit = history?.commits.find((other) => other.id === id);

@@ -1,6 +1,9 @@
 import { posix } from 'node:path';
 import { type ParseError, parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
+import { LIMITS } from '../../core/limits.ts';
+import { valueOrThrow } from '../../core/problem.ts';
+import { decode } from '../../store/text/encoding.ts';
 
 type Reader = (text: string) => string[];
 
@@ -19,8 +22,10 @@ export function isManifest(path: string): boolean {
 }
 
 /** The packages that a manifest asks for itself. Throws if it cannot be read. */
-export function dependenciesIn(path: string, text: string): string[] {
-  return [...new Set(readerOf(path)?.(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n')))];
+export function dependenciesIn(path: string, bytes: Buffer): string[] {
+  // PowerShell's `pip freeze >` writes UTF-16.
+  const { text } = valueOrThrow(decode(bytes, path, LIMITS.fileBytes));
+  return [...new Set(readerOf(path)?.(text.replace(/\r\n?/g, '\n')))];
 }
 
 function readerOf(path: string): Reader | undefined {
