@@ -95,8 +95,8 @@ test('tidy removes what knip finds only by consent, spares the API and test help
   symlinkSync(packageFile('node_modules/knip/bin/knip.js'), project.path('node_modules/.bin/knip'));
   project.write({ 'Phase 3 - checkout.md': 'Tax is added after the discount.\n' });
 
-  await project.exits(3, 'tidy', '--sure');
-  const { questions } = await project.json('inbox');
+  const { events } = await project.exits(3, 'tidy', '--sure', '--json');
+  const questions = events.where({ type: 'question_asked' }).map(({ question }) => question);
   assert.deepEqual(
     questions.map(({ question, details }) => [question, details.split('\n').at(-1)]),
     [['Remove byName from src/cart.js?', 'The name also stands in README.md.']],
