@@ -2,8 +2,10 @@
 # Commit this file. Settings for you alone go in config.local.yaml, which overrides it and is ignored by git.
 
 ## Who does the work. The built-in agent, `anthropic`, reads ANTHROPIC_API_KEY from the environment.
+## claude, codex, gemini and opencode use that program, under your own login. `fallback` takes over at a usage limit.
 ## Any program can be a runner: it gets the brief on standard input, and writes the file $TASKBUS_RESULT.
 # runner: anthropic
+# fallback: codex
 # runners:
 #   my-agent: { command: [node, tools/agent.js] }
 

@@ -31,7 +31,9 @@ export class Meter {
     if (usage.cost_usd !== null || this.#unpriced.has(usage.model)) return;
     this.#unpriced.add(usage.model);
     this.#notice(
-      `The price of ${usage.model ?? "a runner's model"} is unknown, so the budget does not limit it. Give it under "prices" in .state/config.yaml.`,
+      usage.model === undefined
+        ? 'A runner names neither its model nor its cost, so the budget does not limit it. For an agent CLI, set "subscription: true" or "models" under agent_clis.<runner> in .state/config.yaml.'
+        : `The price of ${usage.model} is unknown, so the budget does not limit it. Give it under "prices" in .state/config.yaml.`,
     );
   }
 

@@ -5,7 +5,7 @@ import { keepFailure } from './last-failure.ts';
 import { giveUp, makeDue, startDetour } from './moves.ts';
 import { currentStep, modeOf, positionOf, workOf } from './position.ts';
 import { askForHelp } from './questions.ts';
-import { headline } from './text.ts';
+import { duration, headline } from './text.ts';
 import { note, progressIn, report, type Turn, taskIn, timeIn, update } from './turn.ts';
 
 const NEXT_TIER: Partial<Record<Tier, Tier>> = { cheap: 'standard', standard: 'smart' };
@@ -78,7 +78,9 @@ export function waitOutLimit(turn: Turn, taskId: string, reason: string, seconds
   const { fallback } = turn.state.settings.catalog.config;
   const work = currentWork(turn, taskId, branch);
   const movesOn = fallback !== undefined && work !== undefined && work.runner !== fallback;
-  const next = movesOn ? `moving to the runner ${fallback}` : `waiting ${seconds} s`;
+  const next = movesOn
+    ? `moving to the runner ${fallback}`
+    : `waiting ${seconds < 120 ? `${seconds} s` : duration(seconds)}`;
   report(turn, { type: 'set_back', taskId, reason, next: `${next}, at no cost in retries`, limited: true });
   if (movesOn) makeDue(turn, taskId, { override: overriding(turn, taskId, { runner: fallback }) });
   else makeDue(turn, taskId, { not_before: timeIn(turn, seconds), error: headline(reason) });

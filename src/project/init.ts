@@ -7,6 +7,8 @@ import { valueOrThrow } from '../core/problem.ts';
 import { registerMergeDriver } from '../git/register-merge-driver.ts';
 import { fileFailure, readIfPresent, writeDurably } from '../platform/files.ts';
 import { packageFile } from '../platform/package-files.ts';
+import { modelAccess } from '../runners/builtin.ts';
+import { installedClis } from '../runners/clis/cli-runner.ts';
 import { layoutOf, OVERVIEW_FILE } from '../store/layout.ts';
 import { parseOverview } from '../store/overview-document.ts';
 import { PlanMemory } from '../store/plan-memory.ts';
@@ -18,12 +20,14 @@ export interface InitReport {
   created: string[];
   /** Files that were there already, and are unchanged. */
   kept: string[];
-  /** The commands written into a new config; none if the config was kept. */
-  detected: { setup?: string; test?: string; lint?: string };
+  /** The runner and the commands written into a new config; none if the config was kept. */
+  detected: { runner?: string; setup?: string; test?: string; lint?: string };
   notes: string[];
 }
 
 const CONFIG = '.state/config.yaml';
+const NO_RUNNER =
+  'No agent was found: no ANTHROPIC_API_KEY, and no claude, codex, gemini or opencode on the PATH. `taskbus doctor` says how to get one.';
 const FOLDERS = 'tasks specs design docs reports questions knowledge modes flows archive journal'.split(' ');
 
 /** Makes whatever a project lacks and overwrites nothing, so it is safe to repeat, as in a teammate's clone. */
@@ -41,9 +45,11 @@ export async function initProject(root: string): Promise<InitReport> {
   if (!overview) new PlanMemory(layoutOf(root)).forget();
 
   const commands = detectCommands(root);
+  // A key or a server is a choice already made, and the built-in agent needs no line in the config.
+  const runner = modelAccess() ? undefined : installedClis()[0];
   const files = {
     [OVERVIEW_FILE]: `${JSON.stringify({ project_name: basename(resolve(root)), goal: '', tasks: [] }, null, 2)}\n`,
-    [CONFIG]: template('config.yaml') + commandSettings(commands),
+    [CONFIG]: withRunner(template('config.yaml'), runner) + commandSettings(commands),
     // npm leaves a file named .gitignore out of a package.
     '.state/.gitignore': template('gitignore'),
   };
@@ -60,6 +66,8 @@ export async function initProject(root: string): Promise<InitReport> {
   }
 
   if (report.created.includes(CONFIG)) {
+    if (runner) report.detected.runner = runner;
+    else if (!modelAccess()) report.notes.push(NO_RUNNER);
     for (const key of ['setup', 'test', 'lint'] as const) if (commands[key]) report.detected[key] = commands[key];
     report.notes.push(...(commands.notes ?? []), ...(driver ? await unignored(root, commands.leaves ?? []) : []));
     if (!commands.test) report.notes.push(`No test command was found. Add one under checks in ${CONFIG}.`);
@@ -77,6 +85,10 @@ function makeFolder(path: string): boolean {
 
 function template(name: string): string {
   return readFileSync(packageFile('.state-template', name), 'utf8');
+}
+
+function withRunner(config: string, runner: string | undefined): string {
+  return runner ? config.replace(/^# runner: anthropic/m, `runner: ${runner}`) : config;
 }
 
 /** The last section of the config. What was not detected appears as an example in a comment. */

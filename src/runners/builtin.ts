@@ -10,10 +10,7 @@ import { type Runner, readAgentEvent } from './runner.ts';
 export const builtInRunner: Runner = {
   reportsBy: 'tool',
 
-  obstacle() {
-    const { ANTHROPIC_API_KEY: key, ANTHROPIC_AUTH_TOKEN: token, ANTHROPIC_BASE_URL: server } = process.env;
-    return key || token || server ? undefined : howToGetGoing();
-  },
+  obstacle: () => (modelAccess() ? undefined : howToGetGoing()),
 
   async program({ config, mode, work, task, outcomes, files, continues, budget, seconds, onWorker, notice }) {
     const job: AgentJob = {
@@ -37,6 +34,11 @@ export const builtInRunner: Runner = {
 
   readLine: readAgentEvent,
 };
+
+/** The variable that gives the built-in agent its model, if one is set. */
+export function modelAccess(): string | undefined {
+  return ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_BASE_URL'].find((name) => process.env[name]);
+}
 
 function howToGetGoing(): string {
   const installed = installedClis().map(

@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import type { Spend, SpendReport } from '../core/run-event.ts';
-import { addToReport, emptySpendReport, noSpend } from '../core/spend.ts';
+import { addToReport, emptySpendReport, noSpend, notionalSum } from '../core/spend.ts';
 import { headline } from '../core/text.ts';
 import { readIfPresent, stampOf } from '../platform/files.ts';
 import { type JournalEntry, journalFiles, readJournalFile } from '../store/journal.ts';
@@ -113,6 +113,7 @@ function sumOf(reports: readonly SpendReport[]): SpendReport {
     cost_usd: a.cost_usd + b.cost_usd,
     unknown_cost: a.unknown_cost || b.unknown_cost,
     tokens: a.tokens + b.tokens,
+    ...notionalSum(a, b),
   });
   const shares = (by: 'by_mode' | 'by_model'): Record<string, Spend> => {
     const sums = new Map<string, Spend>();

@@ -9,6 +9,9 @@ import { layoutOf } from '../../src/store/layout.ts';
 import { gitIn } from '../support/plain-git.ts';
 import { folderWith } from '../support/programs.ts';
 
+// `init` looks for a key and for agent CLIs. What it makes of them is in test/e2e/doctor.test.ts.
+process.env.ANTHROPIC_API_KEY = 'dummy-key-for-tests';
+
 const textOf = (root, file) => readFileSync(join(root, file), 'utf8');
 const stamps = (root) =>
   readdirSync(root, { recursive: true }).map((file) => [file, statSync(join(root, file), { bigint: true }).mtimeNs]);

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { plural } from '../../core/text.ts';
 import { callOf, examples } from '../command.ts';
-import { harmless, problemLines } from '../output.ts';
+import { harmless, print, problemLines } from '../output.ts';
 
 export function addUpkeepCommands(program: Command): void {
   program.commandsGroup('Upkeep:');
@@ -22,6 +22,25 @@ export function addUpkeepCommands(program: Command): void {
             : `${plural(errors, 'error')}, ${plural(problems.length - errors, 'warning')}.`;
         return [...fixed, ...problemLines(problems), total];
       });
+      process.exitCode = report.ok ? 0 : 1;
+    });
+
+  program
+    .command('doctor')
+    .description('check git, the runner, its key, the sandbox and the checks, and say how to mend each')
+    .option('--skip-checks', "do not run the project's checks")
+    .addHelpText('after', examples('taskbus doctor', 'taskbus doctor --skip-checks'))
+    .action(async (flags: { skipChecks?: boolean }, command: Command) => {
+      const call = callOf(command);
+      const [{ doctor }, { findingText }] = await Promise.all([
+        import('../../project/doctor.ts'),
+        import('../views/doctor.ts'),
+      ]);
+      const report = await doctor(call.project(), {
+        ...flags,
+        onFinding: call.json ? undefined : (finding) => print(findingText(harmless(finding))),
+      });
+      await call.show(report, ({ ok }) => (ok ? '\nReady to run.' : '\nMend what is marked ✗ before a run.'));
       process.exitCode = report.ok ? 0 : 1;
     });
 

@@ -9,6 +9,8 @@ export interface AgentCli {
   install: string;
   /** What to do when it is not logged in. */
   login: string;
+  /** The variables from which it takes a key that is paid by the token. */
+  keys: string[];
   /** Arguments with which it exits with 0 if it is logged in, at no cost. */
   loginProbe?: string[];
   /** It ends with what the whole attempt cost. */
@@ -24,6 +26,7 @@ export interface CliJob {
   /** The model that the config names for the tier, if it names one. */
   model?: string;
   role: { text: string; file: string };
+  /** Globs of `*` and `**` alone. */
   edit: string[];
   shell: boolean;
   /** The user's own, from the config. */
@@ -68,9 +71,4 @@ export function spoken(text: string): Said[] {
   if (text.trim() === '') return [];
   const isResult = /^(```|\{)/.test(headline(text));
   return [{ type: 'answer', text }, ...(isResult ? [] : [{ type: 'activity', text } as const])];
-}
-
-/** Whether the globs use only `*` and `**`, which every tool's own rules can express. */
-export function arePlain(globs: readonly string[]): boolean {
-  return globs.every((glob) => /^[\w./*#@-]+$/.test(glob));
 }

@@ -1,6 +1,6 @@
 import type { Tokens } from '../../core/prices.ts';
 import type { Tier } from '../../generated/formats.ts';
-import { type AgentCli, arePlain, type CliJob, type Said, spoken, toolActivity } from './agent-cli.ts';
+import { type AgentCli, type CliJob, type Said, spoken, toolActivity } from './agent-cli.ts';
 
 interface ApiUsage {
   input_tokens?: number;
@@ -47,6 +47,7 @@ export const claude: AgentCli = {
   title: 'Claude Code',
   install: 'npm install -g @anthropic-ai/claude-code',
   login: 'Run `claude auth login`, or set ANTHROPIC_API_KEY.',
+  keys: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'],
   loginProbe: ['auth', 'status'],
   givesTotal: true,
 
@@ -96,7 +97,7 @@ export const claude: AgentCli = {
 function accessFlags({ edit, shell }: CliJob): string[] {
   const bash = shell ? ['Bash'] : [];
   const tools = ['Read', 'Glob', 'Grep', ...(edit.length > 0 ? ['Edit', 'Write'] : []), ...bash];
-  const allowed = [...(arePlain(edit) ? edit : ['**']).map((glob) => `Edit(./${glob})`), ...bash];
+  const allowed = [...edit.map((glob) => `Edit(./${glob})`), ...bash];
   const approval = allowed.length > 0 ? ['--allowedTools', allowed.join(',')] : [];
   return ['--tools', tools.join(','), ...approval, '--permission-mode', 'dontAsk'];
 }

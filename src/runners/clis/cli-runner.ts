@@ -8,6 +8,7 @@ import { packageFile } from '../../platform/package-files.ts';
 import { writeScratch } from '../../store/attempt-files.ts';
 import { type Runner, readAgentEvent } from '../runner.ts';
 import { AGENT_CLIS } from './known.ts';
+import { plainGlobs } from './plain-globs.ts';
 import type { RelayJob } from './relay.ts';
 
 const UNATTENDED =
@@ -38,7 +39,7 @@ export function cliRunner(config: Config, name: AgentCliName): Runner {
         tier: work.tier,
         model: modelOf(config, name, work.tier),
         role,
-        edit: work.edit,
+        edit: plainGlobs(work.edit),
         shell: mode.shell,
         prices: config.prices,
         subscription,

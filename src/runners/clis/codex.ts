@@ -15,6 +15,7 @@ export const codex: AgentCli = {
   title: 'Codex',
   install: 'npm install -g @openai/codex',
   login: 'Run `codex login`, or set CODEX_API_KEY.',
+  keys: ['CODEX_API_KEY'],
   loginProbe: ['login', 'status'],
 
   // It reads files through its shell, so the shell cannot be taken away: its sandbox is the limit.

@@ -23,6 +23,7 @@ export const gemini: AgentCli = {
   title: 'Gemini CLI',
   install: 'npm install -g @google/gemini-cli',
   login: 'Run `gemini` once and sign in, or set GEMINI_API_KEY.',
+  keys: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
 
   // Its system prompt can only be replaced whole, so the role is in the brief alone. Headless, it denies what it would ask about.
   command: ({ tier, model, edit, shell, args }) => ({

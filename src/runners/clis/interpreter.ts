@@ -66,8 +66,10 @@ export class Interpreter {
     else if (said.type === 'total') spend(this.#tally.rest(said));
     else if (said.type === 'subscription') this.#tally.onSubscription = subscription ?? true;
     else if (said.type === 'answer') this.answer = said.text;
-    else if (said.type === 'continuing') this.stop ??= this.#tally.isCharged ? budgetStop() : undefined;
-    else {
+    else if (said.type === 'continuing') {
+      this.answer = '';
+      this.stop ??= this.#tally.isCharged ? budgetStop() : undefined;
+    } else {
       this.failure = said;
       if (said.hopeless) this.stop ??= stopFor(name, said, Date.now());
     }

@@ -1,5 +1,5 @@
 import { parse } from 'jsonc-parser';
-import { type AgentCli, arePlain, type CliJob, EFFORT, type Said, spoken, toolActivity } from './agent-cli.ts';
+import { type AgentCli, type CliJob, EFFORT, type Said, spoken, toolActivity } from './agent-cli.ts';
 
 interface Line {
   type: string;
@@ -18,6 +18,7 @@ export const opencode: AgentCli = {
   title: 'opencode',
   install: 'npm install -g opencode-ai',
   login: "Run `opencode auth login`, or set your provider's key.",
+  keys: ['ANTHROPIC_API_KEY', 'OPENAI_API_KEY', 'OPENROUTER_API_KEY'],
 
   command(job, env) {
     const own: { instructions?: string[] } = parse(env.OPENCODE_CONFIG_CONTENT ?? '{}') ?? {};
@@ -63,7 +64,7 @@ export const opencode: AgentCli = {
 
 /** Its patterns start at the top of the repository, which may lie above the project, and its `*` crosses folders. */
 function permissions({ edit, shell }: CliJob): object {
-  const patterns = (arePlain(edit) ? edit : ['**']).map((glob) => `**/${glob}`.replace(/(\*\*\/?|\*)+/g, '*'));
+  const patterns = edit.map((glob) => `**/${glob}`.replace(/(\*\*\/?|\*)+/g, '*'));
   return {
     edit: { '*': 'deny', ...Object.fromEntries(patterns.map((pattern) => [pattern, 'allow'])) },
     bash: shell ? 'allow' : 'deny',

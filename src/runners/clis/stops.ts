@@ -13,7 +13,8 @@ const LOGGED_OUT =
 const NO_CREDIT = /credit balance|insufficient[ _](quota|credits?|balance)|^Quota exceeded\. Check your plan/i;
 const USAGE_LIMIT = /usage limit|hit your .*limit|exhausted your .*(quota|capacity)|quota exceeded/i;
 const RATE_LIMIT = /rate[ _]?limit|too many requests|RESOURCE_EXHAUSTED|overloaded/i;
-const NO_MODEL = /model.{0,80}(not found|not supported|(does|may) not exist)|ModelNotFound/i;
+const NO_MODEL =
+  /model.{0,80}(not found|not supported|(does|may) not exist)|ModelNotFound|Requested entity was not found/i;
 const BAD_FLAG = /^(error: )?(unknown (option|argument)|unexpected argument)/im;
 
 const RATE_WAIT_SECONDS = 60;

@@ -23,7 +23,7 @@ export class Tally {
 
   /** `totalFollows`: a call with no known price is left for the program's own total. */
   call({ model, tokens, cost }: Extract<Said, { type: 'used' }>, totalFollows: boolean): Usage | undefined {
-    const priced = cost ?? (model === undefined ? null : costOf(model, tokens, this.#prices));
+    const priced = this.#priced(model, tokens, cost);
     return priced === null && totalFollows ? undefined : this.#count(model, tokens, priced);
   }
 
@@ -31,7 +31,15 @@ export class Tally {
   rest({ model, tokens, cost }: Extract<Said, { type: 'total' }>): Usage | undefined {
     const more = { ...tokens };
     for (const kind of KINDS) more[kind] = Math.max(0, tokens[kind] - this.#tokens[kind]);
-    return this.#count(model, more, Math.max(0, Number((cost - this.#cost).toFixed(6))));
+    return this.#count(model, more, this.#priced(model, more, Math.max(0, Number((cost - this.#cost).toFixed(6)))));
+  }
+
+  /** A price in the config outranks the program's own reckoning, which outranks the built-in prices. */
+  #priced(model: string | undefined, tokens: Tokens, reckoned: number | undefined): number | null {
+    if (model === undefined) return reckoned ?? null;
+    return reckoned === undefined || Object.hasOwn(this.#prices, model)
+      ? costOf(model, tokens, this.#prices)
+      : reckoned;
   }
 
   #count(model: string | undefined, tokens: Tokens, cost: number | null): Usage | undefined {

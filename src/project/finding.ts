@@ -1,0 +1,13 @@
+/** One thing that `doctor` looked at. An error would stop a run, and a warning would make it worse. */
+export interface Finding {
+  topic: 'files' | 'git' | 'runner' | 'key' | 'sandbox' | 'checks';
+  state: 'ok' | 'warning' | 'error';
+  text: string;
+  /** The end of what a command printed. */
+  output?: string;
+  remedy?: string;
+}
+
+export function fine(topic: Finding['topic'], text: string): Finding {
+  return { topic, state: 'ok', text };
+}

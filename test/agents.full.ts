@@ -1,0 +1,171 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { describe, test } from 'node:test';
+import { parseArgs } from 'node:util';
+import { carryOutPlan, TURNS } from './support/clis/plan.ts';
+import { REAL } from './support/clis/real.ts';
+import { startCliServer } from './support/clis/server.ts';
+import { plainTools, RECORDINGS, standIn, WORKSPACE } from './support/clis/stand-ins.ts';
+import { folderWith } from './support/programs.ts';
+import { rig, task } from './support/rig.ts';
+
+// npm run test:agents -- [runner...] [--record] [--install-in <folder>]
+const { values: flags, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { record: { type: 'boolean' }, 'install-in': { type: 'string' } },
+});
+const names = positionals.length > 0 ? positionals : ['claude', 'codex'];
+assert.deepEqual(
+  names.filter((name) => !Object.hasOwn(REAL, name)),
+  [],
+  `The runners are ${Object.keys(REAL).join(', ')}.`,
+);
+const programs = install(resolve(flags['install-in'] ?? folderWith()));
+
+for (const name of names) {
+  const real = REAL[name];
+  const play = (turn) =>
+    turn.write ? { call: real.write(...turn.write) } : turn.run ? { call: real.run(turn.run) } : turn;
+
+  describe(real.package, () => {
+    test('carries out a plan, from triage to the landed docs', async (t) => {
+      const script = ({ brief, turn }) => play(TURNS[modeIn(brief)][turn]);
+      const { project, server } = await realRig(t, name, script, { git: true });
+      await carryOutPlan(project, name);
+      // The role is in every brief, and a second time in the system prompt of a program that lets it be added to.
+      for (const { text } of server.requests) assert.equal(text.includes('You work unattended'), name !== 'gemini');
+      assert.match((await project.exits(0, 'doctor')).stdout, new RegExp(real.package.split('@').at(-1)));
+      for (const mode of Object.keys(TURNS)) record(project, name, mode, mode);
+    });
+
+    test('lands only what its mode may write, and has no shell unless the mode has', async (t) => {
+      const turns = [
+        { write: ['code.js', 'Not a document.\n'] },
+        ...(name === 'codex' ? [] : [{ run: 'echo ran > ran.md' }]),
+        { write: ['.state/docs/notes.txt', 'Notes\n'] },
+        { write: ['deep/guide.md', 'A guide\n'] },
+        { text: '{ "status": "Done" }' },
+      ];
+      const { project, server } = await realRig(t, name, ({ turn }) => play(turns[turn]), {
+        git: true,
+        tasks: [task('a', { suggested_mode: 'docu-crafter' })],
+        config: { retry: { times: 0 } },
+      });
+      // A program that cannot be told which files gets its change refused afterwards.
+      await project.exits(real.takesGlobs ? 0 : 1, 'run');
+      assert.deepEqual(
+        ['code.js', 'ran.md', '.state/docs/notes.txt', 'deep/guide.md'].filter((file) => project.read(file)),
+        real.takesGlobs ? ['.state/docs/notes.txt', 'deep/guide.md'] : [],
+      );
+      if (!real.takesGlobs) assert.match(project.task('a').progress.error, /code\.js/);
+      assert.equal(server.requests.length, turns.length);
+    });
+
+    test('is stopped by a usage limit, and the fallback goes on from its work', async (t) => {
+      const script = ({ turn }) => (turn === 0 ? play({ write: ['half.txt', 'Half\n'] }) : real.failures.limit);
+      const { project } = await realRig(t, name, script, {
+        git: true,
+        key: real.subscriptionKey,
+        tasks: [task('a', { verify: 'cat half.txt' })],
+        config: { fallback: 'puppet', retry: { times: 0 } },
+      });
+      const { events, summary } = await project.exits(0, 'run', '--json');
+      assert.equal(summary.spend.notional_usd > 0, real.subscriptionKey !== undefined);
+      assert.match(events.where({ type: 'set_back' })[0].next, /moving to the runner puppet/);
+      assert.equal(project.read('half.txt'), 'Half\n');
+      record(project, name, 'coder-monk', 'limit');
+    });
+
+    if (real.countsAsItGoes) {
+      test('is ended inside an attempt once the budget is spent', async (t) => {
+        const script = ({ turn }) => play({ run: `echo ${turn} >> turns.txt` });
+        const { project } = await realRig(t, name, script, { tasks: [task('a')] });
+        const { events } = await project.exits(3, 'run', '--budget', '0.005', '--json');
+        assert.equal(events.where({ type: 'paused' })[0].cause, 'budget');
+        assert.deepEqual([project.task('a').status, project.task('a').progress.failures], ['Pending', undefined]);
+      });
+    }
+
+    for (const [failure, remedy] of [
+      ['no-key', /is not logged in/],
+      ['bad-key', /is not logged in/],
+      ['bad-model', /cannot use its model/],
+    ]) {
+      test(`stops the run with the remedy: ${failure}`, async (t) => {
+        const script = () => real.failures[failure] ?? real.failures['bad-key'];
+        const { project } = await realRig(t, name, script, {
+          tasks: [task('a')],
+          key: failure !== 'no-key' && real.key,
+        });
+        const { summary } = await project.exits(2, 'run', '--json');
+        assert.match(summary.stopped, remedy);
+        assert.deepEqual(project.statuses(), { a: 'Pending' });
+        record(project, name, 'coder-monk', failure);
+      });
+    }
+  });
+}
+
+/** Their install scripts start them, so those run with an empty home too. */
+function install(folder) {
+  const modules = join(folder, 'node_modules');
+  const missing = names.filter((name) => !existsSync(join(modules, '.bin', name))).map((name) => REAL[name]);
+  const packages = missing.map((real) => real.package);
+  if (packages.length > 0) {
+    mkdirSync(folder, { recursive: true });
+    execFileSync('npm', ['install', '--prefix', folder, '--ignore-scripts', '--no-audit', ...packages], {
+      stdio: 'inherit',
+    });
+  }
+  const env = { HOME: folderWith(), PATH: plainTools(folderWith()) };
+  for (const { postinstall } of missing)
+    if (postinstall) execFileSync(process.execPath, [join(modules, postinstall)], { cwd: folder, env });
+  return join(modules, '.bin');
+}
+
+async function realRig(t, name, script, { key = REAL[name].key, config, ...options }) {
+  const server = await startCliServer(script);
+  t.after(() => {
+    server.close();
+    if (server.strays.length > 0) t.diagnostic(`Turned away: ${[...new Set(server.strays)].join(', ')}`);
+  });
+  const project = await rig(t, { ...options, config: { runner: name, ...config } });
+  const { env, home = {} } = REAL[name].setUp(server.url);
+  for (const [file, content] of Object.entries(home)) project.write({ [`../home/${file}`]: content });
+  // Codex makes none of its helper programs while its home lies in the temporary folder.
+  const TMPDIR = join(project.outside, 'tmp');
+  mkdirSync(TMPDIR);
+  const proxy = { HTTP_PROXY: server.url, HTTPS_PROXY: server.url, NO_PROXY: '127.0.0.1' };
+  Object.assign(project.env, env, proxy, { TMPDIR }, key && { [key]: 'dummy-key-for-tests' });
+  // The links keep each mode's output, also that of a consultation, whose folder is deleted.
+  standIn(project, {
+    [name]: `for file in agent-output.jsonl stderr; do
+  [ -z "$TASKBUS_MODE" ] || [ -e "$OUTSIDE/$TASKBUS_MODE.$file" ] || ln "\${TASKBUS_BRIEF%/*}/$file" "$OUTSIDE/$TASKBUS_MODE.$file"
+done
+exec '${join(programs, name)}' "$@"`,
+  });
+  return { project, server };
+}
+
+function modeIn(brief) {
+  const [, role] = /^# Your role: (.*)/m.exec(brief);
+  return role.toLowerCase().replace(' ', '-');
+}
+
+/** Keeps what the program printed for `npm test`, with its folders renamed. */
+function record(project, name, mode, as) {
+  if (!flags.record) return;
+  const printed = (file) =>
+    readFileSync(join(project.outside, `${mode}.${file}`), 'utf8')
+      .replaceAll(dirname(programs), '/modules')
+      .replaceAll(dirname(project.root), '/scratch')
+      .replaceAll(dirname(project.root).replace(/\W/g, '-'), '-scratch')
+      .replace(/\/scratch\/home\/[\w./-]+?\/taskbus-\d+|\/scratch\/project/g, WORKSPACE);
+  const output = printed('agent-output.jsonl');
+  const folder = join(RECORDINGS, name);
+  mkdirSync(folder, { recursive: true });
+  if (output) writeFileSync(join(folder, `${as}.jsonl`), output);
+  else writeFileSync(join(folder, `${as}.stderr`), printed('stderr'));
+}

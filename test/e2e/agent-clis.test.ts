@@ -1,0 +1,75 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { carryOutPlan } from '../support/clis/plan.ts';
+import { RECORDINGS, standIn } from '../support/clis/stand-ins.ts';
+import { rig, task } from '../support/rig.ts';
+
+const replay = (name, recording) => `cat '${RECORDINGS}/${name}/'"${recording}.jsonl"`;
+
+/** Leaves the files that the real program left, and prints what it printed. */
+const planReplay = (name) => `case $TASKBUS_MODE in
+  coder-monk) echo Hello > hello.txt; cat hello.txt hello.txt > twice.txt ;;
+  docu-crafter) echo 'It says hello.' > guide.md ;;
+esac
+${replay(name, '$TASKBUS_MODE')}`;
+
+for (const [name, cost, unknown] of [
+  ['claude', 0.021815, false],
+  ['codex', 0, true],
+]) {
+  test(`${name} carries a request through triage, planning and work`, async (t) => {
+    const project = await rig(t, { config: { runner: name } });
+    standIn(project, { [name]: planReplay(name) });
+    const { spend } = await carryOutPlan(project, name);
+    assert.deepEqual([spend.cost_usd, spend.unknown_cost], [cost, unknown]);
+  });
+}
+
+test("at a usage limit the fallback goes on from the partial work, and the subscription's cost is not charged", async (t) => {
+  const project = await rig(t, {
+    git: true,
+    tasks: [task('a')],
+    config: { runner: 'claude', fallback: 'gemini', retry: { times: 0 }, budget_usd: 0.001 },
+  });
+  standIn(project, {
+    claude: `echo Hello > hello.txt; ${replay('claude', 'limit')}; exit 1`,
+    gemini: `cat > "$OUTSIDE/brief"; cat hello.txt hello.txt > twice.txt; ${replay('gemini', 'coder-monk')}`,
+  });
+  const { stdout } = await project.exits(0, 'run');
+  assert.match(stdout, /hit your 5-hour limit.*moving to the runner gemini, at no cost in retries/s);
+  assert.match(stdout, /\$0\.003\d on a subscription/);
+  assert.match(project.read('../outside/brief'), /partial work is kept.*JSON alone as your final answer/s);
+  assert.equal(project.git('show', 'HEAD:twice.txt'), 'Hello\nHello');
+  const { spend } = await project.json('status');
+  assert.deepEqual([spend.cost_usd, spend.notional_usd], [0, 0.00305]);
+});
+
+test('with no fallback a limit is waited out, while exit 0 proves nothing', async (t) => {
+  const project = await rig(t, {
+    tasks: [task('limited', { runner: 'codex' }), task('chatty', { runner: 'opencode' })],
+    config: { retry: { times: 0 } },
+  });
+  standIn(project, {
+    codex: `${replay('codex', 'limit')}; exit 1`,
+    opencode: `echo '{"type":"text","part":{"text":"All done, and the tests pass!"}}'`,
+  });
+  const run = project.start('run', '--json');
+  assert.equal((await run.events.until({ type: 'set_back' })).next, 'waiting 5 h 0 min, at no cost in retries');
+  await run.events.until({ taskId: 'chatty', to: 'Error' });
+  await run.kill('SIGINT');
+  const { failures, not_before } = project.task('limited').progress;
+  assert.deepEqual([failures, Date.parse(not_before) > Date.now()], [undefined, true]);
+  assert.match(project.task('chatty').progress.error, /exited with code 0 and wrote no result/);
+});
+
+test('a program that is missing or logged out stops the run with the remedy, and fails no task', async (t) => {
+  const project = await rig(t, { tasks: [task('a')], config: { runner: 'gemini' } });
+  standIn(project, {});
+  assert.match((await project.exits(2, 'run')).stderr, /no "gemini" on the PATH.*npm install -g @google\/gemini-cli/);
+  project.write({
+    'logged-out': `#!/bin/sh\ncat '${RECORDINGS}/gemini/no-key.stderr' >&2; exit 41\n`,
+    '.state/config.local.yaml': { agent_clis: { gemini: { command: project.path('logged-out') } } },
+  });
+  assert.match((await project.exits(2, 'run', '--json')).summary.stopped, /Gemini CLI is not logged in.*sign in/s);
+  assert.deepEqual(project.statuses(), { a: 'Pending' });
+});
