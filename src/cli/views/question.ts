@@ -21,6 +21,7 @@ export function answerHint({ id, taskId, kind, options = [], free_text: takesWor
     ...options.map(
       ({ label, description }) => `  ${command} ${label}${description ? paint.dim(`   ${description}`) : ''}`,
     ),
+    ...(kind === 'step' && !takesWords ? [`  ${command} "<one of those>: <a note>"`] : []),
     ...(takesWords ? [`  ${command} "<your own words>"`] : []),
     ...(kind === 'plan' ? [`  taskbus run${paint.dim('   Approves it too, and carries it out.')}`] : []),
   ].join('\n');

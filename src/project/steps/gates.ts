@@ -83,8 +83,12 @@ function merge(call: StepCall): StepResult {
 
 /** One subtask for what has just failed: a check, or else the critics. */
 function fix(call: StepCall): StepResult {
-  const last = readThread(call.layout, call.task.taskId).findLast(({ kind }) => kind === 'checks' || kind === 'result');
-  const found = last?.kind === 'checks' ? entryText(last) : listed(findingsOfPhase(call.task)) || last?.text;
+  const thread = readThread(call.layout, call.task.taskId);
+  const at = thread.findLastIndex(({ kind, mode }) => kind === 'checks' || mode !== undefined);
+  const [last, ...since] = thread.slice(Math.max(at, 0));
+  const failed = last?.kind === 'checks' ? entryText(last) : listed(findingsOfPhase(call.task)) || last?.text;
+  // The person may have sent an earlier version of this subtask back.
+  const found = [failed, ...since.filter(({ kind }) => kind === 'answer').map(entryText)].join('\n\n');
   const round = subtasksOf(call).filter(({ description }) => description?.startsWith(FIX)).length + 1;
   const subtask = {
     taskId: 'TEMP:fix:gate',
