@@ -10,6 +10,7 @@ import { LIMITS } from '../core/limits.ts';
 import { refusal, valueOrThrow } from '../core/problem.ts';
 import { isClosed, isFailed } from '../core/statuses.ts';
 import { detailsOf, planSubtasks, type SubtaskPlan } from '../core/subtasks.ts';
+import { isUntrusted } from '../core/trust.ts';
 import { progressOf, withoutUndefined } from '../core/turn.ts';
 import type { PlannedSubtask, Task } from '../generated/formats.ts';
 import { journalCommand } from '../store/journal.ts';
@@ -85,6 +86,8 @@ function splittable({ overview, archived }: PlanView, id: string): Task {
   if (childrenOf(graph, taskId).some((child) => child.status !== 'Cancelled'))
     throw refusal(`${taskId} has subtasks already.`, 'Split one of those.');
   if (isClosed(task)) throw refusal(`${taskId} is ${status}.`, `\`taskbus retry ${taskId}\` reopens it.`);
+  if (progress?.untrusted !== 'allowed' && isUntrusted(graph, task))
+    throw refusal(`${taskId} is text from outside the project.`, '`taskbus run` plans it, for you to approve.');
   const isUnstarted = status === 'Pending' && (progress?.stage === undefined || progress.status !== status);
   if (!isUnstarted && !isFailed(task) && status !== 'Blocked')
     throw refusal(`${taskId} is under way.`, `To set it aside first: taskbus set ${taskId} blocked`);

@@ -3,7 +3,10 @@ import { test } from 'node:test';
 import { simulate, task } from '../support/simulator.ts';
 
 const part = (taskId, parentTaskId, fields) => ({ taskId, description: taskId, parentTaskId, ...fields });
-const request = { ...task('t', { suggested_mode: 'planner' }), progress: { revision: 1, status: 'Pending', origin: 'request' } };
+const request = {
+  ...task('t', { suggested_mode: 'planner' }),
+  progress: { revision: 1, status: 'Pending', origin: 'request' },
+};
 const planning = (plans, options) =>
   simulate({
     tasks: [request],

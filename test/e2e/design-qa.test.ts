@@ -36,9 +36,9 @@ test('drafts from the rules and from a model hold the gate, and only those accep
     'It would pass, and is held.',
   );
 
-  await project.exits(0, 'reject', '--all');
-  await project.exits(0, 'run', '--only', 'qa');
-  assert.match((await project.exits(0, 'log', 'qa')).stdout, /scores 97 of 100/);
+  const rejected = await project.exits(0, 'reject', '--all');
+  const last = await project.exits(0, 'run', '--only', 'qa');
+  assert.match(rejected.stdout + last.stdout, /passed: The UX spec scores 97 of 100/);
   assert.deepEqual(Object.values(project.statuses()), ['Done', 'Pending', 'Done']);
   assert.doesNotMatch(project.git('show', `HEAD:${UX}`), /basket/);
 });

@@ -21,6 +21,11 @@ const scripted =
   (replies) =>
   ({ step }) => ({ result: replies[step]?.shift() ?? {} });
 
+function answerInItsFile(project, answer) {
+  const file = `.state/questions/${project.task('010').progress.question}.json`;
+  project.write({ [file]: { ...JSON.parse(project.read(file)), answer } });
+}
+
 test('an idea leads through an interview to a spec and a plan, and an oversized leaf is split again', async (t) => {
   const agent = scripted({
     read: [{ outcome: 'sketch', summary: 'It does not say who may post.' }],
@@ -34,9 +39,9 @@ test('an idea leads through an interview to a spec and a plan, and an oversized 
   const project = await rig(t, { agent });
   assert.match((await project.exits(3, 'plan', 'a recipe site')).stdout, /How big should this be.*who may post/s);
   await project.exits(0, 'answer', '010', 'prototype');
-  await project.exits(0, 'answer', '010', 'that my aunt can use it');
+  answerInItsFile(project, 'that my aunt can use it');
   assert.match((await project.exits(3, 'plan')).stdout, /\? Who may post a recipe\?/);
-  await project.exits(0, 'answer', '010', 'Members only');
+  answerInItsFile(project, 'Members only');
   const { stdout } = await project.exits(3, 'plan', 'a recipe site');
 
   const briefs = (step) => project.attempts.where({ step }).map(({ brief }) => brief);
