@@ -37,13 +37,13 @@ export async function runAttempt(
   signal: AbortSignal,
 ): Promise<Delivery> {
   const { task } = situation;
+  const workspaces = task.progress?.in_place ? context.inPlace : context.workspaces;
   const runner = order.work.kind === 'mode' ? runnerNamed(context.catalog.config, order.work.runner) : undefined;
-  const obstacle = runner?.obstacle();
+  const obstacle = runner?.obstacle(workspaces.inPlace);
   if (obstacle !== undefined) {
     context.stopForSetup(obstacle);
     return unstarted(order.id, { kind: 'interrupted', reason: headline(obstacle) });
   }
-  const workspaces = task.progress?.in_place ? context.inPlace : context.workspaces;
   let workspace: Workspace;
   try {
     // The branches of a parallel step share a workspace, and another may work in it.

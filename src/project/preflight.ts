@@ -32,7 +32,7 @@ export function mayNeedAttempt({ status, progress }: Task): boolean {
 }
 
 /** Refuses before anything is changed if a runner that these tasks would start with cannot work here. */
-export function requireRunners(catalog: Catalog, tasks: readonly Task[]): void {
+export function requireRunners(catalog: Catalog, tasks: readonly Task[], inPlace = false): void {
   const { config } = catalog;
   const names = tasks.flatMap(({ delegation_details: details }) => {
     const [first] = modesUsed(catalog, details);
@@ -40,7 +40,7 @@ export function requireRunners(catalog: Catalog, tasks: readonly Task[]): void {
     return first === undefined ? [] : (details?.runner ?? catalog.modes.get(first)?.runner ?? config.runner);
   });
   for (const name of new Set(names)) {
-    const obstacle = runnerNamed(config, name).obstacle();
+    const obstacle = runnerNamed(config, name).obstacle(inPlace);
     if (obstacle !== undefined) throw refusal(obstacle);
   }
 }

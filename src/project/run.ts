@@ -30,7 +30,7 @@ export async function run(layout: Layout, options: RunOptions = {}): Promise<Run
     const found = options.inPlace && options.branch === undefined ? undefined : await findRepository(layout.root);
     const repository = options.inPlace ? undefined : found;
     if (!repository) refuseWorkInWorktrees(tasks);
-    requireRunners(catalog, [...tasks.filter(mayNeedAttempt), ...requestAsTask(intent)]);
+    requireRunners(catalog, [...tasks.filter(mayNeedAttempt), ...requestAsTask(intent)], !repository);
     // A run that cannot start must not leave the person on a new branch.
     if (repository && options.branch !== undefined) await requireIdentity(repository);
     if (options.branch !== undefined) await startBranch(layout, found, options.branch);

@@ -60,7 +60,9 @@ export async function asCoordinator<T>(layout: Layout, purpose: 'run' | 'sync', 
     const { pid, since } = lock.owner;
     throw refusal(
       `Another taskbus ${lock.owner.purpose} holds this project: pid ${pid}, since ${since}.`,
-      'It picks up new tasks, answers and results by itself. `taskbus stop` ends it.',
+      lock.owner.purpose === 'worker'
+        ? 'A worker needs a clone of its own. `taskbus stop` ends it.'
+        : 'It picks up new tasks, answers and results by itself. `taskbus stop` ends it.',
     );
   }
   try {

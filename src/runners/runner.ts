@@ -8,7 +8,7 @@ import type { AttemptFiles } from '../store/attempt-files.ts';
 /** Who makes an attempt. Starting, watching, adopting and stopping the process is the same for all of them. */
 export interface Runner {
   /** Why it cannot work on this machine, with the remedy. Looks only at what costs nothing to look at. */
-  obstacle(): string | undefined;
+  obstacle(inPlace?: boolean): string | undefined;
   /** The program to start in the workspace, with the brief on its standard input. */
   program(assignment: Assignment): Promise<Program>;
   /** What a line of its standard output says. */

@@ -125,11 +125,10 @@ describe('workers', { concurrency: true }, () => {
     const { project, redis } = await farm(t, { tasks: [task('a')], config: { timeouts: { idle_seconds: 1 } } });
     const said = async (...args) => Object.values(await project.exits(2, ...args)).join('\n');
     assert.match(await said('run', '--in-place'), /cannot work in place/);
-    project.write({ 'project_overview.json': { tasks: [task('b')] } });
     assert.match(await said('run'), /No worker has come in 1 s\.\nStart one .*taskbus worker --redis redis:/);
     project.env.TASKBUS_REDIS_PASSWORD = 'a-wrong-password';
     assert.match(await said('worker', '--runner', 'puppet'), /refused the login\.\nSet TASKBUS_REDIS_PASSWORD/);
-    assert.equal(project.task('b').status, 'Pending');
+    assert.equal(project.task('a').status, 'Pending');
 
     project.write({ '.state/config.yaml': `workers: { redis: "${redis.url.replace('//', '//:hunter2-hunter2@')}" }` });
     const refusal = await said('run');

@@ -28,7 +28,7 @@ process.stdin.on('close', () => server.close()).resume();
 function serve(socket: Socket): void {
   const [stopper, ender] = [new AbortController(), new AbortController()];
   const lines = createInterface({ input: socket }).on('error', () => {});
-  socket.on('close', () => ender.abort());
+  socket.on('error', () => {}).on('close', () => ender.abort());
   const write = (output: Output): void => void (socket.writable && socket.write(`${JSON.stringify(output)}\n`));
   const print: StandIn['print'] = (stream, line) => write({ stream, line });
   const emit = (event: AgentEvent): void => print('stdout', JSON.stringify(event));

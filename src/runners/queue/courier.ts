@@ -13,7 +13,7 @@ import { apiKeys } from '../../platform/api-keys.ts';
 import { addToBudget, type Budget, spentOf } from '../../platform/budget-file.ts';
 import { writeDurably } from '../../platform/files.ts';
 import { pack, unpack } from './cargo.ts';
-import type { AttemptJob, Meeting, Site } from './protocol.ts';
+import { type AttemptJob, type Meeting, NEEDS_GIT, type Site } from './protocol.ts';
 import { send } from './send.ts';
 
 const MOVED_ON =
@@ -54,12 +54,7 @@ export async function carry(
   emit(WAITING);
   const repository = await findRepository(root);
   const worktree = repository && assignment.task && worktreeAround(repository, folder);
-  if (!repository || (assignment.task && !worktree)) {
-    throw refusal(
-      'The runner queue sends code through git, and cannot work in place.',
-      'Run in a git repository with a commit and without --in-place, or choose another runner.',
-    );
-  }
+  if (!repository || (assignment.task && !worktree)) throw refusal(NEEDS_GIT);
   // `present` is the commit whose files the workspace holds.
   const work = { present: '', isBegun: false };
   // These are about the current job, but for `pastSeconds`.

@@ -10,6 +10,8 @@ const REPEAT_MS = 2000;
 const UNHEARD_MS = 15_000;
 /** Whoever said `stop` has been ended by then. */
 const PARTING_MS = 5000;
+/** A finished attempt is kept ready for so long after Redis has gone, rather than be paid for twice. */
+const KEPT_MS = 3600_000;
 const MOST_LINES = 100;
 
 export type Dismissal = 'stop' | 'over' | 'unheard';
@@ -66,7 +68,8 @@ export class Line {
         const isHeard = !this.#next && this.#unheard.length === 0;
         if (isHeard && (state === 'over' || leaving.aborted)) return 'heard';
         if (state === 'over') return state;
-        if ((dismissal || leaving.aborted) && now - this.#last.end > PARTING_MS) return dismissal ?? 'unheard';
+        const patience = dismissal === 'unheard' && !isHeard && !leaving.aborted ? KEPT_MS : PARTING_MS;
+        if ((dismissal || leaving.aborted) && now - this.#last.end > patience) return dismissal ?? 'unheard';
       }
       await delay(BEAT_MS, undefined, { signal: this.#waker.signal }).catch(() => {});
     }

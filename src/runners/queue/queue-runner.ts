@@ -6,7 +6,7 @@ import { writeScratch } from '../../store/attempt-files.ts';
 import { type Runner, readAgentEvent } from '../runner.ts';
 import type { CourierJob } from './courier.ts';
 import { missingPackages } from './packages.ts';
-import type { Meeting } from './protocol.ts';
+import { type Meeting, NEEDS_GIT } from './protocol.ts';
 import { courierAddress } from './start-courier.ts';
 
 const UNCONFIGURED = `Workers need a Redis server and a git remote, and neither has a default. Name them in .state/config.yaml:
@@ -20,7 +20,11 @@ export function queueRunner(config: Config): Runner {
     reportsBy: 'file',
     worksElsewhere: true,
     readLine: readAgentEvent,
-    obstacle: () => (workers.redis && workers.remote ? missingPackages() : UNCONFIGURED),
+
+    obstacle(inPlace) {
+      if (!workers.redis || !workers.remote) return UNCONFIGURED;
+      return inPlace ? NEEDS_GIT : missingPackages();
+    },
 
     async program({ mode, work, task, outcomes, files, budget, seconds }) {
       const job: CourierJob = {

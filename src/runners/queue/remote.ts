@@ -56,7 +56,8 @@ export class Remote {
   }
 
   async #transfer(command: readonly string[], refs: readonly string[]): Promise<string> {
-    for (const wait of [...RETRY_WAITS_MS, undefined]) {
+    for (let tries = 0; ; tries++) {
+      const wait = RETRY_WAITS_MS[tries];
       const signal = AbortSignal.timeout(LONGEST_TRANSFER_MS);
       try {
         return await git(this.#top, [...command, '--', this.#name, ...refs], { signal });
@@ -66,7 +67,6 @@ export class Remote {
         await delay(wait);
       }
     }
-    return '';
   }
 
   #failure(cause: string): Error {

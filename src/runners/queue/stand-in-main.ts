@@ -13,7 +13,7 @@ if (!socketPath || !jobFile) {
 const { TASKBUS_PROJECT: root = '', TASKBUS_RESULT: resultPath = '' } = process.env;
 const { TASKBUS_STEP: step = '', TASKBUS_ATTEMPT: attempt = '' } = process.env;
 const commission: Commission = { jobFile, folder: process.cwd(), root, resultPath, step, attempt };
-const socket = connect(socketPath);
+const socket = connect(socketPath).on('error', () => {});
 socket.write(`${JSON.stringify(commission)}\n`);
 process.on('SIGTERM', () => socket.write('stop\n'));
 

@@ -2,16 +2,17 @@ import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { createInterface } from 'node:readline';
+import { refusal } from '../../core/problem.ts';
 import { packageFile } from '../../platform/package-files.ts';
 
 let listening: Promise<string> | undefined;
 
 /**
  * Where this process's courier listens. It is started when first needed, and leaves once this process and its
- * attempts have gone. If it cannot start, the stand-in finds nobody there and says so.
+ * attempts have gone.
  */
 export function courierAddress(): Promise<string> {
-  listening ??= new Promise((resolve) => {
+  listening ??= new Promise((resolve, reject) => {
     const child = spawn(process.execPath, [packageFile('dist', 'courier.js')], {
       cwd: tmpdir(),
       stdio: ['pipe', 'pipe', 'ignore'],
@@ -20,7 +21,7 @@ export function courierAddress(): Promise<string> {
     });
     const forget = (): void => {
       listening = undefined;
-      resolve('nowhere');
+      reject(refusal('The courier, which talks to the workers, could not be started.', 'Run `taskbus run` again.'));
     };
     child.once('error', forget).once('exit', forget);
     createInterface({ input: child.stdout }).once('line', (address) => {
