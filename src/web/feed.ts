@@ -29,7 +29,7 @@ export class Feed {
 
   /** Stamps are compared rather than events awaited: the journal, the plan's log and output all grow in place. */
   #look(newcomer?: (patch: Patch) => void): void {
-    const start = performance.now();
+    const start = process.cpuUsage();
     const now = this.#snapshot();
     const patch = patchOf(this.#last, now);
     this.#last = now;
@@ -37,11 +37,9 @@ export class Feed {
       if (listener === newcomer) listener(patchOf(undefined, now));
       else if (Object.keys(patch).length > 0) listener(patch);
     }
+    const { user, system } = process.cpuUsage(start);
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(
-      () => this.refresh(),
-      Math.max(POLL_MS, REST_PER_WORK * (performance.now() - start)),
-    ).unref();
+    this.#timer = setTimeout(() => this.refresh(), Math.max(POLL_MS, (REST_PER_WORK * (user + system)) / 1000)).unref();
   }
 }
 

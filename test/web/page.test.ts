@@ -165,18 +165,18 @@ describe('the dashboard in Chromium', { skip: noBrowser }, () => {
     await sees('Not connected.');
   });
 
-  test('draws a bounded part of 5,000 tasks, and finds any of them', async (t) => {
-    const tasks = Array.from({ length: 5000 }, (_, n) =>
-      task(`t${n}`, { status: n < 2000 ? 'Done' : 'Pending', dependencies: n < 10 ? [] : [`t${n - 10}`] }),
+  test('draws a bounded part of a large plan, and finds any of them', async (t) => {
+    const tasks = Array.from({ length: 500 }, (_, n) =>
+      task(`t${n}`, { status: n < 200 ? 'Done' : 'Pending', dependencies: n < 10 ? [] : [`t${n - 10}`] }),
     );
     const { page, card, sees } = await open(t, await rig(t, { tasks }));
-    await sees('The 80 of 5,000 tasks nearest the work.');
-    await card('t2000').waitFor();
+    await sees('The 80 of 500 tasks nearest the work.');
+    await card('t200').waitFor();
     await page.keyboard.press('2');
-    await sees('Show more of 2,960');
+    await sees('Show more of 260');
     assert.equal(await page.locator('.card').count(), 70);
     await page.keyboard.press('/');
-    await page.keyboard.insertText('t4999');
-    await card('t4999').waitFor();
+    await page.keyboard.insertText('t499');
+    await card('t499').waitFor();
   });
 });

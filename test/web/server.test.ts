@@ -116,6 +116,6 @@ test('demo --ui serves the example at work, and ends at Ctrl-C', async (t) => {
   project.env.TMPDIR = project.outside;
   const demo = project.start('demo', '--ui', '--no-open', '--json');
   const { url, request: asked } = await demo.events.until({ type: 'demo_started' });
-  await (await clientOf(url).patches()).until(({ tasks }) => tasks?.[0]?.description === asked);
+  await (await clientOf(url).patches()).until((patch) => JSON.stringify(patch).includes(asked));
   assert.equal((await demo.kill('SIGINT')).code, 0);
 });

@@ -1,4 +1,4 @@
-import { ListTodo, Plus, Route, Search, SearchX, Sparkles } from 'lucide-preact';
+import { FileWarning, ListTodo, Plus, Route, Search, SearchX, Sparkles } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { dollars } from '../../core/spend.ts';
@@ -22,7 +22,7 @@ interface Filtered {
 }
 
 export function Plan({ view, filter, setFilter }: Filtered & { view: 'graph' | 'board' }): JSX.Element {
-  const { tasks, onPath, requests, project, openForm } = useProject();
+  const { tasks, onPath, requests, problems, project, openForm } = useProject();
   const shown = useMemo(() => {
     const words = filter.words.toLowerCase().split(/\s+/).filter(Boolean);
     return tasks.filter((task) => {
@@ -39,6 +39,13 @@ export function Plan({ view, filter, setFilter }: Filtered & { view: 'graph' | '
     });
   }, [tasks, onPath, filter]);
 
+  if (tasks.length === 0 && problems.length > 0) {
+    return (
+      <Empty icon={FileWarning} title="No earlier tasks to show">
+        <p>Mend the file that is named above. The page goes on when you save it.</p>
+      </Empty>
+    );
+  }
   if (tasks.length === 0 && requests.length > 0) {
     return (
       <Empty icon={Sparkles} title="Your request is in">
