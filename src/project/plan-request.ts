@@ -43,7 +43,6 @@ function fromDocument(layout: Layout, path: string, file: string): Planning {
   const whole = valueOrThrow(parseFile({ path, file }, (text) => ({ ok: true, value: text, warnings: [] })));
   const text = whole.replace(/\r\n?/g, '\n').trim();
   if (text === '') throw refusal(`${file} is empty.`, 'Write the idea there, or give it in words.');
-  if (text.includes('\0')) throw refusal(`${file} is not text.`, 'Save it as Markdown or plain text.');
   const split = splitFrontMatter(text);
   const body = split === 'unclosed' ? text : split.body;
   const title = headline(body.replace(/^\s*#+\s*/, '')) || basename(file);
