@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
-import { launchBrowser, noBrowser } from '../support/browser.ts';
+import { launchBrowser, noBrowser as skip } from '../support/browser.ts';
 import { serve } from '../support/dashboard.ts';
 import { HOLD, rig, task } from '../support/rig.ts';
 
 const MARKUP = '<script>window.ran = true</script><img src=x onerror="window.ran = true">';
 
-describe('the dashboard in Chromium', { skip: noBrowser }, () => {
+describe('the dashboard in Chromium', () => {
   let browser = null;
   before(async () => {
-    if (!noBrowser) browser = await launchBrowser();
+    if (!skip) browser = await launchBrowser();
   });
   after(() => browser?.close());
 
@@ -35,7 +35,7 @@ describe('the dashboard in Chromium', { skip: noBrowser }, () => {
     };
   }
 
-  test('follows a run live, where an answer resumes a task and an approval lands it', async (t) => {
+  test('follows a run live, where an answer resumes a task and an approval lands it', { skip }, async (t) => {
     const project = await rig(t, {
       git: true,
       tasks: [task('cart', { description: MARKUP }), task('page', { dependencies: ['cart'] })],
@@ -100,7 +100,9 @@ describe('the dashboard in Chromium', { skip: noBrowser }, () => {
     assert.equal(await page.evaluate('window.ran'), undefined);
   });
 
-  test('edits the plan with no run, by keyboard in a narrow window, and outlasts a broken file', async (t) => {
+  test('edits the plan with no run, by keyboard in a narrow window, and outlasts a broken file', {
+    skip,
+  }, async (t) => {
     const change = { add_tasks: [{ description: 'Remove parseDate', verify: 'npm test -- dates' }] };
     const options = [{ label: 'approve', change }, { label: 'reject' }];
     const project = await rig(t, {
@@ -165,7 +167,7 @@ describe('the dashboard in Chromium', { skip: noBrowser }, () => {
     await sees('Not connected.');
   });
 
-  test('draws a bounded part of a large plan, and finds any of them', async (t) => {
+  test('draws a bounded part of a large plan, and finds any of them', { skip }, async (t) => {
     const tasks = Array.from({ length: 500 }, (_, n) =>
       task(`t${n}`, { status: n < 200 ? 'Done' : 'Pending', dependencies: n < 10 ? [] : [`t${n - 10}`] }),
     );
