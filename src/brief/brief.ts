@@ -14,7 +14,7 @@ const MOST_DEPENDENCIES = 40;
 /** Enough that the section is never the one to be cut. */
 const WHOLE = 1000;
 
-export interface BriefFacts extends Pick<Reporting, 'resultPath' | 'reportsBy'> {
+export interface BriefFacts extends Pick<Reporting, 'resultPath' | 'reportsBy' | 'cannotAsk'> {
   catalog: Catalog;
   project: Pick<Overview, 'project_name' | 'goal'>;
   graph: Graph;

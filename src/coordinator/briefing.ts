@@ -8,6 +8,7 @@ import { toList } from '../core/text.ts';
 import type { Overview, Result, Task } from '../generated/formats.ts';
 import { taskDiff } from '../git/review.ts';
 import { findNoteFiles } from '../knowledge/note-files.ts';
+import { runnerNamed } from '../runners/runners.ts';
 import { attemptFiles, writeScratch } from '../store/attempt-files.ts';
 import { readResult } from '../store/result-files.ts';
 import { readThread } from '../store/threads.ts';
@@ -64,6 +65,7 @@ export async function briefAttempt(
     notes: await notesFor(context, mode, task),
     resultOf: (taskId) => latestResult(context, taskId),
     reportsBy,
+    cannotAsk: reportsBy !== 'claim' && runnerNamed(catalog.config, work.runner).cannotAsk?.(mode),
   });
   writeScratch(attemptFiles(layout, order.id).brief, brief);
   const written = thread.flatMap(({ outputs }) => outputs ?? []);

@@ -15,6 +15,8 @@ export interface Runner {
   readLine(line: string): AgentEvent[];
   /** The result is given through a tool of the runner's own, and the brief should not ask for a file. */
   readonly reportsBy: 'tool' | 'answer' | 'file' | 'claim';
+  /** Whether `taskbus ask` cannot work from an attempt in this mode, so that the brief should not offer it. */
+  cannotAsk?(mode: Mode): boolean;
   /** Nothing is built or run in the workspace, which therefore needs no `setup`. */
   readonly worksElsewhere?: boolean;
 }

@@ -38,7 +38,7 @@ test("at a usage limit the fallback goes on from the partial work, and the subsc
   const { stdout } = await project.exits(0, 'run');
   assert.match(stdout, /hit your 5-hour limit.*moving to the runner gemini, at no cost in retries/s);
   assert.match(stdout, /\$0\.003\d on a subscription/);
-  assert.match(project.read('../outside/brief'), /partial work is kept.*JSON alone as your final answer/s);
+  assert.match(project.read('../outside/brief'), /partial work is kept.*JSON alone as your final answer.*taskbus ask/s);
   assert.equal(project.git('show', 'HEAD:twice.txt'), 'Hello\nHello');
   const { spend } = await project.json('status');
   assert.deepEqual([spend.cost_usd, spend.notional_usd], [0, 0.00305]);
@@ -50,7 +50,7 @@ test('with no fallback a limit is waited out, while exit 0 proves nothing', asyn
     config: { retry: { times: 0 } },
   });
   standIn(project, {
-    codex: `${replay('codex', 'limit')}; exit 1`,
+    codex: `cat > "$OUTSIDE/brief"; ${replay('codex', 'limit')}; exit 1`,
     opencode: `echo '{"type":"text","part":{"text":"All done, and the tests pass!"}}'`,
   });
   const run = project.start('run', '--json');
@@ -59,6 +59,7 @@ test('with no fallback a limit is waited out, while exit 0 proves nothing', asyn
   await run.kill('SIGINT');
   const { failures, not_before } = project.task('limited').progress;
   assert.deepEqual([failures, Date.parse(not_before) > Date.now()], [undefined, true]);
+  assert.doesNotMatch(project.read('../outside/brief'), /taskbus ask/, 'Its sandbox would not let it.');
   assert.match(project.task('chatty').progress.error, /exited with code 0 and wrote no result/);
 });
 

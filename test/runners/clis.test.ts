@@ -81,6 +81,14 @@ test("the config's prices outrank a program's own, and a subscription's cost is 
   assert.deepEqual(costOf('claude', 'limit', { env: { CLAUDE_CODE_USE_BEDROCK: '1' } }), [0.00305, undefined]);
 });
 
+test('a count that is null or text never makes the spend negative or no number', () => {
+  const usage = { input_tokens: null, cached_input_tokens: '5', output_tokens: 'n/a' };
+  const { input_tokens, cache_read_tokens, output_tokens } = hear('codex', [
+    JSON.stringify({ type: 'turn.completed', usage }),
+  ]).usage;
+  assert.deepEqual([input_tokens, cache_read_tokens, output_tokens], [0, 5, 0]);
+});
+
 test('a spent budget ends a paid attempt between its calls, and none on a subscription', () => {
   for (const name of ['claude', 'opencode']) {
     const stopOf = (subscription) =>

@@ -32,7 +32,7 @@ export function addUpkeepCommands(program: Command): void {
     .addHelpText('after', examples('taskbus doctor', 'taskbus doctor --skip-checks'))
     .action(async (flags: { skipChecks?: boolean }, command: Command) => {
       const call = callOf(command);
-      const [{ doctor }, { findingText }] = await Promise.all([
+      const [{ doctor }, { findingText, verdictText }] = await Promise.all([
         import('../../project/doctor.ts'),
         import('../views/doctor.ts'),
       ]);
@@ -40,7 +40,7 @@ export function addUpkeepCommands(program: Command): void {
         ...flags,
         onFinding: call.json ? undefined : (finding) => print(findingText(harmless(finding))),
       });
-      await call.show(report, ({ ok }) => (ok ? '\nReady to run.' : '\nMend what is marked ✗ before a run.'));
+      await call.show(report, verdictText);
       process.exitCode = report.ok ? 0 : 1;
     });
 

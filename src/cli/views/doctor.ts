@@ -1,3 +1,4 @@
+import type { DoctorReport } from '../../project/doctor.ts';
 import type { Finding } from '../../project/finding.ts';
 import { indent, paint } from '../output.ts';
 
@@ -7,4 +8,11 @@ const TOPIC_WIDTH = 9;
 export function findingText({ topic, state, text, output, remedy }: Finding): string {
   const said = [text, output && paint.dim(output), remedy].filter(Boolean).join('\n');
   return `${MARKS[state]} ${topic.padEnd(TOPIC_WIDTH)}${indent(said, ' '.repeat(TOPIC_WIDTH + 2)).trimStart()}`;
+}
+
+export function verdictText({ ok, findings }: DoctorReport): string {
+  if (!ok) return '\nMend what is marked ✗ before a run.';
+  return findings.some(({ state }) => state === 'warning')
+    ? '\nNo errors, but see what is marked !'
+    : '\nReady to run.';
 }

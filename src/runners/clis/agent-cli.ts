@@ -13,6 +13,8 @@ export interface AgentCli {
   keys: string[];
   /** Arguments with which it exits with 0 if it is logged in, at no cost. */
   loginProbe?: string[];
+  /** Its commands reach neither the network nor the user's folder. */
+  isSandboxed?: boolean;
   /** It ends with what the whole attempt cost. */
   givesTotal?: boolean;
   /** The brief goes to its standard input. */

@@ -16,11 +16,12 @@ const UNATTENDED =
 
 /** Claude Code, Codex, Gemini CLI or opencode, under the user's own login. */
 export function cliRunner(config: Config, name: AgentCliName): Runner {
-  const { title, install } = AGENT_CLIS[name];
+  const { title, install, isSandboxed } = AGENT_CLIS[name];
   const { args = [], env, subscription } = config.agent_clis[name] ?? {};
   return {
     reportsBy: 'answer',
     readLine: readAgentEvent,
+    cannotAsk: (mode) => !mode.shell || isSandboxed === true,
 
     obstacle() {
       if (programOf(config, name)) return undefined;

@@ -17,6 +17,7 @@ export const codex: AgentCli = {
   login: 'Run `codex login`, or set CODEX_API_KEY.',
   keys: ['CODEX_API_KEY'],
   loginProbe: ['login', 'status'],
+  isSandboxed: true,
 
   // It reads files through its shell, so the shell cannot be taken away: its sandbox is the limit.
   command: ({ tier, model, role, edit, shell, args }) => ({

@@ -22,16 +22,18 @@ export class Tally {
   }
 
   /** `totalFollows`: a call with no known price is left for the program's own total. */
-  call({ model, tokens, cost }: Extract<Said, { type: 'used' }>, totalFollows: boolean): Usage | undefined {
-    const priced = this.#priced(model, tokens, cost);
+  call({ model, cost, ...said }: Extract<Said, { type: 'used' }>, totalFollows: boolean): Usage | undefined {
+    const tokens = { ...said.tokens };
+    for (const kind of KINDS) tokens[kind] = amount(tokens[kind]);
+    const priced = this.#priced(model, tokens, typeof cost === 'number' ? amount(cost) : undefined);
     return priced === null && totalFollows ? undefined : this.#count(model, tokens, priced);
   }
 
   /** What the total holds beyond the calls. */
   rest({ model, tokens, cost }: Extract<Said, { type: 'total' }>): Usage | undefined {
     const more = { ...tokens };
-    for (const kind of KINDS) more[kind] = Math.max(0, tokens[kind] - this.#tokens[kind]);
-    return this.#count(model, more, this.#priced(model, more, Math.max(0, Number((cost - this.#cost).toFixed(6)))));
+    for (const kind of KINDS) more[kind] = amount(tokens[kind] - this.#tokens[kind]);
+    return this.#count(model, more, this.#priced(model, more, amount((cost - this.#cost).toFixed(6))));
   }
 
   /** A price in the config outranks the program's own reckoning, which outranks the built-in prices. */
@@ -49,4 +51,10 @@ export class Tally {
     if (tokensOf(usage) === 0 && !cost) return undefined;
     return this.onSubscription ? { ...usage, cost_usd: 0, notional_usd: cost ?? undefined } : usage;
   }
+}
+
+/** These sums end up in the overview, which no odd figure from another program may make invalid. */
+function amount(figure: unknown): number {
+  const number = Number(figure);
+  return Number.isFinite(number) && number > 0 ? number : 0;
 }
