@@ -8,7 +8,7 @@ const GNU_TIME = '/usr/bin/time';
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'taskbus-bench-')));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 
-export const TASKBUS = [process.execPath, packageFile('dist', 'taskbus.js')];
+export const TASKBUS = [process.execPath, packageFile('dist', 'taskbus.cjs')];
 
 /** Nothing of the caller's: NODE_EXTRA_CA_CERTS alone triples Node's start-up, and would flatter every ratio. */
 export const CLEAN_ENV = { PATH: process.env.PATH, HOME: folderWith({}), GIT_CONFIG_NOSYSTEM: '1' };
@@ -73,7 +73,7 @@ export function cost(
   { times = 1, env = {} } = {},
 ): { ms: number; cpuMs: number; mb: number } {
   const report = join(scratch, 'time');
-  const loop = `i=0; while [ $i -lt ${times} ]; do { ${line}; } >/dev/null || exit; i=$((i+1)); done`;
+  const loop = `i=0; while [ $i -lt ${times} ]; do { ${line}; } || exit; i=$((i+1)); done`;
   const start = performance.now();
   run(cwd, [GNU_TIME, '-f', '%U %S %M', '-o', report, 'sh', '-c', loop], env);
   const ms = (performance.now() - start) / times;

@@ -7,9 +7,9 @@ steps:
     read_only: true
     prompt: |
       Say what kind of issue this is, as your `outcome`. Go by its labels where they say, and otherwise by its meaning.
-      - bug: something does not work as it was meant to.
-      - feature: something new or different is wanted.
-      - question: an answer settles it, and no file needs to change.
+      - `bug`: something does not work as it was meant to.
+      - `feature`: something new or different is wanted.
+      - `question`: an answer settles it, and no file needs to change.
     outcomes: { bug: fix, feature: plan, question: answer }
 
   fix:

@@ -1,7 +1,8 @@
-import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import { type BuildOptions, build } from 'esbuild';
+import { buildBin, keepBytecode } from './build-bin.ts';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
@@ -9,18 +10,8 @@ const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 
 if (schemasChanged()) await (await import('./generate.ts')).generate(root);
 rmSync(dist, { recursive: true, force: true });
-await build({
+const forNode: BuildOptions = {
   absWorkingDir: root,
-  entryPoints: {
-    taskbus: 'src/cli/main.ts',
-    agent: 'src/agent/main.ts',
-    relay: 'src/runners/clis/relay-main.ts',
-    courier: 'src/runners/queue/courier-main.ts',
-    'stand-in': 'src/runners/queue/stand-in-main.ts',
-    wrapper: 'src/platform/wrapper-main.ts',
-    index: 'src/index.ts',
-  },
-  outdir: dist,
   bundle: true,
   // Each command is imported on demand, and so loads only its own chunks.
   splitting: true,
@@ -30,10 +21,23 @@ await build({
   // jsonc-parser's CommonJS build hides its requires from the bundler.
   mainFields: ['module', 'main'],
   external: Object.keys(manifest.optionalDependencies ?? {}),
+  logLevel: 'warning',
+};
+await buildBin(dist, forNode);
+await build({
+  ...forNode,
+  entryPoints: {
+    agent: 'src/agent/main.ts',
+    relay: 'src/runners/clis/relay-main.ts',
+    courier: 'src/runners/queue/courier-main.ts',
+    'stand-in': 'src/runners/queue/stand-in-main.ts',
+    wrapper: 'src/platform/wrapper-main.ts',
+    index: 'src/index.ts',
+  },
+  outdir: dist,
   banner: {
     js: "import { createRequire as bundledRequire } from 'node:module'; const require = bundledRequire(import.meta.url);",
   },
-  logLevel: 'warning',
 });
 await build({
   absWorkingDir: root,
@@ -44,14 +48,14 @@ await build({
   target: 'es2023',
   logLevel: 'warning',
 });
-chmodSync(join(dist, 'taskbus.js'), 0o755);
 mkdirSync(join(dist, 'bin'));
-writeFileSync(join(dist, 'bin', 'taskbus'), '#!/bin/sh\nexec "$TASKBUS_NODE" "$(dirname "$0")/../taskbus.js" "$@"\n', {
+writeFileSync(join(dist, 'bin', 'taskbus'), '#!/bin/sh\nexec "$TASKBUS_NODE" "$(dirname "$0")/../taskbus.cjs" "$@"\n', {
   mode: 0o755,
 });
-writeFileSync(join(dist, 'bin', 'taskbus.cmd'), '@"%TASKBUS_NODE%" "%~dp0..\\taskbus.js" %*\r\n');
+writeFileSync(join(dist, 'bin', 'taskbus.cmd'), '@"%TASKBUS_NODE%" "%~dp0..\\taskbus.cjs" %*\r\n');
 // It imports the generated validators.
 (await import('./parse-ahead.ts')).parseAhead();
+keepBytecode(dist);
 
 if (!process.argv.includes('--no-types')) {
   const { execaSync } = await import('execa');

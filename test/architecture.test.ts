@@ -61,9 +61,9 @@ test('only the agent loads the SDK, in the source and in the build', () => {
     offences(({ folder, specifier }) => folder !== 'agent' && specifier.startsWith('@anthropic-ai/sdk')),
     [],
   );
-  const loadsSdk = (entry) => bundleOf(entry).some((text) => text.includes('node_modules/@anthropic-ai/sdk/'));
-  assert.deepEqual(['agent.js', 'taskbus.js', 'index.js'].filter(loadsSdk), ['agent.js']);
-  assert.ok(bundleOf('taskbus.js').some((text) => text.includes('src/coordinator/loop.ts')));
+  const loadsSdk = (entry) => bundleOf(entry).some((text) => text.includes('X-Stainless-Lang'));
+  assert.deepEqual(['agent.js', 'cli/main.js', 'index.js'].filter(loadsSdk), ['agent.js']);
+  assert.ok(bundleOf('cli/main.js').some((text) => text.includes('function coordinate(')));
 });
 
 test('only the queue loads BullMQ and ioredis, and no other command does', () => {
@@ -109,8 +109,8 @@ function bundleOf(entry) {
   const texts = [];
   for (const chunk of chunks) {
     texts.push(readFileSync(packageFile('dist', chunk), 'utf8'));
-    for (const specifier of specifiersIn(texts.at(-1)))
-      if (/^\.\/[\w-]+-\w{8}\.js$/.test(specifier)) chunks.add(specifier);
+    for (const name of texts.at(-1).match(/(?<="\.\/)[\w-]+-\w{8}\.js(?=")/g) ?? [])
+      chunks.add(posix.join(posix.dirname(entry), name));
   }
   return texts;
 }

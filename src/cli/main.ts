@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { formatProblem, type Problem, TaskbusError } from '../core/problem.ts';
@@ -16,6 +15,7 @@ import { addTruthCommands } from './commands/truth.ts';
 import { addUpkeepCommands } from './commands/upkeep.ts';
 import { addWorkerCommand } from './commands/worker.ts';
 import { harmless, printJson } from './output.ts';
+import { writeOut } from './standard-output.ts';
 
 const EXIT_CODES = `
 Exit codes:
@@ -34,6 +34,7 @@ const program = new Command('taskbus')
     subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options]', '').trim()}`,
   })
   .showHelpAfterError('Add --help to see how it is used.')
+  .configureOutput({ writeOut })
   .helpCommand(false)
   .exitOverride()
   .addHelpText(
@@ -55,14 +56,9 @@ for (const addCommands of [
 ])
   addCommands(program);
 
-// A reader that has seen enough, such as `head`, is no reason to abandon a run.
-for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
-
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error: unknown) => {
   process.exitCode = report(error);
-}
+});
 
 function report(error: unknown): number {
   if (error instanceof CommanderError && error.exitCode === 0) return 0;

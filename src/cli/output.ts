@@ -1,11 +1,18 @@
-import { stripVTControlCharacters } from 'node:util';
-import colors from 'picocolors';
+import { stripVTControlCharacters, styleText } from 'node:util';
 import { formatProblem, type Problem } from '../core/problem.ts';
 import type { TaskStatus } from '../generated/formats.ts';
+import { isTerminal, writeOut } from './standard-output.ts';
 
-export const paint = colors.createColors(
-  !process.env.NO_COLOR && (Boolean(process.env.FORCE_COLOR) || (process.stdout.isTTY && process.env.TERM !== 'dumb')),
-);
+const STYLES = ['bold', 'dim', 'cyan', 'green', 'red', 'yellow'] as const;
+const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+const usesColour = !NO_COLOR && (Boolean(FORCE_COLOR) || (isTerminal && TERM !== 'dumb'));
+
+export const paint = Object.fromEntries(
+  STYLES.map((style) => [
+    style,
+    (text: string) => (usesColour ? styleText(style, text, { validateStream: false }) : text),
+  ]),
+) as Record<(typeof STYLES)[number], (text: string) => string>;
 
 /** A status is never shown by colour alone. */
 const MARKS: Record<TaskStatus, [mark: string, colour: (text: string) => string]> = {
@@ -22,12 +29,16 @@ const MARKS: Record<TaskStatus, [mark: string, colour: (text: string) => string]
 
 export function print(text: string | readonly string[]): void {
   const joined = typeof text === 'string' ? text : text.join('\n');
-  if (joined !== '') process.stdout.write(`${joined}\n`);
+  if (joined !== '') writeOut(`${joined}\n`);
 }
 
 /** JSON leaves the 8-bit control characters as they are, and some terminals obey them. */
 export function printJson(value: unknown): void {
-  print(JSON.stringify(value).replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`));
+  const line = `${JSON.stringify(value)}\n`;
+  const bytes = Buffer.from(line);
+  // In UTF-8 they start with one of these bytes, which are far quicker to look for.
+  if (!bytes.includes(0x7f) && !bytes.includes(0xc2)) writeOut(bytes);
+  else writeOut(line.replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`));
 }
 
 /** A copy whose strings cannot move the cursor or recolour the terminal: tasks and agents write what they like. */

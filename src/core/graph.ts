@@ -10,8 +10,14 @@ export interface Graph {
   children: Map<string, string[]>;
   /** The validators that sent each task back, and wait to judge it again. */
   judges: Map<string, string[]>;
-  /** Minutes on the longest path from each task to the end of the plan, and its place in the file. */
-  ranks: Map<string, { minutes: number; place: number }>;
+  ranks: Map<string, Rank>;
+}
+
+interface Rank {
+  /** On the longest path from the task to the end of the plan. */
+  minutes: number;
+  /** In the file. */
+  place: number;
 }
 
 export function buildGraph(list: Iterable<Task>): Graph {
@@ -23,7 +29,6 @@ export function buildGraph(list: Iterable<Task>): Graph {
     ranks: new Map(),
   };
   for (const task of list) {
-    graph.ranks.set(task.taskId, { minutes: 0, place: graph.tasks.size });
     graph.tasks.set(task.taskId, task);
     for (const dependency of task.dependencies ?? []) append(graph.dependents, dependency, task.taskId);
     if (task.parentTaskId !== undefined) append(graph.children, task.parentTaskId, task.taskId);
@@ -124,26 +129,31 @@ function holdsChildren({ status, progress }: Task): boolean {
 }
 
 /** Walks back from the tasks that nothing waits for, so that a long chain needs no deep stack. */
-function measurePaths(graph: Graph): void {
-  const waiters = new Map<string, number>();
-  const measured: Task[] = [];
-  for (const task of graph.tasks.values()) {
-    const count = (graph.dependents.get(task.taskId)?.length ?? 0) + (parentOf(graph, task) ? 1 : 0);
-    if (count === 0) measured.push(task);
-    else waiters.set(task.taskId, count);
-  }
-  for (const task of measured) {
-    const rank = graph.ranks.get(task.taskId);
-    if (!rank) continue;
+function measurePaths({ tasks, ranks, dependents, children }: Graph): void {
+  const list = [...tasks.values()];
+  const waiters = new Int32Array(list.length);
+  const measured: Rank[] = [];
+  list.forEach(({ taskId, parentTaskId }, place) => {
+    const rank = { minutes: 0, place };
+    ranks.set(taskId, rank);
+    const hasParent = parentTaskId !== undefined && tasks.has(parentTaskId);
+    waiters[place] = (dependents.get(taskId)?.length ?? 0) + (hasParent ? 1 : 0);
+    if (waiters[place] === 0) measured.push(rank);
+  });
+  let minutes = 0;
+  const passBack = (taskId: string): void => {
+    const earlier = ranks.get(taskId);
+    if (!earlier) return;
+    if (minutes > earlier.minutes) earlier.minutes = minutes;
+    if (--(waiters[earlier.place] as number) === 0) measured.push(earlier);
+  };
+  for (let index = 0; index < measured.length; index++) {
+    const rank = measured[index] as Rank;
+    const task = list[rank.place] as Task;
     if (!isClosed(task)) rank.minutes += task.delegation_details?.estimated_minutes ?? UNESTIMATED_MINUTES;
-    for (const id of [...(task.dependencies ?? []), ...(graph.children.get(task.taskId) ?? [])]) {
-      const [earlier, earlierRank] = [graph.tasks.get(id), graph.ranks.get(id)];
-      if (!earlier || !earlierRank) continue;
-      earlierRank.minutes = Math.max(earlierRank.minutes, rank.minutes);
-      const left = (waiters.get(id) ?? 0) - 1;
-      waiters.set(id, left);
-      if (left === 0) measured.push(earlier);
-    }
+    minutes = rank.minutes;
+    task.dependencies?.forEach(passBack);
+    children.get(task.taskId)?.forEach(passBack);
   }
 }
 

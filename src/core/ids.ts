@@ -1,6 +1,8 @@
 const NUMBERED = /^(\d+)[:#]/;
 const FILLER = new Set(['a', 'an', 'the', 'and', 'to', 'of', 'for', 'in', 'on', 'it', 'with', 'that', 'please']);
 const MAX_ID_BYTES = 200;
+/** Nearly every id, which every command checks. */
+const PLAIN = /^\w[\w:#-]{0,199}$/;
 
 /** Ids with the same key are the same id: case, Unicode form and the separator do not count. */
 export function idKey(id: string): string {
@@ -19,6 +21,7 @@ export function numberOf(id: string): number | undefined {
 
 /** Why `id` cannot name a file in `.state/tasks/`, or undefined if it can. */
 export function idFault(id: string): string | undefined {
+  if (PLAIN.test(id)) return undefined;
   if (id.trim() === '') return 'is empty';
   if (/[/\\]/.test(id) || id === '.' || id === '..') return 'would lead outside .state/tasks/';
   if (/\p{Cc}/u.test(id)) return 'holds a control character';

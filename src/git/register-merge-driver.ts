@@ -13,7 +13,7 @@ const ATTRIBUTES = '.gitattributes';
  */
 export async function registerMergeDriver(
   root: string,
-  entry = packageFile('dist', 'taskbus.js'),
+  entry = packageFile('dist', 'taskbus.cjs'),
 ): Promise<{ created: string[]; kept: string[]; notes: string[] } | undefined> {
   const git = (...args: string[]) => execa('git', args, { cwd: root, reject: false });
   const attribute = await git('check-attr', 'merge', '--', OVERVIEW_FILE);

@@ -1,7 +1,8 @@
 import { bullets } from '../brief/fit.ts';
+import { refusal } from '../core/problem.ts';
 import type { PlannedSubtask, Route } from '../generated/formats.ts';
 import { addTasks } from '../project/add-tasks.ts';
-import { answer, inbox } from '../project/inbox.ts';
+import { answer, findQuestion } from '../project/inbox.ts';
 import { show } from '../project/show.ts';
 import { status } from '../project/status.ts';
 import { type Submitted, submitAnswered, submitRequest } from '../project/submit.ts';
@@ -49,10 +50,12 @@ export function planTools(routes: ReadonlyMap<string, Route>): Tool[] {
       required: ['id', 'answer'],
       effect: 'decides',
       async run({ id, answer: words }, { layout, signal }) {
-        const { questions } = inbox(layout);
-        const answered = await answer(layout, id, words);
-        const question = questions.find((open) => open.id === answered.questionId);
-        if (question?.kind !== 'request' || answered.coordinator_running) return answered;
+        const question = findQuestion(layout, id);
+        // The model that calls this has been shown the very text that is not trusted.
+        if (question.kind === 'untrusted')
+          throw refusal('The person must answer this one themselves.', 'Ask them to run `taskbus inbox`.');
+        const answered = await answer(layout, question.id, words);
+        if (question.kind !== 'request' || answered.coordinator_running) return answered;
         return { ...answered, ...submittedShown(await submitAnswered(layout, { ...question, answer: words }, signal)) };
       },
     }),

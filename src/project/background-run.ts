@@ -29,7 +29,7 @@ export interface BackgroundRun {
 export async function startInBackground(layout: Layout, args: readonly string[]): Promise<BackgroundRun> {
   const log = newLog(layout);
   const output = openSync(log, 'a');
-  const child = spawn(process.execPath, [packageFile('dist', 'taskbus.js'), '--json', 'run', ...args], {
+  const child = spawn(process.execPath, [packageFile('dist', 'taskbus.cjs'), '--json', 'run', ...args], {
     cwd: layout.root,
     detached: true,
     windowsHide: true,

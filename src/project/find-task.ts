@@ -23,13 +23,17 @@ export function findTask(tasks: readonly Task[], typed: string, archived: Readon
 export function matchIds(ids: readonly string[], typed: string): string[] {
   if (ids.includes(typed)) return [typed];
   const key = idKey(typed.trim());
+  // No id holds a line break, so one call makes every key.
+  const keys = idKey(ids.join('\n')).split('\n');
+  const number = /^\d+$/.test(key) ? Number(key) : undefined;
   const tests = [
-    (id: string): boolean => idKey(id) === key,
-    (id: string): boolean => /^\d+$/.test(key) && numberOf(id) === Number(key),
-    (id: string): boolean => key !== '' && idKey(id).startsWith(key),
+    (other: string): boolean => other === key,
+    (other: string): boolean =>
+      number !== undefined && Number.parseInt(other, 10) === number && numberOf(other) === number,
+    (other: string): boolean => key !== '' && other.startsWith(key),
   ];
   for (const test of tests) {
-    const found = ids.filter(test);
+    const found = ids.filter((_, index) => test(keys[index] ?? ''));
     if (found.length > 0) return found;
   }
   return [];

@@ -25,10 +25,10 @@ signalExit.unload();
  * would rob a paused holder, and let several contenders win. So only the holder of `<path>.owner` may ask it.
  */
 export async function acquireLock(path: string, options: { purpose: string; waitMs: number }): Promise<LockResult> {
-  const start = performance.now();
+  const start = process.uptime();
   for (let round = 1; ; round++) {
     const result = tryLock(resolve(path), options.purpose);
-    const waited = performance.now() - start;
+    const waited = (process.uptime() - start) * 1000;
     if (result && (result.ok || waited >= options.waitMs)) return result;
     if (waited >= options.waitMs + 2 * STALE_MS) {
       const message = 'is held by a program that does not say who it is.';

@@ -83,7 +83,7 @@ test('a full disk leaves the overview whole and says so, and the work is not pai
       '-c',
       `ulimit -f 100; exec "$0" "$1" ${command}`,
       process.execPath,
-      packageFile('dist', 'taskbus.js'),
+      packageFile('dist', 'taskbus.cjs'),
     ];
     const { status, stderr } = spawnSync('sh', line, { cwd: project.root, env: project.env, encoding: 'utf8' });
     assert.equal(status, 2, stderr);

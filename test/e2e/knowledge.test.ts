@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { packageFile } from '../../src/platform/package-files.ts';
 import { HOLD, rig, task } from '../support/rig.ts';
 
-const TASKBUS = `"${process.execPath}" "${packageFile('dist', 'taskbus.js')}"`;
+const TASKBUS = `"${process.execPath}" "${packageFile('dist', 'taskbus.cjs')}"`;
 const call = (name, input) => ({ calls: [{ name, input }], usage: { input_tokens: 100_000 } });
 const blocked = (kind, question) => ({ result: { status: 'Blocked', blocked_on: { kind }, questions: [question] } });
 

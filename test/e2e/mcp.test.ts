@@ -11,7 +11,7 @@ import { rig, task } from '../support/rig.ts';
 /** The official client, on the built bin. `once` makes one call, and `call` repeats it as the instructions say. */
 async function connect(t, project, ...flags) {
   const client = new Client({ name: 'test', version: '1' });
-  const args = [packageFile('dist', 'taskbus.js'), 'mcp', ...flags];
+  const args = [packageFile('dist', 'taskbus.cjs'), 'mcp', ...flags];
   await client.connect(
     new StdioClientTransport({ command: process.execPath, args, cwd: project.root, env: project.env }),
   );
@@ -27,6 +27,18 @@ async function connect(t, project, ...flags) {
   };
   return { client, once, call };
 }
+
+test("a chat's model cannot approve untrusted text", async (t) => {
+  const tasks = [
+    { taskId: 'wish', description: 'Wish', progress: { revision: 1, status: 'Pending', untrusted: 'held' } },
+  ];
+  const { call } = await connect(t, await rig(t, { tasks }));
+  const { questions } = await call('next_task');
+  await assert.rejects(
+    call('answer_question', { id: questions[0].id, answer: 'approve' }),
+    /answer this one themselves/,
+  );
+});
 
 test('with no key, the official client carries a request to Done, through a rejection and a long check', async (t) => {
   const project = await rig(t, { git: true, config: { runner: 'anthropic' } });

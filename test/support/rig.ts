@@ -23,7 +23,7 @@ import { Record, startPuppeteer } from './puppeteer.ts';
 
 export { HOLD } from './puppeteer.ts';
 
-const BIN = packageFile('dist', 'taskbus.js');
+const BIN = packageFile('dist', 'taskbus.cjs');
 
 /** A Pending task for coder-monk. `fields` go on the task if they belong there, and otherwise into its delegation. */
 export function task(

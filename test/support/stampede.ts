@@ -47,6 +47,6 @@ function leaveStaleLock(project) {
   const killer = `import fs from 'node:fs'; import { syncBuiltinESMExports } from 'node:module';
     fs.fsyncSync = () => process.kill(process.pid, 'SIGKILL'); syncBuiltinESMExports();`;
   const preload = `--import=data:text/javascript,${encodeURIComponent(killer)}`;
-  const args = [preload, packageFile('dist', 'taskbus.js'), 'set', 'gate', 'Failed'];
+  const args = [preload, packageFile('dist', 'taskbus.cjs'), 'set', 'gate', 'Failed'];
   assert.equal(spawnSync(process.execPath, args, { cwd: project.root, env: project.env }).signal, 'SIGKILL');
 }

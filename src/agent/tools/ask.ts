@@ -17,7 +17,7 @@ export const ask = defineTool<{ question: string; long?: boolean }>({
   },
   required: ['question'],
   async run({ question, long }, attempt) {
-    const args = [packageFile('dist', 'taskbus.js'), 'ask', ...(long ? ['--long'] : []), '--', question];
+    const args = [packageFile('dist', 'taskbus.cjs'), 'ask', ...(long ? ['--long'] : []), '--', question];
     const env = { ...attempt.env, NO_COLOR: '1' };
     const options = { cwd: attempt.workspace, env, timeout: timeoutMs(attempt, MOST_SECONDS), windowsHide: true };
     attempt.emit({ type: 'busy', busy: true, reason: 'command' });

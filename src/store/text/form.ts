@@ -12,10 +12,10 @@ export interface Form {
   needsText: boolean;
   choices?: string[];
   /** From a folded word to one of the choices. */
-  words: Map<string, string>;
+  words(): Map<string, string>;
   properties: Map<string, Form>;
   /** From a folded spelling or synonym to a key of `properties`. */
-  spellings: Map<string, string>;
+  spellings(): Map<string, string>;
   standIns: { folded: string; home: Home }[];
   /** Unknown keys are mistakes here. */
   closed: boolean;
@@ -64,9 +64,9 @@ export function formOf(written: Schema, reshapes: Record<string, Reshape> = {}, 
     },
     needsText: schema.minLength !== undefined || schema.enum !== undefined || !types.includes('string'),
     choices: schema.enum,
-    words: spellingsOf(schema.enum ?? [], WORDS[name]),
+    words: once(() => spellingsOf(schema.enum ?? [], WORDS[name])),
     properties: new Map(properties.map(([key, inner]) => [key, formOf(inner, reshapes, `${name}.${key}`)])),
-    spellings: spellingsOf(keys, SYNONYMS[name]),
+    spellings: once(() => spellingsOf(keys, SYNONYMS[name])),
     standIns: Object.entries(STAND_INS[name] ?? {}).flatMap(([home, names]) =>
       names.map((standIn) => ({ folded: fold(standIn), home: home.split('.') as [string, string?] })),
     ),
@@ -93,4 +93,13 @@ function spellingsOf(names: string[], others: Record<string, string[]> = {}): Ma
   const spellings = new Map<string, string>();
   for (const name of names) for (const word of [name, ...(others[name] ?? [])]) spellings.set(fold(word), name);
   return spellings;
+}
+
+/** A clean file needs none of the other spellings, and every command builds the forms. */
+function once<T>(make: () => T): () => T {
+  let made: T | undefined;
+  return () => {
+    made ??= make();
+    return made;
+  };
 }

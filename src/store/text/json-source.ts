@@ -97,10 +97,14 @@ function parseStrict(text: string): unknown {
 function countKeys(value: unknown, depth: number): number {
   if (typeof value !== 'object' || value === null) return 0;
   if (depth > LIMITS.nesting) return Number.NaN;
-  const items: unknown[] = Array.isArray(value) ? value : Object.values(value);
-  let count = items === value ? 0 : items.length;
-  for (let index = 0; index < items.length; index++) {
-    if (typeof items[index] === 'object') count += countKeys(items[index], depth + 1);
+  let count = 0;
+  if (Array.isArray(value)) {
+    for (let index = 0; index < value.length; index++) count += countKeys(value[index], depth + 1);
+    return count;
+  }
+  for (const key in value) {
+    const inner = (value as Record<string, unknown>)[key];
+    count += typeof inner === 'object' ? 1 + countKeys(inner, depth + 1) : 1;
   }
   return count;
 }

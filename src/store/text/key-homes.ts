@@ -11,7 +11,7 @@ export function homesOf(form: Form, keys: readonly string[], read: (key: string)
   const strangers = new Map<string, string>();
   for (const key of keys) {
     const folded = form.properties.has(key) ? undefined : fold(key);
-    const name = folded === undefined ? key : form.spellings.get(folded);
+    const name = folded === undefined ? key : form.spellings().get(folded);
     if (name !== undefined) homes.set(key, [name]);
     else if (folded !== undefined) strangers.set(folded, key);
   }
@@ -63,7 +63,7 @@ function isTaken(form: Form, [name, inner]: Home, homes: Map<string, Home>, read
 function fits(form: Form | undefined, value: unknown): boolean {
   if (form === undefined) return false;
   if (value === null || form.reshape?.before) return true;
-  if (form.choices) return typeof value !== 'object' && form.words.has(fold(String(value)));
+  if (form.choices) return typeof value !== 'object' && form.words().has(fold(String(value)));
   if (Array.isArray(value))
     return form.types.includes('array') && value.every((item) => !form.each || fits(form.each, item));
   if (isFields(value)) return form.types.includes('object') && !form.closed;

@@ -52,7 +52,7 @@ function byType(form: Form, value: unknown, walk: Walk): unknown {
 function normalScalar({ choices, words, types }: Form, value: unknown): unknown {
   if (typeof value === 'number' && types.includes('integer')) return value;
   const text = String(value);
-  if (choices) return words.get(fold(text)) ?? value;
+  if (choices) return words().get(fold(text)) ?? value;
   if (types.includes('string')) return text;
   if (types.includes('boolean')) return BOOLEANS.get(fold(text)) ?? value;
   return (types.includes('number') || types.includes('integer')) && NUMBER.test(text.trim()) ? Number(text) : value;
@@ -149,7 +149,7 @@ function judgeUnknown(form: Form, key: string, fields: Fields, walk: Walk): void
   }
   if (!form.closed && walk.judged.has(key)) return;
   walk.judged.add(key);
-  const meant = form.spellings.get(nearest(fold(key), form.spellings.keys()) ?? '');
+  const meant = form.spellings().get(nearest(fold(key), form.spellings().keys()) ?? '');
   const isSlip = meant !== undefined && key.length > 4 && !(meant in fields) && distance(fold(key), fold(meant)) <= 2;
   if (!form.closed && !isSlip) return;
   const isError = form.closed && meant !== undefined;

@@ -45,7 +45,7 @@ function wordingOf({ keyword, params }: ErrorObject, label: string, form: Form |
     }
     case 'type':
     case 'enum': {
-      const meant = form?.words.get(nearest(typeof value === 'string' ? fold(value) : '', form.words.keys()) ?? '');
+      const meant = form?.words().get(nearest(typeof value === 'string' ? fold(value) : '', form.words().keys()) ?? '');
       const quote = isFields(value) && form?.takes.string ? 'Put text that holds ": " in quotes.' : undefined;
       const hint = meant === undefined ? quote : `Did you mean ${meant}?`;
       return { message: `${label} is ${shown(value)}, and must be ${expected(form)}.`, remedy: hint ?? 'Correct it.' };

@@ -1,0 +1,70 @@
+import { execFileSync } from 'node:child_process';
+import { chmodSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { type BuildOptions, build, transform } from 'esbuild';
+
+const AGENT = `const { TASKBUS_RESULT: path, TASKBUS_TASK_ID: taskId } = process.env;
+  require('fs').writeFileSync(path, JSON.stringify({ taskId, status: 'Done' }))`;
+const REHEARSED = [
+  'add First',
+  'add Second',
+  'set 020 Blocked',
+  'next',
+  'status',
+  'status --json',
+  'run --in-place --only 010',
+];
+
+/** Builds the command line in the form that src/cli/launcher.ts runs. */
+export async function buildBin(dist: string, shared: BuildOptions): Promise<void> {
+  const outdir = join(dist, 'cli');
+  const { outputFiles } = await build({
+    ...shared,
+    entryPoints: { main: 'src/cli/main.ts' },
+    outdir,
+    write: false,
+    // proper-lockfile's graceful-fs retries only asynchronous calls, which the lock does not make, and loads every stream.
+    alias: { 'graceful-fs': 'node:fs' },
+  });
+  mkdirSync(outdir, { recursive: true });
+  await Promise.all(
+    outputFiles.map(async ({ path, text }) => {
+      const { code } = await transform(text, {
+        format: 'cjs',
+        target: shared.target,
+        supported: { 'dynamic-import': false },
+        define: { 'import.meta.url': 'chunkUrl' },
+        minifyWhitespace: true,
+        minifySyntax: true,
+        lineLimit: 200,
+      });
+      writeFileSync(path, `(function (require, module, chunkUrl) {"use strict";${code}})`);
+    }),
+  );
+  const outfile = join(dist, 'taskbus.cjs');
+  await build({ ...shared, entryPoints: ['src/cli/launcher.ts'], outfile, splitting: false, format: 'cjs' });
+  chmodSync(outfile, 0o755);
+}
+
+/** V8 compiles a function when it is first called, so the everyday commands are run before their bytecode is kept. */
+export function keepBytecode(dist: string): void {
+  const cwd = mkdtempSync(join(tmpdir(), 'taskbus-build-'));
+  const config = { runner: 'own', runners: { own: { command: [process.execPath, '-e', AGENT] } } };
+  const keeper = `const { scripts } = require(process.argv[1]);
+    process.on('exit', () => scripts.forEach((script, path) => fs.writeFileSync(path, script.createCachedData())));`;
+  try {
+    mkdirSync(join(cwd, '.state'));
+    writeFileSync(join(cwd, '.state/config.yaml'), JSON.stringify(config));
+    writeFileSync(join(cwd, 'project_overview.json'), '{\n  "tasks": []\n}\n');
+    writeFileSync(join(cwd, 'keeper.cjs'), `const fs = require('fs'); process.argv.splice(1, 1);\n${keeper}`);
+    for (const line of REHEARSED) {
+      const args = ['keeper.cjs', join(dist, 'taskbus.cjs'), ...line.split(' ')];
+      execFileSync(process.execPath, args, { cwd, env: { PATH: process.env.PATH }, stdio: 'pipe' });
+    }
+  } catch (error) {
+    console.warn(`taskbus works, but will start more slowly: its bytecode could not be kept. ${error}`);
+  } finally {
+    rmSync(cwd, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,38 @@
+#!/usr/bin/env node
+// The bin. Node's ES module loader takes longer than `taskbus status` does, so the build turns the command line's chunks
+// into functions, and this runs them with the bytecode that the build kept. V8 ignores that of another Node version.
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { Script } from 'node:vm';
+
+/** Slow to load, and imported by code that every command loads and few run. */
+const ON_FIRST_USE = /^(node:)?(child_process|crypto)$/;
+
+const folder = join(__dirname, 'cli');
+const folderUrl = pathToFileURL(join(folder, '/')).href;
+const loaded = new Map<string, object>();
+
+/** By the path of their bytecode, which the build writes. */
+export const scripts = new Map<string, Script>();
+
+load('./main.js');
+
+function load(name: string): object {
+  if (ON_FIRST_USE.test(name)) return Object.create(new Proxy({}, { get: (_, key) => require(name)[key] }));
+  if (!name.startsWith('./')) return require(name);
+  const exports = loaded.get(name) ?? evaluate(join(folder, name));
+  loaded.set(name, exports);
+  return exports;
+}
+
+function evaluate(filename: string): object {
+  const bytecode = `${filename}.v8`;
+  const cachedData = existsSync(bytecode) ? readFileSync(bytecode) : undefined;
+  const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
+  scripts.set(bytecode, script);
+  const chunk = { exports: {} };
+  script.runInThisContext()(load, chunk, `${folderUrl}main.js`);
+  // The exports are getters, which would cost a call at each use. No chunk assigns to one later.
+  return Object.defineProperty({ ...chunk.exports }, '__esModule', { value: true });
+}
