@@ -7,6 +7,7 @@ import { peers } from './peers.ts';
 import type { Row } from './rows.ts';
 import { handOver, schedule, throughput } from './scheduling.ts';
 import { tokens } from './tokens.ts';
+import { workers } from './workers.ts';
 
 const PARTS: Record<string, () => Promise<Row[]>> = {
   commands,
@@ -17,6 +18,7 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   landing,
   idle,
   tokens,
+  workers,
 };
 
 const asked = process.argv.slice(2);
