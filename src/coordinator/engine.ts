@@ -76,18 +76,19 @@ export class Engine {
     const commits = mayPayTwice ? await landingsSeen(repository) : undefined;
     const results = this.#lookForResults().flatMap((event) => (event.type === 'resultAppeared' ? [event.found] : []));
     // Under the lock, since these results may add tasks.
-    await withPlanLock(this.#context.layout, () => {
+    await withPlanLock(this.#context.layout, async () => {
       this.#decide({ type: 'opened', here: new Set(leftovers.map(({ id }) => id)), results });
       if (commits) this.#decide({ type: 'landingsSeen', commits });
-      this.#refresh(true);
+      await this.#refresh(true);
       this.#commit();
     });
   }
 
   /** Returns whether anything was decided. */
   async cycle(): Promise<boolean> {
-    this.#refresh(this.#planHinted);
+    const thorough = this.#planHinted;
     this.#planHinted = false;
+    await this.#refresh(thorough);
     // The user's folder shows another branch, so whatever has ended waits to be told.
     if (this.#plan.trouble?.cause === 'branch') return this.#commit();
 
@@ -106,8 +107,8 @@ export class Engine {
     };
     if (!events.some(addsTasks)) return step();
     // `taskbus add` numbers its task under the same lock, so no id is given twice.
-    return withPlanLock(this.#context.layout, () => {
-      this.#refresh(true);
+    return withPlanLock(this.#context.layout, async () => {
+      await this.#refresh(true);
       return step();
     });
   }
@@ -115,16 +116,16 @@ export class Engine {
   /** Brings the overview up to date, unless it is broken or on another branch. */
   async write(): Promise<void> {
     if (!this.#plan.lagging) return;
-    await withPlanLock(this.#context.layout, () => {
-      if (this.#refresh(true)) this.#wake();
+    await withPlanLock(this.#context.layout, async () => {
+      if (await this.#refresh(true)) this.#wake();
       this.#commit();
       this.#plan.write(this.#current());
     });
     this.cadence.wrote(Date.now());
   }
 
-  #refresh(thorough: boolean): boolean {
-    const view = this.#plan.refresh(this.#current(), thorough);
+  async #refresh(thorough: boolean): Promise<boolean> {
+    const view = await this.#plan.refresh(this.#current(), thorough);
     if (view) {
       this.#decide({
         type: 'planChanged',

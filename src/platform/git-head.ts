@@ -1,5 +1,9 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync, type Stats, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+
+/** A lock that is older than this was left by a git that died. */
+const CHECKOUT_MS = 30_000;
+const HEAD_FOLLOWS_MS = 1000;
 
 /** The HEAD file of the repository around `folder`, found without starting git: every command needs it. */
 export function findHeadFile(folder: string): string | undefined {
@@ -20,4 +24,18 @@ export function branchIn(headFile: string | undefined): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+/**
+ * Whether git may have just changed this file on its way to another branch. It changes the files while it holds an
+ * empty lock on the index, then writes the index, and moves HEAD last, with no lock held in between.
+ */
+export function mayBeSwitching(headFile: string, file: string): boolean {
+  const stat = (path: string): Stats | undefined => statSync(path, { throwIfNoEntry: false });
+  const isWithin = (ms: number, { mtimeMs }: Stats): boolean => Math.abs(Date.now() - mtimeMs) < ms;
+  const indexFile = join(dirname(headFile), 'index');
+  const lock = stat(`${indexFile}.lock`);
+  if (lock && isWithin(lock.size === 0 ? CHECKOUT_MS : HEAD_FOLLOWS_MS, lock)) return true;
+  const index = stat(indexFile);
+  return index !== undefined && isWithin(HEAD_FOLLOWS_MS, index) && index.mtimeMs >= (stat(file)?.mtimeMs ?? 0);
 }

@@ -1,13 +1,17 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { LIMITS } from '../core/limits.ts';
 import { formatProblem, TaskbusError } from '../core/problem.ts';
 import type { PauseCause } from '../core/run-event.ts';
 import type { Overview, Task } from '../generated/formats.ts';
-import { stampOf } from '../platform/files.ts';
-import { branchIn } from '../platform/git-head.ts';
+import { readIfPresent, stampOf } from '../platform/files.ts';
+import { branchIn, mayBeSwitching } from '../platform/git-head.ts';
 import type { Layout } from './layout.ts';
 import { spliceOverview } from './overview-document.ts';
-import { type PlanView, readPlan, readSaved, viewOf } from './plan-file.ts';
+import { type PlanView, readPlan, readSaved, type SavedFile, viewOf } from './plan-file.ts';
 import { PlanMemory } from './plan-memory.ts';
 import { keepWhatIsReplaced, writePlan } from './plan-writes.ts';
+
+const GIT_POLL_MS = 20;
 
 /** The plan as the coordinator has it. */
 export interface Current {
@@ -54,13 +58,13 @@ export class LivePlan {
   }
 
   /** Returns the merged plan if someone has changed the file. `thorough` compares the bytes, and not just the stamp. */
-  refresh(current: Current, thorough: boolean): PlanView | undefined {
-    const stamp = stampOf(this.#layout.overview);
-    if (!thorough && stamp === this.#seenStamp) return undefined;
-    this.#seenStamp = stamp;
+  async refresh(current: Current, thorough: boolean): Promise<PlanView | undefined> {
     if (this.#leftBranch()) return undefined;
+    if (!thorough && this.trouble?.cause !== 'branch' && stampOf(this.#layout.overview) === this.#seenStamp)
+      return undefined;
     try {
-      const saved = readSaved(this.#layout);
+      const saved = await this.#readOnBranch();
+      if (!saved) return undefined;
       const isSame = saved.bytes.equals(this.view.document.bytes);
       this.view = isSame
         ? { ...this.view, stamp: saved.stamp }
@@ -88,6 +92,30 @@ export class LivePlan {
     this.#lagging = false;
     // The stamp is left stale on purpose: an editor may have saved since the rename, and the next refresh looks.
     this.view = { ...this.view, document, overview, behind: [], rewound: false };
+  }
+
+  /** Undefined on another branch. What git has just written is not believed until HEAD has had time to follow. */
+  async #readOnBranch(): Promise<SavedFile | undefined> {
+    const { overview } = this.#layout;
+    const { headFile } = this.memory;
+    for (;;) {
+      const stamp = stampOf(overview);
+      const isUnsure =
+        headFile !== undefined && stamp !== this.#seenStamp && mayBeSwitching(headFile, overview) && !this.#isOurs();
+      if (this.#leftBranch()) return undefined;
+      if (isUnsure) await delay(GIT_POLL_MS);
+      else {
+        this.#seenStamp = stamp;
+        const saved = readSaved(this.#layout);
+        if (stampOf(overview) === stamp) return saved;
+      }
+    }
+  }
+
+  /** Whether the file is as this run or a command left it. */
+  #isOurs(): boolean {
+    const bytes = readIfPresent(this.#layout.overview, LIMITS.overviewBytes);
+    return [this.view.document.bytes, this.memory.read().lastSeen].some((known) => known && bytes?.equals(known));
   }
 
   #leftBranch(): boolean {

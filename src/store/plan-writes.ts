@@ -39,7 +39,7 @@ export function editPlan<T>(
   });
 }
 
-export async function withPlanLock<T>(layout: Layout, work: () => T): Promise<T> {
+export async function withPlanLock<T>(layout: Layout, work: () => T | Promise<T>): Promise<T> {
   ensureRunFolder(layout);
   const lock = await acquireLock(join(layout.run, 'overview.lock'), { purpose: 'write', waitMs: LOCK_WAIT_MS });
   if (!lock.ok) {
@@ -49,7 +49,7 @@ export async function withPlanLock<T>(layout: Layout, work: () => T): Promise<T>
     );
   }
   try {
-    return work();
+    return await work();
   } finally {
     lock.release();
   }

@@ -135,7 +135,9 @@ test('a branch switch pauses the run, and nothing is written on the other branch
   await project.saved(({ a }) => a.status === 'In Progress');
   project.git('add', '-A');
   project.git('commit', '-qm', 'Keep the state');
-  project.git('switch', '-q', 'other');
+  // Git changes the files first and HEAD last. This hook runs in between.
+  project.write({ '../hooks/post-index-change': '#!/bin/sh\nsleep 0.1\n' });
+  project.git('-c', `core.hooksPath=${project.path('../hooks')}`, 'switch', '-q', 'other');
   assert.match((await run.events.until({ type: 'paused', cause: 'branch' })).reason, /other.*belongs to work/);
   await a.finish({ files: { 'a.txt': 'a' } });
   assert.equal((await run.exited).code, 3);
