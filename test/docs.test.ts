@@ -46,6 +46,12 @@ test('every command, config key, result key and event is in the manual', () => {
   assert.deepEqual(missingFrom('docs/library.md', read('src/core/run-event.ts').match(/(?<=type: ')\w+/g)), []);
 });
 
+test('--help has each command in a group and on one line, the everyday ones first', async (t) => {
+  const { stdout } = await (await rig(t)).exits(0, 'help');
+  assert.match(stdout, /\n\nEvery day:\n {2}init .*\n {2}run /);
+  assert.doesNotMatch(stdout, /^Commands:|^ {3}|^.{81}/m);
+});
+
 test("the protocol page's agent does a task", async (t) => {
   const [agent] = /(?<=```js\n).*?(?=```)/s.exec(read('docs/protocol.md'));
   const config = { runner: 'mine', runners: { mine: { command: ['node', 'tools/agent.mjs'] } } };

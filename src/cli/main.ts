@@ -14,6 +14,8 @@ import { addStepCommand } from './commands/steps.ts';
 import { addTruthCommands } from './commands/truth.ts';
 import { addUpkeepCommands } from './commands/upkeep.ts';
 import { addWorkerCommand } from './commands/worker.ts';
+import { GROUPED } from './help.ts';
+import { refuseFlagAmongWords } from './loose-words.ts';
 import { harmless, printJson } from './output.ts';
 import { writeOut } from './standard-output.ts';
 
@@ -21,21 +23,19 @@ const EXIT_CODES = `
 Exit codes:
   0  done
   1  a task failed, or check found an error
-  2  bad usage or an unusable file; nothing was changed
+  2  bad usage, an unusable file, or a setup that you must mend
   3  nothing failed, and the rest waits for you`;
 
 const program = new Command('taskbus')
-  .description('Has a request planned, runs coding agents on the tasks, and lands what it has checked.')
+  .description('Plans a request, runs coding agents on it, and lands what it has checked.')
   .option('-C <dir>', 'run as if started in this folder')
   .option('--json', 'print JSON alone (JSON Lines for run)')
   .version(JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version)
-  .configureHelp({
-    showGlobalOptions: true,
-    subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options]', '').trim()}`,
-  })
+  .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError('Add --help to see how it is used.')
   .configureOutput({ writeOut })
-  .helpCommand(false)
+  .helpCommand('help [command]', "show a command's arguments, flags and examples")
+  .hook('preAction', (_program, command) => refuseFlagAmongWords(command, process.argv))
   .exitOverride()
   .addHelpText(
     'after',
@@ -55,6 +55,8 @@ for (const addCommands of [
   addStepCommand,
 ])
   addCommands(program);
+// Only now, or `github` would inherit the groups.
+program.configureHelp(GROUPED);
 
 program.parseAsync().catch((error: unknown) => {
   process.exitCode = report(error);

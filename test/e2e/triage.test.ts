@@ -79,3 +79,12 @@ test('"status", "run the plan" and --mode are settled with no triage', async (t)
   assert.equal(project.read('called.log'), 'coder-monk standard\ndocu-crafter cheap\n');
   assert.deepEqual(Object.values(project.statuses()), ['Done', 'Done']);
 });
+
+test('a flag among unquoted words is refused, and not silently taken out of the request', async (t) => {
+  const project = await rig(t);
+  const { stderr } = await project.exits(2, 'run', 'add', 'a', '--yes', 'flag');
+  assert.match(stderr, /read as "add a flag".*quotes/s);
+  assert.deepEqual([project.attempts.all, project.statuses()], [[], {}]);
+  await project.exits(0, 'add', '--priority', 'P1', 'add', '--', 'a', '--yes', 'flag');
+  assert.equal(project.task('010').description, 'add a --yes flag');
+});

@@ -3,8 +3,6 @@ import type { ReportFlags } from '../claim-command.ts';
 import { callOf, collect, examples } from '../command.ts';
 
 export function addClaimCommands(program: Command): void {
-  program.commandsGroup('Work as an IDE agent or a person:');
-
   program
     .command('claim')
     .description('take a ready task, and print its brief')

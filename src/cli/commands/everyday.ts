@@ -5,8 +5,6 @@ import type { RunFlags } from '../run-command.ts';
 
 /** Each action imports what it needs, so that a command loads nothing of the others. */
 export function addEverydayCommands(program: Command): void {
-  program.commandsGroup('Every day:');
-
   program
     .command('init')
     .description('set a project up, overwriting nothing')
@@ -55,7 +53,7 @@ export function addEverydayCommands(program: Command): void {
 
   program
     .command('plan')
-    .description('turn an idea or a document into a spec and a plan, for you to approve')
+    .description('turn an idea or a document into a spec and a plan to approve')
     .argument('[idea...]', 'your own words, or a file such as prd.md; with neither, the planning under way goes on')
     .option('--flow <flow>', 'lifecycle takes it on through build, review and deploy (default: plan)')
     .option('--in-place', 'work in the project folder, and commit nothing')
@@ -134,9 +132,12 @@ export function addEverydayCommands(program: Command): void {
 
   program
     .command('dismiss')
-    .description('put a question off for 30 minutes; the third time, the agent assumes')
+    .description('put a question off for 30 minutes')
     .argument('<id>', "the question's id, or its task's")
-    .addHelpText('after', examples('taskbus dismiss 030'))
+    .addHelpText(
+      'after',
+      `\nThe third time, the agent goes on with an assumption if that is safe.\n${examples('taskbus dismiss 030')}`,
+    )
     .action(async (id: string, _flags, command: Command) =>
       (await import('../inbox-command.ts')).dismissCommand(callOf(command), id),
     );

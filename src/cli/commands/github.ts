@@ -4,7 +4,6 @@ import { callOf, examples } from '../command.ts';
 export function addGitHubCommands(program: Command): void {
   program
     .command('github')
-    .helpGroup('Get to a plan:')
     .description('take requests from GitHub issues')
     .usage('sync')
     .helpCommand(false)

@@ -7,8 +7,6 @@ const LONGEST_WAIT = 3600;
 const WHY_KEPT = { edited: 'Kept as you edited them', theirs: 'Kept, since they are your own' };
 
 export function addIdeCommands(program: Command): void {
-  program.commandsGroup('Connect an IDE:');
-
   program
     .command('export')
     .description("write the modes and the MCP entry into an IDE's files")
@@ -22,7 +20,7 @@ export function addIdeCommands(program: Command): void {
 
   program
     .command('mcp')
-    .description('serve the plan to an IDE agent, over MCP on standard input and output')
+    .description('serve the plan to an IDE agent, over MCP on stdio')
     .option('--by <name>', 'who holds its claims (default: your account)')
     .option('--wait <seconds>', 'how long a call may take before it answers still_working', seconds, 25)
     .addHelpText('after', examples('taskbus mcp', 'claude mcp add taskbus -- taskbus mcp'))

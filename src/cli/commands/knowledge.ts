@@ -2,11 +2,9 @@ import type { Command } from 'commander';
 import { callOf, examples } from '../command.ts';
 
 export function addKnowledgeCommands(program: Command): void {
-  program.commandsGroup('Knowledge:');
-
   program
     .command('ask')
-    .description('get an answer about the project, with its sources, within 45 s')
+    .description('answer a question about the project, with sources, in 45 s')
     .argument('<question...>')
     .option('--long', 'make it a research task, which the asking task waits for')
     .option('--task <id>', 'the task that asks (default: $TASKBUS_TASK_ID)')

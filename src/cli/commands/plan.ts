@@ -7,8 +7,6 @@ import { type Call, callOf, collect, examples } from '../command.ts';
 import { statusLabel } from '../output.ts';
 
 export function addPlanCommands(program: Command): void {
-  program.commandsGroup('Change the plan, also during a run:');
-
   program
     .command('add')
     .description('add a task')
@@ -70,7 +68,7 @@ export function addPlanCommands(program: Command): void {
 
   program
     .command('import')
-    .description('add the tasks of a Task Master file, or the modes of a .roomodes file')
+    .description("add a Task Master file's tasks, or a .roomodes file's modes")
     .argument('<file>')
     .option('--tag <tag>', 'which tag of a tagged file (default: master)')
     .addHelpText('after', examples('taskbus import .taskmaster/tasks/tasks.json', 'taskbus import .roomodes'))

@@ -3,8 +3,6 @@ import { callOf, examples } from '../command.ts';
 import { paint } from '../output.ts';
 
 export function addReviewCommands(program: Command): void {
-  program.commandsGroup('Review:');
-
   program
     .command('diff')
     .description("show a task's change, landed or not")

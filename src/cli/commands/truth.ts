@@ -3,8 +3,6 @@ import type { ChoreFlags } from '../chore-command.ts';
 import { callOf, examples } from '../command.ts';
 
 export function addTruthCommands(program: Command): void {
-  program.commandsGroup('Keep the plan true:');
-
   program
     .command('impact')
     .description('show what an edit to a finished task or a spec affects')
@@ -26,7 +24,7 @@ export function addTruthCommands(program: Command): void {
     });
 
   addChore(program, 'audit', 'compare the plan with the code, and mend what has drifted');
-  addChore(program, 'tidy', 'find dead code and stray agent notes, and offer to remove them')
+  addChore(program, 'tidy', 'offer to remove dead code and stray agent notes')
     .addOption(
       new Option('--sure', 'remove the sure ones without asking').implies({ approve: 'sure' }).conflicts('all'),
     )

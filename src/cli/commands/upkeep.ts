@@ -4,8 +4,6 @@ import { callOf, examples } from '../command.ts';
 import { harmless, print, problemLines } from '../output.ts';
 
 export function addUpkeepCommands(program: Command): void {
-  program.commandsGroup('Upkeep:');
-
   program
     .command('check')
     .description('report every problem in the state files, with file and line')
@@ -27,7 +25,7 @@ export function addUpkeepCommands(program: Command): void {
 
   program
     .command('doctor')
-    .description('check git, the runner, its key, the sandbox and the checks, and say how to mend each')
+    .description('check git, the runner, its key, the sandbox and the checks')
     .option('--skip-checks', "do not run the project's checks")
     .addHelpText('after', examples('taskbus doctor', 'taskbus doctor --skip-checks'))
     .action(async (flags: { skipChecks?: boolean }, command: Command) => {

@@ -5,7 +5,7 @@ import type { WorkerFlags } from '../worker-command.ts';
 export function addWorkerCommand(program: Command): void {
   program
     .command('worker')
-    .description('make attempts and run checks for a coordinator on another machine')
+    .description('make attempts and run checks for a coordinator elsewhere')
     .option('--redis <url>', "the coordinator's Redis (default: workers.redis in the config)")
     .option('-j, --jobs <n>', 'attempts at once (default: 1)', Number)
     .option('--runner <name>', "who makes them here (default: the config's runner, or anthropic)")
