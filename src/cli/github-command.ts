@@ -16,7 +16,7 @@ export async function githubSync(
     const catalog = valueOrThrow(loadCatalog(layout));
     const sync = await syncGitHub(layout, catalog, { ...flags, emit: (event) => events.push(event) });
     await call.show(sync, (shown) => syncText(shown, flags.dryRun));
-    process.exitCode = sync.not_before ? 3 : 0;
+    process.exitCode = sync.failed.length > 0 ? 1 : sync.not_before ? 3 : 0;
   } finally {
     if (events.length > 0) journalCommand(layout, events);
   }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Config } from '../core/catalog.ts';
 import { refusal, TaskbusError } from '../core/problem.ts';
+import { headline } from '../core/text.ts';
 import { tryGit } from '../git/git.ts';
 import { GitHub, limitedUntil, type Pages, statusOf } from '../interop/github/api.ts';
 import { readScratch, writeScratch } from '../store/attempt-files.ts';
@@ -60,6 +61,13 @@ export async function withGitHub(
   return memory.not_before;
 }
 
+/** What GitHub said against a request on one issue, such as a locked one. Throws what would befall the next one too. */
+export function refusalOfOne(error: unknown): string {
+  const status = statusOf(error);
+  if (status === undefined || status === 401 || limitedUntil(error, Date.now()) !== undefined) throw error;
+  return `${saidIn(error)} (${status})`;
+}
+
 async function originOf(layout: Layout, host: string): Promise<string | undefined> {
   const asked = await tryGit(layout.root, ['remote', 'get-url', 'origin']).catch(() => undefined);
   const url = asked?.stdout.toString().trim() ?? '';
@@ -69,7 +77,7 @@ async function originOf(layout: Layout, host: string): Promise<string | undefine
 
 function explained(error: unknown, { repo, apiUrl }: Source, hasToken: boolean): TaskbusError {
   const status = statusOf(error);
-  const said = (error instanceof Error ? error.message : String(error)).replace(/ - https?:\S+$/, '');
+  const said = saidIn(error);
   const token = hasToken
     ? 'Check that the token in GH_TOKEN or GITHUB_TOKEN is current, and may read its issues, or write them to comment or close.'
     : 'Set GH_TOKEN or GITHUB_TOKEN: `gh auth token` prints one.';
@@ -77,4 +85,8 @@ function explained(error: unknown, { repo, apiUrl }: Source, hasToken: boolean):
     return refusal(`GitHub knows no ${repo}, or does not show it to you.`, `Check the name. ${token}`);
   if (status === 401 || status === 403) return refusal(`GitHub refused a request on ${repo}: ${said}`, token);
   return refusal(`${apiUrl} gave no usable answer: ${said}`, 'Try again later. Nothing is added twice.');
+}
+
+function saidIn(error: unknown): string {
+  return headline((error instanceof Error ? error.message : String(error)).replace(/ - https?:\S+$/, ''), 300);
 }

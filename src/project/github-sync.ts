@@ -16,7 +16,7 @@ import type { Layout } from '../store/layout.ts';
 import { type PlanView, readPlan } from '../store/plan-file.ts';
 import { editPlan, type PlanEdit } from '../store/plan-writes.ts';
 import { appendTask } from './add.ts';
-import { sourceOf, withGitHub } from './github-access.ts';
+import { refusalOfOne, sourceOf, withGitHub } from './github-access.ts';
 import { type Told, tellIssue } from './github-tell.ts';
 
 export interface GitHubSyncOptions {
@@ -35,6 +35,8 @@ export interface GitHubSync {
   open: number;
   added: { number: number; title: string; taskId: string }[];
   told: Told[];
+  /** The issues that could not be told. The next sync tries them again. */
+  failed: { number: number; error: string }[];
   /** A rate limit cut the sync short, and ends then. */
   not_before?: string;
   notes: string[];
@@ -48,7 +50,7 @@ export async function syncGitHub(layout: Layout, { config }: Catalog, options: G
   const label = options.label ?? settings.label ?? 'taskbus';
   // An unreadable plan is refused before anything is fetched.
   readPlan(layout);
-  const sync: GitHubSync = { repo, label, open: 0, added: [], told: [], notes: [] };
+  const sync: GitHubSync = { repo, label, open: 0, added: [], told: [], failed: [], notes: [] };
   sync.not_before = await withGitHub(layout, source, options, async (github, memory) => {
     const { issues, pages } = await github.issues(label, memory.pages ?? {});
     memory.pages = pages;
@@ -61,7 +63,9 @@ export async function syncGitHub(layout: Layout, { config }: Catalog, options: G
       known.delete(issue.number);
       if (!task) continue;
       if (!options.dryRun) await keepCopy(layout, sync, issue, task);
-      const told = await tellIssue({ layout, github, settings, tasks, ...options }, task);
+      const told = await tellIssue({ layout, github, settings, tasks, ...options }, task).catch((error) => {
+        sync.failed.push({ number: issue.number, error: refusalOfOne(error) });
+      });
       if (told) sync.told.push(told);
       if (told && !told.question && !options.dryRun) await record(layout, task, { told: true });
     }

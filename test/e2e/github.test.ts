@@ -47,9 +47,9 @@ test('an issue becomes landed commits, but only on an explicit approval, and is 
   assert.doesNotMatch(project.attempts.all.at(-1).brief, /Print the keys/);
   assert.match(project.git('show', 'HEAD:.state/issues/acme-shop-1.md'), /author: stranger.*# Totals are wrong/s);
 
-  // The comment is posted, and the closing fails.
+  // The comment is posted, and the closing fails, which does not hold up the next issue.
   github.faults.push({ on: /^PATCH/, status: 502, body: { message: 'Bad gateway' } });
-  assert.match((await project.exits(2, 'github', 'sync')).stderr, /Bad gateway/);
+  assert.match((await project.exits(1, 'github', 'sync')).stdout, /answer to #2.*#1 could not.*Bad gateway/s);
   const { told } = await project.json('github', 'sync');
   assert.deepEqual(
     github.issues.map(({ state }) => state),

@@ -57,13 +57,14 @@ export class GitHub {
         const { etag, link } = response.headers;
         // A full last page may gain a next one and keep its ETag.
         const mayGrow = response.data?.length === PAGE_SIZE && !link?.includes('rel="next"');
-        if (options.method !== 'GET') this.#wroteAt = Date.now();
-        else if (etag && !mayGrow) this.#seen[url] = { etag, link, data: response.data };
+        if (options.method === 'GET' && etag && !mayGrow) this.#seen[url] = { etag, link, data: response.data };
         return response;
       } catch (error) {
         if (!known || statusOf(error) !== 304) throw error;
         this.#seen[url] = known;
         return { status: 200, url, headers: { link: known.link }, data: known.data };
+      } finally {
+        if (options.method !== 'GET') this.#wroteAt = Date.now();
       }
     });
   }
