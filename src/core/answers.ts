@@ -1,5 +1,5 @@
 import type { Question } from '../generated/formats.ts';
-import { releaseChildren } from './family.ts';
+import { approveChildren } from './family.ts';
 import { targetOf } from './flow.ts';
 import { FRESH_COUNTS, goTo, makeDue, NOWHERE, requestLanding, returnToWriter } from './moves.ts';
 import { cancel } from './orders.ts';
@@ -42,8 +42,10 @@ function act(turn: Turn, taskId: string, question: Question, { choice, words }: 
     case 'untrusted':
       // With no plan in hand, it was an attempt that waited to be allowed.
       if (choice === 'approve' && question.kind === 'untrusted' && progressIn(turn, taskId).outcome === undefined)
-        return makeDue(turn, taskId, { untrusted: 'allowed' });
-      if (choice === 'approve') return releaseChildren(turn, taskId);
+        return makeDue(turn, taskId, {
+          untrusted: progressIn(turn, taskId).untrusted === 'unapproved' ? undefined : 'allowed',
+        });
+      if (choice === 'approve') return approveChildren(turn, taskId);
       return words === undefined
         ? cancel(turn, taskId)
         : makeDue(turn, taskId, { landing: undefined, rejected_plans: undefined });

@@ -7,7 +7,7 @@ import { currentStep } from './position.ts';
 import { ask, titleOf } from './questions.ts';
 import { isClosed, isFailed } from './statuses.ts';
 import { plural } from './text.ts';
-import { isUntrusted } from './trust.ts';
+import { isUntrusted, markFor } from './trust.ts';
 import { callOff, note, progressIn, report, setStatus, type Turn, taskIn, update } from './turn.ts';
 
 /** Adds planned subtasks to the plan. With `lands`, they wait until their parent's change has landed. */
@@ -23,8 +23,9 @@ export function adoptChildren(
   const added = children.filter((child) => !state.graph.tasks.has(child.taskId));
   if (added.length > 0) state.revision++;
   for (const child of added) state.graph.tasks.set(child.taskId, child);
+  const untrusted = markFor(state.graph, parentId);
   for (const { taskId, description = '', parentTaskId } of added) {
-    update(turn, taskId, { added: state.revision, origin: 'subtask' });
+    update(turn, taskId, { added: state.revision, origin: 'subtask', untrusted });
     report(turn, { type: 'task_added', taskId, description, parentTaskId, by: 'coordinator' });
   }
   turn.reshaped = true;
@@ -75,6 +76,14 @@ export function awaitResearch(turn: Turn, parentId: string): boolean {
   update(turn, parentId, { researching: true });
   releaseChildren(turn, parentId);
   return true;
+}
+
+/** The approval is of the subtasks that the question showed. */
+export function approveChildren(turn: Turn, parentId: string): void {
+  for (const task of descendantsOf(turn.state.graph, parentId))
+    if (task.progress?.untrusted === 'unapproved' && !isClosed(task))
+      update(turn, task.taskId, { untrusted: undefined });
+  releaseChildren(turn, parentId);
 }
 
 export function releaseChildren(turn: Turn, parentId: string): void {

@@ -3,6 +3,7 @@ import { wish } from './agenda.ts';
 import { basisOf } from './basis.ts';
 import { EXTERNAL, writesProject } from './catalog.ts';
 import type { AttemptOrder } from './events.ts';
+import { dropUnstartedPlan } from './family.ts';
 import type { Step } from './flow.ts';
 import { runOut } from './ladder.ts';
 import { endLanding } from './landings.ts';
@@ -11,13 +12,14 @@ import { branchesToStart, currentStep, mainFlow, modeOf, positionOf, workOf } fr
 import { freshId, type Job, type State } from './state.ts';
 import { maySplit } from './subtask-fate.ts';
 import { toList } from './text.ts';
-import { holdUntrusted } from './trust.ts';
+import { holdUnapproved, holdUntrusted } from './trust.ts';
 import { type ProgressPatch, progressOf, report, setStatus, type Turn, taskIn, update } from './turn.ts';
 
 /** Starts an attempt at the task's step, first entering its flow if it has not yet. */
 export function startStep(turn: Turn, ready: Task, claim?: { id: string; holder: string }): void {
   const { state } = turn;
   const { taskId } = ready;
+  if (holdUnapproved(turn, ready)) return;
   if (ready.progress?.stage === undefined || !currentStep(state, ready)) enterFlow(turn, taskId);
   const task = taskIn(turn, taskId);
   const step = currentStep(state, task);
@@ -29,7 +31,9 @@ export function startStep(turn: Turn, ready: Task, claim?: { id: string; holder:
   if (!work) return goTo(turn, taskId, step.name);
   // Entering its flow may have led the task to a step that is someone else's.
   if (claim ? work.kind !== 'mode' : wish(state, task) !== 'step') return;
-  if (holdUntrusted(turn, task, work, claim?.holder) || !mayStartMore(turn, task)) return;
+  // Allowing the attempt must not pass for approving a plan that was sent back.
+  if (holdUntrusted(turn, task, work, claim?.holder)) return dropUnstartedPlan(turn, taskId);
+  if (!mayStartMore(turn, task)) return;
 
   const { attempts = 0, started = 0, running = [], interrupted, last_attempt: last } = progressOf(task);
   const attempt: RunningAttempt = {

@@ -1,7 +1,8 @@
-import type { Task } from '../generated/formats.ts';
+import type { Progress, Task } from '../generated/formats.ts';
 import { confinedTo } from './catalog.ts';
 import type { AttemptOrder } from './events.ts';
 import { type Graph, parentOf } from './graph.ts';
+import { outlineOf } from './outline.ts';
 import { ask } from './questions.ts';
 import type { Turn } from './turn.ts';
 
@@ -10,6 +11,32 @@ export function isUntrusted(graph: Graph, task: Task): boolean {
   if (task.progress?.untrusted !== undefined) return true;
   const asker = task.progress?.origin === 'question' ? parentOf(graph, task) : undefined;
   return asker !== undefined && isUntrusted(graph, asker);
+}
+
+/** What a new task starts with. The mark is its own, so that no change to its parent can stand in for an approval. */
+export function markFor(graph: Graph, parentId?: string, dependencies: readonly string[] = []): Progress['untrusted'] {
+  const holdsSuchWords = (id = ''): boolean => {
+    const task = graph.tasks.get(id);
+    return task !== undefined && isUntrusted(graph, task);
+  };
+  if (holdsSuchWords(parentId)) return 'unapproved';
+  // Rework repeats the text of the task that it follows.
+  return dependencies.some(holdsSuchWords) ? 'held' : undefined;
+}
+
+/** Holds a subtask that has come up for its turn although nobody has approved it. */
+export function holdUnapproved(turn: Turn, task: Task): boolean {
+  if (task.progress?.untrusted !== 'unapproved') return false;
+  ask(turn, task.taskId, {
+    kind: 'untrusted',
+    question: 'This task was planned from text from outside the project, so read all of it. Carry it out?',
+    options: [
+      { label: 'approve', description: 'Carry it out.' },
+      { label: 'reject', description: 'Cancel the task.' },
+    ],
+    details: outlineOf([task], task.parentTaskId ?? '', true).join('\n'),
+  });
+  return true;
 }
 
 /** Holds an attempt that could act on such words, and not only read them, until a person allows it. */

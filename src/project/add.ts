@@ -75,7 +75,7 @@ export function appendTask(
     parentTaskId,
     delegation_details: Object.keys(delegation).length > 0 ? delegation : undefined,
   });
-  const { overview, value } = appendTasks(view, [task], { origin, ...marks });
+  const { overview, value } = appendTasks(view, [task], () => ({ origin, ...marks }));
   return { overview, value: value[0] ?? task };
 }
 
@@ -83,7 +83,7 @@ export function appendTask(
 export function appendTasks(
   { overview }: PlanView,
   tasks: readonly Task[],
-  source: Pick<Progress, 'origin' | 'proposal' | 'untrusted' | 'issue'> = {},
+  sourceOf: (task: Task) => Pick<Progress, 'origin' | 'proposal' | 'untrusted' | 'issue'> = () => ({}),
 ): PlanEdit<Task[]> {
   if (overview.tasks.length + tasks.length > LIMITS.tasks) {
     throw refusal(`A plan may hold only ${LIMITS.tasks} tasks.`, '`taskbus archive` moves the finished ones out.');
@@ -91,7 +91,7 @@ export function appendTasks(
   const revision = (overview.revision ?? 0) + 1;
   const added = tasks.map((task) => ({
     ...task,
-    progress: withoutUndefined({ revision: 1, status: task.status, added: revision, ...source }),
+    progress: withoutUndefined({ revision: 1, status: task.status, added: revision, ...sourceOf(task) }),
   }));
   return { overview: { ...overview, revision, tasks: [...overview.tasks, ...added] }, value: added };
 }

@@ -6,6 +6,7 @@ import { graphFlaws } from '../core/graph-flaws.ts';
 import { refusal } from '../core/problem.ts';
 import type { RunEvent } from '../core/run-event.ts';
 import { planSubtasks } from '../core/subtasks.ts';
+import { markFor } from '../core/trust.ts';
 import { progressOf, withoutUndefined } from '../core/turn.ts';
 import type { Change, Question, Task, TaskEdit } from '../generated/formats.ts';
 import type { PlanView } from '../store/plan-file.ts';
@@ -28,11 +29,8 @@ export function changedPlan(
   if (isMade || planned.length + edits.length === 0) return { value: [] };
 
   const tasks = new Map(overview.tasks.map((task) => [task.taskId, task]));
-  const plan = planSubtasks(
-    { graph: buildGraph(overview.tasks), archived, settings: { catalog } },
-    tasks.get(parentId ?? ''),
-    planned,
-  );
+  const graph = buildGraph(overview.tasks);
+  const plan = planSubtasks({ graph, archived, settings: { catalog } }, tasks.get(parentId ?? ''), planned);
   if (!plan.ok) throw refusal(plan.errors.join(' '), OUT_OF_DATE);
   const fresh = plan.children.filter(({ taskId }) => !tasks.has(taskId));
   const finalIds = new Map(planned.map(({ taskId }, index) => [taskId, plan.children[index]?.taskId]));
@@ -63,9 +61,9 @@ export function changedPlan(
   for (const { taskId, description = '', parentTaskId } of fresh)
     events.push({ type: 'task_added', taskId, description, parentTaskId, by: 'person' });
   const withEdits = { ...overview, tasks: [...tasks.values()] };
+  const sourceOf = ({ dependencies }: Task) => ({ proposal: id, untrusted: markFor(graph, parentId, dependencies) });
   return {
-    overview:
-      fresh.length > 0 ? appendTasks({ ...view, overview: withEdits }, fresh, { proposal: id }).overview : withEdits,
+    overview: fresh.length > 0 ? appendTasks({ ...view, overview: withEdits }, fresh, sourceOf).overview : withEdits,
     value: events,
   };
 }

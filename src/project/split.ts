@@ -64,7 +64,7 @@ export async function split(layout: Layout, id: string, options: SplitOptions = 
   const oldResultOf = await resultDigests(layout);
   const { value: subtasks, notes } = await editPlan(layout, (now) => {
     const tasks = now.overview.tasks.map((one) => (one.taskId === taskId ? asParent(one, oldResultOf(taskId)) : one));
-    return appendTasks({ ...now, overview: { ...now.overview, tasks } }, placed(now), { origin: 'subtask' });
+    return appendTasks({ ...now, overview: { ...now.overview, tasks } }, placed(now), () => ({ origin: 'subtask' }));
   });
   journalCommand(
     layout,
@@ -86,7 +86,10 @@ function splittable({ overview, archived }: PlanView, id: string): Task {
   if (childrenOf(graph, taskId).some((child) => child.status !== 'Cancelled'))
     throw refusal(`${taskId} has subtasks already.`, 'Split one of those.');
   if (isClosed(task)) throw refusal(`${taskId} is ${status}.`, `\`taskbus retry ${taskId}\` reopens it.`);
-  if (progress?.untrusted !== 'allowed' && isUntrusted(graph, task))
+  if (progress?.untrusted === 'unapproved')
+    throw refusal(`${taskId} was planned from text from outside the project.`, 'Approve it first: taskbus inbox');
+  // Its parts would start with no approval.
+  if (isUntrusted(graph, task))
     throw refusal(`${taskId} is text from outside the project.`, '`taskbus run` plans it, for you to approve.');
   const isUnstarted = status === 'Pending' && (progress?.stage === undefined || progress.status !== status);
   if (!isUnstarted && !isFailed(task) && status !== 'Blocked')
