@@ -1,6 +1,7 @@
 description: >-
   The default for coding tasks. The task's mode writes the change, the checks run, and a validator judges each
   acceptance criterion. Three steps when all goes well.
+subtasks: true
 steps:
   write:
     mode: $suggested_mode

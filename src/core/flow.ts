@@ -15,8 +15,8 @@ export interface Step extends Omit<StepDefinition, 'outcomes' | 'exhausted'> {
   exits: Exits;
   /** Written in the plan, so perhaps by a model. */
   inline: boolean;
-  /** False if its flow, or one that calls it, says `subtasks: false`. */
-  maySplit: boolean;
+  /** What its flow, or else one that calls it, says under `subtasks`. A caller's `false` always binds. */
+  subtasks?: boolean;
 }
 
 export interface Flow {
@@ -33,8 +33,8 @@ interface Exits {
 export function compileFlow(definition: FlowDefinition, flows: Catalog['flows'], inline: boolean): Flow {
   const steps = new Map<string, Step>();
 
-  function add(flow: FlowDefinition, prefix: string, exits: Exits, callerMaySplit: boolean): string {
-    const maySplit = callerMaySplit && flow.subtasks !== false;
+  function add(flow: FlowDefinition, prefix: string, exits: Exits, callers?: boolean): string {
+    const subtasks = callers === false ? false : (flow.subtasks ?? callers);
     const resolve = (target: string): string => (target === END || target === FAIL ? exits[target] : prefix + target);
     for (const [key, written] of Object.entries(flow.steps)) {
       const step: Step = {
@@ -45,22 +45,35 @@ export function compileFlow(definition: FlowDefinition, flows: Catalog['flows'],
         exhausted: resolve(written.exhausted ?? FAIL),
         exits,
         inline: inline && prefix === '',
-        maySplit,
+        subtasks,
       };
       const called = written.flow === undefined ? undefined : flows.get(written.flow);
       if (called)
-        step.next = add(called, `${step.name}/`, { end: targetOf(step, END), fail: failureTarget(step) }, maySplit);
+        step.next = add(called, `${step.name}/`, { end: targetOf(step, END), fail: failureTarget(step) }, subtasks);
       steps.set(step.name, step);
     }
     return resolve(Object.keys(flow.steps)[0] ?? END);
   }
 
-  return { start: add(definition, '', { end: END, fail: FAIL }, true), steps };
+  return { start: add(definition, '', { end: END, fail: FAIL }), steps };
 }
 
 /** Where a step that went well leads. */
 export function targetOf(step: Step, outcome: string | undefined): string {
   return (outcome === undefined ? undefined : step.outcomes.get(outcome)) ?? step.next ?? step.exits.end;
+}
+
+/** Whether some step after this one could still turn the work back. */
+export function isJudgedLater({ steps }: Flow, from: Step): boolean {
+  const reached = new Set([from]);
+  for (const step of reached) {
+    if (step !== from && (step.outcomes.size > 0 || (step.ask ?? step.run ?? step.checks))) return true;
+    for (const name of [targetOf(step, undefined), step.exhausted, ...step.outcomes.values()]) {
+      const next = steps.get(name);
+      if (next) reached.add(next);
+    }
+  }
+  return false;
 }
 
 export function failureTarget(step: Step): string {

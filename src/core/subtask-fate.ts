@@ -1,5 +1,6 @@
 import type { Finding, Result, Task } from '../generated/formats.ts';
-import { END, type Step, targetOf } from './flow.ts';
+import { writesProject } from './catalog.ts';
+import { END, isJudgedLater, type Step, targetOf } from './flow.ts';
 import { mainFlow, modeOf } from './position.ts';
 import type { State } from './state.ts';
 import { headline, newest } from './text.ts';
@@ -18,17 +19,26 @@ export function fateOfSubtasks(
   const { progress } = task;
   if (!progress?.wrote) return 'land';
   if (progress.detour) return 'start';
-  return wrote || targetOf(step, outcome) === END || modeOf(state, task, step)?.queue === 'planning'
-    ? 'land'
-    : 'record';
+  const [best] = step.outcomes.keys();
+  // An architect who reviews is a planning mode too, and may be sending the work back.
+  const plans = modeOf(state, task, step)?.queue === 'planning' && (outcome ?? best) === best;
+  return wrote || plans || targetOf(step, outcome) === END ? 'land' : 'record';
 }
 
 /** A detour is bound by the step that it returns to. Only the supervisor may split any task. */
 export function maySplit(state: State, task: Task, step: Step): boolean {
-  const { detour, step: returnsTo = '' } = task.progress ?? {};
-  if (detour?.reason !== 'blocked' || !step.maySplit) return step.maySplit;
+  const { detour, step: name = '' } = task.progress ?? {};
+  if (step.subtasks === false) return false;
   const flow = mainFlow(state, task);
-  return typeof flow === 'string' || flow.steps.get(returnsTo)?.maySplit !== false;
+  if (typeof flow === 'string' || detour?.reason === 'supervision') return true;
+  const own = flow.steps.get(name);
+  if (!own) return true;
+  // Unless the flow allows it, an author cannot get past its reviewers by planning a subtask.
+  return own.subtasks ?? !(isAuthor(state, task, own) && isJudgedLater(flow, own));
+}
+
+function isAuthor(state: State, task: Task, step: Step): boolean {
+  return !step.read_only && writesProject(modeOf(state, task, step)?.edit ?? []);
 }
 
 export function recordSubtasks(turn: Turn, taskId: string, result: Result): void {

@@ -46,6 +46,32 @@ test("elsewhere a critic's subtasks land the change only where the flow would ha
   assert.deepEqual([refused.landings, refused.statuses()], [[], { t: 'Failed' }]);
 });
 
+test('an author lands nothing past a later judge by planning a subtask, unless the flow allows it', () => {
+  const judges = [
+    { mode: 'architect', outcomes: { approved: 'end', changes: 'write' } },
+    { parallel: ['code-critic'], outcomes: { approved: 'end', changes: 'write' } },
+    { ask: 'Land it?', outcomes: { approved: 'end', changes: 'write' } },
+    { flow: 'review-round' },
+    { run: 'false' },
+  ];
+  const agent = ({ taskId, step, command }) => {
+    if (command) return { passed: false };
+    return taskId === 't' ? { planned_subtasks, ...(/judge$|review$/.test(step) && { outcome: 'changes' }) } : {};
+  };
+  for (const judge of judges) {
+    const steps = {
+      write: { mode: 'coder', max_visits: 2, next: 'docs' },
+      docs: { mode: 'ask', next: 'judge' },
+      judge,
+    };
+    const run = (subtasks) =>
+      simulate({ tasks: [task('t', { flow: { subtasks, steps } })], agent, person: () => 'changes' }).run();
+    const held = run(undefined);
+    assert.deepEqual([held.landings, held.statuses(), held.attempts[0].maySplit], [[], { t: 'Failed' }, false]);
+    assert.match(modesOf(run(true).begun), /^coder-monk landing fixer /);
+  }
+});
+
 test('work left to subtasks that may not be planned is not done, and the supervisor may still split it', () => {
   const flow = { subtasks: false, steps: { write: { mode: 'coder' } } };
   const agent = ({ taskId, mode, number }) => {
