@@ -17,7 +17,7 @@ export async function land(
     ? undefined
     : readThread(context.layout, task.taskId).filter((entry) => entry.kind === 'result');
   const author = told?.findLast((entry) => entry.wrote && entry.mode) ?? told?.at(-1);
-  const wrote = task.progress?.wrote === true || task.progress?.by_hand !== undefined;
+  const wrote = Boolean(task.progress?.wrote || task.progress?.ran_command || task.progress?.by_hand);
   const request = {
     id,
     task,

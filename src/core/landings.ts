@@ -76,6 +76,7 @@ function finish(turn: Turn, task: Task, unproven: string | undefined, checks?: s
     sent_back_empty: undefined,
     after: undefined,
     in_place: undefined,
+    ran_command: undefined,
     from_folder: undefined,
     unproven,
   };

@@ -15,6 +15,9 @@ import { toList } from './text.ts';
 import { holdUnapproved, holdUntrusted } from './trust.ts';
 import { type ProgressPatch, progressOf, report, setStatus, type Turn, taskIn, update } from './turn.ts';
 
+/** These change no code, so red checks must not fail an audit or a gate. */
+const BUILT_IN_STEP = /^taskbus step [\w -]+$/;
+
 /** Starts an attempt at the task's step, first entering its flow if it has not yet. */
 export function startStep(turn: Turn, ready: Task, claim?: { id: string; holder: string }): void {
   const { state } = turn;
@@ -53,6 +56,7 @@ export function startStep(turn: Turn, ready: Task, claim?: { id: string; holder:
     interrupted: undefined,
     in_place: state.settings.inPlace || task.progress?.in_place,
     ...(work.kind === 'mode' && writerPatch(task, step, writesProject(work.edit))),
+    ...(work.kind === 'command' && !BUILT_IN_STEP.test(work.command) && { ran_command: true }),
     ...(claim && work.kind === 'mode' && claimPatch(task, step, claim.holder, work.edit)),
   });
   const order: AttemptOrder = {
@@ -90,12 +94,12 @@ export function startLanding(turn: Turn, { taskId, progress }: Task): void {
   const { state } = turn;
   if (progress?.landing === undefined) requestLanding(turn, taskId, { by_hand: 'status' });
   const task = taskIn(turn, taskId);
-  const { landing: id = '', outcome, approved, wrote, by_hand: byHand } = progressOf(task);
+  const { landing: id = '', outcome, approved, wrote, ran_command: ran, by_hand: byHand } = progressOf(task);
   const needsApproval =
     state.settings.catalog.config.autonomy === 'suggest' &&
     !approved &&
     !byHand &&
-    (wrote === true || runsCommands(state, task));
+    (wrote === true || ran === true || runsCommands(state, task));
   const checks = needsChecks(state, task);
   if (state.settings.inPlace && !checks && !needsApproval) return endLanding(turn, taskId, { kind: 'landed' });
   state.jobs.set(id, { id, taskId, kind: 'landing', uses: checks ? 'checks' : undefined });

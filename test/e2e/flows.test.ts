@@ -24,6 +24,25 @@ test('validated: a red check and an unmet criterion go back, and the change land
   assert.equal(project.read('a.txt'), 'green and whole');
 });
 
+test("in place, a command's change is checked, and a lint block gets the fix command and then the fixer", async (t) => {
+  const checks = { lint: { run: '! grep -r bad src', fix: 'rm -f src/*.tmp' } };
+  const blocked = { status: 'Blocked', blocked_on: { kind: 'lint' } };
+  const agent = ({ taskId, mode, number }) => {
+    if (mode === 'fixer') return { files: { 'src/hard': 'good' } };
+    return number === 1 ? { files: { [`src/${taskId}`]: 'bad' }, result: blocked } : {};
+  };
+  const flow = { steps: { generate: { run: 'echo bad > src/made' } } };
+  const tasks = [task('easy.tmp'), task('hard', { dependencies: ['easy.tmp'] })];
+  const project = await rig(t, {
+    tasks: [...tasks, task('made', { flow, dependencies: ['hard'] })],
+    config: { checks },
+    agent,
+  });
+  assert.match((await project.exits(1, 'run')).stdout, /made {2}Failed {2}The check "lint" failed/);
+  assert.deepEqual(stepsOf(project), ['work', 'work', 'work', 'fix', 'work']);
+  assert.deepEqual(Object.values(project.statuses()), ['Done', 'Done', 'Failed']);
+});
+
 test('review: "not approved" does not pass, and after three rounds the work and findings go to a person', async (t) => {
   const findings = [{ severity: 'major', detail: 'The handle leaks.' }];
   const planned_subtasks = [{ description: 'Close the handle', suggested_mode: 'fixer' }];
