@@ -8,7 +8,7 @@ import { holdsOrder } from '../core/statuses.ts';
 import type { RunningAttempt, Task } from '../generated/formats.ts';
 import { readIfPresent } from '../platform/files.ts';
 import { identify } from '../platform/processes.ts';
-import { attemptFiles, readScratch } from '../store/attempt-files.ts';
+import { attemptFiles, readScratch, writeScratch } from '../store/attempt-files.ts';
 import { isClaimPosted, postClaim, renewLease, withdrawClaim } from '../store/claim-files.ts';
 import { userName } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';
@@ -101,6 +101,7 @@ function handedOver(layout: Layout, attemptId: string): Claim | undefined {
   const task = readPlan(layout).overview.tasks.find((candidate) => candidate.taskId === taskId);
   const leaseMs = valueOrThrow(loadConfig(layout)).timeouts.lease_seconds * 1000;
   renewLease(layout, attemptId);
+  writeScratch(files.handedOver, '');
   return {
     taskId,
     mode: work.kind === 'mode' ? work.mode : step,

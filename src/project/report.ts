@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { outputPaths } from '../checks/claims.ts';
 import { claimedResult } from '../coordinator/claimed.ts';
 import { changedAt, uncommittedFiles } from '../coordinator/lease.ts';
@@ -5,8 +6,10 @@ import type { AttemptRecord } from '../coordinator/start-attempt.ts';
 import { writesProject } from '../core/catalog.ts';
 import { buildGraph } from '../core/graph.ts';
 import { isFinal } from '../core/news.ts';
+import { positionOf } from '../core/position.ts';
 import { refusal, TaskbusError } from '../core/problem.ts';
 import { standingOf } from '../core/standing.ts';
+import { STATUSES } from '../core/statuses.ts';
 import { someOf } from '../core/text.ts';
 import type { Result, Task } from '../generated/formats.ts';
 import { writeDurably } from '../platform/files.ts';
@@ -61,6 +64,7 @@ export async function report(
     );
 
   if (bytes) {
+    if (read) refuseRepeat(layout, task, record, read.result);
     record ??= await claimFirst(layout, taskId, options);
     writeDurably(record.resultPath, bytes);
   }
@@ -78,6 +82,23 @@ export async function report(
   if (unlisted.length === 0) return verdict;
   const hint = `These files have changed too, but are not in output_references, and so were not checked or committed: ${someOf(unlisted, 10)}.`;
   return { ...verdict, message: `${verdict.message} ${hint}` };
+}
+
+/** A report that is sent twice must not count for the next step too, or a writer's word would pass for a review. */
+function refuseRepeat(layout: Layout, task: Task, held: AttemptRecord | undefined, { outcome }: Result): void {
+  if (task.status !== 'In Progress' || (!held && task.progress?.stage !== 'due')) return;
+  if (held && existsSync(attemptFiles(layout, held.order.id).handedOver)) return;
+  const thread = readThread(layout, task.taskId);
+  const last = thread.findLast(({ kind, claimed }) => kind === 'result' && claimed);
+  if (!last) return;
+  const isSentBack = last.step === positionOf(task) && last !== thread.at(-1);
+  // An entry with no outcome holds the status in its place.
+  const isAlike = outcome === undefined ? STATUSES.some((one) => one === last.outcome) : outcome === last.outcome;
+  if (isSentBack || !isAlike) return;
+  throw refusal(
+    `${task.taskId} has had its report from ${last.mode}, and has moved on. This one was not taken.`,
+    `To do its next step, get that brief first: \`taskbus claim ${task.taskId}\`.`,
+  );
 }
 
 /** Without this, a forgotten file shows only as a check that fails here and passes in the holder's folder. */

@@ -8,11 +8,10 @@ import { holdsOrder, isDone, isFailed } from '../core/statuses.ts';
 import type { Question, Task, TaskStatus } from '../generated/formats.ts';
 import { attemptFiles } from '../store/attempt-files.ts';
 import type { Layout } from '../store/layout.ts';
-import { lockOwner } from '../store/lock.ts';
 import { readPlan } from '../store/plan-file.ts';
 import { readQuestions } from '../store/question-files.ts';
 import { readThread } from '../store/threads.ts';
-import { runLockOf } from './run-lock.ts';
+import { isRunUnderWay } from './run-lock.ts';
 
 export interface Verdict {
   taskId: string;
@@ -40,7 +39,7 @@ export function verdictOn(
   const { status, progress } = task;
   const running = progress?.running ?? [];
   const claimed = running.find(({ holder }) => holder !== undefined);
-  const isLookedAfter = synced || lockOwner(runLockOf(layout))?.purpose === 'run';
+  const isLookedAfter = synced || isRunUnderWay(layout);
   const isChecked = isBeingChecked(task) && !obstacleTo(graph, task);
   const isWorkedOn = running.some(({ id, holder }) => id === reported?.id || (holder === undefined && !synced));
   if (holdsOrder(task) || isChecked || isWorkedOn || (!reported && !claimed && !isLookedAfter)) return undefined;

@@ -22,8 +22,9 @@ export function attemptFiles(layout: Layout, id: string) {
     previousResult: join(folder, 'previous-result.json'),
     /** Written before a worktree is lent to another task, after which nothing can be read from it. */
     ending: join(folder, 'ending.json'),
-    /** Of a claim: why it was refused, when its holder was last heard of, and that they say that they have finished. */
+    /** Of a claim: why it was refused, that its holder has asked for it, their last sign of life, and that they have finished. */
     refusal: join(folder, 'refusal.json'),
+    handedOver: join(folder, 'handed-over'),
     lease: join(folder, 'lease'),
     reported: join(folder, 'reported'),
     /** What the attempt's questions have cost, a line each. */

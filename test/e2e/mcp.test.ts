@@ -90,8 +90,11 @@ test('with no key, the official client carries a request to Done, through a reje
     return claimed;
   };
   project.write({ 'bye.txt': 'Bye\n' });
-  await step('coder-monk', { output_references: ['bye.txt'] });
+  const { taskId: bye } = await step('coder-monk', { output_references: ['bye.txt'] });
+  const twice = (taskId, fields) => assert.rejects(call('report_task', { taskId, ...fields }), /has moved on/);
+  await twice(bye, { status: 'Validated', summary: 'Did it, I said' });
   await step('guardian-validator', { outcome: 'failed', summary: 'Too curt' });
+  await twice(bye, { outcome: 'failed' });
   assert.match((await step('coder-monk', { output_references: ['bye.txt'] })).text, /Too curt/);
   const last = { taskId: (await call('next_task')).taskId, summary: 'Fine' };
   assert.equal((await call('report_task', last)).verdict, 'rejected');

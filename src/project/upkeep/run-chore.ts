@@ -4,13 +4,12 @@ import { plural } from '../../core/text.ts';
 import type { Question } from '../../generated/formats.ts';
 import { journalCommand } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
-import { lockOwner } from '../../store/lock.ts';
 import { readThread } from '../../store/threads.ts';
 import { addChore } from '../chores.ts';
 import { inbox, settleProposals } from '../inbox.ts';
 import { requireRunners } from '../preflight.ts';
 import { run } from '../run.ts';
-import { runLockOf } from '../run-lock.ts';
+import { isRunUnderWay } from '../run-lock.ts';
 import { intentOf, type RunOptions } from '../run-options.ts';
 import { setStatus } from '../set-status.ts';
 import { isChore } from './chore-record.ts';
@@ -26,7 +25,7 @@ export async function startChore(
   approve?: Consent,
 ): Promise<{ taskId: string; isTaken: boolean }> {
   const { catalog, view } = intentOf(layout, options);
-  const isTaken = lockOwner(runLockOf(layout))?.purpose === 'run';
+  const isTaken = isRunUnderWay(layout);
   if (!isTaken) requireRunners(catalog, [{ taskId: flow, status: 'Pending', delegation_details: { flow } }]);
   const emit = (event: RunEvent): void => journalCommand(layout, [event]);
   const taskId = await addChore({ layout, catalog, emit }, flow, approve && { approve });
