@@ -22,7 +22,8 @@ export function constraintsText({ config, task, mode, edit, inPlace, conflicts }
     may_remove_tests: mayRemove,
   } = task.delegation_details ?? {};
   const writes = writesProject(edit);
-  const commands = [...config.checks.filter((check) => !check.on_demand).map((check) => check.run), ...toList(verify)];
+  const checks = config.checks.filter((check) => !check.on_demand).map((check) => check.run);
+  const commands = [...new Set([...checks, ...toList(verify)])];
   const rules = [
     conflicts.length > 0 &&
       `Other work has landed meanwhile, and these files now hold conflict markers: ${conflicts.join(', ')}. Resolve them first, keeping what both sides meant.`,

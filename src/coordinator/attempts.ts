@@ -4,7 +4,6 @@ import { TaskbusError } from '../core/problem.ts';
 import { sumByModel } from '../core/spend.ts';
 import { headline } from '../core/text.ts';
 import type { Usage } from '../core/usage.ts';
-import { repositoryDigest } from '../knowledge/repository-digest.ts';
 import { apiKeys, mask } from '../platform/api-keys.ts';
 import { readLines } from '../platform/json-lines.ts';
 import { type AttemptProcess, adoptProcess } from '../runners/attempt-process.ts';
@@ -58,8 +57,6 @@ export async function runAttempt(
     });
   }
   const record = planAttempt(context, order, task, workspace, workspaces.inPlace);
-  if (order.work.kind === 'mode' && context.catalog.modes.get(order.work.mode)?.keep)
-    record.repository = await repositoryDigest(context.layout.root);
   const showing = await showEdits(context, record, signal);
   if (signal.aborted) {
     await workspaces.close(task.taskId, workspace.folder, { ...record.access, outputs: [] });

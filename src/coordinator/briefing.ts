@@ -8,6 +8,7 @@ import { toList } from '../core/text.ts';
 import type { Overview, Result, Task } from '../generated/formats.ts';
 import { taskDiff } from '../git/review.ts';
 import { findNoteFiles } from '../knowledge/note-files.ts';
+import { repositoryDigest } from '../knowledge/repository-digest.ts';
 import { runnerNamed } from '../runners/runners.ts';
 import { attemptFiles, writeScratch } from '../store/attempt-files.ts';
 import { readResult } from '../store/result-files.ts';
@@ -33,9 +34,11 @@ export interface Placement {
   artifact?: string;
   /** A fingerprint of each spec that its brief names. */
   specs?: Record<string, string>;
+  /** A digest of the project's files as it began, if its answer is to be kept. */
+  repository?: string;
 }
 
-/** Writes the brief of a mode's attempt, and notes in `placement` the specs that it names. */
+/** Writes the brief of a mode's attempt, and notes in `placement` the specs and files that it rests on. */
 export async function briefAttempt(
   context: RunContext,
   placement: Placement,
@@ -48,6 +51,7 @@ export async function briefAttempt(
   const mode = work.kind === 'mode' ? catalog.modes.get(work.mode) : undefined;
   if (work.kind !== 'mode' || !mode) throw new Error(`The step "${order.step}" has no mode to brief.`);
   const { task } = situation;
+  if (mode.keep) placement.repository = await repositoryDigest(layout.root);
   const mayHaveChange = repository && !task.progress?.in_place && order.number > 1;
   const thread = readThread(layout, task.taskId);
   const brief = writeBrief({

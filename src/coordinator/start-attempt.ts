@@ -22,8 +22,6 @@ import { attemptEnvironment, limitsOf, type ProcessRecord } from './launch.ts';
 export interface AttemptRecord extends ProcessRecord, Placement {
   /** The run's, which the attempt's questions share. */
   budget?: { usd: number; file: string };
-  /** A digest of the project's files as it began, if its answer is to be kept. */
-  repository?: string;
 }
 
 /** Whether the attempt writes the task's own result file, and not one of its own. */

@@ -58,15 +58,16 @@ function coordinatorProtocol(handOver: string): string {
   return `Use the tools of the MCP server \`taskbus\`. If they are missing, ask the person to enable that server, and stop.
 
 1. For new work, call \`submit_request\` with the person's own words and the route that fits. To go on with the plan
-   that there is, skip this.
+   that there is, skip this. If it gives an \`answer\`, that was asked before: pass it on, and stop.
 2. Call \`next_task\` with \`brief: false\`. It claims a task, and gives its \`taskId\` and its \`mode\`.
 3. ${handOver}
    Tell it: "Call the taskbus tool next_task with the taskId <id>, follow that brief, and report with report_task."
    If there is no such mode here, ask the person to run \`taskbus export\` again.
 4. If the mode cannot call these tools, get the brief yourself in the same way, and hand that over word for word. Pass
    the result that it gives you to \`report_task\`.
-5. Tell the person in one line how the task went, and go back to 2. A task may come up several times, once for each
-   of its steps. Hand over one task at a time, because all of them work in this folder.
+5. Tell the person in one line how the task went, or give them the whole answer if they asked a question. Go back to 2.
+   A task may come up several times, once for each of its steps. Hand over one task at a time, because all of them
+   work in this folder.
 
 When an answer is \`still_working\`, make the same call again. When \`next_task\` has no task, it lists what is \`open\`
 and why. If a task there is still claimed because its mode stopped without reporting, hand it over once more. Show the
@@ -92,9 +93,9 @@ function workerProtocol({ edit, shell }: Mode): string {
 2. Do that task, and no other. If something is unclear, try \`search_knowledge\` and \`ask_question\`.
 3. Call \`report_task\` with the result that the brief describes, instead of writing a result file. List every file
    that you changed or deleted in \`output_references\`: only those are committed.
-4. \`accepted\` and \`waiting\` end your turn: pass the message on, and leave any further step or question to others. On
-   \`rejected\`, mend what the feedback names and report again, unless the task has failed for good. On
-   \`still_working\`, make the same call again, and change no file meanwhile.
+4. \`accepted\` and \`waiting\` end your turn: pass on the message and your summary, and leave any further step or
+   question to others. On \`rejected\`, mend what the feedback names and report again, unless the task has failed for
+   good. On \`still_working\`, make the same call again, and change no file meanwhile.
 
 If you cannot call these tools, give the result's JSON as your final answer.`;
 }

@@ -124,6 +124,11 @@ test('tasks are added all or none, calls at once get different tasks, and notes 
   await call('answer_question', { id: questionId, answer: 'Euros' });
   const again = await call('ask_question', { question: 'Which currency?' });
   assert.deepEqual([again.answered_by, again.answer], ['memory', 'Euros']);
+
+  const request = { request: 'Where is tax added?', route: 'question' };
+  const { taskId } = await call('submit_request', request);
+  await call('report_task', { taskId, summary: 'In tax.js.', confidence: 90 });
+  assert.equal((await call('submit_request', request)).answer, 'In tax.js.');
 });
 
 test('an unclear request becomes a task once the person has said what they meant', async (t) => {
