@@ -2,9 +2,8 @@ import { confidenceOf } from '../core/confidence.ts';
 import type { Effect } from '../core/events.ts';
 import { LIMITS } from '../core/limits.ts';
 import { TaskbusError } from '../core/problem.ts';
-import { kindOf } from '../knowledge/note.ts';
 import { restsOnPlan } from '../knowledge/repository-digest.ts';
-import { DECISION, type Draft, saveNote } from '../knowledge/save.ts';
+import { type Draft, kindFromAgent, saveNote } from '../knowledge/save.ts';
 import { attemptFiles, readScratch } from '../store/attempt-files.ts';
 import type { Consulter } from './context.ts';
 import type { AttemptRecord } from './start-attempt.ts';
@@ -46,8 +45,7 @@ function notesIn({ task, result }: Lesson): Draft[] {
     title: title?.trim() || text,
     text,
     theme,
-    // A decision is the person's own, and is obeyed as such.
-    kind: kindOf(kind ?? '') === DECISION ? 'fact' : kind?.trim() || undefined,
+    kind: kindFromAgent(kind),
     task: task.taskId,
     confidence: confidenceOf(confidence ?? result.confidence),
   }));

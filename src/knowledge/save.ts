@@ -24,6 +24,11 @@ export interface SavedNote {
   outcome: 'saved' | 'known' | 'merged';
 }
 
+/** A decision is the person's own, and briefs say so. What an agent calls one is a fact. */
+export function kindFromAgent(kind: string | undefined): string | undefined {
+  return kindOf(kind ?? '') === DECISION ? 'fact' : kind?.trim() || undefined;
+}
+
 /** Saves a note unless an equal one exists. A new answer takes the place of taskbus's own last one to that question. */
 export function saveNote(layout: Layout, draft: Draft): SavedNote {
   const { notes } = readNotes(layout);

@@ -4,7 +4,7 @@ import { confidenceOf } from '../core/confidence.ts';
 import { LIMITS } from '../core/limits.ts';
 import { type Problem, refusal, valueOrThrow } from '../core/problem.ts';
 import { readNotes } from '../knowledge/notes.ts';
-import { type SavedNote, saveNote } from '../knowledge/save.ts';
+import { kindFromAgent, type SavedNote, saveNote } from '../knowledge/save.ts';
 import { searchNotes } from '../knowledge/search.ts';
 import type { Layout } from '../store/layout.ts';
 import { readPlan } from '../store/plan-file.ts';
@@ -27,7 +27,7 @@ export interface NewNote {
   text: string;
   /** Its folder. */
   theme?: string;
-  /** background, example, edge-case, fact, decision or another word. With none it suits every mode. */
+  /** background, example, edge-case, fact or another word, except decision. With none it suits every mode. */
   kind?: string;
   taskId?: string;
   /** 0 to 100, or high, medium or low. */
@@ -75,7 +75,7 @@ export async function saveKnowledge(given: Layout, note: NewNote): Promise<Saved
     import('../checks/secrets.ts'),
   ]);
   const words = { title: await maskSecrets(title), text: await maskSecrets(text) };
-  const draft = { ...words, theme: note.theme, kind: note.kind || undefined, task: taskId, confidence };
+  const draft = { ...words, theme: note.theme, kind: kindFromAgent(note.kind), task: taskId, confidence };
   return consulting({ layout, catalog, taskId }, (consulter) =>
     mergeNote(consulter, saveNote(layout, draft), new AbortController().signal),
   );

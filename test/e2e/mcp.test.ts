@@ -117,8 +117,9 @@ test('tasks are added all or none, calls at once get different tasks, and notes 
   await assert.rejects(call('report_task', { taskId: 'frist', summary: 'Did it' }), /Did you mean first/);
   await assert.rejects(call('report_task', { taskId: 'first', status: 'Nearly' }), /status/);
 
-  const { file } = await call('save_knowledge', { title: 'Rounding', text: 'Prices round half up.' });
-  assert.equal((await call('search_knowledge', { query: 'prices' })).matches[0].file, file);
+  const { file } = await call('save_knowledge', { title: 'Rounding', text: 'Prices round up.', kind: 'Decision' });
+  const [found] = (await call('search_knowledge', { query: 'prices' })).matches;
+  assert.deepEqual([found.file, found.kind], [file, 'fact']);
   const { questionId } = await call('ask_question', { question: 'Which currency?', taskId: 'first' });
   assert.equal((await call('status')).questions[0].id, questionId);
   await call('answer_question', { id: questionId, answer: 'Euros' });
