@@ -1,27 +1,40 @@
+import { rmSync } from 'node:fs';
 import { confidenceOf } from '../core/confidence.ts';
 import type { Effect } from '../core/events.ts';
 import { LIMITS } from '../core/limits.ts';
 import { TaskbusError } from '../core/problem.ts';
 import { restsOnPlan } from '../knowledge/repository-digest.ts';
 import { type Draft, kindFromAgent, saveNote } from '../knowledge/save.ts';
+import { appendLines, readLines } from '../platform/json-lines.ts';
 import { attemptFiles, readScratch } from '../store/attempt-files.ts';
+import { heldNotesPath } from '../store/threads.ts';
 import type { Consulter } from './context.ts';
 import type { AttemptRecord } from './start-attempt.ts';
 
 const MOST_NOTES = 20;
 
 export type Lesson = Extract<Effect, { type: 'learn' }>;
+type Reported = Extract<Lesson, { result: object }>;
 
 /** Saves what a result has taught before it returns, so that the very next brief has it. Merging follows. */
 export async function takeLesson(context: Consulter, lesson: Lesson, signal: AbortSignal): Promise<void> {
   const { taskId } = lesson.task;
   const warn = (text: string): void => context.emit({ type: 'notice', taskId, text });
-  const offered = [...answerIn(context, lesson), ...notesIn(lesson)].filter(({ text }) => text.trim() !== '');
-  const drafts = offered.filter(({ text }) => Buffer.byteLength(text) <= LIMITS.noteBytes).slice(0, MOST_NOTES);
-  if (drafts.length < offered.length)
-    warn(`Not all of its notes are saved: the limits are ${MOST_NOTES} notes, of ${LIMITS.noteBytes} bytes each.`);
+  const withinLimits = (all: Draft[]): Draft[] => {
+    const offered = all.filter(({ text }) => text.trim() !== '');
+    const drafts = offered.filter(({ text }) => Buffer.byteLength(text) <= LIMITS.noteBytes).slice(0, MOST_NOTES);
+    if (drafts.length < offered.length)
+      warn(`Not all of its notes are saved: the limits are ${MOST_NOTES} notes, of ${LIMITS.noteBytes} bytes each.`);
+    return drafts;
+  };
+  const held = heldNotesPath(context.layout, taskId);
   try {
-    const saved = drafts.map((draft) => saveNote(context.layout, draft));
+    if (lesson.result && lesson.holdsNotes) appendLines(held, withinLimits(notesIn(lesson)));
+    const due = lesson.result
+      ? [...answerIn(context, lesson), ...(lesson.holdsNotes ? [] : notesIn(lesson))]
+      : readLines<Draft>(held).reverse();
+    const saved = withinLimits(due).map((draft) => saveNote(context.layout, draft));
+    if (!lesson.result) rmSync(held, { force: true });
     for (const note of saved) await (await import('./merge-notes.ts')).mergeNote(context, note, signal);
   } catch (error) {
     if (!(error instanceof TaskbusError)) throw error;
@@ -29,7 +42,7 @@ export async function takeLesson(context: Consulter, lesson: Lesson, signal: Abo
   }
 }
 
-function answerIn({ layout }: Consulter, { task, result, keep, attemptId = '' }: Lesson): Draft[] {
+function answerIn({ layout }: Consulter, { task, result, keep, attemptId = '' }: Reported): Draft[] {
   const { summary: text = '' } = result;
   const confidence = confidenceOf(result.confidence);
   const question = (task.description ?? task.delegation_details?.description)?.trim();
@@ -40,7 +53,7 @@ function answerIn({ layout }: Consulter, { task, result, keep, attemptId = '' }:
   return [Buffer.byteLength(question) > LIMITS.questionBytes ? draft : { ...draft, ...answer }];
 }
 
-function notesIn({ task, result }: Lesson): Draft[] {
+function notesIn({ task, result }: Reported): Draft[] {
   return (result.knowledge ?? []).map(({ title, text, theme, kind, confidence }) => ({
     title: title?.trim() || text,
     text,

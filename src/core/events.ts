@@ -70,7 +70,9 @@ export type Effect =
   | { type: 'refuseClaim'; id: string; reason: string }
   | { type: 'ask'; question: Question }
   | { type: 'closeQuestion'; id: string; why: string }
-  | { type: 'learn'; task: Task; result: Result; keep?: KeptAnswers; attemptId?: string }
+  | { type: 'learn'; task: Task; result: Result; keep?: KeptAnswers; attemptId?: string; holdsNotes?: boolean }
+  /** The change has landed, so the notes that were held for it are saved. */
+  | { type: 'learn'; task: Task; result?: undefined }
   | { type: 'note'; taskId: string; entry: ThreadEntry }
   | { type: 'report'; event: RunEvent };
 

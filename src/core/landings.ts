@@ -1,6 +1,7 @@
 import type { Task } from '../generated/formats.ts';
 import { proposeChildren } from './family.ts';
 import { climb } from './ladder.ts';
+import { releaseNotes } from './learning.ts';
 import { giveUp, makeDue, NOWHERE, returnToWriter } from './moves.ts';
 import { mainFlow } from './position.ts';
 import { ask, halt, haltForSecret, titleOf } from './questions.ts';
@@ -62,6 +63,7 @@ function takeEmptyChange(turn: Turn, task: Task, unproven: string | undefined): 
 
 function finish(turn: Turn, task: Task, unproven: string | undefined, checks?: string): void {
   const { taskId, progress, delegation_details: details } = task;
+  releaseNotes(turn, taskId);
   if (progress?.outcome !== undefined) {
     update(turn, taskId, { approved: undefined, secret_allowed: undefined, unproven });
     return proposeChildren(turn, taskId);

@@ -1,6 +1,6 @@
 import type { Result } from '../generated/formats.ts';
 import { isUntrusted } from './trust.ts';
-import { progressIn, type Turn, taskIn } from './turn.ts';
+import { progressIn, type Turn, taskIn, update } from './turn.ts';
 
 /** Has the notes of a successful result saved, and its summary too if its mode keeps its answers. */
 export function learn(turn: Turn, taskId: string, result: Result, attempt?: { id: string; mode?: string }): void {
@@ -10,6 +10,16 @@ export function learn(turn: Turn, taskId: string, result: Result, attempt?: { id
   // A detour answers something other than the task.
   const answersTask = !progressIn(turn, taskId).detour && !result.planned_subtasks?.length;
   const keep = answersTask ? turn.state.settings.catalog.modes.get(attempt?.mode ?? '')?.keep : undefined;
-  if (keep || result.knowledge?.length)
-    turn.effects.push({ type: 'learn', task: taskIn(turn, taskId), result, keep, attemptId: attempt?.id });
+  const hasNotes = Boolean(result.knowledge?.length);
+  // They may speak of a change that never lands. A result written by hand may have one too.
+  const holdsNotes = hasNotes && (!attempt || progressIn(turn, taskId).wrote === true);
+  if (holdsNotes) update(turn, taskId, { holds_notes: true });
+  if (keep || hasNotes)
+    turn.effects.push({ type: 'learn', task: taskIn(turn, taskId), result, keep, attemptId: attempt?.id, holdsNotes });
+}
+
+export function releaseNotes(turn: Turn, taskId: string): void {
+  if (!progressIn(turn, taskId).holds_notes) return;
+  update(turn, taskId, { holds_notes: undefined });
+  turn.effects.push({ type: 'learn', task: taskIn(turn, taskId) });
 }

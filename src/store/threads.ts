@@ -17,6 +17,11 @@ export function readThread(layout: Layout, taskId: string): ThreadEntry[] {
   return [...new Map(entries.map((entry, index) => [entry.attempt ? JSON.stringify(entry) : index, entry])).values()];
 }
 
-function pathOf(layout: Layout, taskId: string): string {
-  return join(layout.run, 'threads', `${idKey(taskId).replace(/[<>:"|?*]/g, '#')}.jsonl`);
+/** Where the notes of a task's results wait until its change has landed. */
+export function heldNotesPath(layout: Layout, taskId: string): string {
+  return pathOf(layout, taskId, 'held-notes');
+}
+
+function pathOf(layout: Layout, taskId: string, folder = 'threads'): string {
+  return join(layout.run, folder, `${idKey(taskId).replace(/[<>:"|?*]/g, '#')}.jsonl`);
 }

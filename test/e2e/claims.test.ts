@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { utimesSync } from 'node:fs';
+import { existsSync, utimesSync } from 'node:fs';
 import { test } from 'node:test';
 import { HOLD, rig, task } from '../support/rig.ts';
 
@@ -35,15 +35,18 @@ test('with no coordinator, a report is checked, sent back, mended and landed wit
   });
   assert.equal((await project.json('claim')).taskId, 'a');
   project.write({ 'a.txt': 'wrong\n', 'mine.txt': 'my own edit\n', 'stray.txt': 'mine too\n' });
-  const rejected = await verdictOf(project, 1, 'a', '--summary', 'Wrote a', '--files', 'a.txt');
+  project.write({ 'mine.json': { status: 'Done', knowledge: [{ title: 'Where a is', text: 'In a.txt.' }] } });
+  const rejected = await verdictOf(project, 1, 'a', '--result', 'mine.json', '--files', 'a.txt');
   assert.match(rejected.message, /still yours/);
   assert.match(rejected.feedback, /wrong/);
   assert.equal(project.git('log', '--format=%s'), 'Start');
+  assert.equal(existsSync(project.path('.state/knowledge')), false);
 
   project.write({ 'a.txt': 'right\n', '.state/tasks/a.json': { taskId: 'a', status: 'Done', summary: 'Mended a' } });
   const accepted = await verdictOf(project, 0, 'a');
   assert.equal(project.git('show', '--name-only', '--format=', accepted.commit), 'a.txt');
   assert.equal(project.git('status', '--short', '--', '*.txt'), ' M mine.txt\n?? stray.txt');
+  assert.match(project.git('ls-files', '.state/knowledge'), /where-a-is/);
   assert.match((await project.json('claim')).brief, /Mended a/);
 });
 
