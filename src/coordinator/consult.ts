@@ -31,11 +31,26 @@ export interface Consultation {
 
 export type Advice = { mode: string; usage: Usage[] } & ({ result: Result } | { failure: string });
 
-/** A read-only attempt outside any task that returns one structured answer. */
-export async function consult(
+/** A read-only attempt outside any task that returns one structured answer. At a usage limit the fallback is asked. */
+export async function consult(context: Consulter, consultation: Consultation): Promise<Advice> {
+  const { fallback } = context.catalog.config;
+  const { limitedRunner, ...first } = await consultOnce(context, consultation);
+  if (
+    limitedRunner === undefined ||
+    fallback === undefined ||
+    fallback === limitedRunner ||
+    consultation.signal.aborted
+  )
+    return first;
+  const second = await consultOnce(context, { ...consultation, id: fallbackId(consultation.id) }, fallback);
+  return { ...('result' in second ? second : first), usage: sumByModel([...first.usage, ...second.usage]) };
+}
+
+async function consultOnce(
   context: Consulter,
   { id, step, matter, outcomes, signal, seconds: most = LONGEST_SECONDS, ...by }: Consultation,
-): Promise<Advice> {
+  otherRunner?: string,
+): Promise<Advice & { limitedRunner?: string }> {
   const { catalog, layout, meter } = context;
   const { config } = catalog;
   const name = by.mode ?? config.triage_mode;
@@ -46,7 +61,7 @@ export async function consult(
     kind: 'mode',
     mode: mode.slug,
     tier: mode.tier,
-    runner: mode.runner ?? config.runner,
+    runner: otherRunner ?? mode.runner ?? config.runner,
     edit: [],
   };
   const runner = runnerNamed(config, work.runner);
@@ -107,12 +122,19 @@ export async function consult(
   const usage = sumByModel([...outcome.calls, ...reported]);
   if (!(read && 'result' in read) && (outcome.cause === 'timeout' || signal.reason?.name === 'TimeoutError'))
     return failed('it ran out of time', usage);
-  if (!read) return failed(headline(outcome.stop?.detail ?? 'it gave no result'), usage);
+  if (!read) {
+    const limitedRunner = outcome.stop?.reason === 'limit' ? work.runner : undefined;
+    return { ...failed(headline(outcome.stop?.detail ?? 'it gave no result'), usage), limitedRunner };
+  }
   if ('problems' in read) return failed(headline(read.problems.map(formatProblem).join(' ')), usage);
   return { mode: mode.slug, usage, result: read.result };
 }
 
 /** Once its answer has been acted on, the same matter may be asked again. */
 export function forgetConsultation({ layout }: Consulter, id: string): void {
-  rmSync(attemptFiles(layout, id).folder, { recursive: true, force: true });
+  for (const one of [id, fallbackId(id)]) rmSync(attemptFiles(layout, one).folder, { recursive: true, force: true });
+}
+
+function fallbackId(id: string): string {
+  return `${id}-fallback`;
 }

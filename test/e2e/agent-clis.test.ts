@@ -44,6 +44,14 @@ test("at a usage limit the fallback goes on from the partial work, and the subsc
   assert.deepEqual([spend.cost_usd, spend.notional_usd], [0, 0.00305]);
 });
 
+test('at a usage limit the fallback does the triage too', async (t) => {
+  const project = await rig(t, { config: { runner: 'codex', fallback: 'claude' } });
+  standIn(project, { codex: `${replay('codex', 'limit')}; exit 1`, claude: replay('claude', '$TASKBUS_MODE') });
+  const { events } = await project.exits(3, 'run', '--json', 'Greet');
+  const [{ route, decided_by }] = events.where({ type: 'triaged' });
+  assert.deepEqual([route, decided_by], ['plan', 'model']);
+});
+
 test('with no fallback a limit is waited out, while exit 0 proves nothing', async (t) => {
   const project = await rig(t, {
     tasks: [task('limited', { runner: 'codex' }), task('chatty', { runner: 'opencode' })],
