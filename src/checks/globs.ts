@@ -2,6 +2,8 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { regexIn } from '../core/catalog.ts';
 
+const CHOICE = /\{([^{}]*,[^{}]*)\}/;
+const MOST_SPELT_OUT = 100;
 const OPTIONS = { dot: true, windows: false };
 
 /**
@@ -61,6 +63,18 @@ export function patternsOf(written: string): string[] {
   // In paths such as app/(shop)/[id]/page.tsx, brackets are meant as they stand.
   const literal = patterns.map((pattern) => pattern.replace(/(?<!\\)[[\]()]/g, '\\$&'));
   return [...new Set([...patterns, ...literal])];
+}
+
+/** The globs with each `{a,b}` spelt out, for a program that knows no braces. Undefined if that makes too many. */
+export function withoutBraces(written: readonly string[]): string[] | undefined {
+  let globs = [...written];
+  while (globs.length <= MOST_SPELT_OUT && globs.some((glob) => CHOICE.test(glob))) globs = globs.flatMap(choicesOf);
+  return globs.length <= MOST_SPELT_OUT ? globs : undefined;
+}
+
+function choicesOf(glob: string): string[] {
+  const options = CHOICE.exec(glob)?.[1]?.split(',');
+  return options?.map((option) => glob.replace(CHOICE, () => option)) ?? [glob];
 }
 
 function matcherOf(written: string, anyCase: boolean): (path: string) => boolean {

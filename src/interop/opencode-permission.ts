@@ -1,4 +1,4 @@
-import { isExclusion, patternsOf } from '../checks/globs.ts';
+import { isExclusion, patternsOf, withoutBraces } from '../checks/globs.ts';
 import { regexIn } from '../core/catalog.ts';
 
 type Action = 'allow' | 'ask' | 'deny';
@@ -9,8 +9,10 @@ type Action = 'allow' | 'ask' | 'deny';
  */
 export function editPermission(edit: readonly string[]): Action | Record<string, Action> {
   if (edit.length === 0) return 'deny';
-  const globs = edit.filter((entry) => regexIn(entry) === undefined);
-  const rules = new Map<string, Action>([['*', globs.length < edit.length ? 'ask' : 'deny']]);
+  const written = edit.filter((entry) => regexIn(entry) === undefined);
+  const globs = withoutBraces(written);
+  if (globs === undefined) return 'ask';
+  const rules = new Map<string, Action>([['*', written.length < edit.length ? 'ask' : 'deny']]);
   const add = (glob: string, action: Action): void => {
     for (const pattern of patternsOf(glob).flatMap(alternativesOf)) {
       const wildcard = pattern.replace(/\*+/g, '*').replaceAll('\\', '');
@@ -23,11 +25,11 @@ export function editPermission(edit: readonly string[]): Action | Record<string,
   return Object.fromEntries(rules);
 }
 
-/** Spells out each `{a,b}`, and each run of any folders as none or some. */
+/** Spells out each run of any folders as none or some. */
 function alternativesOf(glob: string): string[] {
-  const found = /\{([^{}]*,[^{}]*)\}|(?<=^|\/)\*\*\//.exec(glob);
+  const found = /(?<=^|\/)\*\*\//.exec(glob);
   if (found === null) return [glob];
   const [before, after] = [glob.slice(0, found.index), glob.slice(found.index + found[0].length)];
-  const choices = found[1]?.split(',') ?? (after.startsWith('*') ? [''] : ['', '*/']);
+  const choices = after.startsWith('*') ? [''] : ['', '*/'];
   return choices.flatMap((choice) => alternativesOf(before + choice + after));
 }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { resultTextIn } from '../../src/core/final-answer.ts';
 import { sumByModel } from '../../src/core/spend.ts';
+import { editPermission } from '../../src/interop/opencode-permission.ts';
 import { Interpreter } from '../../src/runners/clis/interpreter.ts';
 import { AGENT_CLIS } from '../../src/runners/clis/known.ts';
 import { plainGlobs } from '../../src/runners/clis/plain-globs.ts';
@@ -162,6 +163,7 @@ test('globs that a program cannot be told are widened, never narrowed', () => {
     '*.bdoc',
   ]);
   assert.deepEqual(plainGlobs([]), []);
+  assert.equal(editPermission(['{a,b}'.repeat(40)]), 'ask');
   for (const glob of ['regex:\\.md$', 'app/[id]/**', 'my docs/**', '{a,b}'.repeat(60)])
     assert.deepEqual(plainGlobs(['*.md', glob]), ['**']);
 });

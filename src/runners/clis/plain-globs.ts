@@ -1,7 +1,5 @@
-import { isExclusion, patternsOf } from '../../checks/globs.ts';
+import { isExclusion, patternsOf, withoutBraces } from '../../checks/globs.ts';
 
-const MOST_GLOBS = 100;
-const CHOICE = /\{([^{}]*,[^{}]*)\}/;
 const PLAIN = /^[\w./*#@-]+$/;
 
 /**
@@ -9,13 +7,6 @@ const PLAIN = /^[\w./*#@-]+$/;
  * the mode does, and never less: the change is held against the mode itself when the attempt ends.
  */
 export function plainGlobs(edit: readonly string[]): string[] {
-  let globs = edit.filter((glob) => !isExclusion(glob));
-  while (globs.length <= MOST_GLOBS && globs.some((glob) => CHOICE.test(glob))) globs = globs.flatMap(choices);
-  const plain = globs.flatMap(patternsOf);
-  return globs.length <= MOST_GLOBS && plain.every((glob) => PLAIN.test(glob)) ? [...new Set(plain)] : ['**'];
-}
-
-function choices(glob: string): string[] {
-  const options = CHOICE.exec(glob)?.[1]?.split(',');
-  return options?.map((option) => glob.replace(CHOICE, () => option)) ?? [glob];
+  const plain = withoutBraces(edit.filter((glob) => !isExclusion(glob)))?.flatMap(patternsOf);
+  return plain?.every((glob) => PLAIN.test(glob)) ? [...new Set(plain)] : ['**'];
 }
