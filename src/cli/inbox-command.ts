@@ -27,18 +27,16 @@ export async function inboxCommand(call: Call, { all = false }: { all?: boolean 
       ...(dismissed > 0 ? [paint.dim(`${plural(dismissed, 'dismissed question')} will return.`)] : []),
     ]);
   }
-  const { promptFor } = await import('./prompt.ts');
+  const { DISMISS, promptOrDismiss } = await import('./prompt.ts');
   print(problemLines(harmless(waiting.problems)));
   const queue = [...waiting.questions];
   for (let question = queue.shift(); question; question = queue.shift()) {
     // One answer also settles the other questions that ask the same.
     if (!inbox(call.project()).questions.some(({ id }) => id === question?.id)) continue;
     print(questionText(harmless(question)));
-    const text = await promptFor(question);
-    if (text === undefined) {
-      print(paint.dim(PUT_OFF));
-      continue;
-    }
+    const text = await promptOrDismiss(question);
+    if (text === DISMISS) await dismissCommand(call, question.id);
+    if (typeof text !== 'string') continue;
     const answered = await answer(call.project(), question.id, text, listener(call));
     if (answered.follow_up) queue.unshift(answered.follow_up);
     else print(answeredText(harmless(answered)));

@@ -6,13 +6,22 @@ const OWN_WORDS = Symbol('own words');
 const WITH_NOTE = Symbol('with a note');
 const LATER = Symbol('later');
 
+export const DISMISS = Symbol('dismiss');
+
 /** Asks at the terminal, where the question has just been printed. Undefined leaves it open. */
-export async function promptFor(
+export async function promptFor(question: Question, signal?: AbortSignal): Promise<string | undefined> {
+  const reply = await promptOrDismiss(question, signal, false);
+  return reply === DISMISS ? undefined : reply;
+}
+
+/** The same, with the choice to put the question off. */
+export async function promptOrDismiss(
   { kind, options = [], free_text: takesWords }: Question,
   signal?: AbortSignal,
-): Promise<string | undefined> {
+  mayDismiss = true,
+): Promise<string | typeof DISMISS | undefined> {
   const choice =
-    options.length === 0
+    options.length === 0 && !mayDismiss
       ? OWN_WORDS
       : await select<string | symbol>({
           message: 'Your answer',
@@ -23,12 +32,14 @@ export async function promptFor(
               label: harmless(label),
               hint: harmless(description),
             })),
-            ...(takesWords ? [{ value: OWN_WORDS, label: 'say it in my own words' }] : []),
+            ...(takesWords || options.length === 0 ? [{ value: OWN_WORDS, label: 'say it in my own words' }] : []),
             ...(kind === 'step' && !takesWords ? [{ value: WITH_NOTE, label: 'one of those, with a note' }] : []),
             { value: LATER, label: 'later' },
+            ...(mayDismiss ? [{ value: DISMISS, label: 'dismiss', hint: 'for 30 minutes' }] : []),
           ],
         });
   if (typeof choice === 'string') return choice;
+  if (choice === DISMISS) return DISMISS;
   if (choice === WITH_NOTE) return withNote(options, signal);
   if (choice !== OWN_WORDS) return undefined;
   const words = await text({ message: 'Your answer (leave it empty for later)', signal });
