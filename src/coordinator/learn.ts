@@ -32,7 +32,7 @@ export async function takeLesson(context: Consulter, lesson: Lesson, signal: Abo
     if (lesson.result && lesson.holdsNotes) appendLines(held, withinLimits(notesIn(lesson)));
     const due = lesson.result
       ? [...answerIn(context, lesson), ...(lesson.holdsNotes ? [] : notesIn(lesson))]
-      : readLines<Draft>(held).reverse();
+      : readLines<Draft>(held).slice(-MOST_NOTES);
     const saved = withinLimits(due).map((draft) => saveNote(context.layout, draft));
     if (!lesson.result) rmSync(held, { force: true });
     for (const note of saved) await (await import('./merge-notes.ts')).mergeNote(context, note, signal);
