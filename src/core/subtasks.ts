@@ -1,4 +1,5 @@
 import type { Delegation, PlannedSubtask, Task } from '../generated/formats.ts';
+import { findMode } from './catalog.ts';
 import { delegationFlaws } from './delegation-flaws.ts';
 import { digestOf } from './digest.ts';
 import { ancestorsOf, descendantsOf } from './graph.ts';
@@ -37,7 +38,7 @@ export function planSubtasks(
     const { description, dependencies = [], priority } = subtask;
     const above = holders[index] ?? [];
     const line = [...above.map((holder) => ids[holder]), ...ancestry];
-    const details = detailsOf(subtask, planned);
+    const details = boundBy(state, parent, detailsOf(subtask, planned));
     for (const flaw of delegationFlaws(details, state.settings.catalog))
       errors.push(`${nameOf(index)}: ${worded(flaw)}`);
     const resolved = dependencies.flatMap((dependency) => resolve(dependency, nameOf(index)) ?? []);
@@ -110,7 +111,7 @@ function reusableChildren(state: Surroundings, parent: Task, planned: readonly P
   ]);
   const now = planned.map((subtask) => [
     subtask.description,
-    detailsOf(subtask, planned),
+    boundBy(state, parent, detailsOf(subtask, planned)),
     subtask.dependencies?.length ?? 0,
   ]);
   return digestOf(before.map(digestOf).sort()) === digestOf(now.map(digestOf).sort())
@@ -125,6 +126,19 @@ export function detailsOf(subtask: PlannedSubtask, planned: readonly PlannedSubt
   return hasParts(subtask, planned)
     ? withoutUndefined({ ...details, suggested_mode: undefined, flow: undefined })
     : details;
+}
+
+/** Handing work to a subtask frees it from neither the task's bounds nor its proof. */
+function boundBy({ settings: { catalog } }: Surroundings, parent: Task | undefined, details: Delegation): Delegation {
+  const { files, must_not_modify: inherited = [], prove } = parent?.delegation_details ?? {};
+  const isCoder = findMode(catalog, details.suggested_mode ?? catalog.config.default_mode)?.edit.includes('**');
+  return {
+    ...details,
+    // A task that only plans may have named the files of its own documents.
+    ...(files && parent?.progress?.wrote && { files }),
+    ...(inherited.length > 0 && { must_not_modify: [...new Set([...inherited, ...(details.must_not_modify ?? [])])] }),
+    ...(prove && isCoder && { prove }),
+  };
 }
 
 /** A dependency names a sibling by its temporary id, or a task of the plan by its id or its number alone. */

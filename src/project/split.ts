@@ -151,14 +151,12 @@ async function askForParts(
 
 /** The parts are held to whatever the task was held to. */
 function partsOf(view: PlanView, catalog: Catalog, task: Task, planned: readonly PlannedSubtask[]): SubtaskPlan {
-  const { suggested_mode, flow, runner, files, must_not_modify: forbidden = [] } = task.delegation_details ?? {};
+  const { suggested_mode, flow, runner, files } = task.delegation_details ?? {};
   const bounded = planned.map((part): PlannedSubtask => {
     const own = detailsOf(part, planned);
-    const barred = [...new Set([...forbidden, ...(own.must_not_modify ?? [])])];
     const doesTheSame = (own.suggested_mode ?? suggested_mode) === suggested_mode;
     const usual = doesTheSame ? withoutUndefined({ suggested_mode, flow, runner }) : {};
-    const bounds = withoutUndefined({ files, must_not_modify: barred.length > 0 ? barred : undefined });
-    return { ...part, delegation_details: { ...usual, ...own, ...bounds } };
+    return { ...part, delegation_details: { ...usual, ...own, ...(files && { files }) } };
   });
   const surroundings = { graph: buildGraph(view.overview.tasks), archived: view.archived, settings: { catalog } };
   return planSubtasks(surroundings, task, bounded);

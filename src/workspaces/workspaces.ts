@@ -78,7 +78,7 @@ export interface CheckRequest {
 export interface LandingRequest {
   id: string;
   task: Task;
-  /** False when a step lands its change ahead of its subtasks: `verify` and proof then wait for the end. */
+  /** False when a step lands its change ahead of its subtasks: `verify` then waits for the end. */
   final: boolean;
   /** Whether a step could write outside `.state/`. In place, the project's checks are skipped if none could. */
   wrote: boolean;

@@ -48,12 +48,12 @@ async function prove(context: Context, candidate: Candidate, subject: Subject): 
   const { repository, config } = context;
   const { task, final } = candidate.request;
   const asked = task.delegation_details?.prove;
-  if (!final || !(asked ?? config.prove)) return undefined;
+  if (!(asked ?? config.prove)) return undefined;
   const change = await differences(repository, subject.tip.tree, subject.tree);
   const tests = change.filter(({ path }) => isTestFile(inProject(repository, path), config));
   const code = change.filter((file) => !tests.includes(file) && !PROSE.test(inProject(repository, file.path)));
-  // The config's `prove` is for all tasks, also those that write only documents or only tests.
-  if (!asked && code.length === 0) return undefined;
+  // The config's `prove` is for all tasks, also those that write only documents or only tests. So may an early step.
+  if (!(asked && final) && code.length === 0) return undefined;
   if (tests.every(({ kind }) => kind === 'deleted')) {
     const details = `Add a test that fails without the change. Tests are the files that match ${config.test_files.join(', ')}.`;
     return refused(candidate.kept, { reason: 'The change must be proven, and it adds or changes no test.', details });

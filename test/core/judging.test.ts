@@ -72,6 +72,21 @@ test('an author lands nothing past a later judge by planning a subtask, unless t
   }
 });
 
+test("subtasks inherit their task's bounds and its proof", () => {
+  const parts = [
+    { description: 'Code', suggested_mode: 'fixer', must_not_modify: ['b'], files: ['**'], prove: false },
+    { description: 'Words', suggested_mode: 'docs' },
+  ];
+  const agent = ({ taskId }) => (taskId === 't' ? { planned_subtasks: parts } : {});
+  const boundsUnder = (suggested_mode) =>
+    simulate({ tasks: [task('t', { suggested_mode, must_not_modify: ['a'], files: ['c'], prove: true })], agent })
+      .run()
+      .tasks.slice(1)
+      .map(({ delegation_details: { must_not_modify, files, prove } }) => `${must_not_modify} ${files} ${prove}`);
+  assert.deepEqual(boundsUnder('coder'), ['a,b c true', 'a c undefined']);
+  assert.deepEqual(boundsUnder('planner'), ['a,b ** true', 'a undefined undefined']);
+});
+
 test('work left to subtasks that may not be planned is not done, and the supervisor may still split it', () => {
   const flow = { subtasks: false, steps: { write: { mode: 'coder' } } };
   const agent = ({ taskId, mode, number }) => {

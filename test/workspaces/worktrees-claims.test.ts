@@ -23,6 +23,13 @@ test("the config's prove asks for a test with code, and none with documents", as
   assertLanding(await project.attemptAndLand('docs', { 'README.md': 'Words.' }), 'landed');
 });
 
+test('code that lands ahead of subtasks must be proven too, and a design need not', async () => {
+  const project = await gitProject();
+  const land = (id, work) => project.attemptAndLand(taskOf(id, { prove: true }), work, { final: false });
+  assertLanding(await land('t', { 'a.txt': 'two\n' }), 'refused', /no test/);
+  assertLanding(await land('design', { 'design.md': 'Words.' }), 'landed');
+});
+
 test('with no change only verify runs, and before subtasks verify waits', async () => {
   const project = await gitProject({ config: { checks: { test: 'echo run >> $OUTSIDE/runs' } } });
   const task = taskOf('t', { verify: 'test -f done.txt' });
