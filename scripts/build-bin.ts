@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type BuildOptions, build, transform } from 'esbuild';
+import { type BuildOptions, build, type Plugin, transform } from 'esbuild';
 
 const AGENT = `const { TASKBUS_RESULT: path, TASKBUS_TASK_ID: taskId } = process.env;
   require('fs').writeFileSync(path, JSON.stringify({ taskId, status: 'Done' }))`;
@@ -14,7 +14,25 @@ const REHEARSED = [
   'status',
   'status --json',
   'run --in-place --only 010',
+  'set 020 Pending',
 ];
+
+/**
+ * Two of proper-lockfile's imports load all of Node's streams, and do nothing for the lock: graceful-fs retries only
+ * asynchronous calls, and src/store/lock.ts unloads signal-exit at once.
+ */
+const LEAN_LOCK: Plugin = {
+  name: 'lean-lock',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^(graceful-fs|signal-exit)$/ }, ({ path, importer }) => {
+      if (!/proper-lockfile|store[\\/]lock\.ts$/.test(importer)) return undefined;
+      return path === 'graceful-fs' ? { path: 'node:fs', external: true } : { path, namespace: 'unloaded' };
+    });
+    onLoad({ filter: /./, namespace: 'unloaded' }, () => ({
+      contents: 'module.exports = Object.assign(() => {}, { unload() {} });',
+    }));
+  },
+};
 
 /** Builds the command line in the form that src/cli/launcher.ts runs. */
 export async function buildBin(dist: string, shared: BuildOptions): Promise<void> {
@@ -24,8 +42,7 @@ export async function buildBin(dist: string, shared: BuildOptions): Promise<void
     entryPoints: { main: 'src/cli/main.ts' },
     outdir,
     write: false,
-    // proper-lockfile's graceful-fs retries only asynchronous calls, which the lock does not make, and loads every stream.
-    alias: { 'graceful-fs': 'node:fs' },
+    plugins: [LEAN_LOCK],
   });
   mkdirSync(outdir, { recursive: true });
   await Promise.all(

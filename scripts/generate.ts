@@ -15,7 +15,9 @@ export async function generate(root: string): Promise<void> {
   const names = readdirSync(schemas).map((file) => file.slice(0, -SUFFIX.length));
   const formats = names.filter((name) => name !== 'common');
 
-  const ajv = new Ajv({ code: { source: true, esm: true }, allErrors: true, allowUnionTypes: true });
+  // Counting the code points of every id and status is slow, and no limit here needs it. ajv would warn of the option.
+  const lengths = { unicode: false, logger: false } as const;
+  const ajv = new Ajv({ code: { source: true, esm: true }, allErrors: true, allowUnionTypes: true, ...lengths });
   for (const name of names) ajv.addSchema(JSON.parse(readFileSync(join(schemas, name + SUFFIX), 'utf8')));
   for (const format of formats) {
     writeValidator(ajv, format, output);

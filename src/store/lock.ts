@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, statSync } from 'node:fs';
+import { mkdirSync, realpathSync, rmdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import lockfile from 'proper-lockfile';
@@ -62,6 +62,8 @@ function lockFolder(path: string, ownership: Ownership): LockResult | undefined 
     let unlock: (() => void) | undefined = lockfile.lockSync(path, {
       lockfilePath: path,
       realpath: false,
+      // It copies this, and copying all of node:fs would load every stream.
+      fs: { mkdirSync, realpathSync, rmdirSync, statSync, utimesSync },
       stale: STALE_MS,
       // The record decides who holds the lock, so a late heartbeat loses nothing.
       onCompromised: () => {},

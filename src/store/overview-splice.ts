@@ -12,13 +12,14 @@ export function splicedText(
   before: Overview,
   next: Overview,
 ): { text: OverviewText; overview: Overview } | undefined {
-  const { kept, added } = matchTasks(before.tasks, next.tasks);
+  const { kept, added, inOrder } = matchTasks(before.tasks, next.tasks);
   const page = pageOf(text.source);
   const taskEdits: Edit[] = [];
   const removed = new Set<Member>();
   for (let index = 0; index < kept.length; index++) {
+    if (before.tasks[index] === kept[index]) continue;
     const [old, task] = [before.tasks[index], kept[index]];
-    if (old === task || sameValue(old, task)) continue;
+    if (sameValue(old, task)) continue;
     const member = text.tasks.members[index] as Member;
     if (task === undefined) removed.add(member);
     else
@@ -31,23 +32,21 @@ export function splicedText(
 
   const source = { ...text.source, text: applyEdits(page.text, taskEdits.concat(otherEdits)) };
   const places = otherEdits.length === 0 ? shifted.bind(undefined, text.tasks, taskEdits) : undefined;
-  const tasks = kept.filter((task) => task !== undefined).concat(added);
-  const inOrder = tasks.every((task, index) => task === next.tasks[index]);
   return {
     text: new OverviewText(text.file, source, text.holder, places),
-    overview: inOrder ? next : { ...next, tasks },
+    overview: inOrder ? next : { ...next, tasks: kept.filter((task) => task !== undefined).concat(added) },
   };
 }
 
 /** For each old task its new self, if it has one; and the tasks that are new. */
-function matchTasks(old: Task[], next: Task[]): { kept: (Task | undefined)[]; added: Task[] } {
+function matchTasks(old: Task[], next: Task[]): { kept: (Task | undefined)[]; added: Task[]; inOrder: boolean } {
   if (old.every((task, index) => task.taskId === next[index]?.taskId)) {
-    return { kept: next.slice(0, old.length), added: next.slice(old.length) };
+    return { kept: next.slice(0, old.length), added: next.slice(old.length), inOrder: true };
   }
   const byId = new Map(next.map((task) => [task.taskId, task]));
   const kept = old.map((task) => byId.get(task.taskId));
   for (const task of old) byId.delete(task.taskId);
-  return { kept, added: [...byId.values()] };
+  return { kept, added: [...byId.values()], inOrder: false };
 }
 
 function topLevelEdits(page: Page, text: OverviewText, before: Overview, next: Overview): Edit[] {

@@ -1,4 +1,4 @@
-import { isUtf8 } from 'node:buffer';
+import { isAscii, isUtf8 } from 'node:buffer';
 import type { Parsed, Problem } from '../../core/problem.ts';
 import { placerOf, refused } from './places.ts';
 
@@ -20,6 +20,12 @@ const NOT_WESTERN = /[\x80-\xff]{4}|[\xc2-\xc5][\x80-\xbf]|[\xe2-\xef][\x80-\xbf
 /** The text of a file, such that `encode` gives its bytes back. */
 export function decode(bytes: Buffer, file: string, mostBytes: number): Parsed<Decoded> {
   if (bytes.length > mostBytes) return refused(tooLarge(file, mostBytes));
+  if (isAscii(bytes) && !bytes.includes(0))
+    return {
+      ok: true,
+      value: { text: bytes.toString('latin1'), encoding: { name: 'utf-8', bom: false } },
+      warnings: [],
+    };
   const encoding = encodingOf(bytes);
   // Without `stream`, some Node 20 and 22 releases decode Windows-1252 as Latin-1.
   const text = new TextDecoder(encoding.name).decode(bytes, { stream: encoding.name === 'windows-1252' });
