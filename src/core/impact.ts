@@ -8,6 +8,8 @@ export type Size = 'patch' | 'minor' | 'major';
 /** The share of a task's first cost that doing it again is taken to cost. */
 const REWORK_SHARE: Record<Size, number> = { patch: 0.1, minor: 0.4, major: 1 };
 
+const REWORK = 'rework';
+
 export interface Affected {
   finished: Task[];
   running: Task[];
@@ -34,8 +36,12 @@ export function affectedBy(graph: Graph, taskIds: readonly string[]): Affected {
   const tasks = [...graph.tasks.values()].filter(
     ({ taskId, progress }) => reached.has(taskId) && (progress?.wrote || !graph.children.has(taskId)),
   );
+  const finishedIds = new Set(tasks.filter(isDone).map(({ taskId }) => taskId));
+  // Doing a task again covers its earlier rework.
+  const isCovered = ({ taskId, dependencies = [] }: Task): boolean =>
+    taskId.split(/[:#]/)[1] === REWORK && finishedIds.has(dependencies[0] ?? '');
   return {
-    finished: tasks.filter(isDone),
+    finished: tasks.filter((task) => isDone(task) && !isCovered(task)),
     running: tasks.filter(isUnderWay),
     waiting: tasks.filter((task) => !isDone(task) && !isUnderWay(task)),
   };
@@ -62,7 +68,7 @@ export function reworkChange(
   cause: { what: string; diff: string },
 ): Required<Omit<Change, 'write_files'>> {
   const reworkIds = new Map(
-    finished.map(({ taskId }, index) => [taskId, `TEMP${index}:rework:${taskId.split(/[:#]/).at(-1)}`]),
+    finished.map(({ taskId }, index) => [taskId, `TEMP${index}:${REWORK}:${taskId.split(/[:#]/).at(-1)}`]),
   );
   const reworkBefore = (task: Task): string[] => [...awaited(graph, task)].flatMap((id) => reworkIds.get(id) ?? []);
   const rework = (task: Task): PlannedSubtask => {

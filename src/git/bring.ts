@@ -1,16 +1,17 @@
 import { createHash } from 'node:crypto';
 import { chmodSync, copyFileSync, existsSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { differences } from './changes.ts';
 import { gitList, literal } from './git.ts';
 import { artifactFolders, entryAt, isWithin, makeParents, parentsOf, removeEntry } from './paths.ts';
 import type { Repository } from './repository.ts';
+import { readStatus } from './status.ts';
 import type { Worktree } from './worktree.ts';
 
 /** What a worktree needs and git does not carry: the `copy` list, and artifacts that are not committed. */
 export async function filesToBring(repository: Repository, copy: readonly string[]): Promise<Set<string>> {
-  const artifacts = artifactFolders(repository);
   const wanted = [
-    ...artifacts.filter((folder) => existsSync(join(repository.top, folder))).map(literal),
+    ...artifactSpecs(repository),
     ...copy.map((pattern) => posix.join(repository.prefix, pattern)).flatMap(patternSpecs),
   ];
   return new Set(withoutVirtualenvs(await untrackedFiles(repository, wanted)));
@@ -25,6 +26,23 @@ export async function bringFiles(worktree: Worktree, paths: ReadonlySet<string>)
     if (tracked.has(path) || !copyIn(worktree, path)) continue;
     worktree.record.brought[path] = isWithin(path, artifacts) ? digestAt(worktree.top, path) : null;
   }
+}
+
+/** Lays the person's uncommitted edits to artifacts over `tree`, except where the task has its own since `baseTree`. */
+export async function bringEdits(worktree: Worktree, baseTree: string, tree: string): Promise<void> {
+  const { repository, record, top } = worktree;
+  const folders = artifactSpecs(repository);
+  const edited = folders.length > 0 ? await readStatus(repository.top, ['--untracked-files=no', '--', ...folders]) : [];
+  const own = edited.length > 0 && tree !== baseTree ? await differences(repository, baseTree, tree) : [];
+  for (const { path } of edited)
+    if (!own.some((change) => change.path === path) && copyIn(worktree, path))
+      record.brought[path] = digestAt(top, path);
+}
+
+/** Whether the file is an artifact of the person's that nobody has changed here. */
+export function isAsBrought({ record, top }: Worktree, path: string): boolean {
+  const digest = Object.hasOwn(record.brought, path) && record.brought[path];
+  return Boolean(digest) && digest === digestAt(top, path);
 }
 
 /** Ignored files too. */
@@ -53,6 +71,12 @@ export function digestAt(top: string, path: string): string | null {
 
 export function digestOf(content: Buffer): string {
   return createHash('sha256').update(content).digest('hex');
+}
+
+function artifactSpecs(repository: Repository): string[] {
+  return artifactFolders(repository)
+    .filter((folder) => existsSync(join(repository.top, folder)))
+    .map(literal);
 }
 
 function patternSpecs(pattern: string): string[] {

@@ -1,6 +1,6 @@
 import { join, posix } from 'node:path';
 import { outOfBounds, outputPaths } from '../checks/claims.ts';
-import { digestAt } from '../git/bring.ts';
+import { digestAt, isAsBrought } from '../git/bring.ts';
 import { gitList } from '../git/git.ts';
 import type { Work } from '../git/kept-work.ts';
 import { artifactFolders, entryAt, inProject, inRepository, isWithin, unlandedState } from '../git/paths.ts';
@@ -47,7 +47,9 @@ export async function sortEdits(
   const artifacts = survey.ignored.filter((path) => isArtifact(path) && entryAt(top, path)?.isFile() && isNews(path));
   const untracked = (await Promise.all(survey.untracked.filter(isNews).map((path) => filesOf(top, path)))).flat();
   const added = new Set([...untracked.filter((path) => !isByProduct(path)), ...artifacts]);
-  const edited = survey.edited.filter((path) => !isWithin(path, unlandedState(repository)));
+  const edited = survey.edited.filter(
+    (path) => !isWithin(path, unlandedState(repository)) && !isAsBrought(worktree, path),
+  );
 
   const submodules = edited.filter((path) => entryAt(top, `${path}/.git`));
   // Whatever the task's bounds, it has to resolve the conflicts that it was handed.

@@ -1,4 +1,5 @@
 import { idKey } from '../core/ids.ts';
+import { bringEdits, isAsBrought } from '../git/bring.ts';
 import { furnishForWork, removeStrays } from '../git/furnish.ts';
 import { readWork } from '../git/kept-work.ts';
 import { inProject } from '../git/paths.ts';
@@ -79,6 +80,7 @@ export class Leases {
     if (worktree.record.lastTask !== taskId) removeStrays(worktree);
     const settings = needsSetup ? config : { ...config, setup: undefined };
     const ignored = await furnishForWork(worktree, patch, tip.tree, settings, disposed);
+    await bringEdits(worktree, tip.tree, merged.tree);
     const conflicts = [...new Set([...(kept?.conflicts ?? []), ...merged.conflicts])];
     const ignoredArtifacts = kept?.ignoredArtifacts ?? {};
     const lease = { ...patch, taskId, baseTree: tip.tree, conflicts, ignoredArtifacts, ignored, taken: kept?.taken };
@@ -115,5 +117,5 @@ async function holdsEdits(worktree: Worktree, lease: Lease): Promise<boolean> {
   await worktree.compareWith(lease.tree);
   const { edited, untracked, ignored } = await worktree.survey();
   const added = [...untracked, ...ignored.filter((path) => !lease.ignored.includes(path))];
-  return edited.length > 0 || added.some((path) => !worktree.isFurniture(path));
+  return edited.some((path) => !isAsBrought(worktree, path)) || added.some((path) => !worktree.isFurniture(path));
 }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { test } from 'node:test';
 import { sizeOfChange } from '../../src/core/change-size.ts';
 import { HOLD, rig, task } from '../support/rig.ts';
@@ -89,6 +89,28 @@ test('rejecting restores a spec and a task from git, and keeps a copy of each ed
   );
   assert.equal(copies.split('\n').length, 2);
   assert.deepEqual((await project.json('impact')).changes, []);
+});
+
+test('rework sees an edit to a spec that is not committed, and is not itself reworked after the next', async (t) => {
+  const spec = '.state/specs/export.md';
+  const project = await rig(t, {
+    git: true,
+    tasks: [task('uses', { description: `Build what ${spec} says.` })],
+    files: { [spec]: 'Export JSON.' },
+    agent: ({ cwd }) => ({ files: { 'built.txt': readFileSync(`${cwd}/${spec}`, 'utf8') } }),
+  });
+  await project.exits(0, 'run');
+  project.write({ [spec]: 'Export CSV.' });
+  await project.exits(3, 'impact');
+  await project.exits(0, 'approve');
+  await project.exits(0, 'run');
+  assert.deepEqual(
+    [project.git('show', 'HEAD:built.txt'), project.git('show', `HEAD:${spec}`), project.read(spec)],
+    ['Export CSV.', 'Export JSON.', 'Export CSV.'],
+  );
+  assert.deepEqual((await project.json('impact')).changes, []);
+  project.write({ [spec]: 'Export XML.' });
+  assert.deepEqual((await project.json('impact', '--dry-run')).changes[0].rework, ['uses']);
 });
 
 test('under --watch an edit becomes a question, and accepting restarts running work after the rework', async (t) => {
