@@ -11,6 +11,7 @@ import { makeFolder, readScratch, writeScratch } from '../store/attempt-files.ts
 import type { Layout } from '../store/layout.ts';
 import { editPlan } from '../store/plan-writes.ts';
 import { appendTask } from './add.ts';
+import { setStatus } from './set-status.ts';
 
 /** The flows that the config runs at the end of a run or on a timer. `finished`: the tasks that this run has finished. */
 export function choreRoutines(context: RunContext, finished: ReadonlySet<string>): Routine[] {
@@ -20,18 +21,20 @@ export function choreRoutines(context: RunContext, finished: ReadonlySet<string>
   });
 }
 
-/** Adds a task that runs the flow, unless the last such task is still open. */
+/** Adds a task that runs the flow, unless the last such task is still open. One that got nowhere is cancelled. */
 export async function addChore(
   { layout, catalog, emit }: Pick<RunContext, 'layout' | 'catalog' | 'emit'>,
   flow: string,
   context?: Delegation['context'],
 ): Promise<string> {
   const description = headline(catalog.flows.get(flow)?.description ?? `Run the flow ${flow}.`, 200);
-  const isOpen = (task: Task): boolean =>
-    task.progress?.origin === 'chore' && task.delegation_details?.flow === flow && !isClosed(task) && !isFailed(task);
   const { value } = await editPlan(layout, (view) => {
-    const open = view.overview.tasks.find(isOpen);
-    if (open) return { value: { taskId: open.taskId, isNew: false } };
+    const { tasks } = view.overview;
+    const earlier = tasks.filter((task) => task.progress?.origin === 'chore' && task.delegation_details?.flow === flow);
+    const hasSubtasks = ({ taskId }: Task): boolean => tasks.some(({ parentTaskId }) => parentTaskId === taskId);
+    const replaced = earlier.filter((task) => isFailed(task) && !hasSubtasks(task));
+    const open = earlier.find((task) => !isClosed(task) && !isFailed(task));
+    if (open) return { value: { taskId: open.taskId, isNew: false, replaced } };
     const added = appendTask(view, {
       type: 'chore',
       title: flow,
@@ -40,8 +43,11 @@ export async function addChore(
       priority: 'P4',
       origin: 'chore',
     });
-    return { overview: added.overview, value: { taskId: added.value.taskId, isNew: true } };
+    return { overview: added.overview, value: { taskId: added.value.taskId, isNew: true, replaced } };
   });
+  // It would fail every later run.
+  for (const { taskId } of value.replaced)
+    await setStatus(layout, taskId, 'Cancelled', { reason: `${value.taskId} takes its place.` });
   if (value.isNew) emit({ type: 'task_added', taskId: value.taskId, description, by: 'coordinator' });
   return value.taskId;
 }

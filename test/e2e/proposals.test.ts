@@ -103,4 +103,9 @@ test('chores run at the end of a run that finished something, and when their tim
   await project.exits(0, 'run');
   assert.deepEqual(Object.keys(project.statuses()), ['a', '010:chore:last', '020:chore:hourly']);
   assert.match(project.read('../outside/hourly'), /^\d+\.\d+\.\d+\n$/);
+
+  project.edit((_, tasks) => Object.assign(tasks['020:chore:hourly'], { status: 'Failed' }));
+  project.write({ '.state/run/timers/chore-hourly.json': { not_before: '2020-01-01T00:00:00Z' } });
+  await project.exits(0, 'run');
+  assert.deepEqual(Object.values(project.statuses()).slice(2), ['Cancelled', 'Done']);
 });

@@ -1,5 +1,4 @@
 import type { RunEvent, RunSummary, TimedEvent } from '../../core/run-event.ts';
-import { isFailed } from '../../core/statuses.ts';
 import { plural } from '../../core/text.ts';
 import type { Question } from '../../generated/formats.ts';
 import { journalCommand } from '../../store/journal.ts';
@@ -11,8 +10,6 @@ import { requireRunners } from '../preflight.ts';
 import { run } from '../run.ts';
 import { isRunUnderWay } from '../run-lock.ts';
 import { intentOf, type RunOptions } from '../run-options.ts';
-import { setStatus } from '../set-status.ts';
-import { isChore } from './chore-record.ts';
 
 /** Which of a chore's proposals the person agrees to beforehand. */
 export type Consent = 'sure' | 'all';
@@ -24,16 +21,11 @@ export async function startChore(
   options: RunOptions,
   approve?: Consent,
 ): Promise<{ taskId: string; isTaken: boolean }> {
-  const { catalog, view } = intentOf(layout, options);
+  const { catalog } = intentOf(layout, options);
   const isTaken = isRunUnderWay(layout);
   if (!isTaken) requireRunners(catalog, [{ taskId: flow, status: 'Pending', delegation_details: { flow } }]);
   const emit = (event: RunEvent): void => journalCommand(layout, [event]);
   const taskId = await addChore({ layout, catalog, emit }, flow, approve && { approve });
-  // An earlier one that got nowhere is replaced, or it would fail every later run.
-  const { tasks } = view.overview;
-  for (const old of tasks.filter((task) => isChore(task) && isFailed(task) && task.delegation_details?.flow === flow))
-    if (!tasks.some(({ parentTaskId }) => parentTaskId === old.taskId))
-      await setStatus(layout, old.taskId, 'Cancelled');
   if (approve) await settleProposals(layout, 'approve', { id: taskId, sure: approve === 'sure' });
   return { taskId, isTaken };
 }
