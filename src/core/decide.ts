@@ -129,8 +129,8 @@ function settle(turn: Turn): void {
 function affectedBy({ graph }: State, task: Task): Task[] {
   const waiting = isDone(task) ? [graph.dependents, graph.judges].flatMap((index) => index.get(task.taskId) ?? []) : [];
   const parent = parentOf(graph, task);
-  const families = [task.taskId, ...waiting].flatMap((id) =>
-    [graph.tasks.get(id) ?? [], descendantsOf(graph, id)].flat(),
-  );
+  const families = [task.taskId, ...waiting, graph.behind.get(task.taskId) ?? []]
+    .flat()
+    .flatMap((id) => [graph.tasks.get(id) ?? [], descendantsOf(graph, id)].flat());
   return parent ? [parent, ...families] : families;
 }

@@ -2,6 +2,7 @@ import type { Result, Task } from '../generated/formats.ts';
 import { takeBlock } from './blocks.ts';
 import type { CoreEvent, Ending, Setback } from './events.ts';
 import { failureTarget, type Step, targetOf } from './flow.ts';
+import { ancestorsOf } from './graph.ts';
 import { climb, waitOutLimit } from './ladder.ts';
 import { forgetFailure, keepFailure } from './last-failure.ts';
 import { learn } from './learning.ts';
@@ -155,12 +156,16 @@ function noteVerdict(turn: Turn, taskId: string, passed: boolean, verdict: Setba
   else keepFailure(turn, taskId, verdict);
 }
 
-/** A spec that the attempt went on to write is its work, and not its basis. */
+/** A spec that the attempt went on to write is its work, and that of the tasks above it, and not their basis. */
 function restOn(turn: Turn, taskId: string, specs: Record<string, string>, outputs: readonly string[]): void {
-  const used = Object.entries({ ...progressIn(turn, taskId).specs, ...specs }).filter(
-    ([path]) => !outputs.includes(path),
-  );
-  update(turn, taskId, { specs: used.length > 0 ? Object.fromEntries(used) : undefined });
+  const task = taskIn(turn, taskId);
+  const written = [...outputs, ...(task.delegation_details?.files ?? [])];
+  for (const member of [task, ...ancestorsOf(turn.state.graph, task)]) {
+    const known = Object.entries({ ...member.progress?.specs, ...(member === task && specs) });
+    const used = known.filter(([path]) => !written.includes(path));
+    if (member === task || used.length < known.length)
+      update(turn, member.taskId, { specs: used.length > 0 ? Object.fromEntries(used) : undefined });
+  }
 }
 
 function charge(turn: Turn, taskId: string, usage: readonly Usage[]): void {

@@ -1,5 +1,5 @@
 import type { Task } from '../generated/formats.ts';
-import { isClosed, isDone } from './statuses.ts';
+import { isClosed, isDone, isFailed } from './statuses.ts';
 
 export const UNESTIMATED_MINUTES = 10;
 
@@ -10,6 +10,9 @@ export interface Graph {
   children: Map<string, string[]>;
   /** The validators that sent each task back, and wait to judge it again. */
   judges: Map<string, string[]>;
+  /** Accepted proposals on the same files take turns, or they would conflict: the task before each, and the one after. */
+  ahead: Map<string, string>;
+  behind: Map<string, string>;
   ranks: Map<string, Rank>;
 }
 
@@ -26,13 +29,17 @@ export function buildGraph(list: Iterable<Task>): Graph {
     dependents: new Map(),
     children: new Map(),
     judges: new Map(),
+    ahead: new Map(),
+    behind: new Map(),
     ranks: new Map(),
   };
+  const lastInLine = new Map<string, string>();
   for (const task of list) {
     graph.tasks.set(task.taskId, task);
     for (const dependency of task.dependencies ?? []) append(graph.dependents, dependency, task.taskId);
     if (task.parentTaskId !== undefined) append(graph.children, task.parentTaskId, task.taskId);
     if (task.progress?.after !== undefined) append(graph.judges, task.progress.after, task.taskId);
+    if (task.progress?.proposal !== undefined) lineUp(graph, task, lastInLine);
   }
   measurePaths(graph);
   return graph;
@@ -69,6 +76,8 @@ export function obstacleTo(graph: Graph, task: Task): Task | undefined {
     if (awaited) return awaited;
   }
   if (task.progress?.stage !== undefined) return undefined;
+  const ahead = graph.tasks.get(graph.ahead.get(task.taskId) ?? '');
+  if (ahead && !isClosed(ahead) && !isFailed(ahead) && ahead.status !== 'Blocked') return ahead;
   return findLastTask(graph, graph.children.get(task.taskId), (child) => !isClosed(child));
 }
 
@@ -126,6 +135,18 @@ function unfinishedDependency(graph: Graph, task: Task): Task | undefined {
 function holdsChildren({ status, progress }: Task): boolean {
   if (status === 'Blocked' || status === 'Cancelled') return true;
   return progress?.outcome !== undefined && progress.stage !== 'children';
+}
+
+/** One with dependencies stays out of the line, which therefore closes no cycle. */
+function lineUp({ ahead, behind }: Graph, task: Task, lastInLine: Map<string, string>): void {
+  const files = task.delegation_details?.files;
+  if (!files?.length || task.dependencies?.length || task.parentTaskId === undefined) return;
+  const line = [task.parentTaskId, ...files].join('\n');
+  const last = lastInLine.get(line);
+  lastInLine.set(line, task.taskId);
+  if (last === undefined) return;
+  ahead.set(task.taskId, last);
+  behind.set(last, task.taskId);
 }
 
 /** Walks back from the tasks that nothing waits for, so that a long chain needs no deep stack. */

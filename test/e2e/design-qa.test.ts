@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { stringify } from 'yaml';
 import { rig, task } from '../support/rig.ts';
+import { simulate } from '../support/simulator.ts';
 import { exampleUxSpec } from '../support/ux-spec.ts';
 
 const UX = '.state/design/ux.yaml';
@@ -41,6 +42,25 @@ test('drafts from the rules and from a model hold the gate, and only those accep
   assert.match(rejected.stdout + last.stdout, /passed: The UX spec scores 97 of 100/);
   assert.deepEqual(Object.values(project.statuses()), ['Done', 'Pending', 'Done']);
   assert.doesNotMatch(project.git('show', `HEAD:${UX}`), /basket/);
+  assert.deepEqual((await project.json('impact')).changes, [], 'Its own fixes are no edit to follow through.');
+});
+
+test('accepted drafts take turns at the spec, and one that fails holds up no other', () => {
+  const draft = (id, files) => ({
+    ...task(id, { parentTaskId: 'qa', files }),
+    progress: { revision: 1, status: 'Pending', proposal: id },
+  });
+  const world = simulate({
+    tasks: [task('qa'), draft('a', [UX]), draft('b', [UX]), draft('c', [UX]), draft('other', ['x'])],
+    jobs: 4,
+    config: { retry: { times: 0, escalate: false } },
+    agent: ({ taskId }) => (taskId === 'b' ? { status: 'Failed' } : {}),
+  });
+  assert.deepEqual(
+    world.running.map(({ taskId }) => taskId),
+    ['a', 'other'],
+  );
+  assert.equal(world.run().task('c').status, 'Done');
 });
 
 test('the validator of a UI task sees the screenshots of its change', async (t) => {

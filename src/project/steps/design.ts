@@ -81,7 +81,8 @@ function draftOf(question: string, finder: string, score: string, { overview, ta
     description: earlier.length > 0 ? `${question} (Try ${earlier.length + 1}.)` : question,
     suggested_mode: 'ux-specialist',
     tier: 'standard' as const,
-    context: `Make this one change to ${UX_SPEC}, in the shape of what is there. Touch no other line, since other fixes may be under way, and write no other file.`,
+    context: `Make this one change to ${UX_SPEC}, in the shape of what is there. Touch no other line.`,
+    files: [UX_SPEC],
   };
   return { question, details: `Found by ${finder}. ${score}`, planned_subtasks: [subtask] };
 }
