@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { basename, extname, join, resolve } from 'node:path';
 import { parseFile } from '../catalog/catalog-file.ts';
 import { digestOf } from '../core/digest.ts';
@@ -15,7 +15,7 @@ const DOCUMENT = /\.(md|markdown|txt|rst|adoc)$/i;
 /** A longer document would be cut short in a brief. */
 const MOST_QUOTED_BYTES = 10_000;
 
-export interface Planning extends Pick<RunOptions, 'request' | 'flow' | 'only'> {
+export interface Planning extends Pick<RunOptions, 'request' | 'document' | 'flow' | 'only'> {
   /** To call once the run is sure to be wanted. */
   keepDocument?(): void;
 }
@@ -27,7 +27,9 @@ export function planningFor(layout: Layout, folder: string, idea: string, flow: 
   const path = resolve(folder, typed);
   // "Rewrite README.md" is an idea, and "prd.md" is a file even if it is misspelt.
   const isFile = DOCUMENT.test(typed) && (!/\s/.test(typed) || existsSync(path));
-  return isFile ? { flow, ...fromDocument(layout, path, typed) } : { flow, request: typed };
+  return isFile
+    ? { flow, ...fromDocument(layout, path, typed), document: realpathSync(path) }
+    : { flow, request: typed };
 }
 
 function underWay(layout: Layout, flow: string): Planning | undefined {

@@ -17,6 +17,8 @@ import { openRequest } from './requests.ts';
 export interface RunOptions {
   /** With none, the whole plan is carried out. */
   request?: string;
+  /** The real path of the file that the request was read from. */
+  document?: string;
   /** Ids or unique prefixes: only these tasks and their subtasks. */
   only?: readonly string[];
   jobs?: number;

@@ -60,7 +60,8 @@ async function work(session: Session, intent: RunIntent, options: RunOptions): P
 
   const questions = readQuestions(layout).questions.filter((question) => !question.closed);
   const mayResume = questions.some((question) => question.kind === 'plan' || isAnswered(question));
-  if (request !== undefined || options.watch || mayResume || intent.tasks.some(mayNeedAttempt)) await session.prepare();
+  if (request !== undefined || options.watch || mayResume || intent.tasks.some(mayNeedAttempt))
+    await session.prepare(options.document);
   if (!options.holdPlans) approveSavedPlans(layout, intent, questions);
 
   const ask =

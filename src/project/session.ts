@@ -163,12 +163,12 @@ export class Session {
   }
 
   /** Setup and the checks can take minutes, so a stop does not wait for them. */
-  async prepare(): Promise<void> {
+  async prepare(quoted?: string): Promise<void> {
     const { workspaces } = this.context;
     const giveUp = (): void => void workspaces.dispose();
     this.signal.addEventListener('abort', giveUp);
     try {
-      await workspaces.prepare();
+      await workspaces.prepare(quoted);
     } catch (error) {
       if (!this.signal.aborted) throw error;
     } finally {

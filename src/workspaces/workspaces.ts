@@ -11,8 +11,11 @@ export interface Workspaces {
   readonly inPlace: boolean;
   /** Finishes or undoes what a killed coordinator left half done. `busy`: folders where its attempts still are. */
   recover(busy: readonly string[]): Promise<void>;
-  /** What must hold before any spend. Throws a TaskbusError if the run should not start. */
-  prepare(): Promise<void>;
+  /**
+   * What must hold before any spend. Throws a TaskbusError if the run should not start.
+   * `quoted`: the absolute path of a file whose text agents are given, so that it need not be committed.
+   */
+  prepare(quoted?: string): Promise<void>;
   /**
    * Lends a folder that holds the task's kept work on top of what has landed. Calls for one task share the folder
    * until each has closed it. Throws a TaskbusError if the environment is broken, as when `setup` fails.

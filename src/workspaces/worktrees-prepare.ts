@@ -12,7 +12,7 @@ import type { Context } from './worktrees-context.ts';
 import { redChecksAt } from './worktrees-judging.ts';
 
 /** Finds out, before anything is paid for, what would keep work from landing, and says so. */
-export async function prepareRun(context: Context): Promise<void> {
+export async function prepareRun(context: Context, quoted?: string): Promise<void> {
   const { repository, checks, notice } = context;
   await requireIdentity(repository);
   await checks.prepareSandbox();
@@ -20,7 +20,11 @@ export async function prepareRun(context: Context): Promise<void> {
   if (missing) throw refusal(missing);
   const { tip, obstacle } = await context.branch.read();
   if (obstacle) notice(`Nothing can land for now. ${obstacle}`);
-  const advice = [await uncommittedFiles(context), await branchOffer(repository, tip), environmentTrap(context)];
+  const advice = [
+    await uncommittedFiles(context, quoted),
+    await branchOffer(repository, tip),
+    environmentTrap(context),
+  ];
   for (const text of advice) if (text) notice(text);
 
   // This machine may lack what the checks need, and a worker finds out for itself what was red before.
@@ -32,11 +36,11 @@ export async function prepareRun(context: Context): Promise<void> {
   );
 }
 
-async function uncommittedFiles({ repository, config }: Context): Promise<string | undefined> {
+async function uncommittedFiles({ repository, config }: Context, quoted?: string): Promise<string | undefined> {
   const provided = inRepository(repository, [OVERVIEW_FILE, '.state', ...config.copy]);
   const paths = (await readStatus(repository.top, ['--untracked-files=all']))
     .map(({ path }) => path)
-    .filter((path) => !isWithin(path, provided));
+    .filter((path) => !isWithin(path, provided) && join(repository.top, path) !== quoted);
   if (paths.length === 0) return undefined;
   return (
     `Agents will not see your uncommitted changes to ${namePaths(repository, paths)}, and a task that touches them ` +

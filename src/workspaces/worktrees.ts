@@ -57,7 +57,7 @@ export function createWorktrees(options: WorkspacesOptions & { repository: Repos
       await context.branch.read();
       await leases.recover(busy);
     },
-    prepare: () => tracked(prepareRun(context)),
+    prepare: (quoted) => tracked(prepareRun(context, quoted)),
     open: (taskId, needsSetup = true) => tracked(leases.open(taskId, needsSetup)),
     close: (taskId, folder, access) => tracked(leases.close(taskId, folder, access)),
     takeFromFolder: (taskId, paths, access) => tracked(takeFromFolder(context, taskId, paths, access)),

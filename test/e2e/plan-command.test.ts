@@ -79,6 +79,7 @@ test('a complete document needs no interview, and a long one reaches the worktre
     ['plan'],
   );
   assert.equal(project.read('../outside/seen'), prd);
+  assert.doesNotMatch(JSON.stringify(events.where({ type: 'notice' })), /will not see/);
 });
 
 test('split cuts a task into parts that keep its bounds, and its dependents wait for them', async (t) => {
