@@ -24,6 +24,7 @@ steps:
   curate:
     mode: consensus-curator
     read_only: true
+    must_plan: true
     artifact: .state/design/{task}.md
     prompt: |
       Give the settled approach and its reasons as your `summary`, and the work as `planned_subtasks`. Each
@@ -33,4 +34,8 @@ steps:
         edge cases;
       - a `suggested_mode` from the list, a `tier` that fits its difficulty, and for code the flow `validated`;
       - `dependencies` on the subtasks whose results it needs or whose files it shares, and on no others.
+      Then choose the outcome:
+      - `planned`: the subtasks carry out the approach.
+      - `nothing`: the settled approach is to change nothing.
+    outcomes: { planned: end, nothing: end }
     next: end

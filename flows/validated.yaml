@@ -28,6 +28,7 @@ steps:
   # What works lands as Done, not Validated, and the task finishes when its follow-ups have.
   follow-up:
     mode: guardian-validator
+    must_plan: true
     prompt: |
       The coder has had three passes, and some criteria are still unmet. Give no verdict this time. Return
       `planned_subtasks`, one for each criterion that the last validation found unmet: that criterion as its

@@ -43,6 +43,7 @@ function describe(step: StepDefinition): string {
   const notes = [
     step.phase && `begins the phase ${step.phase}`,
     step.tier,
+    step.must_plan && 'must plan',
     step.leaf_minutes && `plans leaves of at most ${step.leaf_minutes} minutes`,
     step.read_only && 'read-only',
     step.max_visits && `at most ${step.max_visits === 1 ? 'once' : `${step.max_visits} times`}`,

@@ -3,13 +3,13 @@ import type { Step } from './flow.ts';
 import { detailsOf, hasParts } from './subtasks.ts';
 import { toList } from './text.ts';
 
-/** What a step with `leaf_minutes` holds against a plan. Only an outcome other than its first may come without one. */
+/** What a step that must plan holds against a plan. Only an outcome other than its first may come without one. */
 export function leafErrorsAt(step: Step, outcome: string | undefined, planned: readonly PlannedSubtask[]): string[] {
-  if (step.leaf_minutes === undefined) return [];
+  if (!step.must_plan && step.leaf_minutes === undefined) return [];
   const [first] = step.outcomes.keys();
   if (planned.length === 0 && (outcome === undefined || outcome === first))
     return ['There are none. This step must return its plan as planned_subtasks.'];
-  return leafErrors(planned, step.leaf_minutes);
+  return step.leaf_minutes === undefined ? [] : leafErrors(planned, step.leaf_minutes);
 }
 
 /** Why the subtasks that have no parts are not yet fit to hand to an agent. */

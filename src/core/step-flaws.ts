@@ -17,6 +17,7 @@ const TAKEN_BY = {
   read_only: ['mode', 'parallel'],
   artifact: ['mode'],
   show_edits: ['mode'],
+  must_plan: ['mode'],
   leaf_minutes: ['mode'],
 } satisfies { [Key in keyof StepDefinition]: readonly StepKind[] };
 

@@ -54,7 +54,7 @@ function walk(name, taken, roll) {
     const untried = onward.filter((way) => !taken.has(edgeName(name, step.name, way)));
     const from = untried.length > 0 && !step.name.includes('/') ? untried : onward;
     const label = from[roll() % from.length];
-    if (step.leaf_minutes && label === ways[0]) planAndFinishOneLeaf(world, label);
+    if ((step.must_plan || step.leaf_minutes) && (label ?? ways[0]) === ways[0]) planAndFinishOneLeaf(world, label);
     else if (step.ask) world.answer('t', label ?? 'continue');
     else if (step.checks) world.end(world.running[0], label ?? 'pass');
     else {
@@ -109,6 +109,14 @@ test('validated: unmet criteria go back twice, and then each becomes a follow-up
   });
   assert.equal(path, `${'write check validate '.repeat(3)}follow-up LAND LAND`);
   assert.deepEqual([status, world.tasks[1].status], ['Done', 'Done']);
+});
+
+test('a task is not Done because its validator or its curator forgot the plan', () => {
+  for (const flow of ['validated', 'hybrid']) {
+    const { world, status } = play(flow, { validate: thrice('failed') });
+    assert.deepEqual([status, world.landings], ['Failed', []], flow);
+  }
+  assert.equal(play('hybrid', { curate: ['nothing'] }).status, 'Done');
 });
 
 test('review: nothing lands after three rounds, and the person sees the open findings', () => {
