@@ -9,6 +9,13 @@ import { mergeOverviewFiles } from './merge-driver.ts';
 
 const GIT_ADD = `\`git add ${OVERVIEW_FILE}\``;
 
+/** Asks git, since markers do not tell: it takes UTF-16 for binary, and leaves our version with none. */
+export function isConflicted(root: string): boolean {
+  return Boolean(
+    execaSync('git', ['ls-files', '--unmerged', '--', OVERVIEW_FILE], { cwd: root, reject: false }).stdout,
+  );
+}
+
 /**
  * Does the merge driver's work after the fact, from the versions in git's index. Undefined if git has no conflict in
  * the overview. The caller holds the lock and has made a backup. Staging the file is left to the person.
@@ -23,9 +30,10 @@ export function resolveConflictedOverview(root: string): { resolved: boolean; me
 
   const path = join(root, OVERVIEW_FILE);
   const current = readIfPresent(path);
-  // Git takes UTF-16 for binary, and leaves our version with no markers.
   const untouched = current?.includes(0) && current.equals(ours);
-  if (current && !untouched && parseOverview(current, { skipGraph: true }).ok) {
+  // A resolution with a slip in it is the person's work too.
+  const hasMarkers = current?.includes('<<<<<<<') && !parseOverview(current, { skipGraph: true }).ok;
+  if (current && !untouched && !hasMarkers) {
     return { resolved: true, messages: [`${OVERVIEW_FILE} has no conflict left. Run ${GIT_ADD} to tell git.`] };
   }
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { loadCatalog } from '../catalog/load-catalog.ts';
 import { idKey } from '../core/ids.ts';
 import { type Problem, TaskbusError } from '../core/problem.ts';
-import { resolveConflictedOverview } from '../git/resolve-overview.ts';
+import { isConflicted, resolveConflictedOverview } from '../git/resolve-overview.ts';
 import { findNoteFiles } from '../knowledge/note-files.ts';
 import { readNotes } from '../knowledge/notes.ts';
 import { namesIn, readIfPresent } from '../platform/files.ts';
@@ -36,6 +36,7 @@ export async function check(layout: Layout, { fix = false } = {}): Promise<Check
     ...(Array.isArray(plan) ? plan : plan.warnings),
     ...(catalog.ok ? catalog.warnings : catalog.problems),
     ...(view && catalog.ok ? delegationProblems(view, catalog.value) : []),
+    ...(view ? archivedIdProblems(view) : []),
     ...resultProblems(layout, view),
     ...questionProblems(layout, view),
     ...noteProblems(layout, catalog.ok ? catalog.value.config.knowledge_folders : []),
@@ -60,6 +61,16 @@ function planOrProblems(layout: Layout): PlanView | Problem[] {
     if (error instanceof TaskbusError) return error.problems;
     throw error;
   }
+}
+
+function archivedIdProblems({ overview, document, archived }: PlanView): Problem[] {
+  const reserved = new Set([...archived].map(idKey));
+  return document.overview.tasks.flatMap(({ taskId }, index): Problem[] => {
+    if (!reserved.has(idKey(taskId)) || !overview.tasks.some((task) => task.taskId === taskId)) return [];
+    const message = `${taskId} is also the id of an archived task, so the two share one history.`;
+    const remedy = 'Give it another id, or remove it if it is the same task.';
+    return [{ ...document.locate({ path: ['tasks', index, 'taskId'], message, remedy }), severity: 'warning' }];
+  });
 }
 
 function resultProblems(layout: Layout, view: PlanView | undefined): Problem[] {
@@ -112,16 +123,12 @@ function noteProblems(layout: Layout, others: readonly string[]): Problem[] {
 }
 
 async function resolveConflict(layout: Layout): Promise<string[]> {
-  const bytes = Array.isArray(planOrProblems(layout)) ? readIfPresent(layout.overview) : undefined;
-  if (!bytes?.includes('<<<<<<<')) return [];
+  if (!isConflicted(layout.root)) return [];
   return withPlanLock(layout, () => {
-    const copy = backUp(layout, OVERVIEW_FILE, bytes);
-    const merged = resolveConflictedOverview(layout.root);
-    if (!merged) return [];
-    const outcome = merged.resolved
-      ? `Merged ${OVERVIEW_FILE} by task and field; \`git add\` it to go on.`
-      : `Merged ${OVERVIEW_FILE} but for real clashes, which are marked.`;
-    return [...merged.messages, `${outcome} The conflicted file is in ${copy}.`];
+    const bytes = readIfPresent(layout.overview);
+    const copy = bytes && backUp(layout, OVERVIEW_FILE, bytes);
+    const messages = resolveConflictedOverview(layout.root)?.messages ?? [];
+    return copy ? [...messages, `The file as it was is in ${copy}.`] : messages;
   });
 }
 

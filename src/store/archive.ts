@@ -10,7 +10,7 @@ import { shownPath } from './run-folder.ts';
 /** Each file of `.state/archive/` is an overview of its own, holding the tasks that one `archive` moved there. */
 export function readArchive(layout: Layout): Task[] {
   return namesIn(layout.archive)
-    .filter((name) => name.endsWith('.json'))
+    .filter((name) => name.endsWith('.json') && !name.startsWith('.'))
     .flatMap((name) => {
       const path = join(layout.archive, name);
       const bytes = readIfPresent(path, LIMITS.overviewBytes);

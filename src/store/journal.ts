@@ -15,6 +15,22 @@ const FLEETING = new Set<RunEvent['type']>(['activity', 'edit', 'checking', 'pro
 /** A run in which nothing else happens leaves no file. */
 const FRAMING = new Set<RunEvent['type']>(['run_started', 'run_ended', 'notice', 'paused', 'resumed']);
 
+/** What readers reach into. A line that lacks one of these was damaged, as by a merge or by hand, and is passed over. */
+const TEXTS: Partial<Record<RunEvent['type'], string[]>> = {
+  task_added: ['taskId', 'description'],
+  task_removed: ['taskId', 'reason'],
+  status_changed: ['taskId', 'to'],
+  attempt_started: ['taskId'],
+  attempt_ended: ['taskId'],
+  set_back: ['taskId', 'reason'],
+  checked: ['taskId', 'reason'],
+  spent: ['mode'],
+  question_asked: ['question.question'],
+  question_answered: ['answer'],
+  notice: ['text'],
+};
+const OBJECTS: typeof TEXTS = { spent: ['usage'], run_ended: ['summary.spend'] };
+
 /** The journal of one run. */
 export class RunJournal {
   readonly #name: string;
@@ -82,7 +98,21 @@ export function journalFiles(layout: Layout): string[] {
 }
 
 export function readJournalFile(path: string): JournalEntry[] {
-  return readLines<JournalEntry>(path).filter(({ time, type }) => typeof time === 'string' && typeof type === 'string');
+  return readLines<JournalEntry>(path).filter(isWhole);
+}
+
+function isWhole(entry: JournalEntry): boolean {
+  const holds = (kind: string, paths: readonly string[] = []): boolean =>
+    paths.every((path) => {
+      const value = path.split('.').reduce<unknown>((at, key) => (at as Record<string, unknown> | null)?.[key], entry);
+      return value !== null && typeof value === kind;
+    });
+  return (
+    holds('string', ['time', 'type']) &&
+    !FLEETING.has(entry.type) &&
+    holds('string', TEXTS[entry.type]) &&
+    holds('object', OBJECTS[entry.type])
+  );
 }
 
 export function userName(): string | undefined {

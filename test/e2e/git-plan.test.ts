@@ -38,6 +38,24 @@ test('branches merge by task and field: by check --fix with no driver, and by gi
   assert.deepEqual((await project.json('status')).ready.sort(), ['b', 'c', 'd', 'e']);
 });
 
+test('check --fix merges a plan in UTF-16, which git leaves with no markers', async (t) => {
+  const plan = (...ids) => ({
+    [OVERVIEW]: Buffer.from(`\uFEFF${JSON.stringify({ tasks: ids.map((id) => task(id)) })}`, 'utf16le'),
+  });
+  const project = await rig(t, { files: plan('a'), git: true });
+  for (const [id, ...branch] of [
+    ['b', '-c', 'other'],
+    ['c', 'work'],
+  ]) {
+    project.git('switch', '-q', ...branch);
+    project.write(plan('a', id));
+    project.git('commit', '-qam', 'Plan');
+  }
+  assert.throws(() => project.git('merge', 'other'));
+  await project.exits(0, 'check', '--fix');
+  assert.deepEqual((await project.json('status')).ready, ['a', 'c', 'b']);
+});
+
 test('when git rewinds the plan, landed work is asked about before it is paid for again', async (t) => {
   const agent = ({ taskId, number }) => ({ files: { [`${taskId}.txt`]: `${number} ${process.hrtime.bigint()}` } });
   const project = await rig(t, { tasks: [task('a'), task('ab')], git: true, agent });

@@ -44,6 +44,26 @@ test('archived tasks keep their ids, satisfy dependencies, stay out of a stale s
   assert.deepEqual(Object.keys(project.statuses()), ['dropped', 'waits', '020:feat:new']);
   assert.deepEqual((await project.json('next')).ready, ['020:feat:new']);
 
+  project.edit(({ tasks }) => tasks.push(task(old)));
+  const types = [
+    'run_ended',
+    'spent',
+    'task_added',
+    'set_back',
+    'question_asked',
+    'notice',
+    'edit',
+    'of_a_later_release',
+  ];
+  project.write({
+    '.state/archive/._from-macos.json': '\0',
+    '.state/journal/damaged.jsonl': types.map((type) => JSON.stringify({ time: '2026', type })).join('\n'),
+  });
+  assert.match(
+    (await project.exits(0, 'check')).stdout,
+    /json:\d+:\d+ +010:feat:old is also the id of an archived task/,
+  );
+
   const { stdout } = await project.exits(0, 'log', '010');
   assert.match(stdout, /In Progress by the coordinator.*No database.*attempt 2.*→ Done.*archived/s);
   assert.doesNotMatch(stdout, /020/);

@@ -101,6 +101,10 @@ test("without the driver, a conflict is resolved from git's versions, and a pers
   writeFileSync(file, plan(A, B));
   assert.match(resolveConflictedOverview(root).messages[0], /no conflict left/);
   assert.equal(text(), plan(A, B));
+  const withSlip = plan(A, B).replace('},', '}');
+  writeFileSync(file, withSlip);
+  resolveConflictedOverview(root);
+  assert.equal(text(), withSlip);
 });
 
 test('a conflict in UTF-16, which git leaves with no markers, is resolved too', () => {
