@@ -5,6 +5,7 @@ import { inScope, type State } from '../core/state.ts';
 import { countByStatus, isClosed, isDone, isFailed } from '../core/statuses.ts';
 import { takerOf } from '../core/takers.ts';
 import type { Task } from '../generated/formats.ts';
+import { startedIn } from '../store/attempt-files.ts';
 import type { Layout } from '../store/layout.ts';
 import { readThread } from '../store/threads.ts';
 import type { Reporter } from './reporter.ts';
@@ -32,7 +33,7 @@ export function summarise(
     const remedy = `Mend or delete its result file, or taskbus retry ${task.taskId}`;
     const unclaimed = wantsTurn(state, task) === 'step' && takerOf(state, task) === 'claim';
     return {
-      ...standingOf(state.graph, task),
+      ...standingOf(state.graph, task, startedIn(layout)),
       ...(unclaimed && { reason: 'Waits for a claim.', remedy: `taskbus claim ${task.taskId}` }),
       ...(unreadable !== undefined && { reason: unreadable, remedy }),
     };

@@ -4,13 +4,16 @@ import type { Standing } from './run-event.ts';
 import { holdsOrder, isFailed } from './statuses.ts';
 import { plural } from './text.ts';
 
+/** Whether an attempt was started in this folder. The plan may have come by git from another. */
+export type IsHere = (attemptId: string) => boolean;
+
 /** Why an unfinished task stands where it does, and what a person can do about it. */
-export function standingOf(graph: Graph, task: Task): Standing {
-  const [reason, remedy] = explain(graph, task);
+export function standingOf(graph: Graph, task: Task, isHere: IsHere = () => true): Standing {
+  const [reason, remedy] = explain(graph, task, isHere);
   return { taskId: task.taskId, status: task.status, reason, ...(remedy && { remedy }) };
 }
 
-function explain(graph: Graph, task: Task): [reason: string, remedy?: string] {
+function explain(graph: Graph, task: Task, isHere: IsHere): [reason: string, remedy?: string] {
   const { taskId, status } = task;
   // What the coordinator recorded no longer applies once a person has changed the status.
   const progress = holdsOrder(task) ? undefined : task.progress;
@@ -31,6 +34,10 @@ function explain(graph: Graph, task: Task): [reason: string, remedy?: string] {
       `Claimed by ${holder}, at the step "${progress?.detour?.step ?? progress?.step}".`,
       `taskbus report ${taskId}`,
     ];
+  if (progress?.stage === 'running' && progress.running?.some(({ id }) => !isHere(id))) {
+    const reason = `Attempt ${progress.attempts} was started in another clone, or .state/run/ was deleted. It waits for its result.`;
+    return [reason, retry];
+  }
   if (progress?.stage === 'running')
     return [`Attempt ${progress.attempts} is under way, at the step "${progress.detour?.step ?? progress.step}".`];
   if (status === 'In Progress' && progress?.stage === undefined) {

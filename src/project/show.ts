@@ -8,7 +8,7 @@ import { standingOf } from '../core/standing.ts';
 import { isClosed } from '../core/statuses.ts';
 import type { Question, Result, Task } from '../generated/formats.ts';
 import { readArchive } from '../store/archive.ts';
-import { attemptFiles } from '../store/attempt-files.ts';
+import { attemptFiles, startedIn } from '../store/attempt-files.ts';
 import { readJournal } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';
 import { readPlan } from '../store/plan-file.ts';
@@ -57,7 +57,7 @@ export async function show(layout: Layout, id: string): Promise<TaskDetail> {
     if (entry.type === 'spent' && entry.taskId === taskId) addToReport(spend, entry);
   return {
     ...task,
-    ...(!isClosed(task) && standingOf(graph, task)),
+    ...(!isClosed(task) && standingOf(graph, task, startedIn(layout))),
     archived: archived.includes(task),
     children: graph.children.get(taskId) ?? [],
     dependents: graph.dependents.get(taskId) ?? [],

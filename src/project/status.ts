@@ -6,6 +6,7 @@ import { notionalSum } from '../core/spend.ts';
 import { standingOf } from '../core/standing.ts';
 import { countByStatus, isClosed } from '../core/statuses.ts';
 import type { Priority, Task, TaskStatus } from '../generated/formats.ts';
+import { startedIn } from '../store/attempt-files.ts';
 import type { Layout } from '../store/layout.ts';
 import { type PlanView, readPlan } from '../store/plan-file.ts';
 
@@ -51,14 +52,19 @@ export interface Next {
 }
 
 export function status(layout: Layout): Status {
-  return statusOf(readPlan(layout));
+  return statusOf(layout, readPlan(layout));
 }
 
-export function statusOf({ overview, archived, warnings }: PlanView, graph = buildGraph(overview.tasks)): Status {
+export function statusOf(
+  layout: Layout,
+  { overview, archived, warnings }: PlanView,
+  graph = buildGraph(overview.tasks),
+): Status {
+  const isHere = startedIn(layout);
   const spend: Spend = { cost_usd: 0, unknown_cost: false, tokens: 0 };
   const tasks = overview.tasks.map((task): TaskLine => {
     const { progress } = task;
-    const standing = isClosed(task) ? undefined : standingOf(graph, task);
+    const standing = isClosed(task) ? undefined : standingOf(graph, task, isHere);
     spend.cost_usd += progress?.cost_usd ?? 0;
     if (progress?.notional_usd) Object.assign(spend, notionalSum(spend, progress));
     spend.tokens += progress?.tokens ?? 0;

@@ -1,5 +1,6 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { IsHere } from '../core/standing.ts';
 import { fileFailure, readIfPresent } from '../platform/files.ts';
 import { parseLine } from '../platform/json-lines.ts';
 import type { Layout } from './layout.ts';
@@ -35,6 +36,10 @@ export function attemptFiles(layout: Layout, id: string) {
     role: join(folder, 'role.md'),
     agentOutput: join(folder, 'agent-output.jsonl'),
   };
+}
+
+export function startedIn(layout: Layout): IsHere {
+  return (id) => existsSync(attemptFiles(layout, id).folder);
 }
 
 export function makeFolder(folder: string): void {

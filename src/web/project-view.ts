@@ -149,7 +149,7 @@ export class ProjectView {
 function planOf(layout: Layout, view: PlanView): Plan {
   const source = view.overview.tasks;
   const graph = buildGraph(source);
-  const { project_name: name = basename(layout.root), goal, archived, ready, tasks } = statusOf(view, graph);
+  const { project_name: name = basename(layout.root), goal, archived, ready, tasks } = statusOf(layout, view, graph);
   const isReady = new Set(ready);
   const cards = tasks.map((line, index): TaskCard => {
     const task = source[index];

@@ -74,6 +74,19 @@ test("stop ends a dead coordinator's children, and no process that merely has a 
   assert.ok(identify(bystander.pid));
 });
 
+test('an attempt of which this folder has no record is said to be elsewhere, with the way out', async (t) => {
+  const running = [{ id: 'theirs-1', number: 1 }];
+  const progress = { revision: 1, status: 'In Progress', step: 'work', stage: 'running', running, attempts: 1 };
+  const project = await rig(t, {
+    tasks: [{ ...task('a', { status: 'In Progress' }), progress: { ...progress, in_place: true } }],
+  });
+  const told = /started in another clone.*taskbus retry a/s;
+  assert.match((await project.exits(3, 'run')).stdout, told);
+  assert.match((await project.exits(0, 'status')).stdout, told);
+  await project.exits(0, 'retry', 'a');
+  await project.exits(0, 'run');
+});
+
 test('a full disk leaves the overview whole and says so, and the work is not paid for again', async (t) => {
   const project = await rig(t, { tasks: [task('a')] });
   project.edit((overview) => Object.assign(overview, { notes: 'x'.repeat(200_000) }));
