@@ -24,6 +24,8 @@ import { Record, startPuppeteer } from './puppeteer.ts';
 export { HOLD } from './puppeteer.ts';
 
 const BIN = packageFile('dist', 'taskbus.cjs');
+/** How long a wait goes on with no command running. Agents, and runs that a command has started, may outlive it. */
+const ORPHANED_MS = 30_000;
 
 /** A Pending task for coder-monk. `fields` go on the task if they belong there, and otherwise into its delegation. */
 export function task(
@@ -74,6 +76,9 @@ export async function rig(
 
 class Rig {
   #children = [];
+  #running = 0;
+  #orphaned;
+  #givingUp = new AbortController();
 
   constructor(scratch, name, attempts, server) {
     this.root = join(scratch, name);
@@ -108,8 +113,14 @@ class Rig {
     }
     if (args.includes('--json'))
       createInterface({ input: child.stdout }).on('line', (line) => events.add(JSON.parse(line)));
+    this.#running++;
+    clearTimeout(this.#orphaned);
+    this.attempts.close(undefined);
+    if (this.#givingUp.signal.aborted) this.#givingUp = new AbortController();
     const exited = once(child, 'close').then(([code, signal]) => {
-      events.close(() => `taskbus exited with ${code ?? signal}\n${output.stdout}${output.stderr}`);
+      const why = () => `taskbus exited with ${code ?? signal}\n${output.stdout}${output.stderr}`;
+      events.close(why);
+      if (--this.#running === 0) this.#orphaned = setTimeout(() => this.#giveUp(why), ORPHANED_MS).unref();
       return { code, ...output, events, summary: events.where({ type: 'run_ended' })[0]?.summary };
     });
     const kill = (signal = 'SIGKILL') => {
@@ -119,6 +130,11 @@ class Rig {
     const started = { pid: child.pid, events, exited, kill };
     this.#children.push(started);
     return started;
+  }
+
+  #giveUp(why) {
+    this.attempts.close(why);
+    this.#givingUp.abort(why());
   }
 
   /** Runs a command to its end, and fails with its output unless it exits with `code`. */
@@ -174,7 +190,7 @@ class Rig {
     const watcher = watch(this.root);
     try {
       while (!test(Object.fromEntries(this.overview().tasks.map((one) => [one.taskId, one]))))
-        await once(watcher, 'change');
+        await once(watcher, 'change', { signal: this.#givingUp.signal });
     } finally {
       watcher.close();
     }
