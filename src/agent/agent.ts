@@ -59,6 +59,8 @@ class Agent {
         return answer;
       case 'late':
         return this.giveUp('The time limit was reached while the model was answering.');
+      case 'garbled':
+        return this.nudge(NOTES.discarded);
       case 'full':
         return this.restart();
       case 'rejected':

@@ -36,7 +36,7 @@ export function faultOf(error: unknown, model: string): Fault | Passing {
   }
   if (status === 404) {
     return setup(
-      `The API has no model ${model} (404: ${detail}). Check "models" in the config, and ANTHROPIC_BASE_URL.`,
+      `The API has no model ${model} (404: ${detail}). Check "models" in the config, and any ANTHROPIC_BASE_URL, which must not end in /v1.`,
     );
   }
   if (status === 402 || (status === 400 && ACCOUNT.test(detail))) {

@@ -5,8 +5,11 @@ import type { Prompt } from './conversation.ts';
 import type { Meter } from './meter.ts';
 import { type Fault, faultOf, NO_KEY, type Passing, unreachable } from './model-faults.ts';
 
-/** A model's failure comes back as a value. `late`: the attempt's time ran out during the call. */
-export type Answer = { type: 'reply'; message: Message } | { type: 'late' } | Fault;
+/**
+ * A model's failure comes back as a value. `late`: the attempt's time ran out during the call.
+ * `garbled`: a tool call's input is no JSON object, so the reply can be neither run nor sent back.
+ */
+export type Answer = { type: 'reply'; message: Message } | { type: 'late' } | { type: 'garbled' } | Fault;
 
 const HEARTBEAT_MS = 3000;
 const LONGEST_CALL_SECONDS = 3600;
@@ -56,9 +59,12 @@ export class Model {
         begun = snapshot;
         this.reached = true;
       });
-      return { type: 'reply', message: await stream.finalMessage() };
+      const message = await stream.finalMessage();
+      return hasGarbledCall(message) ? { type: 'garbled' } : { type: 'reply', message };
     } catch (error) {
-      return signal.aborted ? { type: 'late' } : faultOf(error, prompt.model);
+      if (signal.aborted) return { type: 'late' };
+      const fault = faultOf(error, prompt.model);
+      return fault.type === 'lost' && begun && hasGarbledCall(begun) ? { type: 'garbled' } : fault;
     } finally {
       clearInterval(heartbeat);
       // A stream that broke is paid for too.
@@ -85,6 +91,15 @@ export class Model {
     attempt.emit({ type: 'busy', busy: false, reason: 'rate_limit' });
     this.waited += seconds;
     return undefined;
+  }
+}
+
+/** The SDK parses an input when it is first read, and throws if it cannot. One that was merely cut short, it completes. */
+function hasGarbledCall({ content }: Message): boolean {
+  try {
+    return content.some((block) => block.type === 'tool_use' && block.input?.constructor !== Object);
+  } catch {
+    return true;
   }
 }
 

@@ -17,7 +17,7 @@ export const NOTES = {
   repeated: 'You have made this very call before, and nothing new came between. A third ends the attempt.',
   noFinish: 'Go on with the work, or call the finish tool with your result. Nothing else ends the attempt.',
   goOn: 'Go on.',
-  discarded: 'Your last reply did not match the schema of its tool and was discarded. Try again.',
+  discarded: "Your last reply was discarded: a call's input was not JSON that fits its tool's schema. Try again.",
   replyCutOff: 'Your reply was cut off at the output limit. Go on in smaller steps.',
   callCutOff: 'This call was cut off at the output limit and was not run. Do it in smaller pieces.',
   callInterrupted: 'The attempt was interrupted. This call may or may not have run: check, and repeat it if need be.',

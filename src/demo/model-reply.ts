@@ -10,6 +10,7 @@ interface ApiUsage {
 
 export interface Answer {
   text?: string;
+  /** An input that is a string is streamed as it is, in place of JSON. */
   calls?: { name: string; input: unknown }[];
   /** By default `tool_use` if there are calls, else `end_turn`. */
   stopReason?: string;
@@ -95,7 +96,7 @@ function piecesOf(block: Block): object[] {
   if (block.type === 'text') {
     return [{ ...block, text: '' }, ...halves(block.text ?? '').map((text) => ({ type: 'text_delta', text }))];
   }
-  const json = halves(JSON.stringify(block.input ?? {}));
+  const json = halves(typeof block.input === 'string' ? block.input : JSON.stringify(block.input ?? {}));
   return [{ ...block, input: {} }, ...json.map((partial_json) => ({ type: 'input_json_delta', partial_json }))];
 }
 

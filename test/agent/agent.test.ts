@@ -78,6 +78,19 @@ test('a call that was cut off is not run, and the one before it is', async (t) =
   assert.match(requests[2].said, /cut off/);
 });
 
+test('a call whose JSON is broken is discarded, and is no lost connection; one that is cut short is answered', async (t) => {
+  const rig = agentRig(t);
+  const { result, requests } = await rig.run([
+    calling('write', '{"path": "a", "content": oops}'),
+    calling('write', '["a"]'),
+    calling('write', '{"path": "a", "content": "Hal', { stopReason: 'max_tokens' }),
+    DONE,
+  ]);
+  assert.deepEqual([result.status, rig.waits, existsSync(rig.path('a'))], ['Done', [], false]);
+  assert.match(requests[2].said, /discarded.*discarded/s);
+  assert.match(requests[3].toolResults[0].text, /cut off/);
+});
+
 test('a pause goes on, a schema failure is discarded, and a refusal ends the attempt', async (t) => {
   const rig = agentRig(t);
   const { result, requests } = await rig.run([
