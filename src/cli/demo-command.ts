@@ -10,8 +10,9 @@ import { questionText } from './views/question.ts';
 
 /** Slow enough to follow by eye. Piped output has nobody to wait for. */
 const WATCHED_PACE_MS = 450;
-export const SCRIPTED = `Only the model's replies are scripted, from a server on this machine: no key and no network are
-used, and the spend is notional. The coordinator, the agents, their tools and the tests are real.`;
+export const SCRIPTED = `Only the model's replies are scripted, from a server on this machine:
+no key and no network are used, and the spend is notional.
+The coordinator, the agents, their tools and the tests are real.`;
 
 export async function demoCommand(call: Call): Promise<number> {
   const demo = await prepareDemo({ paceMs: process.stdout.isTTY && !call.json ? WATCHED_PACE_MS : 0 });
@@ -23,7 +24,7 @@ export async function demoCommand(call: Call): Promise<number> {
     const code = await displayed(call, true, async (display, signal) => {
       const ask = async (question: Question): Promise<string | undefined> => {
         const approves = question.kind === 'plan';
-        display.say(
+        display.sayWrapped(
           `\n${questionText(question)}${approves ? '\n  You would be asked here. The demo approves.\n' : ''}`,
         );
         return approves ? 'approve' : undefined;
@@ -49,6 +50,6 @@ function closingText({ root, inGit }: Demo, log: readonly string[], code: number
     '',
     ...(code === 0 ? [] : [paint.yellow('The demo did not reach its end.')]),
     `The project is in ${root}`,
-    paint.dim('Try `taskbus status --all` or `taskbus show 020` there. In a project of your own: `taskbus init`.'),
+    paint.dim('Try `taskbus status --all` or `taskbus show 020` there.\nIn a project of your own: `taskbus init`.'),
   ];
 }

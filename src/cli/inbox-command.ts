@@ -27,7 +27,7 @@ export async function inboxCommand(call: Call, { all = false }: { all?: boolean 
       ...(dismissed > 0 ? [paint.dim(`${plural(dismissed, 'dismissed question')} will return.`)] : []),
     ]);
   }
-  const { DISMISS, promptOrDismiss } = await import('./prompt.ts');
+  const { DISMISS, promptOrDismiss, STOP } = await import('./prompt.ts');
   print(problemLines(harmless(waiting.problems)));
   const queue = [...waiting.questions];
   for (let question = queue.shift(); question; question = queue.shift()) {
@@ -35,6 +35,7 @@ export async function inboxCommand(call: Call, { all = false }: { all?: boolean 
     if (!inbox(call.project()).questions.some(({ id }) => id === question?.id)) continue;
     print(questionText(harmless(question)));
     const text = await promptOrDismiss(question);
+    if (text === STOP) return;
     if (text === DISMISS) await dismissCommand(call, question.id);
     if (typeof text !== 'string') continue;
     const answered = await answer(call.project(), question.id, text, listener(call));

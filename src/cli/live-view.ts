@@ -1,12 +1,15 @@
+import { stripVTControlCharacters } from 'node:util';
 import logUpdate from 'log-update';
+import wrapAnsi from 'wrap-ansi';
 import type { Spend, TimedEvent } from '../core/run-event.ts';
 import { dollars, noSpend } from '../core/spend.ts';
-import { duration } from '../core/text.ts';
+import { duration, oneLine } from '../core/text.ts';
 import { paint, print } from './output.ts';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 120;
 const BAR_WIDTH = 20;
+const NARROWEST = 20;
 
 interface Row {
   taskId: string;
@@ -45,6 +48,17 @@ export class LiveView {
     else if ('taskId' in event && event.taskId !== undefined && event.type !== 'spent') this.#rows.delete(event.taskId);
   }
 
+  /** Breaks long lines between words. What follows a break is indented further, unless the line is plain prose. */
+  wrap(text: string): string {
+    const wrapped = text.split('\n').map((line) => {
+      const [, margin = '', marker] = /^( *)(\W |\S+ {2})?/u.exec(stripVTControlCharacters(line)) ?? [];
+      const hang = `${margin}${marker ? '  ' : ''}`;
+      const lines = wrapAnsi(line.trimStart(), Math.max(NARROWEST, columns() - hang.length));
+      return lines.includes('\n') ? `${/^ */.exec(line)}${lines.replaceAll('\n', `\n${hang}`)}` : line;
+    });
+    return wrapped.join('\n');
+  }
+
   printAbove(text: string): void {
     logUpdate.clear();
     print(text);
@@ -69,12 +83,11 @@ export class LiveView {
     if (this.#rows.size === 0 && now - this.#drawnAt < 1000) return;
     this.#drawnAt = now;
     const spinner = paint.cyan(FRAMES[Math.floor(now / FRAME_MS) % FRAMES.length] ?? '');
-    const width = (process.stdout.columns || 80) - 3;
     const rows = [...this.#rows.values()]
       .slice(0, Math.max(1, (process.stdout.rows || 24) - 6))
       .map(({ taskId, who, since, activity = '' }) => {
-        const head = `${taskId}  ${who}  ${duration((now - since) / 1000)}  `.slice(0, width);
-        return `${spinner} ${head}${paint.dim(activity.replace(/\s+/g, ' ').slice(0, width - head.length))}`;
+        const head = `${taskId}  ${who}  ${duration((now - since) / 1000)}`;
+        return fit(`${spinner} ${head}  ${paint.dim(oneLine(activity).slice(0, columns()))}`);
       });
     const { closed, total, spend } = this.#progress;
     const filled = total === 0 ? 0 : Math.round((BAR_WIDTH * closed) / total);
@@ -86,4 +99,13 @@ export class LiveView {
     ];
     logUpdate(['', ...rows, `${bar}  ${facts.join(paint.dim(' · '))}`].join('\n'));
   }
+}
+
+function columns(): number {
+  return process.stdout.columns || 80;
+}
+
+/** Cuts a line to the terminal's width, in which some characters take two cells. */
+function fit(line: string): string {
+  return wrapAnsi(line, columns() - 1, { hard: true, wordWrap: false, trim: false }).split('\n', 1)[0] ?? '';
 }

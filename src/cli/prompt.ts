@@ -5,11 +5,14 @@ import { harmless } from './output.ts';
 const OWN_WORDS = Symbol('own words');
 const WITH_NOTE = Symbol('with a note');
 const LATER = Symbol('later');
-
 export const DISMISS = Symbol('dismiss');
+/** Ctrl-C or Escape. A prompt reads the keys itself, so no signal comes. */
+export const STOP = Symbol('stop');
+
+type Reply = string | undefined | typeof STOP;
 
 /** Asks at the terminal, where the question has just been printed. Undefined leaves it open. */
-export async function promptFor(question: Question, signal?: AbortSignal): Promise<string | undefined> {
+export async function promptFor(question: Question, signal?: AbortSignal): Promise<Reply> {
   const reply = await promptOrDismiss(question, signal, false);
   return reply === DISMISS ? undefined : reply;
 }
@@ -19,7 +22,7 @@ export async function promptOrDismiss(
   { kind, options = [], free_text: takesWords }: Question,
   signal?: AbortSignal,
   mayDismiss = true,
-): Promise<string | typeof DISMISS | undefined> {
+): Promise<Reply | typeof DISMISS> {
   const choice =
     options.length === 0 && !mayDismiss
       ? OWN_WORDS
@@ -38,18 +41,19 @@ export async function promptOrDismiss(
             ...(mayDismiss ? [{ value: DISMISS, label: 'dismiss', hint: 'for 30 minutes' }] : []),
           ],
         });
+  if (isCancel(choice)) return STOP;
   if (typeof choice === 'string') return choice;
   if (choice === DISMISS) return DISMISS;
   if (choice === WITH_NOTE) return withNote(options, signal);
   if (choice !== OWN_WORDS) return undefined;
   const words = await text({ message: 'Your answer (leave it empty for later)', signal });
-  return isCancel(words) ? undefined : words?.trim() || undefined;
+  return isCancel(words) ? STOP : words?.trim() || undefined;
 }
 
-async function withNote(options: readonly QuestionOption[], signal?: AbortSignal): Promise<string | undefined> {
+async function withNote(options: readonly QuestionOption[], signal?: AbortSignal): Promise<Reply> {
   const labels = options.map(({ label }) => ({ value: label, label: harmless(label) }));
   const choice = await select({ message: 'Which one', signal, options: labels });
-  if (isCancel(choice)) return undefined;
+  if (isCancel(choice)) return STOP;
   const note = await text({ message: 'Your note', signal });
-  return isCancel(note) ? undefined : `${choice}: ${note ?? ''}`;
+  return isCancel(note) ? STOP : `${choice}: ${note ?? ''}`;
 }

@@ -1,7 +1,7 @@
 import type { TimedEvent } from '../core/run-event.ts';
 import type { Question } from '../generated/formats.ts';
 import type { LiveView } from './live-view.ts';
-import { harmless, print, printJson } from './output.ts';
+import { harmless, mark, print, printJson } from './output.ts';
 import { eventText } from './views/events.ts';
 import { answerHint, questionText } from './views/question.ts';
 import { summaryText } from './views/summary.ts';
@@ -29,7 +29,11 @@ export class RunDisplay {
     this.#live?.take(event);
     if (event.type === 'run_ended') this.close();
     const text = this.#textOf(event);
-    if (text !== undefined) this.say(text);
+    if (text === undefined) return;
+    // These may hold code, or a command to copy.
+    const isVerbatim = ['edit', 'notice', 'paused', 'run_ended', 'question_asked'].includes(event.type);
+    if (isVerbatim) this.say(text);
+    else this.sayWrapped(text);
   };
 
   /** Prints text among the run's lines. JSON Lines have no place for it. */
@@ -38,12 +42,20 @@ export class RunDisplay {
     else if (!this.#json) print(text);
   }
 
+  /** For prose, which a terminal would break in the middle of a word. */
+  sayWrapped(text: string): void {
+    this.say(this.#live?.wrap(text) ?? text);
+  }
+
   async ask(question: Question, signal: AbortSignal): Promise<string | undefined> {
     this.#live?.hide();
-    print(`\n${questionText(harmless(question))}`);
-    const answer = await (await import('./prompt.ts')).promptFor(question, signal);
+    this.sayWrapped(`\n${questionText(harmless(question))}`);
+    const prompt = await import('./prompt.ts');
+    const answer = await prompt.promptFor(question, signal);
     this.#live?.show();
-    return answer;
+    if (answer !== prompt.STOP) return answer;
+    if (!signal.aborted) process.emit('SIGINT', 'SIGINT');
+    return undefined;
   }
 
   close(): void {
@@ -56,6 +68,10 @@ export class RunDisplay {
     if (event.type === 'paused' && (event.cause === 'setup' || event.cause === 'budget')) return undefined;
     if (event.type === 'question_asked' && !this.#prompts)
       return `\n${questionText(event.question)}\n${answerHint(event.question)}\n`;
+    // The whole question is printed when it is asked, which for these is usually at once.
+    if (event.type === 'question_asked' && event.question.kind === 'request') return undefined;
+    if (event.type === 'question_asked' && event.question.kind === 'plan')
+      return `${mark('Blocked')} ${event.taskId}  has a plan for you to approve`;
     return eventText(event);
   }
 }

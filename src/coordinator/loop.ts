@@ -140,7 +140,7 @@ class Loop {
         continue;
       this.#asked.add(round);
       const answer = await ask?.(question);
-      if (answer === undefined) return false;
+      if (answer === undefined) continue;
       amendQuestion(layout, question.id, { answer });
       this.engine.hint({ about: 'questions' });
       return true;

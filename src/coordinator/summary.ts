@@ -7,6 +7,7 @@ import { takerOf } from '../core/takers.ts';
 import type { Task } from '../generated/formats.ts';
 import { startedIn } from '../store/attempt-files.ts';
 import type { Layout } from '../store/layout.ts';
+import { readQuestions } from '../store/question-files.ts';
 import { readThread } from '../store/threads.ts';
 import type { Reporter } from './reporter.ts';
 
@@ -28,12 +29,15 @@ export function summarise(
   const finished = tasks.filter((task) => reporter.finished.has(task.taskId));
   const isUnusable = stop?.cause === 'setup' || stop?.cause === 'broken_file';
   const hasFailure = open.some((task) => isFailed(task) || state.unreadable.has(task.taskId));
+  const questions = open.some(({ status }) => status === 'Blocked') ? readQuestions(layout).questions : [];
+  const plans = new Set(questions.flatMap(({ id, kind }) => (kind === 'plan' ? id : [])));
   const standing = (task: Task): Standing => {
     const unreadable = state.unreadable.get(task.taskId);
     const remedy = `Mend or delete its result file, or taskbus retry ${task.taskId}`;
     const unclaimed = wantsTurn(state, task) === 'step' && takerOf(state, task) === 'claim';
     return {
       ...standingOf(state.graph, task, startedIn(layout)),
+      ...(plans.has(task.progress?.question ?? '') && { remedy: 'taskbus inbox, or taskbus run to approve it' }),
       ...(unclaimed && { reason: 'Waits for a claim.', remedy: `taskbus claim ${task.taskId}` }),
       ...(unreadable !== undefined && { reason: unreadable, remedy }),
     };

@@ -1,8 +1,8 @@
-import type { Task } from '../generated/formats.ts';
+import type { Result, Task } from '../generated/formats.ts';
 import { FAIL, failureTarget, targetOf } from './flow.ts';
 import { childrenOf, descendantsOf, findLastTask, isReady } from './graph.ts';
 import { goTo, makeDue, NOWHERE, requestLanding } from './moves.ts';
-import { outlineOf } from './outline.ts';
+import { outlineOf, rationaleOf } from './outline.ts';
 import { currentStep } from './position.ts';
 import { ask, titleOf } from './questions.ts';
 import { isClosed, isFailed } from './statuses.ts';
@@ -15,8 +15,7 @@ export function adoptChildren(
   turn: Turn,
   parentId: string,
   children: readonly Task[],
-  outcome: string,
-  lands: boolean,
+  { outcome, lands, result }: { outcome: string; lands: boolean; result: Result },
 ): void {
   const { state } = turn;
   dropUnstartedPlan(turn, parentId, new Set(children.map((child) => child.taskId)));
@@ -29,7 +28,7 @@ export function adoptChildren(
     report(turn, { type: 'task_added', taskId, description, parentTaskId, by: 'coordinator' });
   }
   turn.reshaped = true;
-  if (lands) return requestLanding(turn, parentId, { outcome });
+  if (lands) return requestLanding(turn, parentId, { outcome, rationale: rationaleOf(result) });
   update(turn, parentId, { outcome });
   releaseChildren(turn, parentId);
 }
@@ -43,7 +42,7 @@ export function dropUnstartedPlan(turn: Turn, parentId: string, keep: ReadonlySe
     if (status !== 'Pending' || progress?.origin !== 'subtask' || keep.has(taskId)) continue;
     setStatus(turn, taskId, 'Cancelled', {}, { reason: 'Its plan was set aside.' });
   }
-  update(turn, parentId, { outcome: undefined, proposals: undefined });
+  update(turn, parentId, { outcome: undefined, proposals: undefined, rationale: undefined });
 }
 
 /** The parent's own change has landed. A plan made for a person's request is theirs to approve. */
@@ -53,8 +52,10 @@ export function proposeChildren(turn: Turn, parentId: string): void {
   const isPlan = parent.progress?.origin === 'request' && parent.progress.wrote !== true && !parent.progress.detour;
   const untrusted = isUntrusted(turn.state.graph, parent);
   const needsApproval = untrusted || (isPlan && !turn.state.settings.approvePlans);
+  update(turn, parentId, { rationale: undefined });
   if (open.length === 0 || !needsApproval) return releaseChildren(turn, parentId);
   const warning = untrusted ? ' It was made from text from outside the project, so read all of it.' : '';
+  const outline = outlineOf(open, parentId, untrusted).join('\n');
   ask(turn, parentId, {
     kind: untrusted ? 'untrusted' : 'plan',
     question: `Carry out this plan of ${plural(open.length, 'task')} for "${titleOf(parent)}"?${warning}`,
@@ -63,7 +64,7 @@ export function proposeChildren(turn: Turn, parentId: string): void {
       { label: 'reject', description: 'Cancel the request and its tasks.' },
     ],
     free_text: true,
-    details: [...(untrusted ? [parent.description] : []), ...outlineOf(open, parentId, untrusted)].join('\n'),
+    details: [untrusted && parent.description, parent.progress?.rationale, outline].filter(Boolean).join('\n\n'),
   });
 }
 

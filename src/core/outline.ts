@@ -1,6 +1,10 @@
-import type { Task } from '../generated/formats.ts';
+import type { Result, Task } from '../generated/formats.ts';
 import { commandsOf } from './proposals.ts';
 import { titleOf } from './questions.ts';
+import { headline, oneLine, toList } from './text.ts';
+
+const SUMMARY_CHARACTERS = 2000;
+const MOST_ASSUMPTIONS = 20;
 
 /** New subtasks as a tree, for a person. Shows every command that a model wrote, since accepting them lets it run. */
 export function outlineOf(tasks: readonly Task[], rootId: string, inFull = false): string[] {
@@ -15,6 +19,15 @@ export function outlineOf(tasks: readonly Task[], rootId: string, inFull = false
         ...under(task.taskId).map((line) => `  ${line}`),
       ]);
   return under(rootId);
+}
+
+/** The planner's approach and what it took for granted, which the person who approves may know better. */
+export function rationaleOf({ summary = '', assumptions }: Result): string | undefined {
+  const assumed = toList(assumptions).map((text) => `- ${headline(oneLine(text), 500)}`);
+  const more = assumed.length - MOST_ASSUMPTIONS;
+  const list = ['It assumes:', ...assumed.slice(0, MOST_ASSUMPTIONS), ...(more > 0 ? [`and ${more} more`] : [])];
+  const approach = headline(oneLine(summary), SUMMARY_CHARACTERS);
+  return [approach, assumed.length > 0 && list.join('\n')].filter(Boolean).join('\n\n') || undefined;
 }
 
 function describe(task: Task): string[] {

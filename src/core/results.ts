@@ -54,7 +54,11 @@ export function takeResult(turn: Turn, taskId: string, result: Result, { step, w
   reroute(turn, taskIn(turn, taskId), result);
   forgetFailure(turn, taskId);
   if (plan || proposals.length > 0) {
-    adoptChildren(turn, taskId, plan?.children ?? [], judged.outcome ?? '', fate === 'land');
+    adoptChildren(turn, taskId, plan?.children ?? [], {
+      outcome: judged.outcome ?? '',
+      lands: fate === 'land',
+      result,
+    });
     return askProposals(turn, taskId, proposals);
   }
   dropUnstartedPlan(turn, taskId);

@@ -72,7 +72,7 @@ function coordinatorProtocol(handOver: string): string {
 When an answer is \`still_working\`, make the same call again. When \`next_task\` has no task, it lists what is \`open\`
 and why. If a task there is still claimed because its mode stopped without reporting, hand it over once more. Show the
 person any \`questions\` with their options, and give their reply to \`answer_question\`; never answer for them. With a
-plan to approve, show them the planner's summary and assumptions too, which \`show_task\` has. Then go back to 2.
+plan to approve, show them its \`details\` too. Then go back to 2.
 
 When nothing is left that can move, call \`status\`, and say what is done, what failed and what waits. A task is finished
 only when taskbus says so, whatever a mode has told you.`;

@@ -62,7 +62,9 @@ async function work(session: Session, intent: RunIntent, options: RunOptions): P
   const mayResume = questions.some((question) => question.kind === 'plan' || isAnswered(question));
   if (request !== undefined || options.watch || mayResume || intent.tasks.some(mayNeedAttempt))
     await session.prepare(options.document);
-  if (!options.holdPlans) approveSavedPlans(layout, intent, questions);
+  // Whoever repeats a request and can be asked may only want to see its plan again.
+  const asksAgain = options.ask !== undefined && intent.requestId !== undefined && !options.yes;
+  if (!options.holdPlans && !asksAgain) approveSavedPlans(layout, intent, questions);
 
   const ask =
     options.ask &&

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { openProject } from '../../src/index.ts';
 import { rig, task } from '../support/rig.ts';
 
 const PLAN_IT = ['run', '--mode', 'strategic-planner', 'add export'];
@@ -75,6 +76,24 @@ test('an answer in words has the plan made again, and a rejection cancels it', a
   await project.exits(0, 'reject');
   assert.deepEqual(Object.values(project.statuses()), Array(4).fill('Cancelled'));
   assert.deepEqual(workers(project), []);
+});
+
+test("approval shows the planner's latest summary and assumptions, and a repeated request asks again", async (t) => {
+  const agent = ({ number }) => ({
+    result: { planned_subtasks: GOOD, summary: `Approach ${number}.\nIts risk.`, assumptions: [`Guess ${number}`] },
+  });
+  const project = await rig(t, { agent });
+  const { stdout } = await project.exits(3, ...PLAN_IT);
+  assert.match(
+    stdout,
+    /Approach 1\. Its risk\.\s+It assumes:\s+- Guess 1\s+020:feat:write.*taskbus run to approve it/s,
+  );
+  await project.exits(0, 'answer', '010', 'Guess again');
+  await project.exits(3, 'run');
+  const asked = [];
+  await openProject(project.root).run({ request: 'add export', ask: async ({ details }) => void asked.push(details) });
+  assert.match(asked.join(), /^Approach 2\. Its risk\.\s+It assumes:\s+- Guess 2\n\n/);
+  assert.deepEqual([workers(project), project.task('010').progress.rationale], [[], undefined]);
 });
 
 test("any result's subtasks become its children, and its dependents wait for them", async (t) => {

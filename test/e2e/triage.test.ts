@@ -80,10 +80,11 @@ test('"status", "run the plan" and --mode are settled with no triage', async (t)
   assert.deepEqual(Object.values(project.statuses()), ['Done', 'Done']);
 });
 
-test('a flag among unquoted words is refused, and not silently taken out of the request', async (t) => {
+test('an empty request is refused, and so is a flag among unquoted words, which would be taken out of them', async (t) => {
   const project = await rig(t);
   const { stderr } = await project.exits(2, 'run', 'add', 'a', '--yes', 'flag');
   assert.match(stderr, /read as "add a flag".*quotes/s);
+  await project.exits(2, 'run', '');
   assert.deepEqual([project.attempts.all, project.statuses()], [[], {}]);
   await project.exits(0, 'add', '--priority', 'P1', 'add', '--', 'a', '--yes', 'flag');
   assert.equal(project.task('010').description, 'add a --yes flag');

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { refusal } from '../../core/problem.ts';
 import { routeByRule } from '../../core/triage.ts';
 import { type Call, callOf, collect, examples } from '../command.ts';
 import type { RunFlags } from '../run-command.ts';
@@ -46,6 +47,9 @@ export function addEverydayCommands(program: Command): void {
     .action(async (words: string[], flags: RunFlags, command: Command) => {
       const request = words.join(' ');
       const call = callOf(command);
+      // An unset variable in a script must not start the whole plan.
+      if (words.length > 0 && request.trim() === '')
+        throw refusal('The request is empty.', 'To carry out the whole plan, give none: taskbus run');
       if (routeByRule(request) === 'status' && !flags.mode && !flags.flow) return showStatus(call, {});
       const { runCommand } = await import('../run-command.ts');
       process.exitCode = await runCommand(call, request, flags);

@@ -9,6 +9,6 @@ export function initText({ created, kept, detected }: InitReport): string[] {
     ...Object.entries(detected).map(([job, command]) => `${paint.cyan(job.padEnd(7))}  ${command}`),
     '',
     'Next: taskbus run "what you want, in your own words"',
-    paint.dim('From an IDE: taskbus export zoo (claude, copilot, cursor, opencode, kilo)'),
+    paint.dim('From an IDE: taskbus export zoo (or claude, copilot, cursor, opencode, kilo)'),
   ];
 }
