@@ -25,8 +25,19 @@ export function considerResult(turn: Turn, found: FoundResult): void {
     report(turn, { type: 'notice', taskId: task.taskId, text: found.unreadable });
   } else if (isFinal(found.result)) {
     takeDigest(turn, task.taskId, found.digest);
-    takeNews(turn, task, found.result);
+    if (!repeatsReport(turn, task, found.result)) return takeNews(turn, task, found.result);
+    const text = 'Its result was saved again after it had been taken in. The task goes on from the first one.';
+    report(turn, { type: 'notice', taskId: task.taskId, text });
   }
+}
+
+/** A claim's holder has touched its result up. Taken as written by hand, that would skip the review and the commit. */
+function repeatsReport({ state }: Turn, task: Task, result: Result): boolean {
+  const { claim, step: name, stage } = task.progress ?? {};
+  if (!claim?.wrote || (result.status !== 'Done' && result.status !== 'Validated')) return false;
+  const step = currentStep(state, task);
+  if (step && matchOutcome(step, result.outcome) !== undefined) return false;
+  return stage === 'landing' || (task.status === 'In Progress' && name !== claim.step);
 }
 
 export function isFinal({ status }: Result): boolean {

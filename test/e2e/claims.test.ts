@@ -94,6 +94,7 @@ test("a claim goes through its flow's steps, and a review's changes go back to w
   const project = await rig(t, { git: true, tasks: [task('a', { flow: { steps } })], config: external });
   project.write({ 'a.txt': 'first\n' });
   assert.match((await verdictOf(project, 3, 'a', '--by', 'writer', '--files', 'a.txt')).message, /step "review"/);
+  project.write({ '.state/tasks/a.json': { taskId: 'a', status: 'Done', summary: 'Saved again, in better words' } });
 
   const review = await project.json('claim', '--by', 'critic');
   assert.equal(review.mode, 'code-critic');
