@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { execa } from 'execa';
-import { type AgentCliName, type Catalog, type Config, EXTERNAL, isAgentCli } from '../core/catalog.ts';
+import { type AgentCliName, type Catalog, type Config, EXTERNAL, isAgentCli, QUEUE } from '../core/catalog.ts';
 import { isClosed } from '../core/statuses.ts';
 import { headline } from '../core/text.ts';
 import type { RunnerDefinition, Task } from '../generated/formats.ts';
@@ -28,9 +28,11 @@ export async function* runnerFindings(
   for (const name of new Set(names.filter((named) => named !== undefined))) {
     const defined = Object.hasOwn(config.runners, name) ? config.runners[name] : undefined;
     const obstacle = runnerNamed(config, name).obstacle();
-    if (obstacle !== undefined) yield { topic: isAgentCli(name) ? 'runner' : 'key', state: 'error', text: obstacle };
+    const topic = isAgentCli(name) || name === QUEUE ? 'runner' : 'key';
+    if (obstacle !== undefined) yield { topic, state: 'error', text: obstacle };
     else if (defined) yield commandFinding(name, defined, root);
     else if (isAgentCli(name)) yield* cliFindings(config, name, root);
+    else if (name === QUEUE) yield* await (await import('./doctor-queue.ts')).queueFindings(config, root);
     else if (name === EXTERNAL) yield fine('runner', `${name}: its tasks wait for \`taskbus claim\`.`);
     else
       yield* [

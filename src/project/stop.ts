@@ -13,11 +13,13 @@ const POLL_MS = 25;
 export interface Stopped {
   /** The pid of the coordinator that was running, if one was. */
   coordinator: number | null;
+  /** The pid of the worker whose clone this is, if one was running. */
+  worker?: number;
   /** The pids of the attempts that a dead coordinator had left running. */
   attempts: number[];
 }
 
-/** Ends the coordinator and every attempt. A process is known by its pid and start time, never by its pid alone. */
+/** Ends the coordinator, or the worker, and every attempt. A process is known by its pid and start time, never by its pid alone. */
 export async function stop(layout: Layout): Promise<Stopped> {
   const owner = lockOwner(runLockOf(layout));
   const coordinator = owner && isAlive(owner) ? owner : undefined;
@@ -27,7 +29,10 @@ export async function stop(layout: Layout): Promise<Stopped> {
     return identity && isAlive(identity) ? [identity] : [];
   });
   await Promise.all(orphans.map((identity) => endGroup(identity)));
-  return { coordinator: coordinator?.pid ?? null, attempts: orphans.map(({ pid }) => pid) };
+  const attempts = orphans.map(({ pid }) => pid);
+  return coordinator?.purpose === 'worker'
+    ? { coordinator: null, worker: coordinator.pid, attempts }
+    : { coordinator: coordinator?.pid ?? null, attempts };
 }
 
 /** Asked, it ends its attempts and writes its state. Killed, it leaves nothing that the next run cannot recover. */

@@ -99,6 +99,10 @@ function runnerOf(config: Config, chosen: string | undefined): Runner {
   }
   const runner = runnerNamed(config, name);
   const obstacle = runner.obstacle();
-  if (obstacle !== undefined) throw refusal(obstacle);
+  if (obstacle !== undefined)
+    throw refusal(
+      obstacle,
+      `Or give this worker another with --runner: ${usable.filter((other) => other !== name).join(', ')}.`,
+    );
   return runner;
 }

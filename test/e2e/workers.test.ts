@@ -85,7 +85,8 @@ describe('workers', { concurrency: true }, () => {
     const begun = await project.attempts.until({ taskId: 'a' });
     await begun.act({ files: { 'part.txt': 'so far' }, print: 'Reading the code' });
     await run.events.until({ type: 'activity', taskId: 'a', text: 'Reading the code' });
-    assert.equal((await leaving.kill('SIGTERM')).code, 0);
+    assert.match((await project.exits(0, '-C', leaving.clone, 'stop')).stdout, /^Stopped the worker \(pid \d+\)\./);
+    assert.equal((await leaving.exited).code, 0);
     await run.events.until({ text: 'Its job moves on. The worker leaving gave it up: It is shutting down.' });
 
     const staying = await startWorker('staying');
@@ -126,7 +127,10 @@ describe('workers', { concurrency: true }, () => {
     const said = async (...args) => Object.values(await project.exits(2, ...args)).join('\n');
     assert.match(await said('run', '--in-place'), /cannot work in place/);
     assert.match(await said('run'), /No worker has come in 1 s\.\nStart one .*taskbus worker --redis redis:/);
+    assert.match((await project.exits(0, 'doctor')).stdout, /^! runner .*has no worker\.\n.*\n✓ runner .*can be read/m);
     project.env.TASKBUS_REDIS_PASSWORD = 'a-wrong-password';
+    assert.match((await project.exits(1, 'doctor')).stdout, /^✗ runner .*refused the login\.\n +Set TASKBUS_REDIS/m);
+    assert.match(await said('worker'), /ANTHROPIC_API_KEY is not set.*another with --runner: .*puppet/s);
     assert.match(await said('worker', '--runner', 'puppet'), /refused the login\.\nSet TASKBUS_REDIS_PASSWORD/);
     assert.equal(project.task('a').status, 'Pending');
 

@@ -52,15 +52,16 @@ export function addUpkeepCommands(program: Command): void {
 
   program
     .command('stop')
-    .description('end the run and its agents, keeping their partial work')
+    .description('end the run or worker here and its agents, keeping their partial work')
     .addHelpText('after', examples('taskbus stop'))
     .action(async (_flags, command: Command) => {
       const call = callOf(command);
       await call.show(
         await (await import('../../project/stop.ts')).stop(call.project()),
-        ({ coordinator, attempts }) => {
+        ({ coordinator, worker, attempts }) => {
           const ended = [
             ...(coordinator === null ? [] : [`the run (pid ${coordinator})`]),
+            ...(worker === undefined ? [] : [`the worker (pid ${worker})`]),
             ...(attempts.length > 0 ? [plural(attempts.length, 'attempt')] : []),
           ];
           return ended.length === 0 ? 'Nothing is running.' : `Stopped ${ended.join(' and ')}.`;

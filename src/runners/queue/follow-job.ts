@@ -1,7 +1,16 @@
 import { refusal } from '../../core/problem.ts';
 import { parseLine } from '../../platform/json-lines.ts';
 import type { Post } from './post.ts';
-import { BEAT_MS, type Job, type JobEnd, keysOf, type Meeting, type Order, type Report } from './protocol.ts';
+import {
+  BEAT_MS,
+  howToStartWorker,
+  type Job,
+  type JobEnd,
+  keysOf,
+  type Meeting,
+  type Order,
+  type Report,
+} from './protocol.ts';
 
 /** A worker that has said nothing for so long, while Redis answered, is taken for dead. */
 const SILENCE_SECONDS = 8;
@@ -104,7 +113,7 @@ export class FollowedJob {
 
   #countAlone(seconds: number): void {
     const { meeting, patienceSeconds, notice } = this.#follower;
-    const remedy = `Start one in a clone of its own: taskbus worker --redis ${meeting.redis} --queue ${meeting.queue}`;
+    const remedy = howToStartWorker(meeting);
     if (seconds >= patienceSeconds) throw refusal(`No worker has come in ${patienceSeconds} s.`, remedy);
     if (seconds >= NOTICED_AFTER_SECONDS && this.#aloneSeconds < NOTICED_AFTER_SECONDS)
       notice(`Waiting for a worker. ${remedy}`);

@@ -103,3 +103,7 @@ export function newJobId(attemptId: string): string {
 export function secondsSinceMade(jobId: string): number {
   return (Date.now() - Number(jobId.split('-').at(-1))) / 1000;
 }
+
+export function howToStartWorker({ redis, queue }: Meeting): string {
+  return `Start one in a clone of its own: taskbus worker --redis ${redis} --queue ${queue}`;
+}
