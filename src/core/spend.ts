@@ -65,7 +65,7 @@ export function sumByModel(calls: readonly Usage[]): Usage[] {
 
 export function dollars(spend: Pick<Spend, 'cost_usd'> & Partial<Spend>): string {
   const { cost_usd: cost, unknown_cost: unknown, notional_usd: notional } = spend;
-  const known = `$${cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2)}`;
+  const known = `$${cost.toFixed(cost > 0 && cost < 0.01 ? 4 : 2)}`;
   const covered = notional ? ` (${dollars({ cost_usd: notional })} on a subscription)` : '';
   if (!unknown) return known + covered;
   return (cost === 0 ? 'cost unknown' : `${known} + unknown`) + covered;

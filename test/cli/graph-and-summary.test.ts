@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { pullRequestText } from '../../src/cli/views/pull-request.ts';
-import { emptySpendReport } from '../../src/core/spend.ts';
+import { dollars, emptySpendReport } from '../../src/core/spend.ts';
 import { rig, task } from '../support/rig.ts';
 
 const HOSTILE = 'A "quote" \\ <b>%%{init}\x1b[2J\x1b]0;title\x07\x9b';
@@ -81,4 +81,11 @@ test('in a summary, what an agent wrote is no markup, mentions nobody and closes
     ['--json takes 1.5 s', '--json takes 1.5 s'],
   ])
     assert.equal(goalOf(written), shown);
+});
+
+test('spend is shown in cents, unless it is under one', () => {
+  assert.deepEqual(
+    [0, 0.0032, 0.04, 0.35].map((cost_usd) => dollars({ cost_usd })),
+    ['$0.00', '$0.0032', '$0.04', '$0.35'],
+  );
 });
