@@ -161,7 +161,8 @@ export function decideApproval(
   return answer(layout, question.id, note ? `${choice}: ${note}` : choice, onEvent);
 }
 
-function openQuestions(layout: Layout, tasks: readonly Task[]): Omit<Inbox, 'dismissed'> {
+/** Dismissed ones too. */
+export function openQuestions(layout: Layout, tasks: readonly Task[]): Omit<Inbox, 'dismissed'> {
   const { questions, problems } = readQuestions(layout);
   const awaited = new Set(
     tasks.flatMap(({ status, progress }) =>

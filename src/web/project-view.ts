@@ -6,6 +6,7 @@ import { buildGraph } from '../core/graph.ts';
 import { longestPath } from '../core/plan-shape.ts';
 import { type Problem, valueOrThrow } from '../core/problem.ts';
 import { changeLines } from '../core/proposals.ts';
+import { returnOf } from '../core/replies.ts';
 import { emptySpendReport } from '../core/spend.ts';
 import { holdsOrder, isClosed } from '../core/statuses.ts';
 import { headline } from '../core/text.ts';
@@ -13,7 +14,7 @@ import { questionsOf } from '../core/turn.ts';
 import type { Question, Task } from '../generated/formats.ts';
 import { stampOf } from '../platform/files.ts';
 import { attemptOutput } from '../project/attempt-log.ts';
-import { inboxOf } from '../project/inbox.ts';
+import { openQuestions } from '../project/inbox.ts';
 import { isRunUnderWay } from '../project/run-lock.ts';
 import { statusOf } from '../project/status.ts';
 import { sizeOf } from '../runners/output-tail.ts';
@@ -54,7 +55,7 @@ export class ProjectView {
     );
     this.#plan = new Reading<Plan | undefined>(undefined, planStamp, () => planOf(layout, readPlan(layout)));
     this.#asked = new Reading<Asked>(
-      { questions: [], dismissed: 0, requests: [], problems: [] },
+      { questions: [], dismissed: [], requests: [], problems: [] },
       // A dismissed question returns with no change to any file.
       () => stampsIn(layout.questions) + (this.#plan.value?.awaited ?? '') + Math.floor(Date.now() / MINUTE_MS),
       () => askedOf(layout, this.#tasks()),
@@ -172,10 +173,12 @@ function askedOf(layout: Layout, tasks: readonly Task[]): Asked {
     .questions.filter(isAnswered)
     .filter(({ kind, closed }) => kind === 'request' && !closed)
     .map(({ request, answer }) => headline(request ?? answer));
-  const { questions, ...rest } = inboxOf(layout, tasks);
+  const { questions, problems } = openQuestions(layout, tasks);
   const withEffects = (question: Question): OpenQuestion => ({
     ...question,
     effects: (question.options ?? []).map(({ change = {} }) => changeLines(change)),
   });
-  return { ...rest, questions: questions.map(withEffects), requests };
+  const open = questions.map(withEffects);
+  const dismissed = open.filter((question) => returnOf(question, Date.now()) !== undefined);
+  return { questions: open.filter((question) => !dismissed.includes(question)), dismissed, requests, problems };
 }

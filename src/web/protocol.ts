@@ -68,8 +68,8 @@ export interface Snapshot {
   tasks: TaskCard[];
   longest_path: string[];
   questions: OpenQuestion[];
-  /** How many more were dismissed, and have yet to return. */
-  dismissed: number;
+  /** Those that have yet to return. They can be answered all the same. */
+  dismissed: OpenQuestion[];
   /** Left for a run, which has yet to make tasks of them. */
   requests: string[];
   /** While the plan has one, the tasks are those of the last good state. */

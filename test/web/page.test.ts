@@ -167,6 +167,55 @@ describe('the dashboard in Chromium', () => {
     await sees('Not connected.');
   });
 
+  test('shows what an approval rests on, a phase and a dismissed question, and keeps a draft', { skip }, async (t) => {
+    const options = [{ label: 'approve' }, { label: 'reject' }];
+    const asking = (taskId, question, progress, fields) => ({
+      task: {
+        ...task(taskId, { status: 'Blocked', ...fields }),
+        progress: { revision: 1, status: 'Blocked', stage: 'question', question: `q-${taskId}`, ...progress },
+      },
+      file: [`.state/questions/q-${taskId}.json`, { id: `q-${taskId}`, taskId, answer: '', ...question }],
+    });
+    const asked = [
+      asking('issue', { kind: 'untrusted', priority: 'P1', question: 'Allow?', details: 'Fix\u{e0041} it', options }),
+      asking(
+        'login',
+        { kind: 'step', priority: 'P2', question: 'Deploy now?', details: 'Deploy: ./ship.sh', options },
+        { phase: 'deploy', step: 'approve-deploy' },
+        { flow: 'lifecycle' },
+      ),
+      asking('rates', { kind: 'blocked', priority: 'P3', question: 'Which carrier?', free_text: true }),
+    ];
+    const project = await rig(t, {
+      config: { clarity: false },
+      tasks: asked.map((one) => one.task),
+      files: Object.fromEntries(asked.map((one) => one.file)),
+    });
+    const { page, card, press, sees } = await open(t, project);
+    await card('login', 'deploy').click();
+    await sees('approve-deploy', '[aria-label=Phases] [aria-current=step]');
+    await sees('Your answer to its question.');
+    await sees('Deploy: ./ship.sh');
+
+    await page.keyboard.press('3');
+    await sees('Fix‹U+E0041› it');
+    // The second half of a double click, which was meant for the question before.
+    await page.getByRole('button', { name: 'approve' }).dispatchEvent('click', { detail: 2 });
+    await press('Previous question');
+    await page.getByLabel('Your own words').fill('The post office.');
+    await press(/^Dismiss$/);
+    await sees('Question 1 of 2');
+    assert.equal(await page.title(), '(2) test · taskbus');
+    await press('Show 1 dismissed question');
+    await page.getByLabel('Your own words').press('Escape');
+    await page.keyboard.press('2');
+    await card('rates', 'Dismissed until').click();
+    await page.getByLabel('Your own words').press('Control+Enter');
+    await sees('Answered.', '.toast');
+    const answers = asked.map(({ file }) => JSON.parse(project.read(file[0])).answer);
+    assert.deepEqual(answers, ['', '', 'The post office.']);
+  });
+
   test('draws a bounded part of a large plan, and finds any of them', { skip }, async (t) => {
     const tasks = Array.from({ length: 500 }, (_, n) =>
       task(`t${n}`, { status: n < 200 ? 'Done' : 'Pending', dependencies: n < 10 ? [] : [`t${n - 10}`] }),

@@ -4,11 +4,12 @@ import { dollars } from '../../core/spend.ts';
 import { headline } from '../../core/text.ts';
 import type { TaskCard } from '../protocol.ts';
 import { StatusLabel, toneOf } from './parts.tsx';
-import { groupOf, taskLink, useProject } from './project.ts';
+import { dismissalOf, groupOf, questionFor, taskLink, useProject } from './project.ts';
 
 export function Card({ task }: { task: TaskCard }): JSX.Element {
-  const { attempts, onPath, running } = useProject();
-  const { taskId, status, description, priority, reason, unproven, mode, cost_usd: cost } = task;
+  const project = useProject();
+  const { attempts, onPath, running } = project;
+  const { taskId, status, description, priority, reason, unproven, mode, phase, cost_usd: cost } = task;
   const attempt = attempts.find((live) => live.taskId === taskId);
   const group = groupOf(task);
   const note =
@@ -16,7 +17,7 @@ export function Card({ task }: { task: TaskCard }): JSX.Element {
     (unproven
       ? `Unproven: ${unproven}`
       : task.asks
-        ? 'Has a question for you'
+        ? (dismissalOf(project, questionFor(project, taskId)) ?? 'Has a question for you')
         : reason === undefined || reason === 'Ready.'
           ? mode
           : headline(reason));
@@ -36,7 +37,14 @@ export function Card({ task }: { task: TaskCard }): JSX.Element {
         {cost !== undefined && <span class="cost">{dollars({ cost_usd: cost })}</span>}
       </span>
       <strong>{description || taskId}</strong>
-      <span class="id">{taskId}</span>
+      <span class="row named">
+        <span class="id">{taskId}</span>
+        {phase && (
+          <span class="tag" title={`Phase: ${phase}`}>
+            {phase}
+          </span>
+        )}
+      </span>
       {note && <span class={attempt?.activity ? 'note live' : unproven ? 'note asking' : 'note'}>{note}</span>}
     </a>
   );

@@ -4,7 +4,7 @@ import type { Problem } from '../../core/problem.ts';
 import { dollars } from '../../core/spend.ts';
 import { plural } from '../../core/text.ts';
 import type { Action } from '../protocol.ts';
-import { Problems } from './parts.tsx';
+import { isSubmitKey, Problems } from './parts.tsx';
 import { useProject } from './project.ts';
 import { send } from './server.ts';
 import { PriorityOptions } from './task.tsx';
@@ -111,12 +111,7 @@ function Form({
   };
   return (
     <dialog ref={dialog} onClose={close} aria-label={title}>
-      <form
-        onSubmit={post}
-        onKeyDown={({ key, ctrlKey, metaKey, currentTarget }) =>
-          key === 'Enter' && (ctrlKey || metaKey) && currentTarget.requestSubmit()
-        }
-      >
+      <form onSubmit={post} onKeyDown={(event) => isSubmitKey(event) && event.currentTarget.requestSubmit()}>
         <h2>{title}</h2>
         {children}
         {problems && (

@@ -5,11 +5,13 @@ import { plural } from '../../core/text.ts';
 import type { TaskPage } from '../protocol.ts';
 import { Empty, Problems } from './parts.tsx';
 import { useProject } from './project.ts';
-import { QuestionForm, roundOf } from './question.tsx';
+import { isApproval, QuestionForm, roundOf } from './question.tsx';
 import { useFetched } from './server.ts';
 
 export function Inbox(): JSX.Element {
-  const { questions, dismissed, byId } = useProject();
+  const { questions: due, dismissed, byId } = useProject();
+  const [showsAll, setShowsAll] = useState(false);
+  const questions = showsAll ? [...due, ...dismissed] : due;
   // By id, so that a more urgent question never slips in under the pointer.
   const [shownId, setShownId] = useState<string>();
   const index = Math.max(
@@ -24,11 +26,20 @@ export function Inbox(): JSX.Element {
     taskId === undefined ? undefined : { id: taskId },
     byId.get(taskId ?? '')?.version,
   );
+  const showDismissed = (): void => {
+    setShowsAll(true);
+    setShownId(dismissed[0]?.id);
+  };
+  const putOff = !showsAll && dismissed.length > 0 && (
+    <button type="button" class="plain" onClick={showDismissed}>
+      Show {plural(dismissed.length, 'dismissed question')}
+    </button>
+  );
   if (!question) {
     return (
       <Empty icon={InboxIcon} title="Nothing waits for you">
         <p>Questions, and plans and changes to approve, arrive here. Until then you can leave the agents to it.</p>
-        {dismissed > 0 && <p>{plural(dismissed, 'dismissed question')} will return.</p>}
+        {putOff}
       </Empty>
     );
   }
@@ -39,6 +50,7 @@ export function Inbox(): JSX.Element {
         <span class="hint">
           Question {index + 1} of {questions.length}
         </span>
+        {putOff}
         {questions.length > 1 && (
           <span class="row last">
             <button type="button" class="icon" aria-label="Previous question" onClick={() => turn(-1)}>
@@ -52,7 +64,7 @@ export function Inbox(): JSX.Element {
       </div>
       {task?.problems && <Problems problems={task.problems} />}
       {/* Nothing is offered for approval before its change can be seen. */}
-      {(task || question.kind !== 'change') && (
+      {(task || taskId === undefined || !isApproval(question)) && (
         <QuestionForm key={roundOf(question)} question={question} work={task?.value} />
       )}
     </div>

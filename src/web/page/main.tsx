@@ -105,7 +105,10 @@ function Dashboard({ snapshot, isConnected }: { snapshot: Snapshot; isConnected:
 
 function takeShortcut(event: KeyboardEvent, openForm: Project['openForm']): void {
   const { key, ctrlKey, metaKey, altKey, target } = event;
-  if (ctrlKey || metaKey || altKey || (target as Element).closest('input, textarea, select, dialog')) return;
+  const holder = (target as Element).closest<HTMLElement>('input, textarea, select, dialog');
+  // Leaving a field gives the keys back to the page.
+  if (key === 'Escape' && !holder?.closest('dialog')) holder?.blur();
+  if (ctrlKey || metaKey || altKey || holder) return;
   const view = VIEWS[Number(key) - 1];
   if (view) location.hash = `#/${view[0]}`;
   else if (key === '/') document.getElementById('search')?.focus();

@@ -56,6 +56,15 @@ export function TaskLink({ taskId }: { taskId: string }): JSX.Element {
   );
 }
 
+/** By a double click's second half the page may have moved on, with another question or action under the pointer. */
+export function isSecondClick({ detail }: UIEvent): boolean {
+  return detail > 1;
+}
+
+export function isSubmitKey({ key, ctrlKey, metaKey }: KeyboardEvent): boolean {
+  return key === 'Enter' && (ctrlKey || metaKey);
+}
+
 export function ActionButton({
   action,
   icon: Icon,
@@ -64,8 +73,8 @@ export function ActionButton({
 }: Holder & { action: Action; icon: LucideIcon; kind?: string }): JSX.Element {
   const { act } = useProject();
   const [isBusy, setBusy] = useState(false);
-  const press = async (): Promise<void> => {
-    if (isBusy) return;
+  const press = async (click: MouseEvent): Promise<void> => {
+    if (isBusy || isSecondClick(click)) return;
     setBusy(true);
     await act(action);
     setBusy(false);

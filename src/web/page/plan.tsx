@@ -28,7 +28,7 @@ export function Plan({ view, filter, setFilter }: Filtered & { view: 'graph' | '
     return tasks.filter((task) => {
       const text =
         words.length > 0
-          ? `${task.taskId} ${task.description} ${task.status} ${task.priority} ${task.mode ?? ''}`.toLowerCase()
+          ? `${task.taskId} ${task.description} ${task.status} ${task.priority} ${task.mode ?? ''} ${task.phase ?? ''}`.toLowerCase()
           : '';
       return (
         (!filter.group || groupOf(task) === filter.group) &&

@@ -1,7 +1,7 @@
 import { createContext } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
 import { isClosed, isFailed } from '../../core/statuses.ts';
-import type { Action, Snapshot, TaskCard } from '../protocol.ts';
+import type { Action, OpenQuestion, Snapshot, TaskCard } from '../protocol.ts';
 
 /** Below this width, in pixels, the board comes first and a graph is drawn downwards. */
 export const NARROW = 700;
@@ -42,10 +42,22 @@ export function groupOf(task: TaskCard): Group {
   return task.delegated ? 'waiting' : 'running';
 }
 
-/** The stuck tasks, and the questions that hold no task up. */
-export function needsOf({ groups, questions }: Project): number {
+/** The stuck tasks, less those whose question is dismissed, and the questions that hold no task up. */
+export function needsOf({ groups, questions, dismissed }: Project): number {
   const stuck = new Set<string | undefined>(groups.get('stuck')?.map(({ taskId }) => taskId));
+  for (const { taskId } of dismissed) stuck.delete(taskId);
   return stuck.size + questions.filter(({ taskId }) => !stuck.has(taskId)).length;
+}
+
+/** A question that is due comes before one that is dismissed. */
+export function questionFor({ questions, dismissed }: Project, taskId: string): OpenQuestion | undefined {
+  return [...questions, ...dismissed].find((question) => question.taskId === taskId);
+}
+
+/** "Dismissed until 15:40", if it is. */
+export function dismissalOf({ dismissed }: Project, question: OpenQuestion | undefined): string | undefined {
+  if (!question?.not_before || !dismissed.includes(question)) return undefined;
+  return `Dismissed until ${new Date(question.not_before).toLocaleTimeString(undefined, { timeStyle: 'short' })}`;
 }
 
 export function taskLink(taskId: string): string {

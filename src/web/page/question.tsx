@@ -3,30 +3,44 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Change } from '../../generated/formats.ts';
 import type { OpenQuestion, TaskPage } from '../protocol.ts';
-import { ActionButton, Fold, Message, TaskLink } from './parts.tsx';
-import { useProject } from './project.ts';
+import { ActionButton, Fold, isSecondClick, isSubmitKey, Message, TaskLink } from './parts.tsx';
+import { dismissalOf, useProject } from './project.ts';
 import { Diff, Verbatim } from './text.tsx';
+
+/** What was typed and not yet sent, by round. It outlasts a look at another question or view. */
+const drafts = new Map<string, string>();
+
+export function isApproval({ options = [] }: OpenQuestion): boolean {
+  return options.some(({ label }) => label === 'approve');
+}
 
 /** A follow-up keeps its question's id, and needs an empty form. */
 export function roundOf({ id, earlier = [] }: OpenQuestion): string {
   return `${id} ${earlier.length}`;
 }
 
-/** Plain words above. The details start folded, unless the answer depends on them alone. */
+/** Plain words above. The details start folded, unless they are what is being approved. */
 export function QuestionForm({ question, work }: { question: OpenQuestion; work?: TaskPage }): JSX.Element {
   const { id, kind, taskId = question.asked_by, priority, details, request, options = [], earlier = [] } = question;
   const changing = options.filter((_option, index) => question.effects[index]?.length);
   const diff = work?.kept_work && <Diff diff={work.diff} note={work.diff_note} />;
+  const dismissal = dismissalOf(useProject(), question);
+  const approvesWork = kind === 'change' || (kind === 'step' && isApproval(question));
   return (
     <section class="panel question" aria-label="Question">
       <div class="row">
         {priority === 'P1' && <span class="tag">P1</span>}
         {kind === 'proposal' && <span class="tag">Proposal</span>}
+        {kind === 'untrusted' && <span class="tag asking">Untrusted text</span>}
         {taskId !== undefined && <TaskLink taskId={taskId} />}
         {request && <span class="hint">Your request: {request}</span>}
-        <ActionButton icon={Clock} kind="plain last" action={{ type: 'dismiss', id }}>
-          Dismiss
-        </ActionButton>
+        {dismissal ? (
+          <span class="hint last dismissal">{dismissal}</span>
+        ) : (
+          <ActionButton icon={Clock} kind="plain last" action={{ type: 'dismiss', id }}>
+            Dismiss
+          </ActionButton>
+        )}
       </div>
       <h2>
         <Message text={question.question} />
@@ -38,10 +52,7 @@ export function QuestionForm({ question, work }: { question: OpenQuestion; work?
           </p>
         ))}
         {details && (
-          <Fold
-            title="Details"
-            open={kind === 'plan' || earlier.length > 0 || (kind === 'change' && work !== undefined && !diff)}
-          >
+          <Fold title="Details" open={earlier.length > 0 || (isApproval(question) && !(kind === 'change' && diff))}>
             <Verbatim text={details} />
           </Fold>
         )}
@@ -52,7 +63,7 @@ export function QuestionForm({ question, work }: { question: OpenQuestion; work?
             ))}
           </Fold>
         )}
-        {diff && (kind === 'change' ? diff : <Fold title="Its work so far">{diff}</Fold>)}
+        {diff && (approvesWork ? diff : <Fold title="Its work so far">{diff}</Fold>)}
       </div>
       <Choices question={question} />
     </section>
@@ -60,18 +71,22 @@ export function QuestionForm({ question, work }: { question: OpenQuestion; work?
 }
 
 /** What an option does is shown from the change that it carries, and not only in the proposer's words. */
-function Choices({
-  question: { id, kind, options = [], effects, free_text: freeText },
-}: {
-  question: OpenQuestion;
-}): JSX.Element {
+function Choices({ question }: { question: OpenQuestion }): JSX.Element {
+  const { id, kind, options = [], effects, free_text: freeText } = question;
+  const round = roundOf(question);
   const { act } = useProject();
-  const [words, setWords] = useState('');
+  const [words, setWords] = useState(drafts.get(round) ?? '');
   const [isBusy, setBusy] = useState(false);
   const isOpenEnded = options.length === 0;
-  const reply = async (label?: string): Promise<void> => {
+  const type = (text: string): void => {
+    drafts.set(round, text);
+    setWords(text);
+  };
+  const takesWords = (isOpenEnded || freeText) && words.trim() !== '';
+  const reply = async (event: UIEvent, label?: string): Promise<void> => {
+    if (isSecondClick(event)) return;
     setBusy(true);
-    await act({ type: 'answer', id, text: [label, words.trim()].filter(Boolean).join(': ') });
+    if (await act({ type: 'answer', id, text: [label, words.trim()].filter(Boolean).join(': ') })) drafts.delete(round);
     setBusy(false);
   };
   return (
@@ -88,24 +103,25 @@ function Choices({
           }
           rows={2}
           value={words}
-          onInput={({ currentTarget }) => setWords(currentTarget.value)}
+          onInput={({ currentTarget }) => type(currentTarget.value)}
+          onKeyDown={(event) => isSubmitKey(event) && takesWords && reply(event)}
         />
       )}
-      <div class="options">
+      <div class={effects.flat().length > 0 ? 'options stacked' : 'options'}>
         {options.map(({ label, description, change }, index) => (
           <button
             key={label}
             type="button"
-            class={label === 'approve' ? 'option first' : 'option'}
-            onClick={() => reply(label)}
+            class={label === 'approve' && kind !== 'untrusted' ? 'option first' : 'option'}
+            onClick={(click) => reply(click, label)}
           >
             <strong>{label}</strong>
             <small>{description}</small>
             {change && <span class="effects">{effects[index]?.join('\n')}</span>}
           </button>
         ))}
-        {(isOpenEnded || (freeText && words.trim() !== '')) && (
-          <button type="button" class="option first" disabled={words.trim() === ''} onClick={() => reply()}>
+        {(isOpenEnded || takesWords) && (
+          <button type="button" class="option first" disabled={!takesWords} onClick={(click) => reply(click)}>
             <strong>Send</strong>
             <small>Answer with your own words.</small>
           </button>

@@ -3,20 +3,22 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { dollars } from '../../core/spend.ts';
 import { isClosed, isDone } from '../../core/statuses.ts';
-import { headline, toList } from '../../core/text.ts';
+import { headline, stringsIn, toList } from '../../core/text.ts';
 import type { TaskPage } from '../protocol.ts';
 import { Shares } from './activity.tsx';
-import { ActionButton, Empty, Message, Panel, Problems, StatusLabel, TaskLink } from './parts.tsx';
-import { groupOf, useProject } from './project.ts';
-import { QuestionForm, roundOf } from './question.tsx';
+import { ActionButton, Empty, Fold, Message, Panel, Problems, StatusLabel, TaskLink } from './parts.tsx';
+import { groupOf, questionFor, useProject } from './project.ts';
+import { isApproval, QuestionForm, roundOf } from './question.tsx';
 import { useFetched } from './server.ts';
 import { FlowSteps } from './task-flow.tsx';
 import { TaskTabs } from './task-tabs.tsx';
+import { Verbatim } from './text.tsx';
 
 const MOST_LINKS = 12;
 
 export function Task({ id }: { id: string }): JSX.Element | null {
-  const { byId, questions, running, problems } = useProject();
+  const project = useProject();
+  const { byId, running, problems } = project;
   const card = byId.get(id);
   const reply = useFetched<TaskPage>('task', { id }, `${card?.version} ${card?.reason} ${problems.length}`);
   const [lastGood, setLastGood] = useState<TaskPage>();
@@ -32,10 +34,11 @@ export function Task({ id }: { id: string }): JSX.Element | null {
   }
   const { taskId, description = '', delegation_details: details = {}, progress } = task;
   const title = headline(description || details.description || taskId, 160);
-  const question = questions.find((open) => open.taskId === taskId);
+  const question = questionFor(project, taskId);
   const texts = [...new Set([description, details.description ?? ''])].filter(
     (text) => text.trim() !== '' && text.trim() !== title,
   );
+  const context = stringsIn(details.context).join('\n\n');
   return (
     <div class="task">
       <header>
@@ -57,13 +60,9 @@ export function Task({ id }: { id: string }): JSX.Element | null {
       </header>
       <div class="body">
         {question && (
-          <QuestionForm
-            key={roundOf(question)}
-            question={question}
-            work={question.kind === 'change' ? task : undefined}
-          />
+          <QuestionForm key={roundOf(question)} question={question} work={isApproval(question) ? task : undefined} />
         )}
-        <FlowSteps task={task} />
+        <FlowSteps task={task} card={card} />
         <TaskTabs task={task} />
       </div>
       <aside>
@@ -98,6 +97,11 @@ export function Task({ id }: { id: string }): JSX.Element | null {
               items={(progress?.findings ?? []).map(({ severity, detail }) => `${severity}: ${detail}`)}
             />
           </dl>
+          {context && (
+            <Fold title="Context">
+              <Verbatim text={context} />
+            </Fold>
+          )}
         </Panel>
         <Panel title="Spend" aside={<strong>{dollars(task.spend)}</strong>}>
           <Shares table={task.spend.by_mode} />
