@@ -31,7 +31,7 @@ function textOf(event: WorkerEvent): string {
     case 'job_started':
       return `${mark('In Progress')} ${event.taskId ?? UNNAMED[event.kind]}`;
     case 'job_ended':
-      return `  ${event.taskId ?? UNNAMED[event.kind]}  ${event.reason ? paint.yellow(event.reason) : paint.dim('sent back')}`;
+      return `  ${event.taskId ?? UNNAMED[event.kind]}  ${event.reason ? paint.yellow(event.reason) : paint.dim('delivered')}`;
     case 'notice':
       return `${paint.yellow('!')} ${event.text}`;
   }
