@@ -9,9 +9,10 @@ export function questionText({ id, taskId, priority, sure, question, details, op
     `${mark('Blocked')} ${paint.bold(question)}`,
     `  ${source}`,
     ...(details ? ['', indent(details), ''] : []),
-    ...options.flatMap(({ label, change }) =>
-      change ? [`  ${label}:`, ...changeLines(change).map((line) => `    ${line}`)] : [],
-    ),
+    ...options.flatMap(({ label, change = {} }) => {
+      const lines = changeLines(change).map((line) => `    ${line}`);
+      return lines.length > 0 ? [`  ${label}:`, ...lines] : [];
+    }),
   ].join('\n');
 }
 
