@@ -1,8 +1,7 @@
 import type { Config } from '../core/catalog.ts';
 import { messageOf, TaskbusError } from '../core/problem.ts';
 import { findRepository } from '../git/repository.ts';
-import { Connection } from '../runners/queue/connection.ts';
-import { howToStartWorker, keysOf, type Meeting, NEEDS_GIT } from '../runners/queue/protocol.ts';
+import { howToStartWorker, type Meeting, NEEDS_GIT } from '../runners/queue/protocol.ts';
 import { meetingOf } from '../runners/queue/queue-runner.ts';
 import { Remote } from '../runners/queue/remote.ts';
 import { type Finding, fine } from './finding.ts';
@@ -14,21 +13,10 @@ export function queueFindings(config: Config, root: string): Promise<Finding[]> 
 }
 
 async function redisFinding(meeting: Meeting): Promise<Finding> {
-  const connection = new Connection(meeting.redis);
-  try {
-    await connection.tried;
-    if (!connection.isUp) throw connection.failure();
-    const text = `queue: Redis at ${meeting.redis} answers`;
-    if (await connection.redis.exists(keysOf(meeting).anyWorker)) return fine('runner', `${text}, and has a worker.`);
-    return {
-      topic: 'runner',
-      state: 'warning',
-      text: `${text}, but has no worker.`,
-      remedy: howToStartWorker(meeting),
-    };
-  } finally {
-    connection.close();
-  }
+  const { hasWorker } = await import('../runners/queue/probe.ts');
+  const text = `queue: Redis at ${meeting.redis} answers`;
+  if (await hasWorker(meeting)) return fine('runner', `${text}, and has a worker.`);
+  return { topic: 'runner', state: 'warning', text: `${text}, but has no worker.`, remedy: howToStartWorker(meeting) };
 }
 
 async function remoteFinding(meeting: Meeting, root: string): Promise<Finding> {

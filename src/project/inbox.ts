@@ -34,7 +34,7 @@ export function inbox(layout: Layout): Inbox {
   return inboxOf(layout, readPlan(layout).overview.tasks);
 }
 
-export function inboxOf(layout: Layout, tasks: readonly Task[]): Inbox {
+function inboxOf(layout: Layout, tasks: readonly Task[]): Inbox {
   const { questions, problems } = openQuestions(layout, tasks);
   const due = questions.filter((question) => returnOf(question, Date.now()) === undefined);
   return { questions: due, problems, dismissed: questions.length - due.length };

@@ -52,7 +52,7 @@ export function addUpkeepCommands(program: Command): void {
 
   program
     .command('stop')
-    .description('end the run or worker here and its agents, keeping their partial work')
+    .description('end the run or worker and its agents, keeping partial work')
     .addHelpText('after', examples('taskbus stop'))
     .action(async (_flags, command: Command) => {
       const call = callOf(command);
