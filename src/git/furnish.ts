@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Config } from '../core/catalog.ts';
 import { messageOf } from '../core/problem.ts';
 import { bringFiles, filesToBring } from './bring.ts';
-import { isWithin, makeParents, parentsOf, removeEntry } from './paths.ts';
+import { isMisnamed, isWithin, makeParents, parentsOf, removeEntry, removeMisnamed } from './paths.ts';
 import { SetupFailure, setUp } from './setup.ts';
 import { initSubmodules } from './submodules.ts';
 import type { Patch } from './trees.ts';
@@ -55,6 +55,7 @@ export async function reset(worktree: Worktree, { base, tree }: Patch, config: C
   const isStale = (path: string) => isWithin(path, [`${repository.prefix}.state`]) || Object.hasOwn(earlier, path);
   const litter = [...untracked.filter((path) => !isWithin(path, record.byProducts)), ...ignored.filter(isStale)];
   for (const path of litter.filter((entry) => !isBrought(entry))) removeWithEmptyParents(top, path);
+  for (const path of litter.filter((entry) => isMisnamed(top, entry))) removeMisnamed(top, path);
   makeParents(top, `${repository.prefix}.state`);
   await bringFiles(worktree, wanted);
   // A copy that is new here may have made an ignored folder.

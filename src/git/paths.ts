@@ -47,6 +47,22 @@ export function removeEntry(top: string, path: string): boolean {
   return true;
 }
 
+/** Whether git has listed a name that is not UTF-8, which no string leads back to. */
+export function isMisnamed(top: string, path: string): boolean {
+  return path.includes('\uFFFD') && !entryAt(top, path);
+}
+
+/** Finds such a file again by its bytes. */
+export function removeMisnamed(top: string, path: string): void {
+  let place = Buffer.from(top);
+  for (const part of path.split('/')) {
+    const name = readdirSync(place, 'buffer').find((bytes) => bytes.toString() === part);
+    if (!name) return;
+    place = Buffer.concat([place, Buffer.from('/'), name]);
+  }
+  rmSync(place, { recursive: true, force: true });
+}
+
 /** Makes the folders that lead to `path`. False if a file or a link stands where one belongs. */
 export function makeParents(top: string, path: string): boolean {
   return parentsOf(path).every((parent) => {

@@ -3,7 +3,15 @@ import { outOfBounds, outputPaths } from '../checks/claims.ts';
 import { digestAt, isAsBrought } from '../git/bring.ts';
 import { gitList } from '../git/git.ts';
 import type { Work } from '../git/kept-work.ts';
-import { artifactFolders, entryAt, inProject, inRepository, isWithin, unlandedState } from '../git/paths.ts';
+import {
+  artifactFolders,
+  entryAt,
+  inProject,
+  inRepository,
+  isMisnamed,
+  isWithin,
+  unlandedState,
+} from '../git/paths.ts';
 import type { Repository } from '../git/repository.ts';
 import { installedFolderOf, isLockFile } from '../git/setup.ts';
 import type { Lease, Worktree } from '../git/worktree.ts';
@@ -23,6 +31,7 @@ export interface Edits {
   strays: string[];
 }
 
+const NOT_UTF8 = 'has a name that is not UTF-8, so it cannot land';
 export const IN_A_SUBMODULE = 'is a submodule, whose changes cannot land with this repository';
 
 /** Sorts what an attempt did to the files. The live state, and what taskbus or `setup` put there, do not count. */
@@ -57,6 +66,7 @@ export async function sortEdits(
   const faults = [
     ...submodules.map((path) => ({ path, why: IN_A_SUBMODULE })),
     ...faultsOf(repository, judged, access),
+    ...judged.filter((path) => isMisnamed(top, path)).map((path) => ({ path, why: NOT_UTF8 })),
   ];
   const refused = new Set(faults.map(({ path }) => path));
   const wasThere = new Set(lease.ignored);

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { assertLanding, gitIn, gitProject, readIn, taskOf, writeFiles } from '../support/git-project.ts';
 
@@ -15,6 +16,13 @@ test("a reviewer's by-products are dropped in silence, but not its edits, even h
     writeFiles(folder, { 'a.txt': 'two\n' });
   };
   assert.match((await project.attempt('t', hide, reviewer)).refused.reason, /a\.txt/);
+});
+
+test('a file whose name is not UTF-8 is refused, not dropped', { skip: process.platform !== 'linux' }, async () => {
+  const project = await gitProject();
+  const write = (folder) => writeFileSync(Buffer.concat([Buffer.from(`${folder}/caf`), Buffer.of(0xe9)]), 'x');
+  assert.match((await project.attempt('t', write)).refused.reason, /not UTF-8/);
+  assertLanding(await project.attemptAndLand('t', { café: 'x' }), 'landed');
 });
 
 test("the config's prove asks for a test with code, and none with documents", async () => {
