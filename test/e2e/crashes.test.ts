@@ -87,6 +87,20 @@ test('an attempt of which this folder has no record is said to be elsewhere, wit
   await project.exits(0, 'run');
 });
 
+test('attempts that start together are recorded with one sync', async (t) => {
+  const flow = { steps: { a: { run: 'true' } } };
+  const project = await rig(t, { tasks: [...'abcdefgh'].map((id) => task(id, { flow })) });
+  project.write({
+    'spy.cjs': `const fs = require('fs'), sync = fs.fdatasyncSync;
+      fs.fdatasyncSync = (file) => { fs.appendFileSync('trace', 'sync '); sync(file); };
+      const children = require('child_process'), spawn = children.spawn;
+      children.spawn = (...args) => { fs.appendFileSync('trace', 'spawn '); return spawn(...args); };`,
+  });
+  project.env.NODE_OPTIONS = '--require ./spy.cjs';
+  await project.exits(0, 'run', '--jobs', '8');
+  assert.match(project.read('trace'), /^(spawn )*sync (spawn ){8}/);
+});
+
 test('a full disk leaves the overview whole and says so, and the work is not paid for again', async (t) => {
   const project = await rig(t, { tasks: [task('a')] });
   project.edit((overview) => Object.assign(overview, { notes: 'x'.repeat(200_000) }));

@@ -27,6 +27,17 @@ for (const [name, save] of Object.entries(SAVED_AS)) {
   });
 }
 
+test('a large plan is parsed once, and a change writes out only its task', (t) => {
+  const tasks = Array.from({ length: 2000 }, (_, index) => ({ taskId: `t${index}`, status: 'Pending' }));
+  const text = JSON.stringify({ tasks }, null, 2);
+  const [parse, stringify] = [t.mock.method(JSON, 'parse'), t.mock.method(JSON, 'stringify')];
+  const { bytes } = withFirst(open(text), { status: 'Done' });
+  assert.equal(String(bytes), text.replace('Pending', 'Done'));
+  const [first, ...later] = parse.mock.calls.map((call) => call.arguments[0]);
+  assert.equal(first, text);
+  assert.ok([...later, ...stringify.mock.calls.map(({ result }) => result)].join('').length < text.length / 50);
+});
+
 test('progress takes one line, with the indentation and line ends of the file', () => {
   const progress = { revision: 1, status: 'Pending', visits: { a: 1 } };
   const once = withFirst(open(SAVED_AS.CRLF(PLAN)), { progress: { revision: 0, status: 'Done' } });

@@ -59,9 +59,10 @@ test('a reader who opens a conflict without markers does not settle it, and sett
   assert.equal((await project.attempt('t', { 'logo.bin': '\0both' }, { files: ['b.txt'] })).refused, undefined);
 });
 
-test('nothing lands or is committed on another branch, a detached HEAD, or during a rebase or a bisect', async () => {
+test('nothing lands or is committed on another branch, a detached HEAD, or while git has an operation open', async () => {
   const project = await gitProject();
   project.commit({ 'b.txt': 'b' });
+  const side = project.git('commit-tree', '-p', 'HEAD', '-m', 'Side', 'HEAD^{tree}');
   await project.attempt('t', { 'c.txt': 'c' });
   project.write({ 'project_overview.json': '{}' });
   const pause = ['-c', 'sequence.editor=echo break >', 'rebase', '-qi', 'HEAD'];
@@ -70,6 +71,10 @@ test('nothing lands or is committed on another branch, a detached HEAD, or durin
     [['switch', '-q', '--detach'], ['switch', '-q', 'main'], /detached/],
     [pause, ['rebase', '--abort'], /rebase is in progress/],
     [['bisect', 'start'], ['bisect', 'reset'], /bisect is in progress/],
+    [['merge', '--no-ff', '--no-commit', side], ['merge', '--abort'], /merge is in progress/],
+    [['revert', '--no-commit', 'HEAD'], ['revert', '--abort'], /revert is in progress/],
+    // As git leaves it after a conflict.
+    [['update-ref', 'CHERRY_PICK_HEAD', side], ['cherry-pick', '--abort'], /cherry-pick is in progress/],
   ];
   for (const [enter, leave, reason] of situations) {
     project.git(...enter);
