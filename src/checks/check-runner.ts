@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Check } from '../core/catalog.ts';
 import type { Task } from '../generated/formats.ts';
+import { sandboxNote } from '../platform/sandbox.ts';
 import { runShell } from '../platform/shell.ts';
 import type { WorkspacesOptions } from '../workspaces/workspaces.ts';
 import { CheckJudge } from './check-judge.ts';
@@ -78,7 +79,9 @@ export class CheckRunner {
       const name = `The verify command \`${command.replace(/\s+/g, ' ').trim().slice(0, 200)}\``;
       if (outcome === 'stopped') return { outcome: 'fail', reason: `${name} was stopped.` };
       if (outcome === 'timeout') return { outcome, reason: `${name} timed out after ${timeoutSeconds} s.`, details };
-      if (outcome === 'fail') return { outcome, reason: `${name} failed.`, details };
+      if (outcome !== 'fail') continue;
+      const note = sandbox && sandboxNote(details);
+      return { outcome, reason: `${name} failed.`, details: note ? `${details}\n${note}` : details };
     }
     this.#passes.add(key);
     return passed;

@@ -21,7 +21,7 @@ export function outOfBounds(paths: readonly string[], access: Access): { path: s
 
   const faultOf = (path: string): string | undefined => {
     if (isOutside(path)) return 'is outside the project';
-    if (isSetting(path)) return "is one of taskbus's own settings, which only a person may change";
+    if (isSetting(path)) return "is one of taskbus's own settings, for a person alone to change";
     if (isProtected(path)) return `is in the task's must_not_modify (${access.mustNotModify.join(', ')})`;
     if (!mayEdit(path)) return `is outside what this mode may edit (${access.edit.join(', ') || 'nothing'})`;
     if (!path.startsWith('.state/') && !isInFiles(path)) {

@@ -30,7 +30,10 @@ export function endLanding(turn: Turn, taskId: string, landing: Landing): void {
         details: landing.diffStat,
       });
     case 'refused':
-      if (!hasWorker(turn, task)) return giveUp(turn, taskId, 'Failed', landing.reason);
+      if (!hasWorker(turn, task)) {
+        note(turn, taskId, { kind: 'setback', text: landing.reason, details: landing.details });
+        return giveUp(turn, taskId, 'Failed', landing.reason);
+      }
       returnToWriter(turn, taskId);
       return climb(turn, taskId, landing);
     case 'held':

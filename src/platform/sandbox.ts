@@ -23,6 +23,11 @@ export interface SandboxedCommand {
 const LAUNCH = 'export TASKBUS_FOLDER="$PWD" TMPDIR="$1"; cd "$1" && shift && "$@"; exit $?';
 const RETURN = 'cd "$TASKBUS_FOLDER" || exit 126; unset TASKBUS_FOLDER CLAUDE_CODE_TMPDIR;';
 const PROBE_TIMEOUT_MS = 30_000;
+const SIGNS =
+  /read-only file system|EROFS|operation not permitted|proxy|allowlist|EAI_AGAIN|ECONNREFUSED|connection refused/i;
+const NOTE =
+  '[Commands run in a sandbox: they may write only to the project and temporary folders, .git is read-only, and the ' +
+  'network is closed but for the hosts under sandbox_allow in the config, which only a person can change.]';
 
 let probed: Promise<string | undefined> | undefined;
 
@@ -46,6 +51,11 @@ export async function sandboxed(command: string, options: SandboxOptions): Promi
     env: { ...cacheVariables(join(home, 'cache')), CLAUDE_CODE_TMPDIR: tmpdir() },
     cleanUp: () => rm(scratch, { recursive: true, force: true }),
   };
+}
+
+/** What to add to a failed command's output, if the sandbox may be why it failed. */
+export function sandboxNote(output: string): string | undefined {
+  return SIGNS.test(output) ? NOTE : undefined;
 }
 
 /** Why no command can be sandboxed on this machine, in one line with the remedy; undefined if one just was. */

@@ -167,13 +167,17 @@ describe('the checks on a claim', { concurrency: 2 }, () => {
     const flow = { steps: { build: { run: `touch ${beyond}/flow; echo "exports.a = 1" > built.js` } } };
     const verify = `touch ${beyond}/verify; git diff HEAD --stat | grep built.js && node a.test.js > report`;
     const project = await rig(t, {
-      tasks: [task('t', { flow, verify })],
+      tasks: [
+        task('t', { flow, verify }),
+        task('u', { flow: { steps: { a: { run: 'true' } } }, verify: `touch ${beyond}/u` }),
+      ],
       config: { sandbox: 'on' },
       files: { 'a.test.js': "require('node:test')('a', () => require('assert').ok(require('./built').a));" },
       git: true,
     });
     project.env.XDG_CACHE_HOME = cache;
-    await project.exits(0, 'run');
+    await project.exits(1, 'run');
     assert.deepEqual([filesOf(project, commitOf(project, 't')), readdirSync(beyond)], [['built.js'], []]);
+    assert.match((await project.exits(0, 'show', 'u')).stdout, /Commands run in a sandbox/);
   });
 });

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { apiKeys, withoutCredentials } from '../../platform/api-keys.ts';
 import { BoundedOutput } from '../../platform/bounded-output.ts';
-import { type SandboxedCommand, sandboxed } from '../../platform/sandbox.ts';
+import { type SandboxedCommand, sandboxed, sandboxNote } from '../../platform/sandbox.ts';
 import { type Attempt, timeoutMs } from '../attempt.ts';
 import { runTethered } from './tethered.ts';
 import { defineTool, OUTPUT_CHARACTERS } from './tool.ts';
@@ -10,10 +10,6 @@ const DEFAULT_SECONDS = 300;
 const MOST_SECONDS = 1800;
 const ROOM_FOR_NOTES = 500;
 const UNATTENDED = { GIT_TERMINAL_PROMPT: '0', GIT_EDITOR: 'true', GIT_PAGER: 'cat', PAGER: 'cat' };
-const SANDBOX_SIGNS = /read-only file system|EROFS|operation not permitted|proxy|allowlist|EAI_AGAIN/i;
-const SANDBOX_NOTE =
-  '[Commands run in a sandbox: they may write only to the project and temporary folders, .git is read-only, and the ' +
-  'network is closed but for the hosts under sandbox_allow in the config, which only a person can change.]';
 
 export const shell = defineTool<{ command: string; timeout_seconds?: number }>({
   name: 'shell',
@@ -37,7 +33,7 @@ export const shell = defineTool<{ command: string; timeout_seconds?: number }>({
       const text = output.text(apiKeys(attempt.env)).trimEnd();
       if (exit === 0) return { text };
       const ending = exit === 'timeout' ? `[Ended after ${timeout / 1000} s, its time limit.]` : `[Exit: ${exit}]`;
-      const note = attempt.job.sandbox && SANDBOX_SIGNS.test(text) && SANDBOX_NOTE;
+      const note = attempt.job.sandbox && sandboxNote(text);
       return { text: [text, note, ending].filter(Boolean).join('\n'), isError: true };
     } finally {
       attempt.emit({ type: 'busy', busy: false, reason: 'command' });
