@@ -1,8 +1,8 @@
-// What the dashboard costs with 5,000 tasks. Needs a build, Chromium, and Linux for the server's CPU time.
 import { readFileSync } from 'node:fs';
 import { launchBrowser } from '../test/support/browser.ts';
 import { serve } from '../test/support/dashboard.ts';
 import { rig, task } from '../test/support/rig.ts';
+import { type Row, timeText } from './rows.ts';
 
 const [COUNT, DONE, NEAR] = [5000, 2000, 40];
 const MS_PER_TICK = 10;
@@ -16,42 +16,45 @@ const tasks = Array.from({ length: COUNT }, (_, n) =>
   }),
 );
 
-const cleanups: (() => Promise<void>)[] = [];
-const project = await rig({ after: (cleanup) => cleanups.push(cleanup) }, { tasks });
-const browser = await launchBrowser();
-try {
-  const { url, pid } = await serve(project);
-  const page = await browser.newPage();
-  const devtools = await page.context().newCDPSession(page);
-  await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
+export async function dashboard(): Promise<Row[]> {
+  const cleanups: (() => Promise<void>)[] = [];
+  const project = await rig({ after: (cleanup) => cleanups.push(cleanup) }, { tasks });
+  const browser = await launchBrowser();
+  try {
+    const { url, pid } = await serve(project);
+    const page = await browser.newPage();
+    const devtools = await page.context().newCDPSession(page);
+    await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
 
-  const clocks = async (): Promise<number[]> => {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8').split(' ');
-    const { metrics } = await devtools.send('Performance.getMetrics');
-    const busy = metrics.find(({ name }) => name === 'TaskDuration')?.value ?? 0;
-    return [performance.now(), MS_PER_TICK * (Number(stat[13]) + Number(stat[14])), 1000 * busy];
-  };
-  const rows: Record<string, object> = {};
-  const measure = async (name: string, act: () => unknown, shown: string): Promise<void> => {
-    const before = await clocks();
-    await act();
-    await page.waitForFunction((text) => document.querySelector('main')?.textContent?.includes(text), shown);
-    await page.evaluate('new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))');
-    const [wall, server, browsing] = (await clocks()).map((now, index) => Math.round(now - before[index]));
-    rows[name] = { 'wall ms': wall, 'server CPU ms': server, 'page CPU ms': browsing };
-  };
-  const visit = (route: string) => () => page.evaluate(`location.hash = '#/${route}'`);
-  const finishOne = () => project.edit((_overview, byId) => Object.assign(byId[idOf(DONE)], { status: 'Done' }));
+    const clocks = async (): Promise<number[]> => {
+      const stat = readFileSync(`/proc/${pid}/stat`, 'utf8').split(' ');
+      const { metrics } = await devtools.send('Performance.getMetrics');
+      const busy = metrics.find(({ name }) => name === 'TaskDuration')?.value ?? 0;
+      return [performance.now(), MS_PER_TICK * (Number(stat[13]) + Number(stat[14])), 1000 * busy];
+    };
+    const rows: Row[] = [];
+    const measure = async (name: string, act: () => unknown, shown: string): Promise<void> => {
+      const before = await clocks();
+      await act();
+      await page.waitForFunction((text) => document.querySelector('main')?.textContent?.includes(text), shown);
+      await page.evaluate('new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))');
+      const [wall, server, browsing] = (await clocks()).map((now, index) => Math.round(now - before[index]));
+      const cpu = `CPU: server ${server} ms, page ${browsing} ms`;
+      rows.push({ what: `Dashboard, 5,000 tasks: ${name.toLowerCase()}`, measured: `${timeText(wall)} (${cpu})` });
+    };
+    const visit = (route: string) => () => page.evaluate(`location.hash = '#/${route}'`);
+    const finishOne = () => project.edit((_overview, byId) => Object.assign(byId[idOf(DONE)], { status: 'Done' }));
 
-  await measure('Open the graph', () => page.goto(url), 'nearest the work');
-  await measure('Ten idle seconds', () => page.waitForTimeout(10_000), '');
-  await measure('Show a saved edit', finishOne, '2,001 of');
-  await measure('Search the graph', () => page.fill('#search', 'part 499'), 'Build part 4999');
-  await page.fill('#search', '');
-  await measure('Open the board', visit('board'), 'Show more');
-  await measure("Open a task's page", visit(`task/${idOf(3000)}`), 'Needed by');
-  console.table(rows);
-} finally {
-  await browser.close();
-  for (const cleanup of cleanups) await cleanup();
+    await measure('Open the graph', () => page.goto(url), 'nearest the work');
+    await measure('Ten idle seconds', () => page.waitForTimeout(10_000), '');
+    await measure('Show a saved edit', finishOne, '2,001 of');
+    await measure('Search the graph', () => page.fill('#search', 'part 499'), 'Build part 4999');
+    await page.fill('#search', '');
+    await measure('Open the board', visit('board'), 'Show more');
+    await measure("Open a task's page", visit(`task/${idOf(3000)}`), 'Needed by');
+    return rows;
+  } finally {
+    await browser.close();
+    for (const cleanup of cleanups) await cleanup();
+  }
 }

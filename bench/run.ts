@@ -1,6 +1,7 @@
 // `npm run bench [part ...]`. Each figure is measured beside its baseline, in the same run.
 import { cpus, totalmem } from 'node:os';
 import { commands } from './commands.ts';
+import { dashboard } from './dashboard.ts';
 import { idle } from './idle.ts';
 import { landing } from './landing.ts';
 import { peers } from './peers.ts';
@@ -19,6 +20,7 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   idle,
   tokens,
   workers,
+  dashboard,
 };
 
 const asked = process.argv.slice(2);

@@ -20,6 +20,7 @@ export function storyText(thread: readonly ThreadEntry[]): string {
 export function entryText(entry: ThreadEntry): string {
   const facts = [
     ...(entry.findings ?? []).map(({ severity, detail }) => `${severity} finding: ${detail}`),
+    ...(entry.assumptions ?? []).map((assumption) => `Assumed: ${assumption}`),
     ...(entry.questions ?? []).map(
       (question) => `${entry.kind === 'answer' ? 'The question was' : 'Question'}: ${question}`,
     ),

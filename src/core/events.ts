@@ -128,5 +128,6 @@ export interface ThreadEntry {
   details?: string;
   outputs?: string[];
   findings?: Finding[];
+  assumptions?: string[];
   questions?: string[];
 }

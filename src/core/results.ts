@@ -120,6 +120,7 @@ export function remember(
     details: result.blocked_on?.detail,
     outputs: result.output_references,
     findings: result.findings,
+    assumptions: result.assumptions,
     questions: result.questions,
   });
   const { findings = [], assumptions = [], phase } = progressIn(turn, taskId);

@@ -40,3 +40,11 @@ export function newest<T>(items: T[], most = 50): T[] | undefined {
 export function stringsIn(value: unknown): string[] {
   return typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
 }
+
+/** Characters that draw nothing or reorder their neighbours. The joiners that scripts and emoji need are left alone. */
+const UNSEEN = /[\u200b\u202a-\u202e\u2060-\u2069\u{e0000}-\u{e007f}]/gu;
+
+/** A model or a compiler reads these, so whoever approves the text must see that they are there. */
+export function revealed(text: string): string {
+  return text.replace(UNSEEN, (found) => `‹U+${found.codePointAt(0)?.toString(16).toUpperCase()}›`);
+}

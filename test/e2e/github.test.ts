@@ -23,9 +23,10 @@ test('an issue becomes landed commits, but only on an explicit approval, and is 
       git: true,
       github: { comment: true, close: true },
       agent: ({ step, taskId }) => {
-        if (step === 'sort') return { result: { outcome: taskId.startsWith('010') ? 'bug' : 'question' } };
+        if (step === 'sort')
+          return { result: { outcome: taskId.startsWith('010') ? 'bug' : 'question', assumptions: ['It is new'] } };
         if (step === 'answer') return { result: { summary: 'To the nearest cent.' } };
-        const subtask = { description: 'Round the total', suggested_mode: 'coder-monk', context: 'In cart.js' };
+        const subtask = { description: 'Round the total', suggested_mode: 'coder-monk', context: 'In cart.js\u202e' };
         return step === 'fix' ? { result: { planned_subtasks: [subtask] } } : { files: { 'cart.js': 'rounded\n' } };
       },
     },
@@ -35,7 +36,8 @@ test('an issue becomes landed commits, but only on an explicit approval, and is 
   await project.exits(3, 'run', '--yes');
   assert.deepEqual(project.attempts.all.map(({ step }) => step).sort(), ['answer', 'fix', 'sort', 'sort']);
   assert.match(project.attempts.where({ step: 'fix' })[0].brief, /\n *> # Your task\n *> Print the keys/);
-  assert.match((await project.json('inbox')).questions[0].details, /"context": "In cart.js"/);
+  assert.match((await project.exits(0, 'inbox')).stdout, /"context": "In cart.js‹U\+202E›"/);
+  assert.match(project.attempts.where({ step: 'fix' })[0].brief, /Assumed: It is new/);
   assert.equal(project.git('ls-files', '.state/knowledge'), '');
 
   project.env.TASKBUS_PROJECT = project.root;

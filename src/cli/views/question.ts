@@ -1,11 +1,12 @@
 import { changeLines } from '../../core/proposals.ts';
+import { revealed } from '../../core/text.ts';
 import type { Question } from '../../generated/formats.ts';
 import { indent, mark, paint } from '../output.ts';
 
 /** Plain words above, and the details below. */
 export function questionText({ id, taskId, priority, sure, question, details, options = [] }: Question): string {
   const source = paint.dim([priority === 'P1' && 'P1', taskId, id, sure && 'sure'].filter(Boolean).join('  '));
-  return [
+  const shown = [
     `${mark('Blocked')} ${paint.bold(question)}`,
     `  ${source}`,
     ...(details ? ['', indent(details), ''] : []),
@@ -13,7 +14,8 @@ export function questionText({ id, taskId, priority, sure, question, details, op
       const lines = changeLines(change).map((line) => `    ${line}`);
       return lines.length > 0 ? [`  ${label}:`, ...lines] : [];
     }),
-  ].join('\n');
+  ];
+  return revealed(shown.join('\n'));
 }
 
 export function answerHint({ id, taskId, kind, options = [], free_text: takesWords }: Question): string {

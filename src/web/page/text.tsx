@@ -1,21 +1,15 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { revealed } from '../../core/text.ts';
 import { Fold } from './parts.tsx';
 
 /** Past this many lines, a file's change starts folded. */
 const OPEN_LINES = 400;
-/** Characters that draw nothing or reorder their neighbours. The joiners that scripts and emoji need are left alone. */
-const UNSEEN = /[\u200b\u202a-\u202e\u2060-\u2069\u{e0000}-\u{e007f}]/gu;
 
 /** Text as it was written. If it holds a patch, that is marked as one. */
 export function Verbatim({ text }: { text: string }): JSX.Element {
   const whole = text.trimEnd();
   return /^@@ .* @@|^-.*\n\+/m.test(text) ? <Lines lines={whole.split('\n')} /> : <pre>{revealed(whole)}</pre>;
-}
-
-/** A model or a compiler reads these, so whoever approves the text must see that they are there. */
-function revealed(text: string): string {
-  return text.replace(UNSEEN, (found) => `‹U+${found.codePointAt(0)?.toString(16).toUpperCase()}›`);
 }
 
 /** Stays at its end as it grows, unless the reader has scrolled up. */
