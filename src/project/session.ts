@@ -195,7 +195,8 @@ export class Session {
       watch: work.watch === true,
       signal: this.signal,
       keep: async (resting) => {
-        if (plan.trouble?.cause !== 'branch') this.#reporter.journal.flush();
+        const { journal } = this.#reporter;
+        if (plan.trouble?.cause !== 'branch' && !journal.isTakenByGit(plan.memory.headFile)) journal.flush();
         if (resting) await workspaces.commitState('a pause');
       },
     });

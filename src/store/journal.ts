@@ -1,7 +1,9 @@
+import { existsSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import type { RunEvent, TimedEvent } from '../core/run-event.ts';
 import { discard, namesIn, readIfPresent, writeDurably } from '../platform/files.ts';
+import { mayBeSwitching } from '../platform/git-head.ts';
 import { appendLines, readLines } from '../platform/json-lines.ts';
 import type { Layout } from './layout.ts';
 import { PlanMemory } from './plan-memory.ts';
@@ -37,6 +39,7 @@ export class RunJournal {
   #folder: string;
   #waiting: JournalEntry[] = [];
   #worthKeeping = false;
+  #written = false;
 
   constructor(layout: Layout, run: string) {
     this.#name = `${run}.jsonl`;
@@ -53,6 +56,13 @@ export class RunJournal {
     if (!this.#worthKeeping || this.#waiting.length === 0) return;
     appendLines(join(this.#folder, this.#name), this.#waiting);
     this.#waiting = [];
+    this.#written = true;
+  }
+
+  /** A switch of branches removes files before it changes any, so this can be the first sign of one. */
+  isTakenByGit(headFile: string | undefined): boolean {
+    const path = join(this.#folder, this.#name);
+    return this.#written && headFile !== undefined && !existsSync(path) && mayBeSwitching(headFile, path);
   }
 
   /** For a run that ends while git is on another branch, where a new file would be in the way of switching back. */

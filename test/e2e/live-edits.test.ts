@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { HOLD, rig, task } from '../support/rig.ts';
 
@@ -148,6 +148,21 @@ test('a branch switch pauses the run, and nothing is written on the other branch
   await project.exits(0, 'run');
   assert.deepEqual([project.statuses(), project.read('a.txt'), started(project)], [{ a: 'Done' }, 'a', ['a']]);
   assert.match((await project.exits(0, 'log')).stdout, /Paused\. Git has switched.*exit code 3.*exit code 0/s);
+});
+
+test('a journal that git has removed on its way to another branch is not written again', async (t) => {
+  const project = await rig(t, { tasks: [task('a')], git: true, agent: () => HOLD });
+  const run = project.start('run', '--json');
+  await project.attempts.until({ taskId: 'a' });
+  await project.saved(({ a }) => a.status === 'In Progress');
+  // A long checkout, stopped after its removals.
+  project.write({ '.git/index.lock': '' });
+  rmSync(project.path('.state/journal'), { recursive: true });
+  for (const name of ['first', 'second']) {
+    project.write({ [`.state/tasks/${name}.json`]: {} });
+    await run.events.until(({ text }) => text?.includes(`${name}.json`));
+  }
+  assert.equal(existsSync(project.path('.state/journal')), false);
 });
 
 test('a watching run goes on when git is back on its branch, and takes in a plan that git checks out', async (t) => {
