@@ -1,4 +1,4 @@
-import { claimsOn } from '../project/claim.ts';
+import { claimsOn } from '../project/claims/claim.ts';
 import { renewLease } from '../store/claim-files.ts';
 import type { Layout } from '../store/layout.ts';
 import { readPlan } from '../store/plan-file.ts';

@@ -1,5 +1,5 @@
-import { ask } from '../project/ask.ts';
 import { type NewNote, saveKnowledge, searchKnowledge } from '../project/knowledge.ts';
+import { ask } from '../project/questions/ask.ts';
 import { MOST_LISTED } from './standing.ts';
 import { type Tool, text, tool } from './tool.ts';
 

@@ -2,7 +2,7 @@ import { changeLines } from '../core/proposals.ts';
 import { isClosed } from '../core/statuses.ts';
 import { headline } from '../core/text.ts';
 import type { Question } from '../generated/formats.ts';
-import { inbox } from '../project/inbox.ts';
+import { inbox } from '../project/questions/inbox.ts';
 import type { Status } from '../project/status.ts';
 import type { Layout } from '../store/layout.ts';
 

@@ -1,7 +1,7 @@
 import type { Result } from '../generated/formats.ts';
-import { claim } from '../project/claim.ts';
+import { claim } from '../project/claims/claim.ts';
+import { report } from '../project/claims/report.ts';
 import { findTask } from '../project/find-task.ts';
-import { report } from '../project/report.ts';
 import { status } from '../project/status.ts';
 import type { Layout } from '../store/layout.ts';
 import { readPlan } from '../store/plan-file.ts';

@@ -16,7 +16,7 @@ import { keyOfFile, readResult } from '../store/result-files.ts';
 import { backUp, shownPath } from '../store/run-folder.ts';
 import { sweepStumps } from '../store/stumps.ts';
 import { nameProblems, renameForWindows } from './portable-names.ts';
-import { delegationProblems } from './preflight.ts';
+import { delegationProblems } from './run/preflight.ts';
 
 export interface CheckReport {
   /** No problem is an error. */

@@ -9,7 +9,7 @@ import { searchNotes } from '../knowledge/search.ts';
 import type { Layout } from '../store/layout.ts';
 import { readPlan } from '../store/plan-file.ts';
 import { findTask } from './find-task.ts';
-import { findLiveProject } from './live-layout.ts';
+import { findLiveProject } from './run/live-layout.ts';
 
 export interface FoundNote {
   /** From the project's folder, or absolute if it is another project's. */
@@ -70,7 +70,7 @@ export async function saveKnowledge(given: Layout, note: NewNote): Promise<Saved
   const catalog = valueOrThrow(loadCatalog(layout));
   const taskId = note.taskId && findTask(readPlan(layout).overview.tasks, note.taskId).taskId;
   const [{ consulting }, { mergeNote }, { maskSecrets }] = await Promise.all([
-    import('./consulting.ts'),
+    import('./questions/consulting.ts'),
     import('../coordinator/merge-notes.ts'),
     import('../checks/secrets.ts'),
   ]);

@@ -9,7 +9,7 @@ import { writeDurably } from '../platform/files.ts';
 import type { Layout } from '../store/layout.ts';
 import { readPlan } from '../store/plan-file.ts';
 import { splitFrontMatter } from '../store/text/front-matter.ts';
-import type { RunOptions } from './run-options.ts';
+import type { RunOptions } from './run/run-options.ts';
 
 const DOCUMENT = /\.(md|markdown|txt|rst|adoc)$/i;
 /** A longer document would be cut short in a brief. */

@@ -18,9 +18,9 @@ import type { Layout } from '../store/layout.ts';
 import { type PlanView, readPlan } from '../store/plan-file.ts';
 import { editPlan } from '../store/plan-writes.ts';
 import { appendTasks } from './add.ts';
-import { consulting } from './consulting.ts';
 import { findTask } from './find-task.ts';
-import { requireRunners } from './preflight.ts';
+import { consulting } from './questions/consulting.ts';
+import { requireRunners } from './run/preflight.ts';
 import { resultDigests, withOrder } from './set-status.ts';
 
 const PLANNER = 'strategic-planner';

@@ -15,7 +15,7 @@ import { existingFolder, findProject } from '../store/find-project.ts';
 import { type Layout, layoutOf } from '../store/layout.ts';
 import { acquireLock } from '../store/lock.ts';
 import { ensureRunFolder } from '../store/run-folder.ts';
-import { runLockOf } from './run-lock.ts';
+import { runLockOf } from './run/run-lock.ts';
 
 const MOST_JOBS = 256;
 

@@ -1,13 +1,13 @@
 import { didYouMean, type Problem, refusal } from '../core/problem.ts';
 import { routeByRule } from '../core/triage.ts';
 import { add } from '../project/add.ts';
-import { leaveRequest, startInBackground } from '../project/background-run.ts';
-import { dismiss } from '../project/dismiss.ts';
-import { type Answered, answer } from '../project/inbox.ts';
-import { isRunUnderWay } from '../project/run-lock.ts';
+import { dismiss } from '../project/questions/dismiss.ts';
+import { type Answered, answer } from '../project/questions/inbox.ts';
+import { leaveRequest, startInBackground } from '../project/run/background-run.ts';
+import { isRunUnderWay } from '../project/run/run-lock.ts';
+import { stop } from '../project/run/stop.ts';
 import { setPriority } from '../project/set-priority.ts';
 import { setStatus } from '../project/set-status.ts';
-import { stop } from '../project/stop.ts';
 import type { Layout } from '../store/layout.ts';
 import type { Action } from './protocol.ts';
 

@@ -5,7 +5,7 @@ import { customModesSettingsSchema } from '@roo-code/types';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse } from 'yaml';
 import { editMatcher, editRegex } from '../../src/checks/globs.ts';
-import { exportModes } from '../../src/project/export-modes.ts';
+import { exportModes } from '../../src/project/exchange/export-modes.ts';
 import { layoutOf } from '../../src/store/layout.ts';
 import { rig } from '../support/rig.ts';
 

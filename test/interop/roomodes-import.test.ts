@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { parse } from 'yaml';
 import { rooModesIn } from '../../src/interop/roomodes-import.ts';
-import { exportModes } from '../../src/project/export-modes.ts';
-import { importFile } from '../../src/project/import-file.ts';
+import { exportModes } from '../../src/project/exchange/export-modes.ts';
+import { importFile } from '../../src/project/exchange/import-file.ts';
 import { layoutOf } from '../../src/store/layout.ts';
 import { rig, task } from '../support/rig.ts';
 

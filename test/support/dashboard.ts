@@ -1,4 +1,4 @@
-import { isRunUnderWay } from '../../src/project/run-lock.ts';
+import { isRunUnderWay } from '../../src/project/run/run-lock.ts';
 import { layoutOf } from '../../src/store/layout.ts';
 
 /** Starts `taskbus ui` on a rig's project. A run that the page starts outlives it, so that is stopped with the rest. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { stop } from '../../src/project/stop.ts';
+import { stop } from '../../src/project/run/stop.ts';
 import { layoutOf } from '../../src/store/layout.ts';
 import { startRedis } from './redis.ts';
 import { rig } from './rig.ts';

@@ -7,7 +7,7 @@ import { after } from 'node:test';
 import { DEFAULT_CONFIG } from '../../src/catalog/defaults.ts';
 import { findRepository } from '../../src/git/repository.ts';
 import { layoutOf } from '../../src/store/layout.ts';
-import { createWorktrees } from '../../src/workspaces/worktrees.ts';
+import { createWorktrees } from '../../src/workspaces/worktrees/worktrees.ts';
 import { filesOf, leaveUncommittedWork, traces } from './git-history.ts';
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'taskbus-git-')));

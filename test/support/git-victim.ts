@@ -2,7 +2,7 @@
 import { DEFAULT_CONFIG } from '../../src/catalog/defaults.ts';
 import { findRepository } from '../../src/git/repository.ts';
 import { layoutOf } from '../../src/store/layout.ts';
-import { createWorktrees } from '../../src/workspaces/worktrees.ts';
+import { createWorktrees } from '../../src/workspaces/worktrees/worktrees.ts';
 
 const [root, shimFolder] = process.argv.slice(2);
 const repository = await findRepository(root);

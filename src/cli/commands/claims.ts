@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ReportFlags } from '../claim-command.ts';
+import type { ReportFlags } from '../actions/claim.ts';
 import { callOf, collect, examples } from '../command.ts';
 
 export function addClaimCommands(program: Command): void {
@@ -13,7 +13,7 @@ export function addClaimCommands(program: Command): void {
       examples('taskbus claim', 'taskbus claim 020 --by cursor', 'taskbus claim --json | jq -r .brief'),
     )
     .action(async (id: string | undefined, { by }: { by?: string }, command: Command) => {
-      process.exitCode = await (await import('../claim-command.ts')).claimCommand(callOf(command), id, by);
+      process.exitCode = await (await import('../actions/claim.ts')).claimCommand(callOf(command), id, by);
     });
 
   program
@@ -32,6 +32,6 @@ export function addClaimCommands(program: Command): void {
       `\nWith none of these, the task's result file counts as you wrote it.\n${examples('taskbus report 020 --summary "Added the form" --files src/form.ts test/form.test.ts', 'taskbus report 020 --blocked-on decision --summary "Which database?"', 'taskbus report 020')}`,
     )
     .action(async (id: string, flags: ReportFlags, command: Command) => {
-      process.exitCode = await (await import('../claim-command.ts')).reportCommand(callOf(command), id, flags);
+      process.exitCode = await (await import('../actions/claim.ts')).reportCommand(callOf(command), id, flags);
     });
 }

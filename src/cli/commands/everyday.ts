@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { refusal } from '../../core/problem.ts';
 import { routeByRule } from '../../core/triage.ts';
+import type { RunFlags } from '../actions/run.ts';
 import { type Call, callOf, collect, examples } from '../command.ts';
-import type { RunFlags } from '../run-command.ts';
 
 /** Each action imports what it needs, so that a command loads nothing of the others. */
 export function addEverydayCommands(program: Command): void {
@@ -13,7 +13,7 @@ export function addEverydayCommands(program: Command): void {
     .action(async (_flags, command: Command) => {
       const call = callOf(command);
       const [{ initProject }, { existingFolder }, { initText }] = await Promise.all([
-        import('../../project/init.ts'),
+        import('../../project/setup/init.ts'),
         import('../../store/find-project.ts'),
         import('../views/init.ts'),
       ]);
@@ -51,7 +51,7 @@ export function addEverydayCommands(program: Command): void {
       if (words.length > 0 && request.trim() === '')
         throw refusal('The request is empty.', 'To carry out the whole plan, give none: taskbus run');
       if (routeByRule(request) === 'status' && !flags.mode && !flags.flow) return showStatus(call, {});
-      const { runCommand } = await import('../run-command.ts');
+      const { runCommand } = await import('../actions/run.ts');
       process.exitCode = await runCommand(call, request, flags);
     });
 
@@ -73,7 +73,7 @@ export function addEverydayCommands(program: Command): void {
       ),
     )
     .action(async (words: string[], flags: RunFlags, command: Command) => {
-      const { planCommand } = await import('../planning-command.ts');
+      const { planCommand } = await import('../actions/planning.ts');
       process.exitCode = await planCommand(callOf(command), words.join(' '), flags);
     });
 
@@ -114,7 +114,7 @@ export function addEverydayCommands(program: Command): void {
     .option('--all', 'print all of them')
     .addHelpText('after', examples('taskbus inbox'))
     .action(async (flags: { all?: boolean }, command: Command) =>
-      (await import('../inbox-command.ts')).inboxCommand(callOf(command), flags),
+      (await import('../actions/inbox.ts')).inboxCommand(callOf(command), flags),
     );
 
   program
@@ -131,7 +131,7 @@ export function addEverydayCommands(program: Command): void {
       ),
     )
     .action(async (id: string, words: string[], _flags, command: Command) =>
-      (await import('../inbox-command.ts')).answerCommand(callOf(command), id, words.join(' ')),
+      (await import('../actions/inbox.ts')).answerCommand(callOf(command), id, words.join(' ')),
     );
 
   program
@@ -143,7 +143,7 @@ export function addEverydayCommands(program: Command): void {
       `\nThe third time, the agent goes on with an assumption if that is safe.\n${examples('taskbus dismiss 030')}`,
     )
     .action(async (id: string, _flags, command: Command) =>
-      (await import('../inbox-command.ts')).dismissCommand(callOf(command), id),
+      (await import('../actions/inbox.ts')).dismissCommand(callOf(command), id),
     );
 
   program
@@ -153,7 +153,7 @@ export function addEverydayCommands(program: Command): void {
     .option('--no-open', 'only print the address')
     .addHelpText('after', examples('taskbus ui', 'taskbus ui --port 4700 --no-open'))
     .action(async (flags: { port?: number; open: boolean }, command: Command) =>
-      (await import('../ui-command.ts')).uiCommand(callOf(command), flags),
+      (await import('../actions/ui.ts')).uiCommand(callOf(command), flags),
     );
 
   program
@@ -163,8 +163,8 @@ export function addEverydayCommands(program: Command): void {
     .option('--no-open', "with --ui, only print the dashboard's address")
     .addHelpText('after', examples('taskbus demo', 'taskbus demo --ui'))
     .action(async (flags: { ui?: boolean; open: boolean }, command: Command) => {
-      if (flags.ui) return (await import('../demo-ui-command.ts')).demoUiCommand(callOf(command), flags);
-      process.exitCode = await (await import('../demo-command.ts')).demoCommand(callOf(command));
+      if (flags.ui) return (await import('../actions/demo-ui.ts')).demoUiCommand(callOf(command), flags);
+      process.exitCode = await (await import('../actions/demo.ts')).demoCommand(callOf(command));
     });
 }
 

@@ -17,6 +17,6 @@ export function addGitHubCommands(program: Command): void {
       examples('taskbus github sync', 'taskbus github sync --repo acme/shop --label agent --dry-run'),
     )
     .action(async (flags: { repo?: string; label?: string; dryRun?: boolean }, command: Command) =>
-      (await import('../github-command.ts')).githubSync(callOf(command), flags),
+      (await import('../actions/github.ts')).githubSync(callOf(command), flags),
     );
 }

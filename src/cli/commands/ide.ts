@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { plural } from '../../core/text.ts';
-import type { Exported } from '../../project/export-modes.ts';
+import type { Exported } from '../../project/exchange/export-modes.ts';
 import { callOf, examples } from '../command.ts';
 
 const LONGEST_WAIT = 3600;
@@ -14,7 +14,7 @@ export function addIdeCommands(program: Command): void {
     .addHelpText('after', examples('taskbus export zoo', 'taskbus export claude'))
     .action(async (tool: string, _flags, command: Command) => {
       const call = callOf(command);
-      const { exportModes } = await import('../../project/export-modes.ts');
+      const { exportModes } = await import('../../project/exchange/export-modes.ts');
       await call.show(exportModes(call.project(), tool), exportText);
     });
 

@@ -13,7 +13,7 @@ export function addKnowledgeCommands(program: Command): void {
       examples('taskbus ask "where are prices rounded?"', 'taskbus ask --long "which callers rely on the old order?"'),
     )
     .action(async (words: string[], flags: { long?: boolean; task?: string }, command: Command) => {
-      const { askCommand } = await import('../knowledge-command.ts');
+      const { askCommand } = await import('../actions/knowledge.ts');
       process.exitCode = await askCommand(callOf(command), words.join(' '), flags);
     });
 
@@ -24,6 +24,6 @@ export function addKnowledgeCommands(program: Command): void {
     .option('--limit <n>', 'the most notes to show (default: 5)', Number)
     .addHelpText('after', examples('taskbus knowledge rounding', 'taskbus knowledge --limit 20'))
     .action(async (words: string[], flags: { limit?: number }, command: Command) =>
-      (await import('../knowledge-command.ts')).knowledgeCommand(callOf(command), words.join(' '), flags),
+      (await import('../actions/knowledge.ts')).knowledgeCommand(callOf(command), words.join(' '), flags),
     );
 }

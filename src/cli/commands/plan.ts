@@ -38,7 +38,7 @@ export function addPlanCommands(program: Command): void {
       examples('taskbus split 020', 'taskbus split 020 "the API first, then the page" --minutes 20'),
     )
     .action(async (id: string, words: string[], flags: SplitOptions, command: Command) =>
-      (await import('../planning-command.ts')).splitCommand(callOf(command), id, { ...flags, advice: words.join(' ') }),
+      (await import('../actions/planning.ts')).splitCommand(callOf(command), id, { ...flags, advice: words.join(' ') }),
     );
 
   program
@@ -74,7 +74,7 @@ export function addPlanCommands(program: Command): void {
     .addHelpText('after', examples('taskbus import .taskmaster/tasks/tasks.json', 'taskbus import .roomodes'))
     .action(async (file: string, flags: { tag?: string }, command: Command) => {
       const call = callOf(command);
-      const { importFile } = await import('../../project/import-file.ts');
+      const { importFile } = await import('../../project/exchange/import-file.ts');
       await call.show(await importFile(call.project(), resolve(call.folder, file), flags), (imported) => {
         const { skipped } = imported;
         if ('added' in imported)

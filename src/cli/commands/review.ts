@@ -34,7 +34,7 @@ export function addReviewCommands(program: Command): void {
       .option('--all', "every open proposal, or every one of the task's")
       .addHelpText('after', examples(example, `taskbus ${choice} --all`))
       .action(async (id: string | undefined, words: string[], { all }: { all?: boolean }, command: Command) => {
-        const { approvalCommand, settleAllCommand } = await import('../inbox-command.ts');
+        const { approvalCommand, settleAllCommand } = await import('../actions/inbox.ts');
         await (all
           ? settleAllCommand(callOf(command), id, choice)
           : approvalCommand(callOf(command), id, choice, words.join(' ')));
@@ -69,7 +69,7 @@ export function addReviewCommands(program: Command): void {
       const call = callOf(command);
       const [{ planGraph }, { drawPlan }] = await Promise.all([
         import('../../project/plan-graph.ts'),
-        import('../draw-plan.ts'),
+        import('../views/draw-plan.ts'),
       ]);
       await call.show(planGraph(call.project()), (graph) => drawPlan(graph, format));
     });

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { ChoreFlags } from '../chore-command.ts';
+import type { ChoreFlags } from '../actions/chore.ts';
 import { callOf, examples } from '../command.ts';
 
 export function addTruthCommands(program: Command): void {
@@ -11,7 +11,7 @@ export function addTruthCommands(program: Command): void {
     .action(async ({ dryRun }: { dryRun?: boolean }, command: Command) => {
       const call = callOf(command);
       const [{ impact }, { proposalsText }] = await Promise.all([
-        import('../../project/impact.ts'),
+        import('../../project/impact/impact.ts'),
         import('../views/question.ts'),
       ]);
       const found = await impact(call.project(), { dryRun });
@@ -44,7 +44,7 @@ function addChore(program: Command, name: 'audit' | 'tidy' | 'retro', descriptio
     .action(async (flags: ChoreFlags & { dryRun?: boolean }, command: Command) => {
       const call = callOf(command);
       process.exitCode = flags.dryRun
-        ? await (await import('../chore-previews.ts')).PREVIEWS[name](call)
-        : await (await import('../chore-command.ts')).choreCommand(call, name, flags);
+        ? await (await import('../views/chore-previews.ts')).PREVIEWS[name](call)
+        : await (await import('../actions/chore.ts')).choreCommand(call, name, flags);
     });
 }

@@ -31,7 +31,7 @@ export function addUpkeepCommands(program: Command): void {
     .action(async (flags: { skipChecks?: boolean }, command: Command) => {
       const call = callOf(command);
       const [{ doctor }, { findingText, verdictText }] = await Promise.all([
-        import('../../project/doctor.ts'),
+        import('../../project/setup/doctor.ts'),
         import('../views/doctor.ts'),
       ]);
       const report = await doctor(call.project(), {
@@ -47,7 +47,7 @@ export function addUpkeepCommands(program: Command): void {
     .description('take in results and recover after a crash; start no agent')
     .addHelpText('after', examples('taskbus sync'))
     .action(async (_flags, command: Command) => {
-      process.exitCode = await (await import('../run-command.ts')).syncCommand(callOf(command));
+      process.exitCode = await (await import('../actions/run.ts')).syncCommand(callOf(command));
     });
 
   program
@@ -57,7 +57,7 @@ export function addUpkeepCommands(program: Command): void {
     .action(async (_flags, command: Command) => {
       const call = callOf(command);
       await call.show(
-        await (await import('../../project/stop.ts')).stop(call.project()),
+        await (await import('../../project/run/stop.ts')).stop(call.project()),
         ({ coordinator, worker, attempts }) => {
           const ended = [
             ...(coordinator === null ? [] : [`the run (pid ${coordinator})`]),
@@ -94,14 +94,14 @@ export function addUpkeepCommands(program: Command): void {
     .option('--mermaid', 'draw it as a Mermaid diagram')
     .addHelpText('after', examples('taskbus flows', 'taskbus flows review', 'taskbus flows build --mermaid'))
     .action(async (name: string | undefined, flags: { mermaid?: boolean }, command: Command) =>
-      (await import('../catalog-command.ts')).flowsCommand(callOf(command), name, flags),
+      (await import('../actions/catalog.ts')).flowsCommand(callOf(command), name, flags),
     );
 
   program
     .command('modes')
     .description('list the modes')
     .addHelpText('after', examples('taskbus modes'))
-    .action(async (_flags, command: Command) => (await import('../catalog-command.ts')).modesCommand(callOf(command)));
+    .action(async (_flags, command: Command) => (await import('../actions/catalog.ts')).modesCommand(callOf(command)));
 
   // Git calls this; `init` registers it.
   program

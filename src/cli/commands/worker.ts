@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import type { WorkerFlags } from '../actions/worker.ts';
 import { callOf, examples } from '../command.ts';
-import type { WorkerFlags } from '../worker-command.ts';
 
 export function addWorkerCommand(program: Command): void {
   program
@@ -17,6 +17,6 @@ export function addWorkerCommand(program: Command): void {
       examples('taskbus worker --redis redis://build:6379 --jobs 4', 'taskbus -C ~/shop-clone worker --runner claude'),
     )
     .action(async (flags: WorkerFlags, command: Command) =>
-      (await import('../worker-command.ts')).workerCommand(callOf(command), flags),
+      (await import('../actions/worker.ts')).workerCommand(callOf(command), flags),
     );
 }

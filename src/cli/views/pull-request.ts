@@ -3,7 +3,7 @@ import { dollars } from '../../core/spend.ts';
 import { headline, oneLine, plural } from '../../core/text.ts';
 import type { PlanGraph } from '../../project/plan-graph.ts';
 import type { FinishedTask, WorkSummary } from '../../project/work-summary.ts';
-import { drawPlan } from '../draw-plan.ts';
+import { drawPlan } from './draw-plan.ts';
 
 /** A larger graph is of no use at the width of a pull request. */
 const MOST_NODES = 60;

@@ -2,7 +2,7 @@ import type { RunSummary, SpendReport, Standing } from '../../core/run-event.ts'
 import { dollars } from '../../core/spend.ts';
 import { duration, plural } from '../../core/text.ts';
 import type { TaskStatus } from '../../generated/formats.ts';
-import type { DryRun } from '../../project/dry-run.ts';
+import type { DryRun } from '../../project/run/dry-run.ts';
 import { indent, paint, statusLabel } from '../output.ts';
 
 const MOST_ROWS = 10;

@@ -11,7 +11,7 @@ import { makeFileChanges } from '../../store/file-changes.ts';
 import { journalCommand } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
 import { amendQuestion, isAnswered, writeQuestion } from '../../store/question-files.ts';
-import { propose as proposeChange } from '../proposals.ts';
+import { propose as proposeChange } from '../questions/proposals.ts';
 import { adjustmentText, checkedAdjustment, making, subjectOf, undoing } from '../upkeep/adjust.ts';
 import { resultOf } from '../upkeep/chore-record.ts';
 import {

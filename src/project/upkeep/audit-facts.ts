@@ -15,7 +15,7 @@ import { readIfPresent } from '../../platform/files.ts';
 import { readArchive } from '../../store/archive.ts';
 import type { Layout } from '../../store/layout.ts';
 import { ResultFiles } from '../../store/result-files.ts';
-import { manifestText } from '../project-commands.ts';
+import { manifestText } from '../setup/project-commands.ts';
 import { isChore, rejectedProposals, resultOf } from './chore-record.ts';
 import { dependenciesIn, isManifest } from './manifests.ts';
 import { projectFiles, wholeWord } from './project-files.ts';

@@ -4,7 +4,7 @@ import { normalPath } from '../../checks/globs.ts';
 import type { Config } from '../../core/catalog.ts';
 import { headline } from '../../core/text.ts';
 import { runShell } from '../../platform/shell.ts';
-import { manifestText } from '../project-commands.ts';
+import { manifestText } from '../setup/project-commands.ts';
 
 const MOST_OUTPUT_CHARACTERS = 20_000_000;
 const INSTALLED = ['node_modules/.bin', '.venv/bin', '.venv/Scripts', 'venv/bin'];

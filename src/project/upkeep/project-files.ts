@@ -5,7 +5,7 @@ import { gitList } from '../../git/git.ts';
 import { findRepository } from '../../git/repository.ts';
 import { installedFolderOf } from '../../git/setup.ts';
 import { OVERVIEW_FILE } from '../../store/layout.ts';
-import { manifestText } from '../project-commands.ts';
+import { manifestText } from '../setup/project-commands.ts';
 
 const LARGEST_SEARCHED_BYTES = 1024 * 1024;
 

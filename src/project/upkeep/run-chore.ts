@@ -4,12 +4,12 @@ import type { Question } from '../../generated/formats.ts';
 import { journalCommand } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
 import { readThread } from '../../store/threads.ts';
-import { addChore } from '../chores.ts';
-import { inbox, settleProposals } from '../inbox.ts';
-import { requireRunners } from '../preflight.ts';
-import { run } from '../run.ts';
-import { isRunUnderWay } from '../run-lock.ts';
-import { intentOf, type RunOptions } from '../run-options.ts';
+import { inbox, settleProposals } from '../questions/inbox.ts';
+import { addChore } from '../run/chores.ts';
+import { requireRunners } from '../run/preflight.ts';
+import { run } from '../run/run.ts';
+import { isRunUnderWay } from '../run/run-lock.ts';
+import { intentOf, type RunOptions } from '../run/run-options.ts';
 
 /** Which of a chore's proposals the person agrees to beforehand. */
 export type Consent = 'sure' | 'all';

@@ -3,7 +3,7 @@ import { parse } from 'jsonc-parser';
 import { globMatcher } from '../../checks/globs.ts';
 import type { Config } from '../../core/catalog.ts';
 import { stringsIn } from '../../core/text.ts';
-import { manifestText } from '../project-commands.ts';
+import { manifestText } from '../setup/project-commands.ts';
 import type { Suspect } from './dead-code.ts';
 
 const TEST_HELPERS = [

@@ -6,7 +6,7 @@ import { entryAt, removeEntry } from '../../git/paths.ts';
 import { buildTree, withOwnIndex } from '../../git/trees.ts';
 import type { Worktree } from '../../git/worktree.ts';
 import { SHORTEST_SECRET } from '../../platform/api-keys.ts';
-import { type Edits, type Fault, IN_A_SUBMODULE, sortEdits } from '../../workspaces/worktrees-edits.ts';
+import { type Edits, type Fault, IN_A_SUBMODULE, sortEdits } from '../../workspaces/worktrees/edits.ts';
 
 const MOST_SEARCHED_BYTES = 2 ** 26;
 

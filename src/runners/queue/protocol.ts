@@ -1,7 +1,7 @@
 import type { AgentEvent } from '../../agent/protocol.ts';
 import type { Config } from '../../core/catalog.ts';
 import type { Patch } from '../../git/trees.ts';
-import type { Judged, Trial } from '../../workspaces/worktrees-judging.ts';
+import type { Judged, Trial } from '../../workspaces/worktrees/judging.ts';
 import type { Assignment } from '../runner.ts';
 
 /** Raised whenever a worker of one version would misread a job of another. */

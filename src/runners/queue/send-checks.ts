@@ -1,6 +1,6 @@
 import { scratchCommit } from '../../git/trees.ts';
-import type { Context } from '../../workspaces/worktrees-context.ts';
-import type { Judged, Trial } from '../../workspaces/worktrees-judging.ts';
+import type { Context } from '../../workspaces/worktrees/context.ts';
+import type { Judged, Trial } from '../../workspaces/worktrees/judging.ts';
 import { meetingOf } from './queue-runner.ts';
 import { send } from './send.ts';
 

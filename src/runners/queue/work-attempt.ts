@@ -5,7 +5,7 @@ import { furnishForWork, removeStrays } from '../../git/furnish.ts';
 import { inProject } from '../../git/paths.ts';
 import type { Worktree } from '../../git/worktree.ts';
 import { attemptFiles, makeFolder } from '../../store/attempt-files.ts';
-import { noteTraces } from '../../workspaces/worktrees-edits.ts';
+import { noteTraces } from '../../workspaces/worktrees/edits.ts';
 import { pack } from './cargo.ts';
 import type { AttemptJob, JobEnd } from './protocol.ts';
 import { runAgent } from './run-agent.ts';

@@ -1,7 +1,7 @@
 import { CheckRunner } from '../../checks/check-runner.ts';
 import { RunBranch } from '../../git/head.ts';
-import { Inspector } from '../../workspaces/worktrees-inspector.ts';
-import { judge } from '../../workspaces/worktrees-judging.ts';
+import { Inspector } from '../../workspaces/worktrees/inspector.ts';
+import { judge } from '../../workspaces/worktrees/judging.ts';
 import type { ChecksJob, JobEnd } from './protocol.ts';
 import { type Shift, workSender } from './shift.ts';
 

@@ -1,0 +1,72 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { TaskbusError } from '../../core/problem.ts';
+import { isClosed } from '../../core/statuses.ts';
+import { enterEnvironment, prepareDemo } from '../../demo/demo.ts';
+import { answer, inbox } from '../../project/questions/inbox.ts';
+import { leaveRequest, startInBackground } from '../../project/run/background-run.ts';
+import { stop } from '../../project/run/stop.ts';
+import { status } from '../../project/status.ts';
+import { findProject } from '../../store/find-project.ts';
+import type { Layout } from '../../store/layout.ts';
+import { startDashboard } from '../../web/server.ts';
+import type { Call } from '../command.ts';
+import { paint, print, printJson } from '../output.ts';
+import { SCRIPTED } from './demo.ts';
+import { interruption, openBrowser } from './ui.ts';
+
+const PACE_MS = 1100;
+const APPROVAL_SECONDS = 10;
+const POLL_MS = 500;
+
+/** The demo, with the dashboard open on it until Ctrl-C. The run is a process of its own, so that the page can stop it. */
+export async function demoUiCommand(call: Call, flags: { open: boolean }): Promise<void> {
+  const interrupted = interruption();
+  const demo = await prepareDemo({ paceMs: PACE_MS });
+  const { root, request } = demo;
+  const layout = findProject(root);
+  const dashboard = await startDashboard(layout);
+  const { url } = dashboard;
+  try {
+    if (call.json) printJson({ type: 'demo_started', root, request, scripted: true, url });
+    else
+      print([
+        paint.dim(SCRIPTED),
+        '',
+        `The dashboard is at ${url}`,
+        `Approve the plan in its inbox, or the demo will after ${APPROVAL_SECONDS} seconds.`,
+      ]);
+    // The browser needs the person's own environment, and the run must not have it.
+    if (flags.open) await openBrowser(url);
+    enterEnvironment(demo.env);
+    await startInBackground(layout, ['--watch']);
+    leaveRequest(layout, request);
+    let hasFinished = false;
+    while (await delay(POLL_MS, true, { signal: interrupted }).catch(() => false)) {
+      if (hasFinished || !(await accompany(layout))) continue;
+      hasFinished = true;
+      await stop(layout);
+      if (call.json) printJson({ type: 'demo_ended', root });
+      else print(['', `The demo has finished. The project is in ${root}`, paint.dim('Ctrl-C closes the dashboard.')]);
+    }
+  } finally {
+    await dashboard.close();
+    await stop(layout);
+    await demo.close();
+  }
+}
+
+/** Approves a plan that has waited long enough. True once every task is finished. */
+async function accompany(layout: Layout): Promise<boolean> {
+  try {
+    for (const { id, kind, asked_at: askedAt = '' } of inbox(layout).questions) {
+      if (kind === 'plan' && Date.now() > Date.parse(askedAt) + APPROVAL_SECONDS * 1000)
+        await answer(layout, id, 'approve');
+    }
+    const { tasks } = status(layout);
+    return tasks.length > 0 && tasks.every(isClosed);
+  } catch (error) {
+    // The person answered first, or is trying out a broken file, which the page tells them of.
+    if (error instanceof TaskbusError) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,95 @@
+import type { TimedEvent } from '../../core/run-event.ts';
+import { plural } from '../../core/text.ts';
+import { dismiss } from '../../project/questions/dismiss.ts';
+import { type Answered, answer, decideApproval, inbox, settleProposals } from '../../project/questions/inbox.ts';
+import type { Call } from '../command.ts';
+import { harmless, paint, print, problemLines } from '../output.ts';
+import { eventText } from '../views/events.ts';
+import { answerHint, questionText } from '../views/question.ts';
+
+const PUT_OFF = '`taskbus dismiss <id>` puts a question off for 30 minutes.';
+
+export async function inboxCommand(call: Call, { all = false }: { all?: boolean }): Promise<void> {
+  const waiting = inbox(call.project());
+  const isInteractive = process.stdin.isTTY && process.stdout.isTTY && !call.json && !all;
+  if (!isInteractive || waiting.questions.length === 0) {
+    return call.show(waiting, ({ questions, problems, dismissed }) => [
+      ...problemLines(problems),
+      ...questions
+        .slice(0, all ? undefined : 1)
+        .map((question) => `${questionText(question)}\n${answerHint(question)}\n`),
+      questions.length === 0
+        ? 'Nothing waits for you.'
+        : paint.dim(
+            `${plural(questions.length, 'question')} in all.${all || questions.length === 1 ? '' : ' --all prints every one.'}`,
+          ),
+      ...(questions.length > 0 ? [paint.dim(PUT_OFF)] : []),
+      ...(dismissed > 0 ? [paint.dim(`${plural(dismissed, 'dismissed question')} will return.`)] : []),
+    ]);
+  }
+  const { DISMISS, promptOrDismiss, STOP } = await import('../prompt.ts');
+  print(problemLines(harmless(waiting.problems)));
+  const queue = [...waiting.questions];
+  for (let question = queue.shift(); question; question = queue.shift()) {
+    // One answer also settles the other questions that ask the same.
+    if (!inbox(call.project()).questions.some(({ id }) => id === question?.id)) continue;
+    print(questionText(harmless(question)));
+    const text = await promptOrDismiss(question);
+    if (text === STOP) return;
+    if (text === DISMISS) await dismissCommand(call, question.id);
+    if (typeof text !== 'string') continue;
+    const answered = await answer(call.project(), question.id, text, listener(call));
+    if (answered.follow_up) queue.unshift(answered.follow_up);
+    else print(answeredText(harmless(answered)));
+  }
+}
+
+export async function answerCommand(call: Call, id: string, text: string): Promise<void> {
+  await call.show(await answer(call.project(), id, text, listener(call)), answeredText);
+}
+
+export async function dismissCommand(call: Call, id: string): Promise<void> {
+  await call.show(await dismiss(call.project(), id, listener(call)), ({ not_before: returns, follow_up: next }) => {
+    if (next) return `${questionText(next)}\n${answerHint(next)}`;
+    return returns
+      ? 'Dismissed. It returns in 30 minutes.'
+      : 'Dismissed for good. The work goes on without more from you.';
+  });
+}
+
+export async function approvalCommand(
+  call: Call,
+  id: string | undefined,
+  choice: 'approve' | 'reject',
+  note: string,
+): Promise<void> {
+  await call.show(await decideApproval(call.project(), id, choice, note, listener(call)), answeredText);
+}
+
+export async function settleAllCommand(
+  call: Call,
+  id: string | undefined,
+  choice: 'approve' | 'reject',
+): Promise<void> {
+  await call.show(
+    await settleProposals(call.project(), choice, { id, onEvent: listener(call) }),
+    ({ questionIds, coordinator_running: isRunning }) =>
+      questionIds.length === 0
+        ? `No open proposal offers "${choice}". \`taskbus inbox\` shows what is asked.`
+        : `${choice === 'approve' ? 'Approved' : 'Rejected'} ${plural(questionIds.length, 'proposal')}. ${isRunning ? 'The run takes it' : '`taskbus run` goes on'} from here.`,
+  );
+}
+
+/** Taking an answer in can land a change, or find it held. */
+function listener({ json }: Call): (event: TimedEvent) => void {
+  return (event) => {
+    if (!json && event.type !== 'question_answered') print(eventText(harmless(event)) ?? '');
+  };
+}
+
+function answeredText({ taskId, status, coordinator_running: isRunning, follow_up: next }: Answered): string {
+  if (next) return `${questionText(next)}\n${answerHint(next)}`;
+  if (isRunning) return 'Answered. The run takes it from here.';
+  const goesOn = status === undefined || status === 'Pending' || status === 'In Progress';
+  return goesOn ? 'Answered. `taskbus run` goes on from here.' : `Answered. ${taskId} is ${status}.`;
+}

@@ -1,0 +1,41 @@
+import { outlineOf } from '../../core/outline.ts';
+import { refusal } from '../../core/problem.ts';
+import { plural } from '../../core/text.ts';
+import type { SplitOptions } from '../../project/split.ts';
+import type { Call } from '../command.ts';
+import { paint } from '../output.ts';
+import type { RunFlags } from './run.ts';
+
+export async function planCommand(call: Call, idea: string, { flow = 'plan', ...flags }: RunFlags): Promise<number> {
+  const [{ planningFor }, { runCommand }] = await Promise.all([
+    import('../../project/plan-request.ts'),
+    import('./run.ts'),
+  ]);
+  const layout = call.project();
+  const planning =
+    planningFor(layout, call.folder, idea, flow) ?? planningFor(layout, call.folder, await askForIdea(call), flow);
+  if (!planning) throw refusal('There is nothing to plan.', 'Give an idea or a document: taskbus plan prd.md');
+  const { request = '', keepDocument, ...chosen } = planning;
+  if (!flags.dryRun) keepDocument?.();
+  // Asking to plan again is no approval of the plan that waits.
+  return runCommand(call, request, { ...flags, ...chosen, holdPlans: !flags.yes });
+}
+
+export async function splitCommand(call: Call, id: string, options: SplitOptions): Promise<void> {
+  const { split } = await import('../../project/split.ts');
+  const stopper = new AbortController();
+  process.once('SIGINT', () => stopper.abort());
+  const done = await split(call.project(), id, { ...options, signal: stopper.signal });
+  await call.show(done, ({ taskId, subtasks, dry_run: isDry }) => [
+    `${isDry ? 'Would split' : 'Split'} ${taskId} into ${plural(subtasks.length, 'task')}:`,
+    ...outlineOf(subtasks, taskId).map((line) => `  ${line}`),
+    paint.dim(isDry ? 'This was a dry run: the plan is as it was.' : '`taskbus run` carries them out.'),
+  ]);
+}
+
+async function askForIdea({ json }: Call): Promise<string> {
+  if (json || !process.stdin.isTTY || !process.stdout.isTTY) return '';
+  const { isCancel, text } = await import('@clack/prompts');
+  const idea = await text({ message: 'What do you want to build?' });
+  return isCancel(idea) ? '' : (idea ?? '');
+}

@@ -1,0 +1,72 @@
+import type { RunSummary } from '../../core/run-event.ts';
+import type { Question } from '../../generated/formats.ts';
+import { run } from '../../project/run/run.ts';
+import type { RunOptions } from '../../project/run/run-options.ts';
+import type { Call } from '../command.ts';
+import { RunDisplay } from '../run-display.ts';
+
+export interface RunFlags
+  extends Pick<RunOptions, 'only' | 'jobs' | 'inPlace' | 'branch' | 'mode' | 'flow' | 'yes' | 'holdPlans' | 'watch'> {
+  budget?: number;
+  dryRun?: boolean;
+}
+
+const INTERRUPTED = 130;
+/** A change of V8's flags voids the kept bytecode, so it waits until the run has loaded what it needs. */
+const SETTLED_MS = 2000;
+
+export async function runCommand(call: Call, request: string, { budget, dryRun, ...flags }: RunFlags): Promise<number> {
+  const layout = call.project();
+  const options: RunOptions = { ...flags, request, budgetUsd: budget };
+  if (dryRun) {
+    const [{ dryRun: preview }, { dryRunText }] = await Promise.all([
+      import('../../project/run/dry-run.ts'),
+      import('../views/summary.ts'),
+    ]);
+    await call.show(preview(layout, options), dryRunText);
+    return 0;
+  }
+  setTimeout(keepHeapSmall, SETTLED_MS).unref();
+  const isInteractive = process.stdin.isTTY && process.stdout.isTTY && !call.json && !flags.watch;
+  return displayed(call, isInteractive, async (display, signal) => {
+    const ask = (question: Question): Promise<string | undefined> => display.ask(question, signal);
+    return (await run(layout, { ...options, signal, onEvent: display.take, ask: isInteractive ? ask : undefined }))
+      .exit_code;
+  });
+}
+
+/** Work that is merely ready is what `sync` leaves by design, and waits for nobody. */
+export async function syncCommand(call: Call): Promise<number> {
+  const { sync } = await import('../../project/run/sync.ts');
+  const codeOf = ({ exit_code: code, open }: RunSummary): number =>
+    code === 3 && !open.some(({ remedy }) => remedy) ? 0 : code;
+  return displayed(call, false, async (display, signal) =>
+    codeOf(await sync(call.project(), { signal, onEvent: display.take })),
+  );
+}
+
+/** Shows a run as it goes. The first Ctrl-C stops it in good order, and a second at once. */
+export async function displayed(
+  call: Call,
+  prompts: boolean,
+  work: (display: RunDisplay, signal: AbortSignal) => Promise<number>,
+): Promise<number> {
+  const display = await RunDisplay.open({ json: call.json, prompts });
+  const stopper = new AbortController();
+  const stop = (signal: NodeJS.Signals): void => {
+    if (stopper.signal.aborted && signal === 'SIGINT') process.exit(INTERRUPTED);
+    stopper.abort();
+  };
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, stop);
+  try {
+    const code = await work(display, stopper.signal);
+    return stopper.signal.aborted && code !== 0 ? INTERRUPTED : code;
+  } finally {
+    display.close();
+  }
+}
+
+/** V8 would let the heap grow to four times what is live, and that memory is better left to the agents. */
+function keepHeapSmall(): void {
+  process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=100');
+}

@@ -1,0 +1,33 @@
+import { once } from 'node:events';
+import open from 'open';
+import { isRunUnderWay } from '../../project/run/run-lock.ts';
+import { startDashboard } from '../../web/server.ts';
+import type { Call } from '../command.ts';
+import { paint, print } from '../output.ts';
+
+export async function uiCommand(call: Call, flags: { port?: number; open: boolean }): Promise<void> {
+  const layout = call.project();
+  const { url, close } = await startDashboard(layout, flags);
+  const interrupted = interruption();
+  await call.show({ url }, () => [
+    `The dashboard is at ${url}`,
+    paint.dim('Whoever has this address can run agents here. Ctrl-C closes it.'),
+  ]);
+  if (flags.open) await openBrowser(url);
+  if (!interrupted.aborted) await once(interrupted, 'abort');
+  await close();
+  if (!call.json && isRunUnderWay(layout)) print('The run goes on. `taskbus stop` ends it.');
+}
+
+/** Aborts at the first Ctrl-C or the like. A second ends the process as usual. */
+export function interruption(): AbortSignal {
+  const stopper = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.once(signal, () => stopper.abort());
+  return stopper.signal;
+}
+
+/** The address is printed, so a machine with no browser has lost nothing. */
+export async function openBrowser(url: string): Promise<void> {
+  const child = await open(url).catch(() => undefined);
+  child?.on('error', () => {});
+}

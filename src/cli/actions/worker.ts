@@ -1,0 +1,38 @@
+import { plural } from '../../core/text.ts';
+import { runWorker, type WorkerOptions } from '../../project/worker.ts';
+import type { WorkerEvent } from '../../runners/queue/worker.ts';
+import type { Call } from '../command.ts';
+import { harmless, mark, paint, print, printJson } from '../output.ts';
+
+export type WorkerFlags = Omit<WorkerOptions, 'signal' | 'onEvent'>;
+
+const INTERRUPTED = 130;
+const UNNAMED = { attempts: 'an attempt', consultations: 'a consultation', checks: 'the checks' };
+
+/** The first Ctrl-C hands the jobs back in good order, and a second ends it at once. */
+export async function workerCommand(call: Call, flags: WorkerFlags): Promise<void> {
+  // `ps` would otherwise show a password in the URL to everyone on the machine.
+  process.title = 'taskbus worker';
+  const stopper = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    process.on(signal, () =>
+      stopper.signal.aborted && signal === 'SIGINT' ? process.exit(INTERRUPTED) : stopper.abort(),
+    );
+  }
+  const onEvent = (event: WorkerEvent): void =>
+    call.json ? printJson({ ...event, time: new Date().toISOString() }) : print(textOf(harmless(event)));
+  await runWorker(call.folder, { ...flags, signal: stopper.signal, onEvent });
+}
+
+function textOf(event: WorkerEvent): string {
+  switch (event.type) {
+    case 'worker_started':
+      return `${event.name} takes ${plural(event.jobs, 'job')} at a time from the queue ${event.queue} at ${event.redis}. Ctrl-C hands them back.`;
+    case 'job_started':
+      return `${mark('In Progress')} ${event.taskId ?? UNNAMED[event.kind]}`;
+    case 'job_ended':
+      return `  ${event.taskId ?? UNNAMED[event.kind]}  ${event.reason ? paint.yellow(event.reason) : paint.dim('delivered')}`;
+    case 'notice':
+      return `${paint.yellow('!')} ${event.text}`;
+  }
+}

@@ -1,0 +1,114 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, rmSync } from 'node:fs';
+import { loadConfig } from '../../catalog/load-config.ts';
+import type { AttemptRecord } from '../../coordinator/start-attempt.ts';
+import { thinness } from '../../core/claims.ts';
+import { valueOrThrow } from '../../core/problem.ts';
+import { holdsOrder } from '../../core/statuses.ts';
+import type { RunningAttempt, Task } from '../../generated/formats.ts';
+import { readIfPresent } from '../../platform/files.ts';
+import { identify } from '../../platform/processes.ts';
+import { attemptFiles, readScratch, writeScratch } from '../../store/attempt-files.ts';
+import { isClaimPosted, postClaim, renewLease, withdrawClaim } from '../../store/claim-files.ts';
+import { userName } from '../../store/journal.ts';
+import type { Layout } from '../../store/layout.ts';
+import { readPlan } from '../../store/plan-file.ts';
+import { ensureRunFolder } from '../../store/run-folder.ts';
+import { findTask } from '../find-task.ts';
+import type { RunOptions } from '../run/run-options.ts';
+import { served } from './served.ts';
+
+export interface ClaimOptions extends Pick<RunOptions, 'signal' | 'onEvent'> {
+  /** With none, the most urgent ready task. */
+  id?: string;
+  /** Who works on it. The default is the account's name. */
+  by?: string;
+}
+
+export interface Claim {
+  taskId: string;
+  mode: string;
+  step: string;
+  brief: string;
+  result_path: string;
+  lease_until: string;
+  warnings: string[];
+}
+
+export interface NoClaim {
+  taskId: null;
+  reason: string;
+}
+
+/** Takes a task to work on in the project's folder. Its holder may claim it again, for its brief and a new lease. */
+export async function claim(layout: Layout, options: ClaimOptions = {}): Promise<Claim | NoClaim> {
+  const { overview, archived } = readPlan(layout);
+  const holder = holderOf(options.by);
+  const task = options.id === undefined ? undefined : findTask(overview.tasks, options.id, archived);
+  const held = task && claimsOn(layout, task).find((attempt) => attempt.holder === holder);
+  const again = held && handedOver(layout, held.id);
+  if (again) return again;
+
+  let hasSynced = false;
+  const request = (): Promise<Claim | NoClaim> =>
+    requestClaim(layout, { holder, taskId: task?.taskId }, options, () => (hasSynced = true));
+  const first = await request();
+  // The same sync may have landed a result or freed a lapsed claim, and so made a task ready.
+  return first.taskId === null && hasSynced ? request() : first;
+}
+
+export function holderOf(by: string | undefined): string {
+  return by ?? userName() ?? 'someone';
+}
+
+/** The task's attempts that someone has claimed on this machine. */
+export function claimsOn(layout: Layout, task: Task): RunningAttempt[] {
+  const running = holdsOrder(task) ? [] : (task.progress?.running ?? []);
+  return running.filter(({ id, holder }) => holder !== undefined && existsSync(attemptFiles(layout, id).folder));
+}
+
+async function requestClaim(
+  layout: Layout,
+  wanted: { holder: string; taskId?: string },
+  options: ClaimOptions,
+  onSynced: () => void,
+): Promise<Claim | NoClaim> {
+  const id = `claim-${randomBytes(5).toString('hex')}`;
+  const files = attemptFiles(layout, id);
+  const post = (): void => postClaim(layout, { id, ...wanted, asker: identify(process.pid) });
+  const look = (synced: boolean): Claim | NoClaim | undefined => {
+    if (synced) onSynced();
+    const refused = readScratch<{ reason: string }>(files.refusal);
+    if (refused) rmSync(files.folder, { recursive: true, force: true });
+    // A coordinator took the request and was killed before it answered.
+    else if (synced && !existsSync(files.folder) && !isClaimPosted(layout, id)) post();
+    return refused ? { taskId: null, reason: refused.reason } : handedOver(layout, id);
+  };
+  ensureRunFolder(layout);
+  post();
+  try {
+    return await served(layout, look, options);
+  } finally {
+    withdrawClaim(layout, id);
+  }
+}
+
+function handedOver(layout: Layout, attemptId: string): Claim | undefined {
+  const files = attemptFiles(layout, attemptId);
+  const record = readScratch<AttemptRecord>(files.record);
+  if (!record) return undefined;
+  const { taskId, step, work } = record.order;
+  const task = readPlan(layout).overview.tasks.find((candidate) => candidate.taskId === taskId);
+  const leaseMs = valueOrThrow(loadConfig(layout)).timeouts.lease_seconds * 1000;
+  renewLease(layout, attemptId);
+  writeScratch(files.handedOver, '');
+  return {
+    taskId,
+    mode: work.kind === 'mode' ? work.mode : step,
+    step,
+    brief: readIfPresent(files.brief)?.toString() ?? '',
+    result_path: record.resultPath,
+    lease_until: new Date(Date.now() + leaseMs).toISOString(),
+    warnings: task ? thinness(task) : [],
+  };
+}

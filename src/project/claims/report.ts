@@ -1,0 +1,131 @@
+import { existsSync } from 'node:fs';
+import { outputPaths } from '../../checks/claims.ts';
+import { claimedResult } from '../../coordinator/claimed.ts';
+import { changedAt, uncommittedFiles } from '../../coordinator/lease.ts';
+import type { AttemptRecord } from '../../coordinator/start-attempt.ts';
+import { writesProject } from '../../core/catalog.ts';
+import { buildGraph } from '../../core/graph.ts';
+import { isFinal } from '../../core/news.ts';
+import { positionOf } from '../../core/position.ts';
+import { refusal, TaskbusError } from '../../core/problem.ts';
+import { standingOf } from '../../core/standing.ts';
+import { STATUSES } from '../../core/statuses.ts';
+import { someOf } from '../../core/text.ts';
+import type { Result, Task } from '../../generated/formats.ts';
+import { writeDurably } from '../../platform/files.ts';
+import { attemptFiles, readScratch, writeScratch } from '../../store/attempt-files.ts';
+import type { Layout } from '../../store/layout.ts';
+import { readPlan } from '../../store/plan-file.ts';
+import { ResultFiles, resultIn } from '../../store/result-files.ts';
+import { shownPath } from '../../store/run-folder.ts';
+import { readThread } from '../../store/threads.ts';
+import { findTask } from '../find-task.ts';
+import { type ClaimOptions, claim, claimsOn } from './claim.ts';
+import { served } from './served.ts';
+import { isBeingChecked, type Verdict, verdictOn } from './verdict.ts';
+
+export interface ReportOptions extends Omit<ClaimOptions, 'id'> {
+  /** What to report if no result is given and none is in the file. */
+  otherwise?: Partial<Result>;
+}
+
+/**
+ * Reports a claimed task and waits for the verdict. With no `result`, the result file counts as it stands; with none
+ * there either, the verdict is that on the last report. A task that could be claimed and was not is claimed first.
+ */
+export async function report(
+  layout: Layout,
+  id: string,
+  result: Partial<Result> | undefined,
+  options: ReportOptions = {},
+): Promise<Verdict> {
+  const { overview, archived } = readPlan(layout);
+  const task = findTask(overview.tasks, id, archived);
+  const { taskId } = task;
+  let record = claimedRecord(layout, task, options.by);
+  // The caller was cut off while it waited. Claiming now would put this result on whichever step comes next.
+  if (result && !record && isBeingChecked(task)) {
+    const earlier = await report(layout, taskId, undefined, options);
+    return {
+      ...earlier,
+      message: `${earlier.message} This is the verdict on its earlier report, which was still being checked.`,
+    };
+  }
+  const written = record && claimedResult({ layout, results: new ResultFiles(layout) }, record);
+  const isUnclaimed = !record && task.status === 'Pending' && new ResultFiles(layout).pathsOf(taskId).length === 0;
+  const given = result ?? (written || !(record || isUnclaimed) ? undefined : options.otherwise);
+  const bytes = given && Buffer.from(`${JSON.stringify({ taskId, status: 'Done', ...given }, null, 2)}\n`);
+  const read = bytes ? resultIn(bytes, 'the report', taskId) : written;
+  if (read && 'problems' in read) throw new TaskbusError(read.problems);
+  if (read && !isFinal(read.result))
+    throw refusal(
+      `The result's status is ${read.result.status}, which is not final.`,
+      'Report Done, Failed or Blocked.',
+    );
+
+  if (bytes) {
+    if (read) refuseRepeat(layout, task, record, read.result);
+    record ??= await claimFirst(layout, taskId, options);
+    writeDurably(record.resultPath, bytes);
+  }
+  if (record && read) writeScratch(attemptFiles(layout, record.order.id).reported, '');
+  const reported = read ? record?.order : undefined;
+  const isDone = read?.result.status === 'Done' || read?.result.status === 'Validated';
+  const unlisted = record && isDone ? await unlistedFiles(layout, record, read.result) : [];
+  const verdict = await served(layout, (synced) => verdictOn(layout, taskId, reported, synced, isDone), options);
+  if (verdict.verdict === 'waiting' && !read && record && record.order.number === 1) {
+    throw refusal(
+      `${taskId} has no result to report.`,
+      `Give one, or write ${shownPath(layout, record.resultPath)} first.`,
+    );
+  }
+  if (unlisted.length === 0) return verdict;
+  const hint = `These files have changed too, but are not in output_references, and so were not checked or committed: ${someOf(unlisted, 10)}.`;
+  return { ...verdict, message: `${verdict.message} ${hint}` };
+}
+
+/** A report that is sent twice must not count for the next step too, or a writer's word would pass for a review. */
+function refuseRepeat(layout: Layout, task: Task, held: AttemptRecord | undefined, { outcome }: Result): void {
+  if (task.status !== 'In Progress' || (!held && task.progress?.stage !== 'due')) return;
+  if (held && existsSync(attemptFiles(layout, held.order.id).handedOver)) return;
+  const thread = readThread(layout, task.taskId);
+  const last = thread.findLast(({ kind, claimed }) => kind === 'result' && claimed);
+  if (!last) return;
+  const isSentBack = last.step === positionOf(task) && last !== thread.at(-1);
+  // An entry with no outcome holds the status in its place.
+  const isAlike = outcome === undefined ? STATUSES.some((one) => one === last.outcome) : outcome === last.outcome;
+  if (isSentBack || !isAlike) return;
+  throw refusal(
+    `${task.taskId} has had its report from ${last.mode}, and has moved on. This one was not taken.`,
+    `To do its next step, get that brief first: \`taskbus claim ${task.taskId}\`.`,
+  );
+}
+
+/** Without this, a forgotten file shows only as a check that fails here and passes in the holder's folder. */
+async function unlistedFiles(layout: Layout, { order, access }: AttemptRecord, result: Result): Promise<string[]> {
+  if (!writesProject(access.edit)) return [];
+  const since = changedAt(attemptFiles(layout, order.id).brief);
+  const earlier = readThread(layout, order.taskId).flatMap((entry) => (entry.wrote && entry.outputs) || []);
+  const named = [...earlier, ...(result.output_references ?? [])].flatMap((one) => outputPaths(layout.root, one));
+  return (await uncommittedFiles(layout.root))
+    .filter(({ path, at }) => at >= since && !named.some((one) => one === '.' || `${path}/`.startsWith(`${one}/`)))
+    .map(({ path }) => path);
+}
+
+function claimedRecord(layout: Layout, task: Task, by: string | undefined): AttemptRecord | undefined {
+  const claims = claimsOn(layout, task);
+  const attempt = claims.find(({ holder }) => holder === by) ?? claims[0];
+  return attempt && readScratch<AttemptRecord>(attemptFiles(layout, attempt.id).record);
+}
+
+async function claimFirst(layout: Layout, taskId: string, options: ReportOptions): Promise<AttemptRecord> {
+  const claimed = await claim(layout, { ...options, id: taskId });
+  const { tasks } = readPlan(layout).overview;
+  const task = findTask(tasks, taskId);
+  const record = claimed.taskId === null ? undefined : claimedRecord(layout, task, options.by);
+  if (record) return record;
+  throw refusal(
+    claimed.taskId === null ? claimed.reason : standingOf(buildGraph(tasks), task).reason,
+    'The report was not taken.',
+  );
+}

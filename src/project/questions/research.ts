@@ -1,0 +1,50 @@
+import { ancestorsOf, buildGraph } from '../../core/graph.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { refusal } from '../../core/problem.ts';
+import { isClosed, isFailed } from '../../core/statuses.ts';
+import type { Task } from '../../generated/formats.ts';
+import { isSameText } from '../../knowledge/terms.ts';
+import { journalCommand } from '../../store/journal.ts';
+import type { Layout } from '../../store/layout.ts';
+import { editPlan } from '../../store/plan-writes.ts';
+import { appendTask } from '../add.ts';
+
+const MOST_LONG_QUESTIONS = 5;
+
+/** Adds a long question to the plan, never twice: as a subtask of the task that asks, if that is open. */
+export async function addResearch(layout: Layout, question: string, mode: string, asker?: string): Promise<Task> {
+  const { value } = await editPlan(layout, (view) => {
+    const { tasks } = view.overview;
+    const parent = tasks.find((task) => task.taskId === asker && !isClosed(task));
+    const asked = tasks.filter((task) => task.progress?.origin === 'question' && task.parentTaskId === parent?.taskId);
+    const twin = asked.find(
+      (task) => !isClosed(task) && !isFailed(task) && isSameText(task.description ?? '', question),
+    );
+    if (twin) return { value: { task: twin, isNew: false } };
+    if (parent) refuseIfBound(tasks, parent, asked.length);
+    const { overview, value: task } = appendTask(view, {
+      type: 'research',
+      title: question,
+      description: question,
+      details: { suggested_mode: mode },
+      priority: parent?.priority,
+      parentTaskId: parent?.taskId,
+      origin: 'question',
+    });
+    return { overview, value: { task, isNew: true } };
+  });
+  const { taskId, parentTaskId } = value.task;
+  if (value.isNew)
+    journalCommand(layout, [{ type: 'task_added', taskId, description: question, parentTaskId, by: 'coordinator' }]);
+  return value.task;
+}
+
+function refuseIfBound(tasks: readonly Task[], parent: Task, asked: number): void {
+  const instead = 'Ask it as a quick question, or find the answer yourself.';
+  if (asked >= MOST_LONG_QUESTIONS)
+    throw refusal(`${parent.taskId} has asked ${asked} long questions, which is the limit.`, instead);
+  if (ancestorsOf(buildGraph(tasks), parent).length >= LIMITS.subtaskDepth)
+    throw refusal(`Subtasks may be only ${LIMITS.subtaskDepth} deep.`, instead);
+  if (parent.progress?.running?.some(({ branch }) => branch !== undefined))
+    throw refusal('A branch of a parallel step cannot wait for a subtask.', instead);
+}

@@ -1,0 +1,103 @@
+import { join } from 'node:path';
+import type { RunContext } from '../../coordinator/context.ts';
+import type { Routine } from '../../coordinator/routine.ts';
+import { periodMs } from '../../core/chores.ts';
+import { ancestorsOf } from '../../core/graph.ts';
+import type { State } from '../../core/state.ts';
+import { isClosed, isFailed } from '../../core/statuses.ts';
+import { headline } from '../../core/text.ts';
+import type { Delegation, Task } from '../../generated/formats.ts';
+import { makeFolder, readScratch, writeScratch } from '../../store/attempt-files.ts';
+import type { Layout } from '../../store/layout.ts';
+import { editPlan } from '../../store/plan-writes.ts';
+import { appendTask } from '../add.ts';
+import { setStatus } from '../set-status.ts';
+
+/** The flows that the config runs at the end of a run or on a timer. `finished`: the tasks that this run has finished. */
+export function choreRoutines(context: RunContext, finished: ReadonlySet<string>): Routine[] {
+  return Object.entries(context.catalog.config.chores).map(([flow, when]) => {
+    const period = periodMs(when);
+    return period === undefined ? atTheEnd(context, flow, finished) : onATimer(context, flow, period);
+  });
+}
+
+/** Adds a task that runs the flow, unless the last such task is still open. One that got nowhere is cancelled. */
+export async function addChore(
+  { layout, catalog, emit }: Pick<RunContext, 'layout' | 'catalog' | 'emit'>,
+  flow: string,
+  context?: Delegation['context'],
+): Promise<string> {
+  const description = headline(catalog.flows.get(flow)?.description ?? `Run the flow ${flow}.`, 200);
+  const { value } = await editPlan(layout, (view) => {
+    const { tasks } = view.overview;
+    const earlier = tasks.filter((task) => task.progress?.origin === 'chore' && task.delegation_details?.flow === flow);
+    const hasSubtasks = ({ taskId }: Task): boolean => tasks.some(({ parentTaskId }) => parentTaskId === taskId);
+    const replaced = earlier.filter((task) => isFailed(task) && !hasSubtasks(task));
+    const open = earlier.find((task) => !isClosed(task) && !isFailed(task));
+    if (open) return { value: { taskId: open.taskId, isNew: false, replaced } };
+    const added = appendTask(view, {
+      type: 'chore',
+      title: flow,
+      description,
+      details: { flow, context },
+      priority: 'P4',
+      origin: 'chore',
+    });
+    return { overview: added.overview, value: { taskId: added.value.taskId, isNew: true, replaced } };
+  });
+  // It would fail every later run.
+  for (const { taskId } of value.replaced)
+    await setStatus(layout, taskId, 'Cancelled', { reason: `${value.taskId} takes its place.` });
+  if (value.isNew) emit({ type: 'task_added', taskId: value.taskId, description, by: 'coordinator' });
+  return value.taskId;
+}
+
+/** What a chore itself brings about is no reason for another. */
+function atTheEnd(context: RunContext, flow: string, finished: ReadonlySet<string>): Routine {
+  const seen = new Set<string>();
+  const isNews = ({ graph }: State, taskId: string): boolean => {
+    const task = seen.has(taskId) ? undefined : graph.tasks.get(taskId);
+    return (
+      task !== undefined && ![task, ...ancestorsOf(graph, task)].some(({ progress }) => progress?.origin === 'chore')
+    );
+  };
+  return {
+    isDueAtRest: (state) => [...finished].some((taskId) => isNews(state, taskId)),
+    async run() {
+      for (const taskId of finished) seen.add(taskId);
+      return [await addChore(context, flow)];
+    },
+  };
+}
+
+function onATimer(context: RunContext, flow: string, period: number): Routine {
+  const timer = storedTimer(context.layout, `chore-${flow}`, period, period);
+  return {
+    dueAt: timer.dueAt,
+    async run() {
+      const taskId = await addChore(context, flow);
+      timer.reset();
+      return [taskId];
+    },
+  };
+}
+
+/** A timer that outlives the run. One that was never set is first due after `firstMs`. */
+export function storedTimer(
+  layout: Layout,
+  name: string,
+  periodMs: number,
+  firstMs = 0,
+): { dueAt(): number; reset(ms?: number): void } {
+  const folder = join(layout.run, 'timers');
+  const path = join(folder, `${name.replace(/[^\w-]/g, '_')}.json`);
+  // The period may have been shortened since.
+  let due = Math.min(Date.parse(readScratch<{ not_before: string }>(path)?.not_before ?? ''), Date.now() + periodMs);
+  const reset = (ms = periodMs): void => {
+    due = Date.now() + ms;
+    makeFolder(folder);
+    writeScratch(path, JSON.stringify({ not_before: new Date(due).toISOString() }));
+  };
+  if (Number.isNaN(due)) reset(firstMs);
+  return { dueAt: () => due, reset };
+}

@@ -1,0 +1,70 @@
+import type { Catalog } from '../../core/catalog.ts';
+import { delegationFlaws } from '../../core/delegation-flaws.ts';
+import { modesUsed } from '../../core/modes-used.ts';
+import { type Problem, refusal } from '../../core/problem.ts';
+import { holdsOrder, isClosed } from '../../core/statuses.ts';
+import { someOf } from '../../core/text.ts';
+import type { Task } from '../../generated/formats.ts';
+import { runnerNamed } from '../../runners/runners.ts';
+import type { PlanView } from '../../store/plan-file.ts';
+
+/** The modes, flows and runners that unfinished tasks name and the project does not have. */
+export function delegationProblems(
+  { overview, document }: PlanView,
+  catalog: Catalog,
+  scope?: ReadonlySet<string>,
+): Problem[] {
+  return overview.tasks.flatMap((task, index) => {
+    if (isClosed(task) || scope?.has(task.taskId) === false) return [];
+    return delegationFlaws(task.delegation_details ?? {}, catalog).map((flaw) =>
+      document.locate({
+        ...flaw,
+        path: ['tasks', index, 'delegation_details', ...flaw.path],
+        message: `${task.taskId}: ${flaw.message}`,
+      }),
+    );
+  });
+}
+
+/** Whether a run could start an attempt for it. */
+export function mayNeedAttempt({ status, progress }: Task): boolean {
+  return status === 'Pending' || (status === 'In Progress' && progress?.stage === 'due');
+}
+
+/** Refuses before anything is changed if a runner that these tasks would start with cannot work here. */
+export function requireRunners(catalog: Catalog, tasks: readonly Task[], inPlace = false): void {
+  const { config } = catalog;
+  const names = tasks.flatMap(({ delegation_details: details }) => {
+    const [first] = modesUsed(catalog, details);
+    // A flow of commands alone needs no runner.
+    return first === undefined ? [] : (details?.runner ?? catalog.modes.get(first)?.runner ?? config.runner);
+  });
+  for (const name of new Set(names)) {
+    const obstacle = runnerNamed(config, name).obstacle(inPlace);
+    if (obstacle !== undefined) throw refusal(obstacle);
+  }
+}
+
+/** Checking such a task in place would call it Done, with its work still on a ref. */
+export function refuseWorkInWorktrees(tasks: readonly Task[]): void {
+  const begun = tasks.filter((task) => {
+    const { progress } = task;
+    const restarts = holdsOrder(task) && task.status === 'Pending';
+    const isUnderWay =
+      progress?.stage !== undefined && progress.stage !== 'children' && progress.attempts !== undefined;
+    return (
+      isUnderWay &&
+      !progress.in_place &&
+      !progress.by_hand &&
+      !progress.claim &&
+      !restarts &&
+      !isClosed(task) &&
+      (progress.wrote || progress.running)
+    );
+  });
+  if (begun.length === 0) return;
+  throw refusal(
+    `Work on ${someOf(begun.map(({ taskId }) => taskId))} began in a git worktree, and cannot be finished in place.`,
+    'Finish it with a run in git, without --in-place; or cancel it.',
+  );
+}

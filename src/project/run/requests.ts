@@ -1,0 +1,119 @@
+import type { RunContext } from '../../coordinator/context.ts';
+import { type Triage, triage } from '../../coordinator/triage.ts';
+import { findMode } from '../../core/catalog.ts';
+import { digestOf } from '../../core/digest.ts';
+import { isClosed, isFailed } from '../../core/statuses.ts';
+import { headline } from '../../core/text.ts';
+import type { Delegation, Question, Task } from '../../generated/formats.ts';
+import { readPlan } from '../../store/plan-file.ts';
+import { editPlan } from '../../store/plan-writes.ts';
+import { amendQuestion, closeQuestion, writeQuestion } from '../../store/question-files.ts';
+import { appendTask } from '../add.ts';
+import { requireRunners } from './preflight.ts';
+import { answeredBefore } from './repeated-request.ts';
+
+export interface Submission {
+  request: string;
+  /** From --mode and --flow, which skip triage. */
+  chosen?: Delegation;
+  signal: AbortSignal;
+  /** No run is about to take it, so its runner need not work here. */
+  forLater?: boolean;
+  ask?(question: Question): Promise<string | undefined>;
+}
+
+/** The open task of the same request, which a person who repeats their command means to go on with. */
+export function openRequest(tasks: readonly Task[], request: string): Task | undefined {
+  return tasks.findLast(
+    (task) => task.progress?.origin === 'request' && task.description === request && !isClosed(task) && !isFailed(task),
+  );
+}
+
+/**
+ * Turns a request into a task, or into a question if it is unclear. Undefined if the run was stopped meanwhile.
+ * One that a note still answers gets that answer, and the finished task that gave it.
+ */
+export async function submit(
+  context: RunContext,
+  submission: Submission,
+): Promise<{ task: Task; answer?: string } | { question: Question } | undefined> {
+  const { layout, catalog, emit } = context;
+  const { request, chosen, signal } = submission;
+  const known = await answeredBefore(context, request, chosen);
+  if (known) return known;
+  const triaged = chosen
+    ? byChoice(context, request, chosen)
+    : await triage(context, request, readPlan(layout).overview.goal, signal);
+  if (signal.aborted) return void triaged.settle();
+  if ('question' in triaged) {
+    const question = askWhatIsMeant(context, request, triaged.question);
+    triaged.settle();
+    const answer = await submission.ask?.(question);
+    if (answer === undefined) return { question };
+    amendQuestion(layout, question.id, { answer });
+    return resubmit(context, { ...question, answer }, submission);
+  }
+
+  const { mode, flow, type = mode ?? flow ?? 'task' } = triaged.route;
+  const details = { suggested_mode: mode, flow };
+  if (!submission.forLater)
+    requireRunners(catalog, [{ taskId: 'the request', status: 'Pending', delegation_details: details }]);
+  const { value: task, notes } = await editPlan(layout, (view) =>
+    appendTask(view, {
+      type,
+      title: triaged.title ?? headline(request),
+      description: request,
+      details,
+      origin: 'request',
+    }),
+  );
+  triaged.settle();
+  for (const note of notes) context.notice(note);
+  emit({ type: 'task_added', taskId: task.taskId, description: request, by: 'person' });
+  return { task };
+}
+
+/** Submits an unclear request again, with what the person said that they meant. */
+export async function resubmit(
+  context: RunContext,
+  question: Question & { answer: string },
+  submission: Omit<Submission, 'request'>,
+): ReturnType<typeof submit> {
+  // With no earlier request, the answer is the request: that is how one is left for a run that is under way.
+  const answer = question.answer.trim();
+  const request =
+    question.request === undefined ? answer : `${question.request}\n\nAsked: ${question.question}\nAnswered: ${answer}`;
+  const by = question.settled_by === 'dismissal' ? 'coordinator' : 'person';
+  context.emit({ type: 'question_answered', questionId: question.id, answer: question.answer, by });
+  const existing = openRequest(readPlan(context.layout).overview.tasks, request);
+  const submitted = existing ? { task: existing } : await submit(context, { ...submission, request });
+  if (submitted) closeQuestion(context.layout, question.id, 'answered');
+  return submitted;
+}
+
+function byChoice({ catalog, emit }: RunContext, request: string, { suggested_mode: named, flow }: Delegation): Triage {
+  const mode = named === undefined ? undefined : findMode(catalog, named)?.slug;
+  const route = { mode, flow: typeof flow === 'string' ? flow : undefined };
+  const usual = Object.values(catalog.config.routes).find((other) =>
+    mode ? other.mode === mode : other.flow === route.flow,
+  );
+  emit({ type: 'triaged', request, route: [route.mode, route.flow].filter(Boolean).join(', '), decided_by: 'person' });
+  return { route: { ...route, type: usual?.type ?? 'task' }, settle: () => {} };
+}
+
+function askWhatIsMeant({ layout, emit }: RunContext, request: string, text: string): Question {
+  const askedAt = new Date().toISOString();
+  const question: Question = {
+    id: `q-${digestOf([request, askedAt]).slice(0, 8)}`,
+    kind: 'request',
+    priority: 'P3',
+    question: text,
+    free_text: true,
+    answer: '',
+    request,
+    asked_at: askedAt,
+  };
+  writeQuestion(layout, question);
+  emit({ type: 'question_asked', question });
+  return question;
+}

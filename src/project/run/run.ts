@@ -1,0 +1,134 @@
+import { formatProblem, refusal } from '../../core/problem.ts';
+import type { RunSummary } from '../../core/run-event.ts';
+import type { Settings } from '../../core/state.ts';
+import { routeByRule } from '../../core/triage.ts';
+import type { Question } from '../../generated/formats.ts';
+import { findRepository, type Repository, requireIdentity, switchToNewBranch } from '../../git/repository.ts';
+import type { Layout } from '../../store/layout.ts';
+import { editPlan } from '../../store/plan-writes.ts';
+import { amendQuestion, isAnswered, readQuestions } from '../../store/question-files.ts';
+import { watchGitHub } from '../github/routine.ts';
+import { reviewAtTheEnd, watchForEdits } from '../impact/routines.ts';
+import { choreRoutines } from './chores.ts';
+import { mayNeedAttempt, refuseWorkInWorktrees, requireRunners } from './preflight.ts';
+import { resubmit, submit } from './requests.ts';
+import { intentOf, type RunIntent, type RunOptions } from './run-options.ts';
+import { asCoordinator, Session } from './session.ts';
+
+const JOBS_IN_GIT = 4;
+
+/** Works until nothing can move. Throws a TaskbusError, with nothing changed, if the run cannot start. */
+export async function run(layout: Layout, options: RunOptions = {}): Promise<RunSummary> {
+  if (routeByRule(options.request ?? '') === 'status' && options.mode === undefined && options.flow === undefined) {
+    throw refusal('That asks for the status, which needs no run.', 'Use `status`.');
+  }
+  // Once to refuse with nothing changed, and again as the only coordinator.
+  intentOf(layout, options);
+  return asCoordinator(layout, 'run', async () => {
+    const intent = intentOf(layout, options);
+    const { catalog, tasks } = intent;
+    const found = options.inPlace && options.branch === undefined ? undefined : await findRepository(layout.root);
+    const repository = options.inPlace ? undefined : found;
+    if (!repository) refuseWorkInWorktrees(tasks);
+    requireRunners(catalog, [...tasks.filter(mayNeedAttempt), ...requestAsTask(intent)], !repository);
+    // A run that cannot start must not leave the person on a new branch.
+    if (repository && options.branch !== undefined) await requireIdentity(repository);
+    if (options.branch !== undefined) await startBranch(layout, found, options.branch);
+    const budgetUsd = options.budgetUsd ?? catalog.config.budget_usd;
+    const { signal, onEvent } = options;
+    return Session.run(
+      { layout, catalog, repository, budgetUsd, notify: catalog.config.notify, signal, onEvent },
+      (session) => work(session, intent, options),
+    );
+  });
+}
+
+async function work(session: Session, intent: RunIntent, options: RunOptions): Promise<RunSummary> {
+  const { context, signal } = session;
+  const { layout, catalog, workspaces, meter } = context;
+  const { request, chosen } = intent;
+  const jobs = options.jobs ?? (workspaces.inPlace ? 1 : (catalog.config.jobs ?? JOBS_IN_GIT));
+  context.emit({
+    type: 'run_started',
+    run: session.name,
+    jobs,
+    in_place: workspaces.inPlace,
+    budget_usd: meter.budget.usd,
+  });
+  for (const warning of intent.warnings) context.notice(formatProblem(warning));
+  await session.recover();
+
+  const questions = readQuestions(layout).questions.filter((question) => !question.closed);
+  const mayResume = questions.some((question) => question.kind === 'plan' || isAnswered(question));
+  if (request !== undefined || options.watch || mayResume || intent.tasks.some(mayNeedAttempt))
+    await session.prepare(options.document);
+  // Whoever repeats a request and can be asked may only want to see its plan again.
+  const asksAgain = options.ask !== undefined && intent.requestId !== undefined && !options.yes;
+  if (!options.holdPlans && !asksAgain) approveSavedPlans(layout, intent, questions);
+
+  const ask =
+    options.ask &&
+    ((question: Question) =>
+      signal.aborted ? Promise.resolve(undefined) : (options.ask?.(question) ?? Promise.resolve(undefined)));
+  const submitted =
+    request === undefined || signal.aborted ? undefined : await submit(context, { request, chosen, signal, ask });
+  const requestId = submitted && 'task' in submitted ? submitted.task.taskId : intent.requestId;
+  const answer = submitted && 'task' in submitted ? submitted.answer : undefined;
+  const isManual = catalog.config.autonomy === 'manual' && !options.only?.length;
+  const unclear = submitted && 'question' in submitted ? submitted.question : undefined;
+  return session.coordinate({
+    settings: {
+      jobs,
+      approvePlans: options.yes === true,
+      scope: scopeOf(intent, isManual ? undefined : requestId, options),
+    },
+    watch: options.watch,
+    routines: [
+      options.watch ? watchForEdits(context) : reviewAtTheEnd(context, session.finished),
+      ...(options.watch && catalog.config.github && !options.only?.length ? [watchGitHub(context, signal)] : []),
+      ...(isManual || options.only?.length ? [] : choreRoutines(context, session.finished)),
+    ],
+    requestId,
+    answer,
+    waiting:
+      isManual && answer === undefined
+        ? `Autonomy is manual, so only tasks that you name run: taskbus run --only ${requestId ?? '<id>'}`
+        : unclear &&
+          `Nothing was started, because the request is unclear. Answer with: taskbus answer ${unclear.id} "…"`,
+    ask,
+    resubmit:
+      intent.scope && !options.watch
+        ? undefined
+        : async (question) => void (await resubmit(context, question, { signal })),
+    commitsState: () => true,
+  });
+}
+
+function scopeOf({ scope }: RunIntent, requestId: string | undefined, { watch, only }: RunOptions): Settings['scope'] {
+  // Whoever watches wants what is added later to run too.
+  if (watch && requestId !== undefined && !only?.length) return undefined;
+  return scope && requestId !== undefined ? { ...scope, roots: [requestId] } : scope;
+}
+
+/** A plan that was saved for approval is approved by the person's next run of it. */
+function approveSavedPlans(layout: Layout, { tasks }: RunIntent, questions: readonly Question[]): void {
+  const waiting = new Set(tasks.flatMap(({ status, progress }) => (status === 'Blocked' && progress?.question) || []));
+  for (const question of questions) {
+    if (question.kind === 'plan' && waiting.has(question.id) && !isAnswered(question))
+      amendQuestion(layout, question.id, { answer: 'approve' });
+  }
+}
+
+/** With no runner for any mode, triage would be pointless. */
+function requestAsTask({ request, chosen, catalog }: RunIntent): RunIntent['tasks'] {
+  const hasOtherRunner = [...catalog.modes.values()].some((mode) => mode.runner !== undefined);
+  if (request === undefined || (!chosen && hasOtherRunner)) return [];
+  return [{ taskId: 'the request', status: 'Pending', delegation_details: chosen }];
+}
+
+async function startBranch(layout: Layout, repository: Repository | undefined, branch: string): Promise<void> {
+  if (!repository) throw refusal('--branch needs a git repository with a commit.');
+  // What a killed run had yet to write belongs to the old branch's memory, and must come along in the file.
+  await editPlan(layout, ({ overview }) => ({ overview, value: undefined }));
+  await switchToNewBranch(repository, branch);
+}

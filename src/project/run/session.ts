@@ -1,0 +1,234 @@
+import { join } from 'node:path';
+import type { RunContext } from '../../coordinator/context.ts';
+import { coordinate, type LoopOptions } from '../../coordinator/loop.ts';
+import { Meter } from '../../coordinator/meter.ts';
+import { endOrphans, findLeftovers, type Leftover, pruneAttempts } from '../../coordinator/recovery.ts';
+import { Reporter } from '../../coordinator/reporter.ts';
+import type { Routine } from '../../coordinator/routine.ts';
+import { type Stop, summarise } from '../../coordinator/summary.ts';
+import type { Catalog } from '../../core/catalog.ts';
+import { refusal } from '../../core/problem.ts';
+import type { RunSummary, TimedEvent } from '../../core/run-event.ts';
+import { dollars } from '../../core/spend.ts';
+import type { Settings } from '../../core/state.ts';
+import type { Repository } from '../../git/repository.ts';
+import { unparkJournals } from '../../store/journal.ts';
+import type { Layout } from '../../store/layout.ts';
+import { LivePlan } from '../../store/live-plan.ts';
+import { acquireLock } from '../../store/lock.ts';
+import { readPlan } from '../../store/plan-file.ts';
+import { closeStrayQuestions } from '../../store/question-files.ts';
+import { ResultFiles } from '../../store/result-files.ts';
+import { compactTime, ensureRunFolder } from '../../store/run-folder.ts';
+import { sweepStumps } from '../../store/stumps.ts';
+import { createInPlace } from '../../workspaces/in-place.ts';
+import { applyProposal } from '../questions/proposals.ts';
+import { runLockOf } from './run-lock.ts';
+
+/** `sync` is soon over, so a run waits for it rather than being refused. */
+const SYNC_WAIT_MS = 60_000;
+
+export interface SessionOptions {
+  layout: Layout;
+  catalog: Catalog;
+  repository: Repository | undefined;
+  budgetUsd: number;
+  notify?: string;
+  signal?: AbortSignal;
+  onEvent?(event: TimedEvent): void;
+}
+
+export interface Work extends Pick<LoopOptions, 'ask' | 'resubmit'> {
+  settings: Pick<Settings, 'jobs' | 'approvePlans' | 'scope'>;
+  watch?: boolean;
+  routines?: readonly Routine[];
+  requestId?: string;
+  /** The request's answer, if a note had it. */
+  answer?: string;
+  /** Something besides the tasks waits for a person. */
+  waiting?: string;
+  commitsState(summary: RunSummary): boolean;
+}
+
+/** Runs `work` as the project's one coordinator. Throws a TaskbusError that names the other if there is one. */
+export async function asCoordinator<T>(layout: Layout, purpose: 'run' | 'sync', work: () => Promise<T>): Promise<T> {
+  ensureRunFolder(layout);
+  let lock = await acquireLock(runLockOf(layout), { purpose, waitMs: 0 });
+  if (!lock.ok && lock.owner.purpose === 'sync')
+    lock = await acquireLock(runLockOf(layout), { purpose, waitMs: SYNC_WAIT_MS });
+  if (!lock.ok) {
+    const { pid, since } = lock.owner;
+    throw refusal(
+      `Another taskbus ${lock.owner.purpose} holds this project: pid ${pid}, since ${since}.`,
+      lock.owner.purpose === 'worker'
+        ? 'A worker needs a clone of its own. `taskbus stop` ends it.'
+        : 'It picks up new tasks, answers and results by itself. `taskbus stop` ends it.',
+    );
+  }
+  try {
+    return await work();
+  } finally {
+    lock.release();
+  }
+}
+
+/** One `run` or `sync`: what its parts share, from recovery to the summary. */
+export class Session {
+  readonly name: string;
+  readonly context: RunContext;
+  readonly #startedAt = Date.now();
+  readonly #token = Math.random().toString(36).slice(2, 8).padEnd(6, '0');
+  readonly #reporter: Reporter;
+  readonly #stopper = new AbortController();
+  #stop: Stop | undefined;
+  #leftovers: Leftover[] = [];
+
+  /** The caller is the project's coordinator. */
+  static async run<T>(options: SessionOptions, use: (session: Session) => Promise<T>): Promise<T> {
+    const { repository } = options;
+    const worktrees = repository && (await import('../../workspaces/worktrees/worktrees.ts'));
+    const session = new Session(options, worktrees?.createWorktrees);
+    const { workspaces, inPlace, meter } = session.context;
+    const interrupt = (): void =>
+      session.#halt({
+        cause: 'interrupted',
+        reason: 'Stopped. Partial work is kept, and `taskbus run` goes on from it.',
+      });
+    if (options.signal?.aborted) interrupt();
+    options.signal?.addEventListener('abort', interrupt);
+    try {
+      return await use(session);
+    } finally {
+      options.signal?.removeEventListener('abort', interrupt);
+      await Promise.all([workspaces.dispose(), inPlace.dispose()]);
+      meter.dispose();
+    }
+  }
+
+  private constructor(
+    options: SessionOptions,
+    createWorktrees?: typeof import('../../workspaces/worktrees/worktrees.ts').createWorktrees,
+  ) {
+    const { layout, catalog, repository } = options;
+    this.name = `${compactTime(new Date())}-${this.#token}`;
+    this.#reporter = new Reporter(layout, this.name, options.notify, options.onEvent);
+    const { emit, notice } = this.#reporter;
+    const shared = { layout, config: catalog.config, notice };
+    const inPlace = createInPlace(shared);
+    this.context = {
+      layout,
+      catalog,
+      repository,
+      inPlace,
+      workspaces: repository && createWorktrees ? createWorktrees({ ...shared, repository }) : inPlace,
+      results: new ResultFiles(layout),
+      meter: new Meter({ usd: options.budgetUsd, file: join(layout.run, 'budgets', this.name) }, notice),
+      emit,
+      notice,
+      stopForSetup: (reason) => this.#halt({ cause: 'setup', reason }),
+    };
+  }
+
+  get signal(): AbortSignal {
+    return this.#stopper.signal;
+  }
+
+  /** The tasks that it has finished so far. */
+  get finished(): ReadonlySet<string> {
+    return this.#reporter.finished;
+  }
+
+  /** Why it has stopped, if it has. */
+  get stopped(): string | undefined {
+    return this.#stop?.reason;
+  }
+
+  /** For a session that ends without coordinating. */
+  flushJournal(): void {
+    this.#reporter.journal.flush();
+  }
+
+  /** Finds what a killed coordinator left, before anything else touches the worktrees. */
+  async recover(): Promise<void> {
+    const { layout, workspaces } = this.context;
+    const { tasks } = readPlan(layout).overview;
+    this.#leftovers = findLeftovers(layout, tasks);
+    for (const taskId of await endOrphans(layout, this.#leftovers))
+      this.context.emit({ type: 'notice', taskId, text: 'Ended its attempt, which the plan no longer waits for.' });
+    closeStrayQuestions(layout, tasks);
+    sweepStumps(layout);
+    unparkJournals(layout);
+    pruneAttempts(layout, this.#leftovers);
+    await workspaces.recover(this.#leftovers.flatMap(({ worktree }) => worktree ?? []));
+  }
+
+  /** Setup and the checks can take minutes, so a stop does not wait for them. */
+  async prepare(quoted?: string): Promise<void> {
+    const { workspaces } = this.context;
+    const giveUp = (): void => void workspaces.dispose();
+    this.signal.addEventListener('abort', giveUp);
+    try {
+      await workspaces.prepare(quoted);
+    } catch (error) {
+      if (!this.signal.aborted) throw error;
+    } finally {
+      this.signal.removeEventListener('abort', giveUp);
+    }
+  }
+
+  async coordinate(work: Work): Promise<RunSummary> {
+    const { context } = this;
+    const { layout, catalog, workspaces, meter } = context;
+    const plan = new LivePlan(layout, context.notice);
+    const state = await coordinate(context, plan, {
+      ...work,
+      settings: {
+        ...work.settings,
+        catalog,
+        token: this.#token,
+        inPlace: workspaces.inPlace,
+        budgetUsd: meter.budget.usd,
+      },
+      leftovers: this.#leftovers,
+      routines: work.routines ?? [],
+      applyProposal: (question) => applyProposal(layout, question, question.answer),
+      watch: work.watch === true,
+      signal: this.signal,
+      keep: async (resting) => {
+        const { journal } = this.#reporter;
+        if (plan.trouble?.cause !== 'branch' && !journal.isTakenByGit(plan.memory.headFile)) journal.flush();
+        if (resting) await workspaces.commitState('a pause');
+      },
+    });
+    if (state.outOfBudget) {
+      const budget = dollars({ cost_usd: meter.budget.usd });
+      this.#halt({
+        cause: 'budget',
+        reason: `The budget of ${budget} for this run is spent. \`taskbus run\` goes on with a new one, which --budget sets.`,
+      });
+    }
+    if (plan.trouble?.cause === 'branch') this.#reporter.journal.park(plan.memory);
+    const stop = plan.trouble ?? this.#stop;
+    const seconds = (Date.now() - this.#startedAt) / 1000;
+    const summary = summarise(layout, state, this.#reporter, {
+      seconds,
+      stop,
+      requestId: work.requestId,
+      answer: work.answer,
+      waiting: work.waiting,
+    });
+    const commits = !plan.trouble && work.commitsState(summary);
+    await this.#reporter.end(
+      summary,
+      async () => void (commits && (await workspaces.commitState(stop ? 'a pause' : 'the end of a run'))),
+    );
+    return summary;
+  }
+
+  #halt(stop: Stop): void {
+    if (this.#stop) return;
+    this.#stop = stop;
+    if (stop.cause !== 'interrupted') this.context.emit({ type: 'paused', ...stop });
+    this.#stopper.abort();
+  }
+}

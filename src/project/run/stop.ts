@@ -1,0 +1,51 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { ProcessRecord } from '../../coordinator/launch.ts';
+import { namesIn } from '../../platform/files.ts';
+import { endGroup, isAlive, type ProcessIdentity } from '../../platform/processes.ts';
+import { attemptFiles, readScratch } from '../../store/attempt-files.ts';
+import type { Layout } from '../../store/layout.ts';
+import { lockOwner } from '../../store/lock.ts';
+import { runLockOf } from './run-lock.ts';
+
+const PATIENCE_MS = 30_000;
+const POLL_MS = 25;
+
+export interface Stopped {
+  /** The pid of the coordinator that was running, if one was. */
+  coordinator: number | null;
+  /** The pid of the worker whose clone this is, if one was running. */
+  worker?: number;
+  /** The pids of the attempts that a dead coordinator had left running. */
+  attempts: number[];
+}
+
+/** Ends the coordinator, or the worker, and every attempt. A process is known by its pid and start time, never by its pid alone. */
+export async function stop(layout: Layout): Promise<Stopped> {
+  const owner = lockOwner(runLockOf(layout));
+  const coordinator = owner && isAlive(owner) ? owner : undefined;
+  if (coordinator) await endCoordinator(coordinator);
+  const orphans = namesIn(layout.attempts).flatMap((id) => {
+    const identity = readScratch<ProcessRecord>(attemptFiles(layout, id).record)?.process;
+    return identity && isAlive(identity) ? [identity] : [];
+  });
+  await Promise.all(orphans.map((identity) => endGroup(identity)));
+  const attempts = orphans.map(({ pid }) => pid);
+  return coordinator?.purpose === 'worker'
+    ? { coordinator: null, worker: coordinator.pid, attempts }
+    : { coordinator: coordinator?.pid ?? null, attempts };
+}
+
+/** Asked, it ends its attempts and writes its state. Killed, it leaves nothing that the next run cannot recover. */
+async function endCoordinator(coordinator: ProcessIdentity): Promise<void> {
+  const send = (signal: NodeJS.Signals): void => {
+    try {
+      if (isAlive(coordinator)) process.kill(coordinator.pid, signal);
+    } catch {
+      // It has just ended, or this system has no such signal.
+    }
+  };
+  send('SIGTERM');
+  send('SIGCONT');
+  for (let waited = 0; waited < PATIENCE_MS && isAlive(coordinator); waited += POLL_MS) await delay(POLL_MS);
+  send('SIGKILL');
+}

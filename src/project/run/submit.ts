@@ -1,0 +1,77 @@
+import { loadCatalog } from '../../catalog/load-catalog.ts';
+import type { Catalog } from '../../core/catalog.ts';
+import { didYouMean, refusal, valueOrThrow } from '../../core/problem.ts';
+import { routesOf } from '../../core/triage.ts';
+import type { Question } from '../../generated/formats.ts';
+import type { Layout } from '../../store/layout.ts';
+import { ensureRunFolder } from '../../store/run-folder.ts';
+import { resubmit, submit } from './requests.ts';
+import { intentOf } from './run-options.ts';
+import { Session } from './session.ts';
+
+export interface Submitted {
+  taskId?: string;
+  route?: string;
+  /** It was asked before and no file has changed, so `taskId` is the finished task that gave this answer. */
+  answer?: string;
+  /** The request is unclear, and became this question instead of a task. */
+  question?: Question;
+}
+
+/** Makes a task of a request, for a run or a claim to take. Only triage is paid for, unless `route`, `mode` or `flow` skips it. */
+export async function submitRequest(
+  layout: Layout,
+  request: string,
+  options: { route?: string; mode?: string; flow?: string; signal?: AbortSignal } = {},
+): Promise<Submitted> {
+  const intent = intentOf(layout, { request, mode: options.mode, flow: options.flow });
+  const { catalog } = intent;
+  if (intent.requestId !== undefined) return { taskId: intent.requestId };
+  if (intent.request === undefined) throw refusal('That asks for no new work.', 'Say what is to be done.');
+  const routes = routesOf(catalog);
+  const route = options.route === undefined ? undefined : routes.get(options.route);
+  if (options.route !== undefined && !route) {
+    throw refusal(
+      `There is no route named "${options.route}".`,
+      didYouMean(options.route, routes.keys()) ?? `The routes are: ${[...routes.keys()].join(', ')}.`,
+    );
+  }
+  const chosen = intent.chosen ?? (route && { suggested_mode: route.mode, flow: route.flow });
+  const submission = { request: intent.request, chosen, forLater: true };
+  return submitting(layout, catalog, options, ({ context, signal }) => submit(context, { ...submission, signal }));
+}
+
+/** Submits an unclear request again with the person's answer, as a run would. */
+export function submitAnswered(
+  layout: Layout,
+  question: Question & { answer: string },
+  stop?: AbortSignal,
+): Promise<Submitted> {
+  return submitting(layout, valueOrThrow(loadCatalog(layout)), { signal: stop }, ({ context, signal }) =>
+    resubmit(context, question, { signal, forLater: true }),
+  );
+}
+
+function submitting(
+  layout: Layout,
+  catalog: Catalog,
+  { route, signal }: { route?: string; signal?: AbortSignal },
+  work: (session: Session) => ReturnType<typeof submit>,
+): Promise<Submitted> {
+  let taken = route;
+  const onEvent = (event: { type: string; route?: string }): void => {
+    if (event.type === 'triaged') taken ??= event.route;
+  };
+  ensureRunFolder(layout);
+  return Session.run(
+    { layout, catalog, repository: undefined, budgetUsd: catalog.config.budget_usd, signal, onEvent },
+    async (session) => {
+      const submitted = await work(session);
+      session.flushJournal();
+      if (!submitted) throw refusal(session.stopped ?? 'The request was not submitted.');
+      return 'task' in submitted
+        ? { taskId: submitted.task.taskId, route: taken, answer: submitted.answer }
+        : submitted;
+    },
+  );
+}

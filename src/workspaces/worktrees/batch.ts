@@ -1,0 +1,147 @@
+import { refuses } from '../../checks/check-runner.ts';
+import type { Landing } from '../../core/verdicts.ts';
+import { differences } from '../../git/changes.ts';
+import { git } from '../../git/git.ts';
+import type { Head } from '../../git/head.ts';
+import { moveBranch } from '../../git/move-branch.ts';
+import type { Move } from '../../git/move-record.ts';
+import { writeReceipt } from '../../git/receipts.ts';
+import { editedPaths } from '../../git/status.ts';
+import { isAmong } from '../../git/taken.ts';
+import { type Candidate, refused, STOPPED } from './candidate.ts';
+import { keepAs } from './check-step.ts';
+import type { Context } from './context.ts';
+import { inTheWay, takenBy } from './in-the-way.ts';
+import { type Judged, judge } from './judging.ts';
+import { buildStack, type Settle, type Stack } from './stack.ts';
+
+const MOST_OVERTAKEN = 8;
+const MOST_FIXES = 3;
+
+/**
+ * Settles every candidate. A group is checked as one tree, and the branch moves straight to that tree or not at all. A
+ * group that fails is halved, until the change at fault stands alone on the tip.
+ */
+export async function landBatch(context: Context, candidates: readonly Candidate[], settle: Settle): Promise<void> {
+  const alone = candidates.filter(({ request }) => request.needsApproval || request.fromFolder);
+  const groups = [candidates.filter((candidate) => !alone.includes(candidate)), ...alone.map((one) => [one])];
+  for (let group = groups.shift(); group; group = groups.shift()) {
+    for (const candidate of group.filter((one) => isStopped(context, one))) settle(candidate, STOPPED);
+    const wanted = group.filter((candidate) => !isStopped(context, candidate));
+    if (wanted.length > 0) groups.unshift(...(await landGroup(context, wanted, settle)));
+  }
+}
+
+/** Returns the groups to try next, of the candidates that it did not settle. */
+async function landGroup(context: Context, group: readonly Candidate[], settle: Settle): Promise<Candidate[][]> {
+  const { tip, obstacle } = await context.branch.read();
+  if (obstacle && !group[0]?.request.needsApproval) {
+    for (const candidate of group) settle(candidate, { kind: 'held', reason: obstacle });
+    return [];
+  }
+  const stack = await buildStack(context, group, tip, settle);
+  const again = stack.layers.length > 0 ? await landStack(context, stack, tip, settle) : [];
+  return [...again, stack.deferred];
+}
+
+async function landStack(context: Context, stack: Stack, tip: Head, settle: Settle): Promise<Candidate[][]> {
+  const members = stack.layers.map(({ candidate }) => candidate);
+  const requests = members.map(({ request }) => request);
+  const signal = AbortSignal.any([context.disposed, ...requests.map((request) => request.signal)]);
+  const verdict = await judge(context, {
+    tip,
+    tree: stack.top.tree,
+    signal,
+    task: requests[0]?.task,
+    works: members.map(({ kept }) => kept),
+    which: stack.top === tip ? undefined : 'all',
+    verify: requests.filter(({ final }) => final).map(({ task }) => task),
+  }).catch((error) => (signal.aborted ? undefined : Promise.reject(error)));
+  if (!verdict || signal.aborted) return [members];
+
+  const [first] = members;
+  const isFixed = verdict.tree !== stack.top.tree;
+  if (first && members.length === 1) {
+    if (refuses(verdict)) return settled(settle, first, refused(first.kept, verdict));
+    if (isFixed && ++first.fixes > MOST_FIXES) {
+      return settled(
+        settle,
+        first,
+        refused(first.kept, { reason: "The checks' fix commands keep changing the files." }),
+      );
+    }
+    if (isFixed) {
+      // The next round commits the fixed tree, and finds its passes in the cache.
+      first.patch = { base: tip.commit, tree: verdict.tree };
+      return [members];
+    }
+    if (first.request.needsApproval) return settled(settle, first, await awaitApproval(context, first, tip, stack));
+  } else if (refuses(verdict) || isFixed) {
+    const half = Math.ceil(members.length / 2);
+    return [members.slice(0, half), members.slice(half)];
+  }
+  return moveTo(context, stack, tip, verdict, settle);
+}
+
+async function moveTo(
+  { repository }: Context,
+  { layers, top }: Stack,
+  tip: Head,
+  { checks, unproven: unprovenByChecks }: Judged,
+  settle: Settle,
+): Promise<Candidate[][]> {
+  const landings = layers.map(({ candidate, commit }) => {
+    const unproven = unprovenByChecks ?? candidate.unproven;
+    return {
+      candidate,
+      facts: { ...(commit && { commit }), ...(checks && { checks }), ...(unproven && { unproven }) },
+    };
+  });
+  const receipts = landings.map(({ candidate, facts }) => ({
+    id: candidate.request.id,
+    work: candidate.kept.commit,
+    ...facts,
+  }));
+  if (top === tip) for (const receipt of receipts) writeReceipt(repository, receipt);
+  const move: Move = { kind: 'files', branch: tip.branch ?? '', from: tip.commit, to: top.commit, receipts };
+  const only = layers[0]?.candidate;
+  if (only && top !== tip && takenBy(only).length > 0) {
+    // git will not be the one to notice what the person has done while the checks ran.
+    const change = await differences(repository, tip.tree, top.tree);
+    const obstacle = await inTheWay(repository, only, tip, change, await editedPaths(repository));
+    if (obstacle) return settled(settle, only, obstacle);
+    if (change.every((entry) => isAmong(entry, takenBy(only)))) move.kind = 'state';
+    else move.taken = takenBy(only);
+  }
+  const outcome = top === tip ? ({ kind: 'moved' } as const) : await moveBranch(repository, move);
+
+  const again: Candidate[] = [];
+  for (const { candidate, facts } of landings) {
+    if (outcome.kind === 'moved') settle(candidate, { kind: 'landed', ...facts });
+    else if (outcome.kind === 'held') settle(candidate, outcome);
+    else if (++candidate.overtaken <= MOST_OVERTAKEN) again.push(candidate);
+    else settle(candidate, { kind: 'held', reason: 'The branch kept moving while the change was being checked.' });
+  }
+  return [again];
+}
+
+/** What the person is shown is what was checked, with the work of hooks and `fix` commands in it. */
+async function awaitApproval(
+  context: Context,
+  { request, kept }: Candidate,
+  tip: Head,
+  { top }: Stack,
+): Promise<Landing> {
+  const work = await keepAs(context, request.task.taskId, kept, tip, top.tree);
+  const args = ['-c', 'core.quotePath=false', 'diff-tree', '-r', '--stat', '-M', work.base, work.tree];
+  return { kind: 'checked', diffStat: await git(context.repository.top, args) };
+}
+
+function settled(settle: Settle, candidate: Candidate, landing: Landing): Candidate[][] {
+  settle(candidate, landing);
+  return [];
+}
+
+function isStopped({ disposed }: Context, { request }: Candidate): boolean {
+  return disposed.aborted || request.signal.aborted;
+}

@@ -1,0 +1,83 @@
+import { weakenedTests } from '../../checks/claims.ts';
+import { maskSecrets, type Secret } from '../../checks/secrets.ts';
+import type { Landing } from '../../core/verdicts.ts';
+import { withoutIgnoredArtifacts } from '../../git/artifacts.ts';
+import { commitMessage } from '../../git/commit-message.ts';
+import { type KeptWork, workRef } from '../../git/kept-work.ts';
+import { namePaths } from '../../git/paths.ts';
+import type { Repository } from '../../git/repository.ts';
+import type { Patch } from '../../git/trees.ts';
+import { mask } from '../../platform/api-keys.ts';
+import type { LandingRequest } from '../workspaces.ts';
+import type { Context } from './context.ts';
+
+/** A change on its way to the branch. */
+export interface Candidate {
+  request: LandingRequest;
+  kept: KeptWork;
+  /** What is to be committed. Hooks and `fix` commands may change it. */
+  patch: Patch;
+  message: string;
+  /** The hooks and the proof have passed. */
+  vetted?: boolean;
+  unproven?: string;
+  /** How often the branch has moved under it. */
+  overtaken: number;
+  /** How often a `fix` command has changed it. */
+  fixes: number;
+}
+
+export interface Fault {
+  reason: string;
+  details?: string;
+}
+
+export const STOPPED: Landing = { kind: 'held', reason: 'Its checks were stopped before they finished.' };
+
+/** Makes the checks that need only the diff. A change that passes them is a candidate. */
+export async function admit(context: Context, request: LandingRequest, kept: KeptWork): Promise<Candidate | Landing> {
+  const { repository, config } = context;
+  const { changes, secrets, marked } = await context.inspector.inspect(kept);
+  if (secrets.length > 0 && !request.task.progress?.secret_allowed) return haltedBy(secrets, request);
+  if (marked.length > 0) return refused(kept, markersIn(marked));
+  const weakened = weakenedTests(changes, request.task, config);
+  if (weakened.length > 0) {
+    const remedy = 'Put the tests back and make them pass. Only a task with may_remove_tests may delete or skip one.';
+    return refused(kept, {
+      reason: `The change weakens the tests. ${weakened[0]}`,
+      details: [...weakened, remedy].join('\n'),
+    });
+  }
+  const patch = { base: kept.base, tree: await withoutIgnoredArtifacts(repository, kept) };
+  // A summary may quote a secret that the change itself no longer holds.
+  const message = await maskSecrets(commitMessage(config.commit_message, request.task, request));
+  return { request, kept, patch, message, overtaken: 0, fixes: 0 };
+}
+
+export function refused(kept: KeptWork | undefined, { reason, details }: Fault): Landing {
+  return { kind: 'refused', reason, details, input: kept?.tree };
+}
+
+export function conflictIn(repository: Repository, paths: readonly string[]): Fault {
+  return {
+    reason: `The change conflicts with what has landed since, in ${namePaths(repository, paths)}.`,
+    details: 'Your workspace now holds both. Resolve each conflict so that both changes do their job.',
+  };
+}
+
+export function markersIn(paths: readonly string[]): Fault {
+  return {
+    reason: `Conflict markers are left in ${paths.join(', ')}.`,
+    details: 'Keep what both sides meant, and remove the lines that start with <<<<<<<, ======= and >>>>>>>.',
+  };
+}
+
+function haltedBy(secrets: readonly Secret[], { task }: LandingRequest): Landing {
+  const places = [...new Set(secrets.map(({ path, rule }) => `${path} (${rule})`))].join(', ');
+  const details =
+    `Nothing landed. The work, with the secret in it, is on ${workRef(task.taskId)}, which git push does not send. ` +
+    `See it with taskbus diff ${task.taskId}. If it is real, revoke it.`;
+  const values = secrets.map(({ value }) => value);
+  const reason = mask(`The change holds what looks like a secret: ${places}.`, values);
+  return { kind: 'halted', reason, details, secret: true };
+}

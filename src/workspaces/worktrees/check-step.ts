@@ -1,0 +1,59 @@
+import { messageOf } from '../../core/problem.ts';
+import type { CheckVerdict } from '../../core/verdicts.ts';
+import { withoutIgnoredArtifacts } from '../../git/artifacts.ts';
+import { differences } from '../../git/changes.ts';
+import type { Tip } from '../../git/head.ts';
+import { type KeptWork, keepWork, readWork } from '../../git/kept-work.ts';
+import { editTree, replay } from '../../git/trees.ts';
+import { mask } from '../../platform/api-keys.ts';
+import type { CheckRequest } from '../workspaces.ts';
+import { conflictIn, markersIn } from './candidate.ts';
+import type { Context } from './context.ts';
+import { judge } from './judging.ts';
+
+/** Runs checks on the task's work as it would land now. What a `fix` command mends becomes part of that work. */
+export function checkWork(context: Context, request: CheckRequest): Promise<CheckVerdict> {
+  return check(context, request).catch((error) => ({
+    outcome: 'fail',
+    reason: 'The checks could not be run.',
+    details: messageOf(error),
+  }));
+}
+
+/** Moves the task's kept work onto `tip`, where it is `tree` and its ignored artifacts. */
+export async function keepAs(
+  { repository }: Context,
+  taskId: string,
+  kept: KeptWork | undefined,
+  tip: Tip,
+  tree: string,
+): Promise<KeptWork> {
+  const ignoredArtifacts = kept?.ignoredArtifacts ?? {};
+  const entries = kept ? await differences(repository, tree, kept.tree) : [];
+  const artifacts = entries.filter(({ path }) => Object.hasOwn(ignoredArtifacts, path));
+  const work = { base: tip.commit, tree: await editTree(repository, tree, artifacts), conflicts: [], ignoredArtifacts };
+  return keepWork(repository, taskId, { ...work, taken: kept?.taken });
+}
+
+async function check(context: Context, { task, which, signal }: CheckRequest): Promise<CheckVerdict> {
+  const { repository } = context;
+  const [{ tip }, kept] = await Promise.all([context.branch.read(), readWork(repository, task.taskId)]);
+  const { marked = [], secrets = [] } = kept ? await context.inspector.inspect(kept) : {};
+  if (marked.length > 0) return { outcome: 'fail', ...markersIn(marked) };
+  const patch = kept && { base: kept.base, tree: await withoutIgnoredArtifacts(repository, kept) };
+  const merged = patch ? await replay(repository, patch, tip) : { tree: tip.tree, conflicts: [] };
+  if (merged.conflicts.length > 0) return { outcome: 'fail', ...conflictIn(repository, merged.conflicts) };
+
+  const { outcome, reason, details, tree } = await judge(context, {
+    tip,
+    tree: merged.tree,
+    task,
+    works: kept ? [kept] : [],
+    which,
+    verify: which === 'all' ? [task] : [],
+    signal: AbortSignal.any([signal, context.disposed]),
+  });
+  if (tree !== merged.tree) await keepAs(context, task.taskId, kept, tip, tree);
+  const hidden = secrets.map(({ value }) => value);
+  return { outcome, reason: mask(reason, hidden), ...(details && { details: mask(details, hidden) }) };
+}

@@ -1,0 +1,18 @@
+import type { CheckRunner } from '../../checks/check-runner.ts';
+import type { Config } from '../../core/catalog.ts';
+import type { RunBranch } from '../../git/head.ts';
+import type { Pool } from '../../git/pool.ts';
+import type { Repository } from '../../git/repository.ts';
+import type { Inspector } from './inspector.ts';
+
+/** What the parts of one `createWorktrees` share. */
+export interface Context {
+  repository: Repository;
+  config: Config;
+  notice(text: string): void;
+  pool: Pool;
+  branch: RunBranch;
+  checks: CheckRunner;
+  inspector: Inspector;
+  disposed: AbortSignal;
+}

@@ -1,0 +1,60 @@
+import { type Judgement, refuses, verifyCommands } from '../../checks/check-runner.ts';
+import type { Task } from '../../generated/formats.ts';
+import type { Tip } from '../../git/head.ts';
+import { namePaths } from '../../git/paths.ts';
+import { SetupFailure } from '../../git/setup.ts';
+import type { Context } from './context.ts';
+import { atSite, atTip, type Subject } from './site.ts';
+
+export interface Trial extends Subject {
+  /** `all`, a check's name, or undefined for none of the project's checks. */
+  which: string | undefined;
+  verify: readonly Task[];
+}
+
+/** `tree` differs from the trial's if a `fix` command helped. The verdict is about that tree. */
+export type Judged = Judgement & { tree: string; checks?: string };
+
+/** Runs the project's checks and then each `verify`. With nothing to run, it touches no worktree. */
+export async function judge(context: Context, trial: Trial): Promise<Judged> {
+  const { checks, config } = context;
+  const { which, tree } = trial;
+  const verifying = trial.verify.filter((task) => verifyCommands(task).length > 0);
+  const checking = config.checks.some(({ name, on_demand }) => (which === 'all' ? !on_demand : name === which));
+  if (!checking && verifying.length === 0) {
+    const reason = which === 'all' || !which ? 'No check is configured.' : `No check named "${which}" is configured.`;
+    return { outcome: 'skipped', reason, tree };
+  }
+  if (config.workers.checks) return (await import('../../runners/queue/send-checks.ts')).judgeOnWorker(context, trial);
+  const judged = atSite(context, trial, async (place, strays): Promise<Judged> => {
+    const site = await place.forChecks();
+    let verdict: Judgement | undefined = checking ? await checks.runProjectChecks(site, which) : undefined;
+    const said = verdict?.reason;
+    for (const [index, task] of verifying.entries()) {
+      if (verdict && refuses(verdict)) break;
+      if (index > 0 || verdict?.fixed) await place.restore();
+      const own = await checks.runVerify(site, task);
+      if (!verdict || refuses(own)) verdict = own;
+    }
+    if (verdict && refuses(verdict) && strays.length > 0) {
+      const hint = `git ignores ${namePaths(context.repository, strays)}, so that is no part of the change.`;
+      verdict = { ...verdict, details: `${verdict.details ?? ''}\n\n${hint}`.trim() };
+    }
+    return { outcome: 'pass', reason: '', ...verdict, tree: place.tree, checks: said };
+  });
+  return judged.catch(async (error) => ({ ...(await blameSetup(context, trial, error)), tree }));
+}
+
+/** The names of the project's checks that fail with no change at all. */
+export async function redChecksAt(context: Context, tip: Tip, signal: AbortSignal): Promise<string[]> {
+  const { config, checks } = context;
+  if (!config.setup?.trim() && config.checks.every(({ on_demand }) => on_demand)) return [];
+  return atTip(context, tip, signal, (site) => checks.recordBaseline(site));
+}
+
+/** A `setup` that passes without the change was broken by it. Otherwise the environment is, and the error stands. */
+export async function blameSetup(context: Context, subject: Subject, error: unknown): Promise<Judgement> {
+  if (!(error instanceof SetupFailure) || subject.tree === subject.tip.tree) throw error;
+  await atTip(context, subject.tip, subject.signal, async () => {});
+  return { outcome: 'fail', reason: `${error.reason} It passes without this change.`, details: error.details };
+}

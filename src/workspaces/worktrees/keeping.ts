@@ -1,0 +1,81 @@
+import { missingOutputs } from '../../checks/claims.ts';
+import { writesProject } from '../../core/catalog.ts';
+import { dropWork, keepWork, readWork, type Work } from '../../git/kept-work.ts';
+import { entryAt, inProject } from '../../git/paths.ts';
+import type { Lease, Worktree } from '../../git/worktree.ts';
+import type { Access, AttemptChange } from '../workspaces.ts';
+import type { Context } from './context.ts';
+import { type Fault, noteTraces, sortEdits } from './edits.ts';
+
+const NAMED_AT_MOST = 30;
+
+/** Keeps on the task's ref what the attempt was allowed to do. The rest is gone when the worktree is next used. */
+export async function keepAttempt(
+  context: Context,
+  worktree: Worktree,
+  lease: Lease,
+  access: Access,
+): Promise<AttemptChange> {
+  const { repository } = context;
+  // A close that was cut short, or another attempt's in the same folder, has moved the index on.
+  await worktree.compareWith(lease.tree);
+  const edits = await sortEdits(worktree, lease, access);
+  const { allowed, faults, artifacts } = edits;
+  noteTraces(worktree, edits);
+
+  // One who only reads settles no conflict, so the work stays on its old base.
+  const onlyRead = allowed.length === 0 && !writesProject(access.edit);
+  const work = onlyRead
+    ? await readWork(repository, lease.taskId)
+    : await keep(context, worktree, lease, allowed, artifacts);
+  const changes = work ? (await context.inspector.inspect(work)).changes : [];
+  const deleted = changes.filter(({ kind }) => kind === 'deleted').map(({ path }) => path);
+  const missing = missingOutputs(worktree.folder, access.outputs, deleted);
+  const refused = refusalOf(
+    faults.map(({ path, why }) => ({ path: inProject(repository, path), why })),
+    missing,
+    'Such edits were put back.',
+  );
+  return { ...(await describeWork(context, work)), ...(refused && { refused }) };
+}
+
+export async function describeWork({ inspector }: Context, work: Work | undefined): Promise<AttemptChange> {
+  if (!work) return { secrets: [] };
+  return { secrets: (await inspector.inspect(work)).secrets.map(({ value }) => value), input: work.tree };
+}
+
+async function keep(
+  { repository, inspector }: Context,
+  worktree: Worktree,
+  lease: Lease,
+  paths: readonly string[],
+  artifacts: Work['ignoredArtifacts'],
+): Promise<Work | undefined> {
+  const patch = { base: lease.base, tree: paths.length > 0 ? await worktree.snapshot(paths) : lease.tree };
+  if (patch.tree === lease.baseTree && (paths.length > 0 || lease.conflicts.length === 0)) {
+    await dropWork(repository, lease.taskId);
+    return undefined;
+  }
+  const marked = lease.conflicts.length > 0 ? (await inspector.inspect(patch)).marked : [];
+  const conflicts = lease.conflicts.filter(
+    (path) => paths.length === 0 || marked.includes(inProject(repository, path)),
+  );
+  const present = Object.entries({ ...artifacts, ...lease.ignoredArtifacts }).filter(
+    ([path]) => !paths.includes(path) || entryAt(worktree.top, path)?.isFile(),
+  );
+  const ignoredArtifacts = Object.fromEntries(present);
+  return keepWork(repository, lease.taskId, { ...patch, conflicts, ignoredArtifacts, taken: lease.taken });
+}
+
+/** `sequel` says what became of the edits at fault. */
+export function refusalOf(faults: Fault[], missing: readonly string[], sequel: string): AttemptChange['refused'] {
+  const reasons: string[] = [];
+  const [first] = faults;
+  if (first) {
+    const more = faults.length > 1 ? ` (and ${faults.length - 1} more)` : '';
+    reasons.push(`The attempt changed ${first.path}, which ${first.why}${more}. ${sequel}`);
+  }
+  if (missing.length > 0) reasons.push(`output_references names what does not exist: ${missing.join(', ')}.`);
+  const details = faults.slice(0, NAMED_AT_MOST).map(({ path, why }) => `${path} ${why}.`);
+  return reasons.length > 0 ? { reason: reasons.join(' '), details: details.join('\n') || undefined } : undefined;
+}

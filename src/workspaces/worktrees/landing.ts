@@ -1,0 +1,119 @@
+import { refuses } from '../../checks/check-runner.ts';
+import { messageOf } from '../../core/problem.ts';
+import type { Landing } from '../../core/verdicts.ts';
+import { deliverIgnoredArtifacts } from '../../git/artifacts.ts';
+import { dropWork, type KeptWork, readWork } from '../../git/kept-work.ts';
+import { recoverBranch } from '../../git/move-branch.ts';
+import { type Receipt, readReceipt } from '../../git/receipts.ts';
+import type { Turns } from '../../git/turns.ts';
+import type { LandingRequest } from '../workspaces.ts';
+import { landBatch } from './batch.ts';
+import { admit, type Candidate, refused, STOPPED } from './candidate.ts';
+import type { Context } from './context.ts';
+import { judge, redChecksAt } from './judging.ts';
+
+const LARGEST_BATCH = 16;
+
+/** Takes requests to land. Those that arrive while a batch is being checked make the next batch. */
+export class LandingQueue {
+  readonly #context: Context;
+  readonly #branchTurns: Turns;
+  readonly #byId = new Map<string, Promise<Landing>>();
+  readonly #admitting = new Set<Promise<unknown>>();
+  readonly #waiting = new Map<Candidate, (landing: Landing) => void>();
+
+  constructor(context: Context, branchTurns: Turns) {
+    this.#context = context;
+    this.#branchTurns = branchTurns;
+  }
+
+  land(request: LandingRequest): Promise<Landing> {
+    const landing =
+      this.#byId.get(request.id) ??
+      this.#land(request)
+        .catch((error) => this.#failure(request, error))
+        .finally(() => this.#byId.delete(request.id));
+    this.#byId.set(request.id, landing);
+    return landing;
+  }
+
+  async #land(request: LandingRequest): Promise<Landing> {
+    const admission = this.#admit(request);
+    this.#admitting.add(admission);
+    const { kept, outcome } = await admission.finally(() => this.#admitting.delete(admission));
+    const landing = await outcome;
+    if (landing.kind === 'landed' || landing.kind === 'empty') await this.#finish(request, kept);
+    return landing;
+  }
+
+  /** Resolves once the request has its place in the queue, or needs none. */
+  async #admit(request: LandingRequest): Promise<{ kept?: KeptWork; outcome: Landing | Promise<Landing> }> {
+    const { repository } = this.#context;
+    const stuck = await recoverBranch(repository);
+    const receipt = readReceipt(repository, request.id);
+    const kept = await readWork(repository, request.task.taskId);
+    if (receipt) return { kept: kept?.commit === receipt.work ? kept : undefined, outcome: landedBy(receipt) };
+    if (stuck) return { outcome: { kind: 'held', reason: stuck } };
+    if (!kept) return { outcome: this.#verifyAlone(request) };
+    const candidate = await admit(this.#context, request, kept);
+    if ('kind' in candidate) return { outcome: candidate };
+    const landing = new Promise<Landing>((resolve) => this.#waiting.set(candidate, resolve));
+    void this.#branchTurns.take(() => this.#landWaiting());
+    return { kept, outcome: landing.then((result) => (result.kind === 'empty' ? this.#verifyAlone(request) : result)) };
+  }
+
+  async #landWaiting(): Promise<void> {
+    await Promise.allSettled(this.#admitting);
+    const batch = new Map([...this.#waiting].slice(0, LARGEST_BATCH));
+    for (const candidate of batch.keys()) this.#waiting.delete(candidate);
+    try {
+      await landBatch(this.#context, [...batch.keys()], (candidate, landing) => batch.get(candidate)?.(landing));
+    } catch (error) {
+      for (const [{ request }, resolve] of batch) resolve(this.#failure(request, error));
+    }
+  }
+
+  /** With no change to land, the claim still has to hold on the code as it stands. */
+  async #verifyAlone(request: LandingRequest): Promise<Landing> {
+    const { tip } = await this.#context.branch.read();
+    const signal = AbortSignal.any([request.signal, this.#context.disposed]);
+    const verify = request.final ? [request.task] : [];
+    const verdict = await judge(this.#context, {
+      tip,
+      tree: tip.tree,
+      signal,
+      task: request.task,
+      which: undefined,
+      verify,
+    });
+    if (signal.aborted) return STOPPED;
+    if (refuses(verdict)) return refused(undefined, verdict);
+    const red = request.task.progress?.sent_back_empty ? await redChecksAt(this.#context, tip, signal) : [];
+    if (signal.aborted) return STOPPED;
+    const unproven = `It changed nothing, and these checks are red: ${red.join(', ')}.`;
+    return { kind: 'empty', ...(red.length > 0 && { unproven }) };
+  }
+
+  async #finish({ task }: LandingRequest, kept: KeptWork | undefined): Promise<void> {
+    const { repository, pool, notice } = this.#context;
+    pool.forget(task.taskId);
+    if (!kept) return;
+    for (const text of await deliverIgnoredArtifacts(repository, kept)) notice(text);
+    // The change has landed, and a ref that stays holds nothing new.
+    await dropWork(repository, task.taskId).catch((error) => notice(messageOf(error)));
+  }
+
+  #failure({ signal }: LandingRequest, error: unknown): Landing {
+    if (signal.aborted || this.#context.disposed.aborted) return STOPPED;
+    const [cause, ...rest] = messageOf(error).split('\n');
+    return {
+      kind: 'halted',
+      reason: `The change could not be landed. ${cause}`,
+      details: rest.join('\n') || undefined,
+    };
+  }
+}
+
+function landedBy({ commit, checks, unproven }: Receipt): Landing {
+  return { kind: 'landed', ...(commit && { commit }), ...(checks && { checks }), ...(unproven && { unproven }) };
+}

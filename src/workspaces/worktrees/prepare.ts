@@ -1,0 +1,74 @@
+import { existsSync } from 'node:fs';
+import { delimiter, isAbsolute, join, sep } from 'node:path';
+import { refusal } from '../../core/problem.ts';
+import { tryGit } from '../../git/git.ts';
+import { branchName, type Head } from '../../git/head.ts';
+import { inRepository, isWithin, namePaths } from '../../git/paths.ts';
+import { type Repository, requireIdentity } from '../../git/repository.ts';
+import { readStatus } from '../../git/status.ts';
+import { missingPackages } from '../../runners/queue/packages.ts';
+import { OVERVIEW_FILE } from '../../store/layout.ts';
+import type { Context } from './context.ts';
+import { redChecksAt } from './judging.ts';
+
+/** Finds out, before anything is paid for, what would keep work from landing, and says so. */
+export async function prepareRun(context: Context, quoted?: string): Promise<void> {
+  const { repository, checks, notice } = context;
+  await requireIdentity(repository);
+  await checks.prepareSandbox();
+  const missing = context.config.workers.checks && missingPackages();
+  if (missing) throw refusal(missing);
+  const { tip, obstacle } = await context.branch.read();
+  if (obstacle) notice(`Nothing can land for now. ${obstacle}`);
+  const advice = [
+    await uncommittedFiles(context, quoted),
+    await branchOffer(repository, tip),
+    environmentTrap(context),
+  ];
+  for (const text of advice) if (text) notice(text);
+
+  // This machine may lack what the checks need, and a worker finds out for itself what was red before.
+  const red = context.config.workers.checks ? [] : await redChecksAt(context, tip, context.disposed);
+  if (red.length === 0) return;
+  notice(
+    `Red before any change, in a fresh worktree: ${red.join(', ')}. Failures that are there already will be excused, ` +
+      'or the task marked unproven.\nIf all is green in your folder, a worktree lacks something: see `setup` and `copy`.',
+  );
+}
+
+async function uncommittedFiles({ repository, config }: Context, quoted?: string): Promise<string | undefined> {
+  const provided = inRepository(repository, [OVERVIEW_FILE, '.state', ...config.copy]);
+  const paths = (await readStatus(repository.top, ['--untracked-files=all']))
+    .map(({ path }) => path)
+    .filter((path) => !isWithin(path, provided) && join(repository.top, path) !== quoted);
+  if (paths.length === 0) return undefined;
+  return (
+    `Agents will not see your uncommitted changes to ${namePaths(repository, paths)}, and a task that touches them ` +
+    'waits to land.\nCommit them first, or run with --in-place.'
+  );
+}
+
+async function branchOffer({ top }: Repository, { branch }: Head): Promise<string | undefined> {
+  if (!branch) return undefined;
+  const remote = (await tryGit(top, ['symbolic-ref', '-q', 'refs/remotes/origin/HEAD'])).stdout.toString().trim();
+  const defaults = remote ? [remote.replace('refs/remotes/origin/', '')] : ['main', 'master', 'trunk'];
+  if (!defaults.includes(branchName(branch))) return undefined;
+  return `Tasks will land on ${branchName(branch)}. To keep them apart, run with --branch <name>.`;
+}
+
+/** Each of these makes a check in a worktree fail for want of packages, or pass on the person's code. */
+function environmentTrap({ repository: { root }, config }: Context): string | undefined {
+  const copied = config.copy.find((path) => existsSync(join(root, path, 'pyvenv.cfg')));
+  if (copied)
+    return `${copied} is a virtualenv and is not copied: it would import your folder's code. Let \`setup\` make one.`;
+  const isInProject = (path: string) => isAbsolute(path) && join(path, sep).startsWith(join(root, sep));
+  const leading = ['VIRTUAL_ENV', 'PYTHONPATH'].find((name) => process.env[name]?.split(delimiter).some(isInProject));
+  if (leading) {
+    return `${leading} leads into your folder, so Python may import your code and not a task's. Let \`setup\` make a virtualenv, and name it in the checks.`;
+  }
+  const installed = ['node_modules', '.venv'].find(
+    (name) => existsSync(join(root, name)) && !config.copy.includes(name),
+  );
+  if (!installed || config.setup?.trim()) return undefined;
+  return `Worktrees will have no ${installed}. Set \`setup\` in .state/config.yaml to the command that installs it.`;
+}

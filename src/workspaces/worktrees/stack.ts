@@ -1,0 +1,80 @@
+import type { Landing } from '../../core/verdicts.ts';
+import { differences } from '../../git/changes.ts';
+import type { Tip } from '../../git/head.ts';
+import { findHooks } from '../../git/hooks.ts';
+import { editedPaths } from '../../git/status.ts';
+import { branchCommit, replay } from '../../git/trees.ts';
+import { type Candidate, conflictIn, refused, STOPPED } from './candidate.ts';
+import type { Context } from './context.ts';
+import { inTheWay } from './in-the-way.ts';
+import { vet } from './vetting.ts';
+
+/** Commits that are made but on no branch yet, each the parent of the next. */
+export interface Stack {
+  /** `commit` is absent for a change that has only ignored artifacts. */
+  layers: { candidate: Candidate; commit?: string }[];
+  top: Tip;
+  /** These clash with a layer, which may yet be refused. They wait until that is known. */
+  deferred: Candidate[];
+}
+
+export type Settle = (candidate: Candidate, landing: Landing) => void;
+
+/** Commits the candidates one upon another, and settles those that can go no further. */
+export async function buildStack(
+  context: Context,
+  candidates: readonly Candidate[],
+  tip: Tip,
+  settle: Settle,
+): Promise<Stack> {
+  const { repository } = context;
+  const [edited, hooks] = await Promise.all([editedPaths(repository), findHooks(repository)]);
+  const stack: Stack = { layers: [], top: tip, deferred: [] };
+
+  const place = async (candidate: Candidate): Promise<Landing | 'deferred' | undefined> => {
+    const { request, kept } = candidate;
+    const signal = AbortSignal.any([request.signal, context.disposed]);
+    const isFirst = stack.top === tip;
+    const { tree, conflicts } = await replay(repository, candidate.patch, stack.top);
+    if (conflicts.length > 0) return isFirst ? refused(kept, conflictIn(repository, conflicts)) : 'deferred';
+    if (tree === stack.top.tree) {
+      if (Object.keys(kept.ignoredArtifacts).length === 0) return isFirst ? { kind: 'empty' } : 'deferred';
+      stack.layers.push({ candidate });
+      return undefined;
+    }
+    if (!request.needsApproval) {
+      const change = await differences(repository, stack.top.tree, tree);
+      const obstacle = await inTheWay(repository, candidate, tip, change, edited);
+      if (obstacle) return obstacle;
+    }
+    if (!candidate.vetted) {
+      // Alone on the tip, so that no other task's fault is laid at its door.
+      const alone = isFirst ? { tree, conflicts } : await replay(repository, candidate.patch, tip);
+      if (alone.conflicts.length > 0) return 'deferred';
+      const before = candidate.patch;
+      const refusal = await vet(
+        context,
+        candidate,
+        { tip, tree: alone.tree, signal, task: request.task, works: [kept] },
+        hooks,
+      );
+      if (signal.aborted || refusal) return signal.aborted ? STOPPED : refusal;
+      candidate.vetted = true;
+      if (candidate.patch !== before && candidate.patch.tree !== alone.tree) return place(candidate);
+    }
+    const commit = await branchCommit(repository, { base: stack.top.commit, tree }, candidate.message);
+    stack.layers.push({ candidate, commit });
+    stack.top = { commit, tree };
+    return undefined;
+  };
+
+  for (const candidate of candidates) {
+    const outcome = await place(candidate).catch((error) => {
+      if (candidate.request.signal.aborted) return STOPPED;
+      throw error;
+    });
+    if (outcome === 'deferred') stack.deferred.push(candidate);
+    else if (outcome) settle(candidate, outcome);
+  }
+  return stack;
+}

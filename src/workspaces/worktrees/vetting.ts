@@ -1,0 +1,90 @@
+import { type Judgement, refuses, type Site, verifyCommands } from '../../checks/check-runner.ts';
+import { isTestFile } from '../../checks/claims.ts';
+import type { Landing } from '../../core/verdicts.ts';
+import { differences } from '../../git/changes.ts';
+import { type Hooks, runHooks } from '../../git/hooks.ts';
+import { inProject } from '../../git/paths.ts';
+import { editTree } from '../../git/trees.ts';
+import { type Candidate, refused } from './candidate.ts';
+import type { Context } from './context.ts';
+import { blameSetup } from './judging.ts';
+import { atSite, type Subject } from './site.ts';
+
+const PROSE = /^\.state\/|\.(md|mdx|rst|adoc)$/i;
+
+/** What a change must pass by itself, once: the person's hooks, and the proof. Undefined if it does. */
+export async function vet(
+  context: Context,
+  candidate: Candidate,
+  subject: Subject,
+  hooks: Hooks | undefined,
+): Promise<Landing | undefined> {
+  try {
+    return (
+      (hooks && (await passHooks(context, candidate, subject, hooks))) ?? (await prove(context, candidate, subject))
+    );
+  } catch (error) {
+    return refused(candidate.kept, await blameSetup(context, subject, error));
+  }
+}
+
+async function passHooks(
+  context: Context,
+  candidate: Candidate,
+  subject: Subject,
+  hooks: Hooks,
+): Promise<Landing | undefined> {
+  const commit = { tree: subject.tree, message: candidate.message };
+  const limits = { timeoutSeconds: context.config.timeouts.check_seconds, signal: subject.signal };
+  const outcome = await atSite(context, subject, ({ worktree }) => runHooks(worktree, hooks, commit, limits));
+  if ('reason' in outcome) return refused(candidate.kept, outcome);
+  candidate.patch = { base: subject.tip.commit, tree: outcome.tree };
+  candidate.message = outcome.message;
+  return undefined;
+}
+
+/** The change's tests must fail on the old code. That they pass on the new is for the checks that follow. */
+async function prove(context: Context, candidate: Candidate, subject: Subject): Promise<Landing | undefined> {
+  const { repository, config } = context;
+  const { task, final } = candidate.request;
+  const asked = task.delegation_details?.prove;
+  if (!(asked ?? config.prove)) return undefined;
+  const change = await differences(repository, subject.tip.tree, subject.tree);
+  const tests = change.filter(({ path }) => isTestFile(inProject(repository, path), config));
+  const code = change.filter((file) => !tests.includes(file) && !PROSE.test(inProject(repository, file.path)));
+  // The config's `prove` is for all tasks, also those that write only documents or only tests. So may an early step.
+  if (!(asked && final) && code.length === 0) return undefined;
+  if (tests.every(({ kind }) => kind === 'deleted')) {
+    const details = `Add a test that fails without the change. Tests are the files that match ${config.test_files.join(', ')}.`;
+    return refused(candidate.kept, { reason: 'The change must be proven, and it adds or changes no test.', details });
+  }
+  const checks = config.checks.filter(({ on_demand }) => !on_demand);
+  const testChecks = checks.filter(({ name }) => /test|spec/i.test(name));
+  const verifies = verifyCommands(task).length > 0;
+  if (checks.length === 0 && !verifies) {
+    const details = 'Add a test command under `checks` in .state/config.yaml, or a `verify` to the task.';
+    return { kind: 'halted', reason: 'The change must be proven, and no command runs the tests.', details };
+  }
+
+  const runTests = async (site: Site): Promise<Judgement> => {
+    if (testChecks.length === 0 && verifies) return context.checks.runVerify(site, task);
+    let verdict: Judgement = { outcome: 'pass', reason: '' };
+    for (const { name } of testChecks.length > 0 ? testChecks : checks) {
+      const next = await context.checks.runProjectChecks(site, name);
+      if (refuses(next)) return next;
+      if (!verdict.unproven) verdict = next;
+    }
+    return verdict;
+  };
+  const tree = await editTree(repository, subject.tip.tree, tests);
+  const onOldCode = await atSite(context, { ...subject, tree }, async (site) => runTests(await site.forChecks()));
+  if (refuses(onOldCode)) return undefined;
+  candidate.unproven = onOldCode.unproven;
+  if (onOldCode.unproven) return undefined;
+  const names = tests.map(({ path }) => inProject(repository, path)).join(', ');
+  const details = `With only ${names} changed, the tests still pass. Write one that fails without the rest of the change.`;
+  return refused(candidate.kept, {
+    reason: "The change's tests pass on the old code too, so they prove nothing.",
+    details,
+  });
+}

@@ -1,0 +1,78 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { CheckRunner } from '../../checks/check-runner.ts';
+import { messageOf } from '../../core/problem.ts';
+import { forgetInheritedRepository } from '../../git/git.ts';
+import { RunBranch } from '../../git/head.ts';
+import { WORK_REFS } from '../../git/kept-work.ts';
+import { recoverBranch } from '../../git/move-branch.ts';
+import { Pool } from '../../git/pool.ts';
+import { entriesOf } from '../../git/pool-folder.ts';
+import { type Repository, requireRecentGit } from '../../git/repository.ts';
+import { commitLiveState } from '../../git/state-commit.ts';
+import { Turns } from '../../git/turns.ts';
+import type { Workspaces, WorkspacesOptions } from '../workspaces.ts';
+import { checkWork } from './check-step.ts';
+import type { Context } from './context.ts';
+import { Inspector } from './inspector.ts';
+import { LandingQueue } from './landing.ts';
+import { Leases } from './leases.ts';
+import { prepareRun } from './prepare.ts';
+import { takeFromFolder } from './taking.ts';
+
+/** Each task works in a pooled worktree, and its change lands on the person's branch once it is proven. */
+export function createWorktrees(options: WorkspacesOptions & { repository: Repository }): Workspaces {
+  const { repository, config } = options;
+  // Agents, checks and hooks inherit this environment, and their git must find the worktree that they are in.
+  forgetInheritedRepository(process.env);
+  const disposal = new AbortController();
+  const context: Context = {
+    repository,
+    config,
+    notice: (text) => options.notice(text),
+    pool: new Pool(repository),
+    branch: new RunBranch(repository),
+    checks: new CheckRunner(options),
+    inspector: new Inspector(repository),
+    disposed: disposal.signal,
+  };
+  const branchTurns = new Turns();
+  const leases = new Leases(context);
+  const landings = new LandingQueue(context, branchTurns);
+  const running = new Set<Promise<unknown>>();
+  const tracked = <T>(work: Promise<T>): Promise<T> => {
+    running.add(work);
+    return work.finally(() => running.delete(work));
+  };
+
+  return {
+    inPlace: false,
+    async recover(busy) {
+      await requireRecentGit(repository);
+      // A git that was killed with the last coordinator may have left these, and nobody else writes there.
+      const refLocks = entriesOf(join(repository.commonDir, WORK_REFS)).filter((file) => file.endsWith('.lock'));
+      for (const lock of refLocks) rmSync(lock, { force: true });
+      const stuck = await recoverBranch(repository);
+      if (stuck) context.notice(stuck);
+      await context.branch.read();
+      await leases.recover(busy);
+    },
+    prepare: (quoted) => tracked(prepareRun(context, quoted)),
+    open: (taskId, needsSetup = true) => tracked(leases.open(taskId, needsSetup)),
+    close: (taskId, folder, access) => tracked(leases.close(taskId, folder, access)),
+    takeFromFolder: (taskId, paths, access) => tracked(takeFromFolder(context, taskId, paths, access)),
+    check: (request) => tracked(checkWork(context, request)),
+    land: (request) => tracked(landings.land(request)),
+    async commitState(reason) {
+      if (!config.commit_state) return;
+      const message = `chore: update taskbus state\n\nThe plan, results and journal at ${reason}.\n`;
+      const commit = branchTurns.take(() => commitLiveState(repository, context.branch, message));
+      const failure = await tracked(commit).catch(messageOf);
+      if (failure) context.notice(`The state files are saved but not committed. ${failure}`);
+    },
+    async dispose() {
+      disposal.abort();
+      await Promise.allSettled(running);
+    },
+  };
+}
