@@ -2,11 +2,15 @@ import { TaskbusError } from '../core/problem.ts';
 import { needsScreening } from '../core/replies.ts';
 import type { RunEvent } from '../core/run-event.ts';
 import type { Question } from '../generated/formats.ts';
+import { OVERVIEW_FILE } from '../store/layout.ts';
 import { amendQuestion } from '../store/question-files.ts';
 import type { RunContext } from './context.ts';
 import type { Engine } from './engine.ts';
 import { type Lesson, takeLesson } from './learn.ts';
 import type { Routine } from './routine.ts';
+
+const AGAIN_MS = 400;
+const MOST_TRIES = 10;
 
 type Answered = Question & { answer: string };
 
@@ -25,6 +29,8 @@ export class Errands {
   readonly #engine: Engine;
   readonly #options: ErrandOptions;
   readonly #running = new Set<object>();
+  /** Those that met an overview which was broken or half saved. They wait as the run does, and then start again. */
+  readonly #putOff = new Map<object, { at: number; start(): void }>();
 
   constructor(context: RunContext, engine: Engine, options: ErrandOptions) {
     this.#context = context;
@@ -33,7 +39,7 @@ export class Errands {
   }
 
   get busy(): boolean {
-    return this.#running.size > 0;
+    return this.#running.size > 0 || (this.#putOff.size > 0 && !this.#isHeld());
   }
 
   takeAnswer(question: Answered): void {
@@ -51,6 +57,7 @@ export class Errands {
   /** Starts the routines that are due, and returns whether there were any. */
   startDue(atRest: boolean): boolean {
     const { state } = this.#engine;
+    for (const { at, start } of this.#isHeld() ? [] : this.#putOff.values()) if (at <= Date.now()) start();
     const isDue = (routine: Routine): boolean =>
       (routine.dueAt?.() ?? Number.POSITIVE_INFINITY) <= Date.now() ||
       (atRest && routine.isDueAtRest?.(state) === true);
@@ -65,12 +72,17 @@ export class Errands {
   }
 
   dueTimes(): number[] {
-    return this.#idleRoutines().flatMap((routine) => routine.dueAt?.() ?? []);
+    const again = this.#isHeld() ? [] : [...this.#putOff.values()].map(({ at }) => at);
+    return [...again, ...this.#idleRoutines().flatMap((routine) => routine.dueAt?.() ?? [])];
+  }
+
+  #isHeld(): boolean {
+    return this.#engine.state.paused || this.#engine.state.stopping;
   }
 
   #idleRoutines(): Routine[] {
-    const { paused, stopping } = this.#engine.state;
-    return paused || stopping ? [] : this.#options.routines.filter((routine) => !this.#running.has(routine));
+    const isIdle = (routine: Routine): boolean => !this.#running.has(routine) && !this.#putOff.has(routine);
+    return this.#isHeld() ? [] : this.#options.routines.filter(isIdle);
   }
 
   async #screen(question: Answered): Promise<void> {
@@ -86,21 +98,28 @@ export class Errands {
       this.#engine.hint({ about: 'plan' });
       this.#engine.post({ type: 'answered', question, answer: question.answer });
     } catch (error) {
-      if (!(error instanceof TaskbusError)) throw error;
+      if (!(error instanceof TaskbusError) || isAboutOverview(error)) throw error;
       amendQuestion(layout, question.id, { answer: '' });
       emit({ type: 'notice', taskId: question.taskId, text: `${question.id} is open again. ${error.message}` });
     }
   }
 
-  #start(key: object, errand: () => Promise<void>): void {
+  #start(key: object, errand: () => Promise<void>, tries = 1): void {
+    this.#putOff.delete(key);
     this.#running.add(key);
     errand()
       .catch((error: unknown) => {
-        this.#engine.jobs.failure ??= { error };
+        if (isAboutOverview(error) && tries < MOST_TRIES)
+          this.#putOff.set(key, { at: Date.now() + AGAIN_MS, start: () => this.#start(key, errand, tries + 1) });
+        else this.#engine.jobs.failure ??= { error };
       })
       .finally(() => {
         this.#running.delete(key);
         this.#engine.hint({ about: 'plan' });
       });
   }
+}
+
+function isAboutOverview(error: unknown): boolean {
+  return error instanceof TaskbusError && error.problems.some(({ file }) => file === OVERVIEW_FILE);
 }

@@ -1,0 +1,49 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { setImmediate as settled } from 'node:timers/promises';
+import { Errands } from '../../src/coordinator/errands.ts';
+import { valueOrThrow } from '../../src/core/problem.ts';
+import { parseOverview } from '../../src/store/overview-document.ts';
+
+/** A routine that is due once and an answered proposal, which both read `world.overview`. */
+function halfSaved(t) {
+  t.mock.timers.enable({ apis: ['Date'] });
+  const world = { overview: '', posted: [] };
+  const read = async () => valueOrThrow(parseOverview(Buffer.from(world.overview)));
+  const engine = {
+    state: { paused: false, stopping: false },
+    jobs: {},
+    hint() {},
+    post: ({ type }) => world.posted.push(type),
+  };
+  const errands = new Errands({}, engine, {
+    routines: [{ isDueAtRest: () => true, run: () => read().then(() => ['chore']) }],
+    applyProposal: () => read().then(() => []),
+  });
+  errands.startDue(true);
+  errands.takeAnswer({ kind: 'proposal', answer: 'approve' });
+  const wait = async () => {
+    await settled();
+    t.mock.timers.tick(1000);
+    errands.startDue(false);
+    await settled();
+  };
+  return { world, engine, errands, wait };
+}
+
+test('an errand that meets a half-saved overview waits out the pause, and is then done', async (t) => {
+  const { world, engine, errands, wait } = halfSaved(t);
+  engine.state.paused = true;
+  for (let round = 0; round < 20; round++) await wait();
+  assert.deepEqual([errands.busy, errands.dueTimes(), engine.jobs.failure], [false, [], undefined]);
+  [world.overview, engine.state.paused] = ['{ "tasks": [] }', false];
+  assert.equal(errands.busy, true);
+  await wait();
+  assert.deepEqual([world.posted.sort(), errands.busy], [['answered', 'takenOn'], false]);
+});
+
+test('one that can never read it ends the run with the reason', async (t) => {
+  const { engine, wait } = halfSaved(t);
+  for (let round = 0; round < 10; round++) await wait();
+  assert.match(engine.jobs.failure.error.message, /The file is empty/);
+});
