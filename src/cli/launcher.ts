@@ -1,13 +1,16 @@
 #!/usr/bin/env node
 // The bin. Node's ES module loader takes longer than `taskbus status` does, so the build turns the command line's chunks
-// into functions, and this runs them with the bytecode that the build kept. V8 ignores that of another Node version.
-import { existsSync, readFileSync } from 'node:fs';
+// into functions, and this runs them with the bytecode that the build kept.
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Script } from 'node:vm';
 
 /** Slow to load, and imported by code that every command loads and few run. */
 const ON_FIRST_USE = /^(node:)?(child_process|crypto)$/;
+
+/** V8 accepts bytecode from another build of Node with the same V8, and then runs it wrongly. */
+const NODE_BUILD = `${process.version}-${statSync(process.execPath).size}`;
 
 const folder = join(__dirname, 'cli');
 const folderUrl = pathToFileURL(join(folder, '/')).href;
@@ -27,7 +30,7 @@ function load(name: string): object {
 }
 
 function evaluate(filename: string): object {
-  const bytecode = `${filename}.v8`;
+  const bytecode = `${filename}.${NODE_BUILD}.v8`;
   const cachedData = existsSync(bytecode) ? readFileSync(bytecode) : undefined;
   const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
   scripts.set(bytecode, script);

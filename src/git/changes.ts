@@ -20,7 +20,11 @@ export const SUBMODULE_MODE = '160000';
 const LONGEST_TEXT = 200_000;
 const DIFF_TREE = ['diff-tree', '-r', '-z', '--raw', '--no-renames', '--ignore-submodules=none'];
 
+/** A change is read when its attempt ends, and compared again as it lands. Two object ids always differ alike. */
+let lastRead: { pair: string; found: Difference[] } | undefined;
+
 export async function differences({ top }: Repository, from: string, to: string): Promise<Difference[]> {
+  if (lastRead?.pair === `${from} ${to}`) return [...lastRead.found];
   return parseRaw(await gitList(top, [...DIFF_TREE, from, to]));
 }
 
@@ -31,6 +35,7 @@ export async function readChanges(repository: Repository, from: string, to: stri
   const border = output.indexOf('\0\0');
   const patches = splitPatches(output.slice(border + 2));
   const found = parseRaw(output.slice(0, border).split('\0'));
+  if (/^[0-9a-f]{80,}$/.test(from + to)) lastRead = { pair: `${from} ${to}`, found };
   const modified = found.filter(({ kind, mode }) => kind === 'modified' && mode !== SUBMODULE_MODE);
   const contents = await readTexts(repository, modified);
   return found.map(({ path, kind }, index) => {

@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
 import { devNull } from 'node:os';
-import { buffer, text } from 'node:stream/consumers';
 import { withoutApiKeys } from '../platform/api-keys.ts';
 
 export interface GitOptions {
@@ -53,8 +52,11 @@ export async function tryGit(cwd: string, args: readonly string[], options: GitO
   const exit = new Promise<number | null>((resolve, reject) => child.once('error', reject).once('close', resolve));
   // If git leaves before it has read everything, its exit code says why.
   child.stdin.on('error', () => {}).end(options.input);
-  const [exitCode, stdout, stderr] = await Promise.all([exit, buffer(child.stdout), text(child.stderr)]);
-  return { exitCode: exitCode ?? undefined, stdout, stderr };
+  const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
+  child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
+  child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
+  const exitCode = (await exit) ?? undefined;
+  return { exitCode, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() };
 }
 
 export function gitFailure(args: readonly string[], { stderr }: GitResult): Error {

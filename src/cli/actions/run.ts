@@ -4,6 +4,7 @@ import { run } from '../../project/run/run.ts';
 import type { RunOptions } from '../../project/run/run-options.ts';
 import type { Call } from '../command.ts';
 import { RunDisplay } from '../run-display.ts';
+import { forLongRun } from '../v8-tuning.ts';
 
 export interface RunFlags
   extends Pick<RunOptions, 'only' | 'jobs' | 'inPlace' | 'branch' | 'mode' | 'flow' | 'yes' | 'holdPlans' | 'watch'> {
@@ -12,8 +13,6 @@ export interface RunFlags
 }
 
 const INTERRUPTED = 130;
-/** A change of V8's flags voids the kept bytecode, so it waits until the run has loaded what it needs. */
-const SETTLED_MS = 2000;
 
 export async function runCommand(call: Call, request: string, { budget, dryRun, ...flags }: RunFlags): Promise<number> {
   const layout = call.project();
@@ -26,7 +25,7 @@ export async function runCommand(call: Call, request: string, { budget, dryRun, 
     await call.show(preview(layout, options), dryRunText);
     return 0;
   }
-  setTimeout(keepHeapSmall, SETTLED_MS).unref();
+  forLongRun();
   const isInteractive = process.stdin.isTTY && process.stdout.isTTY && !call.json && !flags.watch;
   return displayed(call, isInteractive, async (display, signal) => {
     const ask = (question: Question): Promise<string | undefined> => display.ask(question, signal);
@@ -64,9 +63,4 @@ export async function displayed(
   } finally {
     display.close();
   }
-}
-
-/** V8 would let the heap grow to four times what is live, and that memory is better left to the agents. */
-function keepHeapSmall(): void {
-  process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=100');
 }

@@ -3,6 +3,7 @@ import { refusal } from '../../core/problem.ts';
 import { routeByRule } from '../../core/triage.ts';
 import type { RunFlags } from '../actions/run.ts';
 import { type Call, callOf, collect, examples } from '../command.ts';
+import { forOnePass } from '../v8-tuning.ts';
 
 /** Each action imports what it needs, so that a command loads nothing of the others. */
 export function addEverydayCommands(program: Command): void {
@@ -91,7 +92,9 @@ export function addEverydayCommands(program: Command): void {
     .action(async (_flags, command: Command) => {
       const call = callOf(command);
       const { next } = await import('../../project/status.ts');
-      await call.show(next(call.project()), async (value) => (await import('../views/task.ts')).nextText(value));
+      await call.show(next(forOnePass(call.project())), async (value) =>
+        (await import('../views/task.ts')).nextText(value),
+      );
     });
 
   program
@@ -105,7 +108,7 @@ export function addEverydayCommands(program: Command): void {
         import('../../project/show.ts'),
         import('../views/task.ts'),
       ]);
-      await call.show(await show(call.project(), id), detailText);
+      await call.show(await show(forOnePass(call.project()), id), detailText);
     });
 
   program
@@ -173,6 +176,6 @@ function dollarsIn(value: string): number {
 }
 
 async function showStatus(call: Call, { all = false }: { all?: boolean }): Promise<void> {
-  const value = (await import('../../project/status.ts')).status(call.project());
+  const value = (await import('../../project/status.ts')).status(forOnePass(call.project()));
   await call.show(value, async (safe) => (await import('../views/status.ts')).statusText(safe, all));
 }

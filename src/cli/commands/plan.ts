@@ -5,6 +5,7 @@ import type { AddOptions } from '../../project/add.ts';
 import type { SplitOptions } from '../../project/split.ts';
 import { type Call, callOf, collect, examples } from '../command.ts';
 import { statusLabel } from '../output.ts';
+import { forOnePass } from '../v8-tuning.ts';
 
 export function addPlanCommands(program: Command): void {
   program
@@ -23,7 +24,7 @@ export function addPlanCommands(program: Command): void {
     .action(async (words: string[], flags: AddOptions, command: Command) => {
       const call = callOf(command);
       const { add } = await import('../../project/add.ts');
-      await call.show(await add(call.project(), words.join(' '), flags), ({ taskId }) => `Added ${taskId}`);
+      await call.show(await add(forOnePass(call.project()), words.join(' '), flags), ({ taskId }) => `Added ${taskId}`);
     });
 
   program
@@ -87,8 +88,11 @@ export function addPlanCommands(program: Command): void {
 
 async function order(call: Call, id: string, status: string, until?: string): Promise<void> {
   const { setStatus } = await import('../../project/set-status.ts');
-  await call.show(await setStatus(call.project(), id, status, { until }), ({ taskId, status: to, previous, also }) => [
-    to === previous ? `${taskId} is ${to} already.` : `${taskId}  ${previous} → ${statusLabel(to)}`,
-    ...(also.length > 0 ? [`With it: ${someOf(also, 5)}`] : []),
-  ]);
+  await call.show(
+    await setStatus(forOnePass(call.project()), id, status, { until }),
+    ({ taskId, status: to, previous, also }) => [
+      to === previous ? `${taskId} is ${to} already.` : `${taskId}  ${previous} → ${statusLabel(to)}`,
+      ...(also.length > 0 ? [`With it: ${someOf(also, 5)}`] : []),
+    ],
+  );
 }

@@ -13,7 +13,7 @@ export interface Form {
   choices?: string[];
   /** From a folded word to one of the choices. */
   words(): Map<string, string>;
-  properties: Map<string, Form>;
+  properties(): Map<string, Form>;
   /** From a folded spelling or synonym to a key of `properties`. */
   spellings(): Map<string, string>;
   standIns: { folded: string; home: Home }[];
@@ -65,7 +65,7 @@ export function formOf(written: Schema, reshapes: Record<string, Reshape> = {}, 
     needsText: schema.minLength !== undefined || schema.enum !== undefined || !types.includes('string'),
     choices: schema.enum,
     words: once(() => spellingsOf(schema.enum ?? [], WORDS[name])),
-    properties: new Map(properties.map(([key, inner]) => [key, formOf(inner, reshapes, `${name}.${key}`)])),
+    properties: once(() => new Map(properties.map(([key, inner]) => [key, formOf(inner, reshapes, `${name}.${key}`)]))),
     spellings: once(() => spellingsOf(keys, SYNONYMS[name])),
     standIns: Object.entries(STAND_INS[name] ?? {}).flatMap(([home, names]) =>
       names.map((standIn) => ({ folded: fold(standIn), home: home.split('.') as [string, string?] })),
@@ -77,7 +77,7 @@ export function formOf(written: Schema, reshapes: Record<string, Reshape> = {}, 
 }
 
 export function formUnder(form: Form | undefined, step: string | number): Form | undefined {
-  return form?.properties.get(String(step)) ?? form?.each;
+  return form?.properties().get(String(step)) ?? form?.each;
 }
 
 /** A word without its case, spacing and full stop. A leading `_` stays: people use it to switch a key off. */
@@ -95,7 +95,7 @@ function spellingsOf(names: string[], others: Record<string, string[]> = {}): Ma
   return spellings;
 }
 
-/** A clean file needs none of the other spellings, and every command builds the forms. */
+/** Every command builds the forms, and most files need few of their parts. */
 function once<T>(make: () => T): () => T {
   let made: T | undefined;
   return () => {

@@ -10,7 +10,7 @@ export function homesOf(form: Form, keys: readonly string[], read: (key: string)
   const homes = new Map<string, Home>();
   const strangers = new Map<string, string>();
   for (const key of keys) {
-    const folded = form.properties.has(key) ? undefined : fold(key);
+    const folded = form.properties().has(key) ? undefined : fold(key);
     const name = folded === undefined ? key : form.spellings().get(folded);
     if (name !== undefined) homes.set(key, [name]);
     else if (folded !== undefined) strangers.set(folded, key);

@@ -79,18 +79,20 @@ function isCanonical(form: Form, value: unknown, walk: Walk): boolean {
   }
   if (form.takes[typeof value] !== true) return false;
   if (typeof value !== 'object') return form.choices === undefined || form.choices.includes(value as string);
-  if (form.properties.size === 0 && form.each === undefined) return true;
+  const properties = form.properties();
+  if (properties.size === 0 && form.each === undefined) return true;
   for (const key in value) {
-    const under = form.properties.get(key) ?? form.each;
+    const under = properties.get(key) ?? form.each;
     if (under ? !isCanonical(under, (value as Fields)[key], walk) : !walk.inert.get(form)?.has(key)) return false;
   }
   return true;
 }
 
 function normalFields(form: Form, fields: Fields, walk: Walk): Fields {
-  if (form.properties.size === 0 && form.each === undefined) return fields;
+  if (form.properties().size === 0 && form.each === undefined) return fields;
   const keys = Object.keys(fields);
-  if (form.each === undefined) for (const key of keys) if (!form.properties.has(key)) return rehome(form, fields, walk);
+  if (form.each === undefined)
+    for (const key of keys) if (!form.properties().has(key)) return rehome(form, fields, walk);
   let copy: Fields | undefined;
   for (const key of keys) {
     const value = normalUnder(key, formUnder(form, key), fields[key], walk);
@@ -158,6 +160,6 @@ function judgeUnknown(form: Form, key: string, fields: Fields, walk: Walk): void
     atKey: true,
     severity: isError ? 'error' : 'warning',
     message: `${JSON.stringify(key)} is not a known key${isError ? '' : ', and has no effect'}.`,
-    remedy: meant ? `Did you mean ${meant}?` : `The keys here are ${[...form.properties.keys()].join(', ')}.`,
+    remedy: meant ? `Did you mean ${meant}?` : `The keys here are ${[...form.properties().keys()].join(', ')}.`,
   });
 }
