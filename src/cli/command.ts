@@ -8,6 +8,8 @@ export interface Call {
   folder: string;
   json: boolean;
   project(): Layout;
+  /** Whether a person is at a terminal to be asked. */
+  mayPrompt(): boolean;
   /** Prints the value as JSON, or else as text. */
   show<T>(
     value: T,
@@ -21,6 +23,7 @@ export function callOf(command: Command): Call {
     folder,
     json,
     project: () => findProject(folder),
+    mayPrompt: () => !json && process.stdin.isTTY && process.stdout.isTTY,
     async show(value, asText) {
       if (json) return printJson(value);
       print(await asText(harmless(value)));
@@ -43,4 +46,9 @@ export function collect(value: string, earlier: string[] = []): string[] {
       .map((item) => item.trim())
       .filter(Boolean),
   ];
+}
+
+/** For `--budget`. An empty value is no amount, and must not pass for zero. */
+export function dollarsIn(value: string): number {
+  return Number(value.replace('$', '') || Number.NaN);
 }

@@ -134,6 +134,7 @@ async function askForParts(
     });
     for (const usage of said.usage) emit({ type: 'spent', mode: said.mode, usage });
     forgetConsultation(consulter, id);
+    if ('failure' in said) signal.throwIfAborted();
     if ('failure' in said) throw refusal(`The planner could not be asked: ${said.failure}.`, 'Nothing was changed.');
     const { planned_subtasks: planned = [], summary, error_message: error } = said.result;
     const plan = partsOf(view, catalog, task, planned);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { rig, task } from '../support/rig.ts';
+import { HOLD, rig, task } from '../support/rig.ts';
 
 const leaf = (subject, fields) => ({
   taskId: `TEMP:feat:${subject}`,
@@ -100,4 +100,20 @@ test('split cuts a task into parts that keep its bounds, and its dependents wait
     project.attempts.where({ step: 'work' }).map(({ taskId, mode }) => `${taskId} ${mode}`),
     ['010:feat:api backend-specialist', '020:feat:page backend-specialist', 'after coder-monk'],
   );
+});
+
+test('a split or a question whose terminal closes ends its agent, and changes nothing', async (t) => {
+  const project = await rig(t, { agent: () => HOLD, tasks: [task('big')] });
+  const before = project.read('project_overview.json');
+  for (const [step, ...args] of [
+    ['split', 'split', 'big'],
+    ['answer', 'ask', 'where are prices rounded?'],
+  ]) {
+    const command = project.start(...args);
+    const attempt = await project.attempts.until({ step });
+    assert.equal((await command.kill('SIGHUP')).code, 130);
+    await attempt.ended;
+  }
+  assert.equal(project.read('project_overview.json'), before);
+  assert.deepEqual((await project.json('inbox')).questions, []);
 });

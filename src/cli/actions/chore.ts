@@ -24,7 +24,7 @@ export async function choreCommand(
     );
     return 0;
   }
-  const prompts = process.stdin.isTTY && process.stdout.isTTY && !call.json;
+  const prompts = call.mayPrompt();
   return displayed(call, prompts, async (display, signal) => {
     const ask = prompts ? (question: Question) => display.ask(question, signal) : undefined;
     return (await runChore(layout, flow, taskId, { ...options, signal, ask, onEvent: display.take })).exit_code;

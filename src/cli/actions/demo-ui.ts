@@ -10,9 +10,10 @@ import { findProject } from '../../store/find-project.ts';
 import type { Layout } from '../../store/layout.ts';
 import { startDashboard } from '../../web/server.ts';
 import type { Call } from '../command.ts';
+import { interruption } from '../interruption.ts';
 import { paint, print, printJson } from '../output.ts';
 import { SCRIPTED } from './demo.ts';
-import { interruption, openBrowser } from './ui.ts';
+import { openBrowser } from './ui.ts';
 
 const PACE_MS = 1100;
 const APPROVAL_SECONDS = 10;

@@ -11,7 +11,7 @@ const PUT_OFF = '`taskbus dismiss <id>` puts a question off for 30 minutes.';
 
 export async function inboxCommand(call: Call, { all = false }: { all?: boolean }): Promise<void> {
   const waiting = inbox(call.project());
-  const isInteractive = process.stdin.isTTY && process.stdout.isTTY && !call.json && !all;
+  const isInteractive = call.mayPrompt() && !all;
   if (!isInteractive || waiting.questions.length === 0) {
     return call.show(waiting, ({ questions, problems, dismissed }) => [
       ...problemLines(problems),

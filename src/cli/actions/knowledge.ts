@@ -2,6 +2,7 @@ import { type FoundNote, searchKnowledge } from '../../project/knowledge.ts';
 import type { Asked } from '../../project/questions/ask.ts';
 import { findLiveProject } from '../../project/run/live-layout.ts';
 import type { Call } from '../command.ts';
+import { untilInterrupted } from '../interruption.ts';
 import { indent, paint, problemLines } from '../output.ts';
 
 const SHOWN_LINES = 6;
@@ -22,17 +23,11 @@ export async function askCommand(
   { long, task = process.env.TASKBUS_TASK_ID || undefined }: { long?: boolean; task?: string },
 ): Promise<number> {
   const { ask } = await import('../../project/questions/ask.ts');
-  // The answering agent has a process group of its own, which a signal to this one does not reach.
-  const stopper = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => stopper.abort());
-  try {
-    const asked = await ask(findLiveProject(call.folder), question, { taskId: task, long, signal: stopper.signal });
+  return untilInterrupted(async (signal) => {
+    const asked = await ask(findLiveProject(call.folder), question, { taskId: task, long, signal });
     await call.show(asked, askedText);
     return asked.questionId === undefined ? 0 : 3;
-  } catch (error) {
-    if (error !== stopper.signal.reason) throw error;
-    return 130;
-  }
+  });
 }
 
 function askedText({ answer, sources, confidence, answered_by: by, next }: Asked): string {

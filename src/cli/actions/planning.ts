@@ -3,6 +3,7 @@ import { refusal } from '../../core/problem.ts';
 import { plural } from '../../core/text.ts';
 import type { SplitOptions } from '../../project/split.ts';
 import type { Call } from '../command.ts';
+import { untilInterrupted } from '../interruption.ts';
 import { paint } from '../output.ts';
 import type { RunFlags } from './run.ts';
 
@@ -21,20 +22,21 @@ export async function planCommand(call: Call, idea: string, { flow = 'plan', ...
   return runCommand(call, request, { ...flags, ...chosen, holdPlans: !flags.yes });
 }
 
-export async function splitCommand(call: Call, id: string, options: SplitOptions): Promise<void> {
+export async function splitCommand(call: Call, id: string, options: SplitOptions): Promise<number> {
   const { split } = await import('../../project/split.ts');
-  const stopper = new AbortController();
-  process.once('SIGINT', () => stopper.abort());
-  const done = await split(call.project(), id, { ...options, signal: stopper.signal });
-  await call.show(done, ({ taskId, subtasks, dry_run: isDry }) => [
-    `${isDry ? 'Would split' : 'Split'} ${taskId} into ${plural(subtasks.length, 'task')}:`,
-    ...outlineOf(subtasks, taskId).map((line) => `  ${line}`),
-    paint.dim(isDry ? 'This was a dry run: the plan is as it was.' : '`taskbus run` carries them out.'),
-  ]);
+  return untilInterrupted(async (signal) => {
+    const done = await split(call.project(), id, { ...options, signal });
+    await call.show(done, ({ taskId, subtasks, dry_run: isDry }) => [
+      `${isDry ? 'Would split' : 'Split'} ${taskId} into ${plural(subtasks.length, 'task')}:`,
+      ...outlineOf(subtasks, taskId).map((line) => `  ${line}`),
+      paint.dim(isDry ? 'This was a dry run: the plan is as it was.' : '`taskbus run` carries them out.'),
+    ]);
+    return 0;
+  });
 }
 
-async function askForIdea({ json }: Call): Promise<string> {
-  if (json || !process.stdin.isTTY || !process.stdout.isTTY) return '';
+async function askForIdea(call: Call): Promise<string> {
+  if (!call.mayPrompt()) return '';
   const { isCancel, text } = await import('@clack/prompts');
   const idea = await text({ message: 'What do you want to build?' });
   return isCancel(idea) ? '' : (idea ?? '');

@@ -3,6 +3,7 @@ import type { Question } from '../../generated/formats.ts';
 import { run } from '../../project/run/run.ts';
 import type { RunOptions } from '../../project/run/run-options.ts';
 import type { Call } from '../command.ts';
+import { INTERRUPTED, interruption } from '../interruption.ts';
 import { RunDisplay } from '../run-display.ts';
 import { forLongRun } from '../v8-tuning.ts';
 
@@ -11,8 +12,6 @@ export interface RunFlags
   budget?: number;
   dryRun?: boolean;
 }
-
-const INTERRUPTED = 130;
 
 export async function runCommand(call: Call, request: string, { budget, dryRun, ...flags }: RunFlags): Promise<number> {
   const layout = call.project();
@@ -26,7 +25,7 @@ export async function runCommand(call: Call, request: string, { budget, dryRun, 
     return 0;
   }
   forLongRun();
-  const isInteractive = process.stdin.isTTY && process.stdout.isTTY && !call.json && !flags.watch;
+  const isInteractive = call.mayPrompt() && !flags.watch;
   return displayed(call, isInteractive, async (display, signal) => {
     const ask = (question: Question): Promise<string | undefined> => display.ask(question, signal);
     return (await run(layout, { ...options, signal, onEvent: display.take, ask: isInteractive ? ask : undefined }))
@@ -51,15 +50,10 @@ export async function displayed(
   work: (display: RunDisplay, signal: AbortSignal) => Promise<number>,
 ): Promise<number> {
   const display = await RunDisplay.open({ json: call.json, prompts });
-  const stopper = new AbortController();
-  const stop = (signal: NodeJS.Signals): void => {
-    if (stopper.signal.aborted && signal === 'SIGINT') process.exit(INTERRUPTED);
-    stopper.abort();
-  };
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, stop);
+  const signal = interruption();
   try {
-    const code = await work(display, stopper.signal);
-    return stopper.signal.aborted && code !== 0 ? INTERRUPTED : code;
+    const code = await work(display, signal);
+    return signal.aborted && code !== 0 ? INTERRUPTED : code;
   } finally {
     display.close();
   }

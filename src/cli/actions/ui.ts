@@ -3,6 +3,7 @@ import open from 'open';
 import { isRunUnderWay } from '../../project/run/run-lock.ts';
 import { startDashboard } from '../../web/server.ts';
 import type { Call } from '../command.ts';
+import { interruption } from '../interruption.ts';
 import { paint, print } from '../output.ts';
 
 export async function uiCommand(call: Call, flags: { port?: number; open: boolean }): Promise<void> {
@@ -17,13 +18,6 @@ export async function uiCommand(call: Call, flags: { port?: number; open: boolea
   if (!interrupted.aborted) await once(interrupted, 'abort');
   await close();
   if (!call.json && isRunUnderWay(layout)) print('The run goes on. `taskbus stop` ends it.');
-}
-
-/** Aborts at the first Ctrl-C or the like. A second ends the process as usual. */
-export function interruption(): AbortSignal {
-  const stopper = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.once(signal, () => stopper.abort());
-  return stopper.signal;
 }
 
 /** The address is printed, so a machine with no browser has lost nothing. */

@@ -2,26 +2,21 @@ import { plural } from '../../core/text.ts';
 import { runWorker, type WorkerOptions } from '../../project/worker.ts';
 import type { WorkerEvent } from '../../runners/queue/worker.ts';
 import type { Call } from '../command.ts';
+import { interruption } from '../interruption.ts';
 import { harmless, mark, paint, print, printJson } from '../output.ts';
 
 export type WorkerFlags = Omit<WorkerOptions, 'signal' | 'onEvent'>;
 
-const INTERRUPTED = 130;
 const UNNAMED = { attempts: 'an attempt', consultations: 'a consultation', checks: 'the checks' };
 
 /** The first Ctrl-C hands the jobs back in good order, and a second ends it at once. */
 export async function workerCommand(call: Call, flags: WorkerFlags): Promise<void> {
   // `ps` would otherwise show a password in the URL to everyone on the machine.
   process.title = 'taskbus worker';
-  const stopper = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    process.on(signal, () =>
-      stopper.signal.aborted && signal === 'SIGINT' ? process.exit(INTERRUPTED) : stopper.abort(),
-    );
-  }
+
   const onEvent = (event: WorkerEvent): void =>
     call.json ? printJson({ ...event, time: new Date().toISOString() }) : print(textOf(harmless(event)));
-  await runWorker(call.folder, { ...flags, signal: stopper.signal, onEvent });
+  await runWorker(call.folder, { ...flags, signal: interruption(), onEvent });
 }
 
 function textOf(event: WorkerEvent): string {

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { refusal } from '../../core/problem.ts';
 import { routeByRule } from '../../core/triage.ts';
 import type { RunFlags } from '../actions/run.ts';
-import { type Call, callOf, collect, examples } from '../command.ts';
+import { type Call, callOf, collect, dollarsIn, examples } from '../command.ts';
 import { forOnePass } from '../v8-tuning.ts';
 
 /** Each action imports what it needs, so that a command loads nothing of the others. */
@@ -169,10 +169,6 @@ export function addEverydayCommands(program: Command): void {
       if (flags.ui) return (await import('../actions/demo-ui.ts')).demoUiCommand(callOf(command), flags);
       process.exitCode = await (await import('../actions/demo.ts')).demoCommand(callOf(command));
     });
-}
-
-function dollarsIn(value: string): number {
-  return Number(value.replace('$', '') || Number.NaN);
 }
 
 async function showStatus(call: Call, { all = false }: { all?: boolean }): Promise<void> {

@@ -1,10 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { plural } from '../../core/text.ts';
-import type { Exported } from '../../project/exchange/export-modes.ts';
 import { callOf, examples } from '../command.ts';
 
 const LONGEST_WAIT = 3600;
-const WHY_KEPT = { edited: 'Kept as you edited them', theirs: 'Kept, since they are your own' };
 
 export function addIdeCommands(program: Command): void {
   program
@@ -14,7 +11,10 @@ export function addIdeCommands(program: Command): void {
     .addHelpText('after', examples('taskbus export zoo', 'taskbus export claude'))
     .action(async (tool: string, _flags, command: Command) => {
       const call = callOf(command);
-      const { exportModes } = await import('../../project/exchange/export-modes.ts');
+      const [{ exportModes }, { exportText }] = await Promise.all([
+        import('../../project/exchange/export-modes.ts'),
+        import('../views/export.ts'),
+      ]);
       await call.show(exportModes(call.project(), tool), exportText);
     });
 
@@ -34,22 +34,4 @@ export function addIdeCommands(program: Command): void {
 function seconds(typed: string): number {
   if (Number(typed) > 0 && Number(typed) <= LONGEST_WAIT) return Number(typed);
   throw new InvalidArgumentError(`Give a number above 0, and at most ${LONGEST_WAIT}.`);
-}
-
-function exportText({ location, written, unchanged, removed, kept, mcp_added: added, start }: Exported): string[] {
-  const same = unchanged.length > 0 ? `; ${unchanged.length} up to date` : '';
-  return [
-    written.length > 0
-      ? `Wrote ${plural(written.length, 'mode')} to ${location}${same}.`
-      : `Nothing to write to ${location}${same}.`,
-    ...removed.map((mode) => `Removed ${mode}, which is no longer a mode.`),
-    ...Object.entries(WHY_KEPT).flatMap(([why, text]) => {
-      const modes = kept.filter(({ reason }) => reason === why).map(({ mode }) => mode);
-      return modes.length > 0
-        ? [`${text}: ${modes.join(', ')}. To get taskbus's version, delete yours and export again.`]
-        : [];
-    }),
-    ...added.map((file) => `Added the MCP server to ${file}.`),
-    start,
-  ];
 }

@@ -38,9 +38,10 @@ export function addPlanCommands(program: Command): void {
       'after',
       examples('taskbus split 020', 'taskbus split 020 "the API first, then the page" --minutes 20'),
     )
-    .action(async (id: string, words: string[], flags: SplitOptions, command: Command) =>
-      (await import('../actions/planning.ts')).splitCommand(callOf(command), id, { ...flags, advice: words.join(' ') }),
-    );
+    .action(async (id: string, words: string[], flags: SplitOptions, command: Command) => {
+      const { splitCommand } = await import('../actions/planning.ts');
+      process.exitCode = await splitCommand(callOf(command), id, { ...flags, advice: words.join(' ') });
+    });
 
   program
     .command('set')

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { ChoreFlags } from '../actions/chore.ts';
-import { callOf, examples } from '../command.ts';
+import { callOf, dollarsIn, examples } from '../command.ts';
 
 export function addTruthCommands(program: Command): void {
   program
@@ -39,12 +39,12 @@ function addChore(program: Command, name: 'audit' | 'tidy' | 'retro', descriptio
     .description(description)
     .option('--dry-run', 'only print what can be found with no model')
     .option('--in-place', 'work in the project folder, and commit nothing')
-    .option('--budget <usd>', 'the most that it may spend', Number)
+    .option('--budget <usd>', 'the most that it may spend', dollarsIn)
     .addHelpText('after', examples(`taskbus ${name}`, `taskbus ${name} --dry-run`))
     .action(async (flags: ChoreFlags & { dryRun?: boolean }, command: Command) => {
       const call = callOf(command);
       process.exitCode = flags.dryRun
-        ? await (await import('../views/chore-previews.ts')).PREVIEWS[name](call)
+        ? await (await import('../actions/chore-previews.ts')).PREVIEWS[name](call)
         : await (await import('../actions/chore.ts')).choreCommand(call, name, flags);
     });
 }
