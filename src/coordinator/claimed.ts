@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { outputPaths } from '../checks/claims.ts';
@@ -7,7 +7,7 @@ import type { AttemptOrder } from '../core/events.ts';
 import { isFinal } from '../core/news.ts';
 import { formatProblem } from '../core/problem.ts';
 import type { Result } from '../generated/formats.ts';
-import { writeDurably } from '../platform/files.ts';
+import { changedAt, writeDurably } from '../platform/files.ts';
 import { type AttemptFiles, attemptFiles, writeScratch } from '../store/attempt-files.ts';
 import { renewLease } from '../store/claim-files.ts';
 import { type ReadResult, readResult } from '../store/result-files.ts';
@@ -135,5 +135,5 @@ function pathsIn(folder: string, outputs: readonly string[]): string[] {
 
 /** A missing file is old, and one dated in the future is no reason to wait for ever. */
 function ageOf(path: string): number {
-  return Math.abs(Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0));
+  return Math.abs(Date.now() - changedAt(path));
 }

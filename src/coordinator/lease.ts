@@ -1,8 +1,6 @@
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
-import { execa } from 'execa';
+import { uncommittedFiles } from '../git/uncommitted.ts';
+import { changedAt } from '../platform/files.ts';
 import { attemptFiles } from '../store/attempt-files.ts';
-import { LIVE_STATE } from '../store/layout.ts';
 import type { RunContext } from './context.ts';
 import type { AttemptRecord } from './start-attempt.ts';
 
@@ -27,27 +25,4 @@ export async function hasLapsed(
 /** When an uncommitted file was last changed. Outside git there is no telling. */
 async function lastEdit(root: string): Promise<number> {
   return (await uncommittedFiles(root)).reduce((latest, { at }) => Math.max(latest, at), 0);
-}
-
-/** With the time of each one's last change. None outside git. */
-export async function uncommittedFiles(root: string): Promise<{ path: string; at: number }[]> {
-  const args = [
-    'ls-files',
-    '-z',
-    '--modified',
-    '--others',
-    '--exclude-standard',
-    '--',
-    '.',
-    ...LIVE_STATE.map((path) => `:!${path}`),
-  ];
-  const { stdout = '' } = await execa('git', args, { cwd: root, reject: false });
-  return stdout
-    .split('\0')
-    .filter(Boolean)
-    .map((path) => ({ path, at: changedAt(join(root, path)) }));
-}
-
-export function changedAt(path: string): number {
-  return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }

@@ -1,7 +1,6 @@
 import { idKey } from '../core/ids.ts';
-import { TASK_TRAILER, UNDO_TRAILER } from './commit-message.ts';
-import { gitList } from './git.ts';
 import type { Repository } from './repository.ts';
+import { taskCommits } from './task-commits.ts';
 
 /** Every run asks, so the search must cost the same in any length of history. */
 const RECENT_COMMITS = 2000;
@@ -11,14 +10,11 @@ const RECENT_COMMITS = 2000;
  * Only a hint: a trailer survives a revert by hand, and vanishes in a squash.
  */
 export async function landingsSeen({ root, prefix }: Repository): Promise<Map<string, string>> {
-  const trailer = (key: string): string => `%(trailers:key=${key},valueonly,separator=%x2C)`;
-  const format = `--format=%H%n${trailer(TASK_TRAILER)}%n${trailer(UNDO_TRAILER)}`;
   // Another project in the same repository may use the same ids.
   const paths = prefix ? ['.'] : [];
-  const args = ['log', '-z', '--no-show-signature', `-n${RECENT_COMMITS}`, format, 'HEAD', '--', ...paths];
+  const commits = await taskCommits(root, [`-n${RECENT_COMMITS}`, 'HEAD', '--', ...paths]);
   const seen = new Map<string, string>();
-  for (const entry of (await gitList(root, args)).reverse()) {
-    const [commit = '', landed = '', undone = ''] = entry.split('\n');
+  for (const { commit, landed, undone } of commits.reverse()) {
     if (landed) seen.set(idKey(landed), commit);
     seen.delete(idKey(undone));
   }

@@ -1,5 +1,6 @@
 import { lstatSync, mkdirSync, readdirSync, rmSync, type Stats } from 'node:fs';
 import { join, posix } from 'node:path';
+import { someOf } from '../core/text.ts';
 import { ARTIFACTS, LIVE_STATE } from '../store/layout.ts';
 import type { Repository } from './repository.ts';
 
@@ -80,6 +81,8 @@ export function filesAt(top: string, path: string): string[] {
 
 /** For messages: a few paths as the person knows them, and how many more there are. */
 export function namePaths(repository: Repository, paths: readonly string[]): string {
-  const named = paths.slice(0, NAMED_AT_MOST).map((path) => inProject(repository, path));
-  return named.join(', ') + (paths.length > named.length ? ` and ${paths.length - named.length} more` : '');
+  return someOf(
+    paths.map((path) => inProject(repository, path)),
+    NAMED_AT_MOST,
+  );
 }

@@ -1,9 +1,9 @@
 import { OVERVIEW_FILE } from '../store/layout.ts';
 import { TASK_TRAILER, UNDO_TRAILER } from './commit-message.ts';
 import { git, literal, tryGit } from './git.ts';
+import { LOG, trailerValue } from './task-commits.ts';
 
 const MOST_COMMITS = 5000;
-const LOG = ['log', '--no-show-signature', '--no-color'];
 
 export interface PlanCommit {
   id: string;
@@ -23,7 +23,7 @@ export interface PlanHistory {
 
 /** The project's commits since its overview was first committed or its first task landed, whichever came first. */
 export async function planHistory(folder: string): Promise<PlanHistory> {
-  const trailers = [TASK_TRAILER, UNDO_TRAILER].map((key) => `%(trailers:key=${key},valueonly,separator=%x2C)`);
+  const trailers = [TASK_TRAILER, UNDO_TRAILER].map(trailerValue);
   const format = `--format=%x1e%h%x1f%p%x1f%s%x1f${trailers.join('%x1f')}`;
   const files = ['-z', '--name-only', '--relative', '--no-renames', '--root'];
   const log = await git(folder, [...LOG, format, ...files, '--no-merges', `-n${MOST_COMMITS}`, 'HEAD', '--', '.']);

@@ -2,14 +2,15 @@ import { idKey } from '../core/ids.ts';
 import { refusal } from '../core/problem.ts';
 import type { Task } from '../generated/formats.ts';
 import { differences } from './changes.ts';
-import { TASK_TRAILER, UNDO_TRAILER } from './commit-message.ts';
-import { git, gitBytes, gitList, tryGit } from './git.ts';
+import { UNDO_TRAILER } from './commit-message.ts';
+import { git, gitBytes, tryGit } from './git.ts';
 import { isAncestor, RunBranch, type Tip } from './head.ts';
 import { readWork, workRef } from './kept-work.ts';
 import { moveBranch, recoverBranch } from './move-branch.ts';
 import { namePaths } from './paths.ts';
 import { type Repository, requireIdentity, requireRecentGit } from './repository.ts';
 import { CLEAR_THE_WAY, editedPaths, pathsInTheWay } from './status.ts';
+import { taskCommits } from './task-commits.ts';
 import { branchCommit, replay } from './trees.ts';
 
 export { workRef };
@@ -87,12 +88,9 @@ async function landedCommits(repository: Repository, task: Task, tip: Tip): Prom
       `Its commit ${recorded.slice(0, 7)} is not on this branch. If it was rebased, use git revert.`,
     );
   }
-  const trailer = (key: string) => `%(trailers:key=${key},valueonly,separator=%x2C)`;
-  const format = `--format=%H%n${trailer(TASK_TRAILER)}%n${trailer(UNDO_TRAILER)}`;
-  const args = ['log', '-z', '--no-show-signature', '--grep=^Taskbus-', format, tip.commit, '--'];
+
   const commits: string[] = [];
-  for (const entry of await gitList(repository.top, args)) {
-    const [commit = '', landed = '', undone = ''] = entry.split('\n');
+  for (const { commit, landed, undone } of await taskCommits(repository.top, ['--grep=^Taskbus-', tip.commit, '--'])) {
     if (idKey(undone) === idKey(task.taskId)) return commits;
     if (idKey(landed) === idKey(task.taskId)) commits.push(commit);
   }

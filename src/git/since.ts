@@ -4,6 +4,7 @@ import { OVERVIEW_FILE } from '../store/layout.ts';
 import { TASK_TRAILER } from './commit-message.ts';
 import { gitList, tryGit } from './git.ts';
 import type { Repository } from './repository.ts';
+import { LOG } from './task-commits.ts';
 
 export interface Since {
   /** The commits of `ref..HEAD`. */
@@ -21,7 +22,7 @@ export async function since({ top, prefix }: Repository, ref: string): Promise<S
   const base = found.stdout.toString().trim();
   const format = `--format=%H%n%(trailers:key=${TASK_TRAILER},valueonly)`;
   const [log, overview] = await Promise.all([
-    gitList(top, ['log', '-z', '--reverse', '--no-show-signature', format, `${base}..HEAD`, '--']),
+    gitList(top, [...LOG, '-z', '--reverse', format, `${base}..HEAD`, '--']),
     tryGit(top, ['cat-file', 'blob', `${base}:${prefix}${OVERVIEW_FILE}`]),
   ]);
   const [commits, landings] = [new Set<string>(), new Map<string, string>()];

@@ -195,3 +195,8 @@ function sizeOf(bytes: number): string {
 function problemWith(file: string, message: string, remedy?: string): TaskbusError {
   return new TaskbusError([{ severity: 'error', file, message, remedy }]);
 }
+
+/** Zero if there is no such file. */
+export function changedAt(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+}

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { sizeOfChange } from '../../src/core/change-size.ts';
 import { HOLD, rig, task } from '../support/rig.ts';
@@ -9,6 +10,11 @@ const INSTANT = [
   '-c',
   `printf '{"taskId":"%s","status":"Done","output_references":["%s.txt"]}' "$TASKBUS_TASK_ID" "$TASKBUS_TASK_ID" > "$TASKBUS_RESULT"; touch "$TASKBUS_TASK_ID.txt"; echo "$TASKBUS_TASK_ID" >> "$OUTSIDE/ran"`,
 ];
+const SIGNER = `#!/bin/sh
+cat >/dev/null
+printf 'gpg: Good signature\\n[GNUPG:] SIG_CREATED \\n' >&2
+printf -- '-----BEGIN PGP SIGNATURE-----\\n\\nsigned\\n-----END PGP SIGNATURE-----\\n'
+`;
 const instant = { runner: 'instant', runners: { instant: { command: INSTANT } } };
 
 test('editing one finished task of 30 reworks exactly it and its dependents, in their order', async (t) => {
@@ -54,6 +60,15 @@ test('rejecting restores a spec and a task from git, and keeps a copy of each ed
     task('old', { status: 'Done' }),
   ];
   const project = await rig(t, { git: true, tasks, config: instant, files: { [spec]: 'Export JSON.\n' } });
+  // Git is set to print what the verifier says among the entries of every log.
+  const signer = join(project.outside, 'signer');
+  writeFileSync(signer, SIGNER, { mode: 0o755 });
+  for (const setting of [
+    ['commit.gpgSign', 'true'],
+    ['log.showSignature', 'true'],
+    ['gpg.program', signer],
+  ])
+    project.git('config', ...setting);
   await project.exits(0, 'run');
   rmSync(project.path('.state/run'), { recursive: true });
   project.write({ [spec]: 'Export JSON. Also sign it.\n' });

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { outputPaths } from '../../checks/claims.ts';
 import { claimedResult } from '../../coordinator/claimed.ts';
-import { changedAt, uncommittedFiles } from '../../coordinator/lease.ts';
 import type { AttemptRecord } from '../../coordinator/start-attempt.ts';
 import { writesProject } from '../../core/catalog.ts';
 import { buildGraph } from '../../core/graph.ts';
@@ -12,7 +11,8 @@ import { standingOf } from '../../core/standing.ts';
 import { STATUSES } from '../../core/statuses.ts';
 import { someOf } from '../../core/text.ts';
 import type { Result, Task } from '../../generated/formats.ts';
-import { writeDurably } from '../../platform/files.ts';
+import { uncommittedFiles } from '../../git/uncommitted.ts';
+import { changedAt, writeDurably } from '../../platform/files.ts';
 import { attemptFiles, readScratch, writeScratch } from '../../store/attempt-files.ts';
 import type { Layout } from '../../store/layout.ts';
 import { readPlan } from '../../store/plan-file.ts';

@@ -5,7 +5,7 @@ import { buildGraph } from '../../core/graph.ts';
 import { TaskbusError } from '../../core/problem.ts';
 import { titleOf } from '../../core/questions.ts';
 import type { Question, Task } from '../../generated/formats.ts';
-import { tryGit } from '../../git/git.ts';
+import { landedFiles } from '../../git/task-commits.ts';
 import { keepTexts } from '../../store/bases.ts';
 import { fingerprint } from '../../store/file-changes.ts';
 import type { Layout } from '../../store/layout.ts';
@@ -104,14 +104,7 @@ function keepNewTexts(layout: Layout, edits: readonly Edit[]): void {
 
 /** The files in a task's commits, or else those that its results name. */
 async function fileFinder(layout: Layout): Promise<(task: Task) => string[]> {
-  const format = '--format=%x01%(trailers:key=Taskbus-Task,valueonly,separator=%x2C)';
-  const args = ['-c', 'core.quotePath=false', 'log', '--grep=^Taskbus-Task: ', '--name-only', '--relative', format];
-  const log = await tryGit(layout.root, args).catch(() => undefined);
-  const landed = new Map<string, string[]>();
-  for (const commit of log?.stdout.toString().split('\x01') ?? []) {
-    const [taskId = '', ...files] = commit.split('\n').filter(Boolean);
-    landed.set(taskId, [...(landed.get(taskId) ?? []), ...files]);
-  }
+  const landed = await landedFiles(layout.root);
   const results = new ResultFiles(layout);
   const reported = (taskId: string): string[] => [
     ...readThread(layout, taskId).flatMap((entry) => (entry.wrote && entry.outputs) || []),
