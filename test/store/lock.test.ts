@@ -36,7 +36,7 @@ const halting = join(
     'halt.cjs': `
       const fs = require('node:fs');
       let left = Number(process.env.HALT_AT);
-      for (const name of ['mkdir', 'link', 'rename', 'rmdir', 'unlink', 'writeFile', 'utimes']) {
+      for (const name of ['mkdir', 'link', 'rename', 'rm', 'rmdir', 'unlink', 'writeFile', 'utimes']) {
         const real = fs[name + 'Sync'];
         fs[name + 'Sync'] = (...args) => {
           if (left-- === 0) fs.writeSync(1, 'halted\\n') && fs.readSync(0, Buffer.alloc(1));
