@@ -56,8 +56,8 @@ test('detected commands reach the config, and what git should ignore is ignored 
   assert.deepEqual(
     checks.map(({ name, run, fix }) => [name, run, fix]),
     [
-      ['test', 'npm test', undefined],
       ['lint', 'npm run lint', 'npm run lint -- --write'],
+      ['test', 'npm test', undefined],
     ],
   );
   assert.match(notes.join(), /does not ignore node_modules\//);

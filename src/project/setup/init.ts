@@ -91,15 +91,18 @@ function withRunner(config: string, runner: string | undefined): string {
   return runner ? config.replace(/^# runner: anthropic/m, `runner: ${runner}`) : config;
 }
 
-/** The last section of the config. What was not detected appears as an example in a comment. */
+/**
+ * The last section of the config. What was not detected appears as an example in a comment.
+ * Lint goes first: many test scripts lint too, and would refuse a change before the fix had been tried.
+ */
 function commandSettings({ setup, test, lint, fix }: ProjectCommands): string {
   const yaml = (value: object): string => stringify(value, { lineWidth: 0 });
   const example = (value: object): string => yaml(value).replace(/^(?=.)/gm, '# ');
   return (
     (setup ? yaml({ setup }) : example({ setup: 'npm ci' })) +
     (test || lint
-      ? yaml({ checks: { test, lint: lint && fix ? { run: lint, fix } : lint } })
-      : example({ checks: { test: 'npm test', lint: { run: 'npm run lint', fix: 'npm run format' } } }))
+      ? yaml({ checks: { lint: lint && fix ? { run: lint, fix } : lint, test } })
+      : example({ checks: { lint: { run: 'npm run lint', fix: 'npm run format' }, test: 'npm test' } }))
   );
 }
 
