@@ -8,13 +8,24 @@ const OLDER_BYTES = 1500;
 
 /** A task's earlier steps and failures, the newest last and at the greatest length. People's answers always stay. */
 export function storyText(thread: readonly ThreadEntry[]): string {
-  const shown = thread.filter((entry, index) => entry.kind === 'answer' || index >= thread.length - MOST_ENTRIES);
+  const shown = withoutRepeats(
+    thread.filter((entry, index) => entry.kind === 'answer' || index >= thread.length - MOST_ENTRIES),
+  );
   const isRecent = (index: number): boolean => index >= shown.length - RECENT_ENTRIES;
   return shown
     .map((entry, index) =>
       shorten(entryText(entry), isRecent(index) || entry.kind === 'answer' ? RECENT_BYTES : OLDER_BYTES),
     )
     .join('\n\n');
+}
+
+/** Output that several entries hold stays with the last of them alone. */
+export function withoutRepeats(entries: readonly ThreadEntry[]): ThreadEntry[] {
+  return entries.map(({ details, ...entry }, index) =>
+    details && entries.findLastIndex((other) => other.details === details) > index
+      ? { ...entry, text: `${entry.text} The same output is given below.` }
+      : { ...entry, details },
+  );
 }
 
 export function entryText(entry: ThreadEntry): string {
@@ -31,7 +42,9 @@ export function entryText(entry: ThreadEntry): string {
     .join('\n');
 }
 
-function headingOf({ kind, step, mode, attempt, outcome }: ThreadEntry): string {
+function headingOf({ kind, step: position, mode, attempt, outcome }: ThreadEntry): string {
+  // The mark of a detour means nothing to a reader.
+  const step = position?.replace(/^>/, '');
   switch (kind) {
     case 'result':
       return `${attempt === undefined ? 'A result written by hand' : `Attempt ${attempt}, ${mode ?? 'a command'} at the step "${step}"`}: ${outcome}`;

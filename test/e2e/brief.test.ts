@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { storyText } from '../../src/brief/story.ts';
 import { rig, task } from '../support/rig.ts';
 
 const MODE = '---\nname: Mason\nedit: ["**"]\n---\nLay each brick level.\n';
@@ -45,6 +46,13 @@ test('a brief is complete in itself, and is the same on standard input and in it
     parts.filter((part) => !brief.includes(part)),
     [],
   );
+});
+
+test('output that comes again is given once, at its last place', () => {
+  const failure = (attempt, details) => ({ kind: 'setback', attempt, text: 'Red.', details });
+  const story = storyText([failure(1, 'no semicolon'), failure(2, 'no comma'), failure(3, 'no semicolon')]);
+  assert.match(story, /attempt 1\nRed. The same output is given below.\n\n.*no comma.*attempt 3.*no semicolon/s);
+  assert.equal(story.match(/no semicolon/g)?.length, 1);
 });
 
 test('a brief stays within 50 KB whatever it is made of, and keeps what matters', async (t) => {

@@ -1,5 +1,5 @@
 import { shorten } from '../../brief/fit.ts';
-import { entryText } from '../../brief/story.ts';
+import { entryText, withoutRepeats } from '../../brief/story.ts';
 import { plural, someOf, toList } from '../../core/text.ts';
 import type { Task } from '../../generated/formats.ts';
 import type { TaskDetail } from '../../project/show.ts';
@@ -18,7 +18,7 @@ export function nextText({ task, ready }: Next): string[] {
 
 export function detailText(task: TaskDetail): string[] {
   const { progress, result, question, thread } = task;
-  const recent = thread.slice(-RECENT_ENTRIES).map((entry) =>
+  const recent = withoutRepeats(thread.slice(-RECENT_ENTRIES)).map((entry) =>
     shorten(entryText(entry), ENTRY_BYTES)
       .replace(/^## (.*)/, paint.bold('$1'))
       .replace(/^`{3,}\n?/gm, ''),
