@@ -30,15 +30,21 @@ const TYPES: [RegExp, string][] = [
   [/^(document|docs?)\b/i, 'docs'],
   [/^tests?\b/i, 'test'],
   [/^design\b/i, 'design'],
-  [/^refactor\b/i, 'refactor'],
+  [/^(refactor|rename|extract|simplify)\b/i, 'refactor'],
+  [/^(add|support|implement|allow|accept)\b/i, 'feat'],
 ];
+
+/** The kind of change that a description's first word announces, for a task's id and so for its commit. */
+export function announcedType(description: string): string | undefined {
+  return TYPES.find(([verb]) => verb.test(description.trim()))?.[1];
+}
 
 export async function add(layout: Layout, description: string, options: AddOptions = {}): Promise<Added> {
   if (description.trim() === '')
     throw refusal('The task has no description.', 'Say what is to be done: taskbus add "Add a --json flag"');
   const priority = options.priority === undefined ? undefined : priorityNamed(options.priority);
   const details = { ...(await checkedDelegation(layout, options)), verify: options.verify };
-  const type = TYPES.find(([verb]) => verb.test(description.trim()))?.[1] ?? 'feat';
+  const type = announcedType(description) ?? 'feat';
   const { value: task, notes } = await editPlan(layout, (view) => {
     const dependencies = (options.after ?? []).map((id) => dependencyNamed(view, id));
     return appendTask(view, { type, title: description, description, dependencies, priority, details });

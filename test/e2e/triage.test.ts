@@ -37,6 +37,12 @@ test('each route leads from the cheap tier to its mode, and the answer is printe
   assert.equal(project.task('unrelated').status, 'Pending');
 });
 
+test('a small change is a fix unless its first word says otherwise', async (t) => {
+  const project = await rig(t, routed);
+  for (const request of ['Add a flag', 'The total is wrong']) await project.exits(0, 'run', '--mode', 'code', request);
+  assert.deepEqual(Object.keys(project.statuses()), ['010:feat:add_flag', '020:fix:total_is_wrong']);
+});
+
 test('an unclear request asks and starts nothing, and goes on from the answer', async (t) => {
   const agent = ({ taskId, brief }) => {
     if (taskId) return {};

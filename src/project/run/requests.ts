@@ -8,7 +8,7 @@ import type { Delegation, Question, Task } from '../../generated/formats.ts';
 import { readPlan } from '../../store/plan-file.ts';
 import { editPlan } from '../../store/plan-writes.ts';
 import { amendQuestion, closeQuestion, writeQuestion } from '../../store/question-files.ts';
-import { appendTask } from '../add.ts';
+import { announcedType, appendTask } from '../add.ts';
 import { requireRunners } from './preflight.ts';
 import { answeredBefore } from './repeated-request.ts';
 
@@ -60,7 +60,8 @@ export async function submit(
     requireRunners(catalog, [{ taskId: 'the request', status: 'Pending', delegation_details: details }]);
   const { value: task, notes } = await editPlan(layout, (view) =>
     appendTask(view, {
-      type,
+      // Not every small change is a fix, and release tools read the commit's type.
+      type: (type === 'fix' && announcedType(request)) || type,
       title: triaged.title ?? headline(request),
       description: request,
       details,
