@@ -92,7 +92,7 @@ async function order(call: Call, id: string, status: string, until?: string): Pr
   await call.show(
     await setStatus(forOnePass(call.project()), id, status, { until }),
     ({ taskId, status: to, previous, also }) => [
-      to === previous ? `${taskId} is ${to} already.` : `${taskId}  ${previous} → ${statusLabel(to)}`,
+      to === previous ? `${taskId} is ${to} already.` : `${statusLabel(to)}  ${taskId}, which was ${previous}`,
       ...(also.length > 0 ? [`With it: ${someOf(also, 5)}`] : []),
     ],
   );
