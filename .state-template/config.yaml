@@ -7,7 +7,7 @@
 # runner: anthropic
 # fallback: codex
 # runners:
-#   my-agent: { command: [node, tools/agent.js] }
+#   my-agent: { command: [node, tools/agent.mjs] }
 
 ## The model of each tier, and exceptions for single modes.
 # models: { cheap: claude-haiku-5-5, standard: claude-sonnet-5-6, smart: claude-opus-5-6 }
