@@ -11,6 +11,7 @@ import { commandRunner } from '../runners/command.ts';
 import { runnerNamed } from '../runners/runners.ts';
 import { attemptFiles, readScratch } from '../store/attempt-files.ts';
 import type { Workspace } from '../workspaces/workspaces.ts';
+import type { AttemptRecord } from './attempt-record.ts';
 import type { Situation } from './briefing.ts';
 import { lastOutput, reportedUsage } from './collect.ts';
 import { closeAttempt, endingOf, publishResult, type Remains, resultLeftBy } from './conclude.ts';
@@ -18,7 +19,7 @@ import type { RunContext } from './context.ts';
 import { readHandoff } from './handoff.ts';
 import { follow } from './launch.ts';
 import { type Showing, showEdits } from './show-edits.ts';
-import { type AttemptRecord, planAttempt, startAttempt } from './start-attempt.ts';
+import { planAttempt, startAttempt } from './start-attempt.ts';
 
 const NOT_FOUND = 127;
 

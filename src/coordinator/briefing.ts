@@ -11,7 +11,6 @@ import { findNoteFiles } from '../knowledge/note-files.ts';
 import { repositoryDigest } from '../knowledge/repository-digest.ts';
 import { runnerNamed } from '../runners/runners.ts';
 import { attemptFiles, writeScratch } from '../store/attempt-files.ts';
-import { readResult } from '../store/result-files.ts';
 import { readThread } from '../store/threads.ts';
 import type { Access } from '../workspaces/workspaces.ts';
 import { keepBasis } from './basis.ts';
@@ -97,9 +96,7 @@ export function allowedEdits({ access, artifact }: Placement): string[] {
 
 /** What a finished task last reported of its work. Its file may hold only its last reviewer's word. */
 function latestResult({ results, layout }: RunContext, taskId: string): Result | undefined {
-  const [path] = results.pathsOf(taskId);
-  const read = path === undefined ? undefined : readResult(path, path, taskId);
-  const result = read && 'result' in read ? read.result : undefined;
+  const result = results.resultOf(taskId);
   const steps = readThread(layout, taskId).filter((entry) => entry.kind === 'result');
   if (!result || steps.length === 0) return result;
   const outputs = new Set([...steps.flatMap((entry) => entry.outputs ?? []), ...(result.output_references ?? [])]);

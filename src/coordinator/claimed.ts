@@ -13,12 +13,13 @@ import { renewLease } from '../store/claim-files.ts';
 import { type ReadResult, readResult } from '../store/result-files.ts';
 import { shownPath } from '../store/run-folder.ts';
 import { readThread } from '../store/threads.ts';
+import { type AttemptRecord, writesTaskFile } from './attempt-record.ts';
 import { briefAttempt, type Situation } from './briefing.ts';
 import { withoutSecrets } from './collect.ts';
 import type { Remains } from './conclude.ts';
 import type { RunContext } from './context.ts';
 import { hasLapsed } from './lease.ts';
-import { type AttemptRecord, clearResultPath, planAttempt, writesTaskFile } from './start-attempt.ts';
+import { clearResultPath, planAttempt } from './start-attempt.ts';
 
 /** There is no process to exit, so the file is looked at. */
 const POLL_MS = 100;

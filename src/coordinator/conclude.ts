@@ -12,9 +12,9 @@ import type { ProcessOutcome } from '../runners/supervise.ts';
 import { type AttemptFiles, writeScratch } from '../store/attempt-files.ts';
 import { type ReadResult, readResult } from '../store/result-files.ts';
 import type { AttemptChange } from '../workspaces/workspaces.ts';
+import { type AttemptRecord, writesTaskFile } from './attempt-record.ts';
 import { collectResult, lastOutput, scrubOutput, withoutSecrets } from './collect.ts';
 import type { RunContext } from './context.ts';
-import { type AttemptRecord, writesTaskFile } from './start-attempt.ts';
 
 const LIMIT_WAIT_SECONDS = 60;
 

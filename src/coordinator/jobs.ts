@@ -1,12 +1,11 @@
 import type { Effect } from '../core/events.ts';
 import type { Graph } from '../core/graph.ts';
 import type { Overview } from '../generated/formats.ts';
-import { attemptFiles, readScratch } from '../store/attempt-files.ts';
+import { type AttemptRecord, readAttempt, writesTaskFile } from './attempt-record.ts';
 import { adoptAttempt, type Delivery, deliver, runAttempt } from './attempts.ts';
 import { awaitReport, handOver } from './claimed.ts';
 import type { RunContext } from './context.ts';
 import { land, runChecks } from './land.ts';
-import { type AttemptRecord, writesTaskFile } from './start-attempt.ts';
 
 type JobEffect = Extract<Effect, { type: 'startAttempt' | 'adoptAttempt' | 'runChecks' | 'land' }>;
 
@@ -93,7 +92,7 @@ export class Jobs {
         return this.#awaitClaim(await handOver(this.#context, order, { task, graph, project }), graph, signal);
       }
       case 'adoptAttempt': {
-        const record = readScratch<AttemptRecord>(attemptFiles(this.#context.layout, effect.id).record);
+        const record = readAttempt(this.#context.layout, effect.id);
         if (record?.order.holder !== undefined) return this.#awaitClaim(record, graph, signal);
         return adoptAttempt(this.#context, effect.id, signal);
       }

@@ -6,10 +6,9 @@ import { TaskbusError } from '../core/problem.ts';
 import { restsOnPlan } from '../knowledge/repository-digest.ts';
 import { type Draft, kindFromAgent, saveNote } from '../knowledge/save.ts';
 import { appendLines, readLines } from '../platform/json-lines.ts';
-import { attemptFiles, readScratch } from '../store/attempt-files.ts';
 import { heldNotesPath } from '../store/threads.ts';
+import { readAttempt } from './attempt-record.ts';
 import type { Consulter } from './context.ts';
-import type { AttemptRecord } from './start-attempt.ts';
 
 const MOST_NOTES = 20;
 
@@ -47,7 +46,7 @@ function answerIn({ layout }: Consulter, { task, result, keep, attemptId = '' }:
   const confidence = confidenceOf(result.confidence);
   const question = (task.description ?? task.delegation_details?.description)?.trim();
   if (!keep || !question || (confidence ?? 0) < (keep.min_confidence ?? 0)) return [];
-  const { repository } = readScratch<AttemptRecord>(attemptFiles(layout, attemptId).record) ?? {};
+  const { repository } = readAttempt(layout, attemptId) ?? {};
   const answer = { question, repository: restsOnPlan([text]) ? undefined : repository };
   const draft = { title: question, text, confidence, task: task.taskId, kind: keep.kind, usualTheme: keep.theme };
   return [Buffer.byteLength(question) > LIMITS.questionBytes ? draft : { ...draft, ...answer }];

@@ -1,8 +1,8 @@
 import { uncommittedFiles } from '../git/uncommitted.ts';
 import { changedAt } from '../platform/files.ts';
 import { attemptFiles } from '../store/attempt-files.ts';
+import type { AttemptRecord } from './attempt-record.ts';
 import type { RunContext } from './context.ts';
-import type { AttemptRecord } from './start-attempt.ts';
 
 /** Edits in a shared folder may be somebody else's, so they alone keep a claim for only this many leases. */
 const MOST_LEASES_BY_EDITS = 8;

@@ -3,18 +3,19 @@ import { dirname } from 'node:path';
 import type { Spend } from '../core/run-event.ts';
 import { addSpend, noSpend } from '../core/spend.ts';
 import type { Usage } from '../core/usage.ts';
+import type { Budget } from '../platform/budget-file.ts';
 import { discard } from '../platform/files.ts';
 
 /** What a run has spent so far, call by call, against its budget. */
 export class Meter {
   readonly spend: Spend = noSpend();
   /** Running agents add their calls to `file` and read its sum, so that the budget holds across them. */
-  readonly budget: { usd: number; file: string };
+  readonly budget: Budget;
   readonly #notice: (text: string) => void;
   readonly #unpriced = new Set<string | undefined>();
   #isUsedUp = false;
 
-  constructor(budget: { usd: number; file: string }, notice: (text: string) => void) {
+  constructor(budget: Budget, notice: (text: string) => void) {
     this.budget = budget;
     this.#notice = notice;
     mkdirSync(dirname(budget.file), { recursive: true });

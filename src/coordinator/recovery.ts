@@ -6,7 +6,7 @@ import { endGroup } from '../platform/processes.ts';
 import { isRunning } from '../runners/attempt-process.ts';
 import { attemptFiles, readScratch } from '../store/attempt-files.ts';
 import type { Layout } from '../store/layout.ts';
-import { type AttemptRecord, writesTaskFile } from './start-attempt.ts';
+import { type AttemptRecord, writesTaskFile } from './attempt-record.ts';
 
 const KEPT_MS = 30 * 24 * 3600 * 1000;
 

@@ -14,20 +14,10 @@ import { runnerNamed } from '../runners/runners.ts';
 import { type AttemptFiles, attemptFiles, makeFolder, writeScratch } from '../store/attempt-files.ts';
 import { layoutOf } from '../store/layout.ts';
 import type { Workspace } from '../workspaces/workspaces.ts';
-import { allowedEdits, briefAttempt, type Placement, type Situation } from './briefing.ts';
+import { type AttemptRecord, writesTaskFile } from './attempt-record.ts';
+import { allowedEdits, briefAttempt, type Situation } from './briefing.ts';
 import type { RunContext } from './context.ts';
-import { attemptEnvironment, limitsOf, type ProcessRecord } from './launch.ts';
-
-/** All that another coordinator needs to finish an attempt that this one started. */
-export interface AttemptRecord extends ProcessRecord, Placement {
-  /** The run's, which the attempt's questions share. */
-  budget?: { usd: number; file: string };
-}
-
-/** Whether the attempt writes the task's own result file, and not one of its own. */
-export function writesTaskFile({ work, branch }: AttemptOrder): boolean {
-  return work.kind === 'mode' && branch === undefined;
-}
+import { attemptEnvironment, limitsOf } from './launch.ts';
 
 export function planAttempt(
   context: RunContext,

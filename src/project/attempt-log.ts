@@ -1,5 +1,5 @@
 import type { AgentEvent } from '../agent/protocol.ts';
-import type { AttemptRecord } from '../coordinator/start-attempt.ts';
+import type { AttemptRecord } from '../coordinator/attempt-record.ts';
 import type { Config } from '../core/catalog.ts';
 import { apiKeys, mask } from '../platform/api-keys.ts';
 import { BoundedOutput } from '../platform/bounded-output.ts';

@@ -13,7 +13,7 @@ import { readJournal } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';
 import { readPlan } from '../store/plan-file.ts';
 import { readQuestions } from '../store/question-files.ts';
-import { ResultFiles, readResult } from '../store/result-files.ts';
+import { ResultFiles } from '../store/result-files.ts';
 import { shownPath } from '../store/run-folder.ts';
 import { readThread } from '../store/threads.ts';
 import { findTask, matchIds } from './find-task.ts';
@@ -49,8 +49,7 @@ export async function show(layout: Layout, id: string): Promise<TaskDetail> {
   const task = findTask([...tasks, ...archived], id);
   const { taskId, progress } = task;
   const graph = buildGraph([...tasks, ...archived]);
-  const [path] = new ResultFiles(layout).pathsOf(taskId);
-  const read = path === undefined ? undefined : readResult(path, shownPath(layout, path), taskId);
+  const read = new ResultFiles(layout).read(taskId);
   const attempt = progress?.last_attempt === undefined ? undefined : attemptFiles(layout, progress.last_attempt).folder;
   const spend = emptySpendReport();
   for (const entry of readJournal(layout))

@@ -11,7 +11,7 @@ import { type JournalEntry, readJournal } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';
 import { parseOverview } from '../store/overview-document.ts';
 import { readPlan } from '../store/plan-file.ts';
-import { ResultFiles, readResult } from '../store/result-files.ts';
+import { ResultFiles } from '../store/result-files.ts';
 import { type Evidence, evidenceOf } from './evidence.ts';
 import { graphOf, type PlanGraph } from './plan-graph.ts';
 import { repositoryOf } from './review.ts';
@@ -57,14 +57,13 @@ export async function workSummary(layout: Layout, options: { since?: string } = 
   const results = new ResultFiles(layout);
   const finished = tasks.filter(isDone).map((task): FinishedTask => {
     const { taskId, status, progress } = task;
-    const [path] = results.pathsOf(taskId);
-    const read = path === undefined ? undefined : readResult(path, path, taskId);
+
     return {
       taskId,
       status,
       description: task.description ?? task.delegation_details?.description ?? '',
       commit: range?.landings.get(idKey(taskId)) ?? progress?.commit,
-      reported: read && 'result' in read ? read.result.summary : undefined,
+      reported: results.resultOf(taskId)?.summary,
       ...evidenceOf(task, stories.get(taskId) ?? []),
       assumptions: progress?.assumptions ?? [],
       findings: progress?.findings ?? [],

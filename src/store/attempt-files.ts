@@ -23,10 +23,13 @@ export function attemptFiles(layout: Layout, id: string) {
     previousResult: join(folder, 'previous-result.json'),
     /** Written before a worktree is lent to another task, after which nothing can be read from it. */
     ending: join(folder, 'ending.json'),
-    /** Of a claim: why it was refused, that its holder has asked for it, their last sign of life, and that they have finished. */
+    /** Why a claim was refused. */
     refusal: join(folder, 'refusal.json'),
+    /** There once a claim's holder has been given its brief. */
     handedOver: join(folder, 'handed-over'),
+    /** Touched at each sign of life from the holder. */
     lease: join(folder, 'lease'),
+    /** There once the holder has said that they have finished. */
     reported: join(folder, 'reported'),
     /** What the attempt's questions have cost, a line each. */
     consulted: join(folder, 'consulted.jsonl'),

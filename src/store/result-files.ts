@@ -8,16 +8,19 @@ import type { Result } from '../generated/formats.ts';
 import { namesIn, readIfPresent, stampOf } from '../platform/files.ts';
 import type { Layout } from './layout.ts';
 import { parseResult } from './result-document.ts';
+import { shownPath } from './run-folder.ts';
 
 export type ReadResult = { digest: string; bytes?: Buffer } & ({ result: Result } | { problems: Problem[] });
 
 /** The names in `.state/tasks/`, by the id that each stands for. One task may have a file under each separator. */
 export class ResultFiles {
+  readonly #layout: Layout;
   readonly #folder: string;
   readonly #names = new Map<string, Set<string>>();
   #usesColons = false;
 
   constructor(layout: Layout) {
+    this.#layout = layout;
     this.#folder = layout.results;
     this.rescan();
   }
@@ -52,6 +55,18 @@ export class ResultFiles {
       ({ stats }, index) => found.findIndex((other) => other.stats.ino === stats.ino) === index,
     );
     return distinct.sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs).map(({ path }) => path);
+  }
+
+  /** The task's newest file, if it has one. */
+  read(taskId: string): ReadResult | undefined {
+    const [path] = this.pathsOf(taskId);
+    return path === undefined ? undefined : readResult(path, shownPath(this.#layout, path), taskId);
+  }
+
+  /** What that file says, if it is valid. A `run` step's result never replaces a mode's there. */
+  resultOf(taskId: string): Result | undefined {
+    const read = this.read(taskId);
+    return read && 'result' in read ? read.result : undefined;
   }
 
   /** The name to write: the task's own if it has a file, or else in the manner of the project's other files. */

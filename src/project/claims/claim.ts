@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
 import { loadConfig } from '../../catalog/load-config.ts';
-import type { AttemptRecord } from '../../coordinator/start-attempt.ts';
+import type { AttemptRecord } from '../../coordinator/attempt-record.ts';
 import { thinness } from '../../core/claims.ts';
 import { valueOrThrow } from '../../core/problem.ts';
 import { holdsOrder } from '../../core/statuses.ts';

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { outputPaths } from '../../checks/claims.ts';
+import type { AttemptRecord } from '../../coordinator/attempt-record.ts';
+import { readAttempt } from '../../coordinator/attempt-record.ts';
 import { claimedResult } from '../../coordinator/claimed.ts';
-import type { AttemptRecord } from '../../coordinator/start-attempt.ts';
 import { writesProject } from '../../core/catalog.ts';
 import { buildGraph } from '../../core/graph.ts';
 import { isFinal } from '../../core/news.ts';
@@ -13,7 +14,7 @@ import { someOf } from '../../core/text.ts';
 import type { Result, Task } from '../../generated/formats.ts';
 import { uncommittedFiles } from '../../git/uncommitted.ts';
 import { changedAt, writeDurably } from '../../platform/files.ts';
-import { attemptFiles, readScratch, writeScratch } from '../../store/attempt-files.ts';
+import { attemptFiles, writeScratch } from '../../store/attempt-files.ts';
 import type { Layout } from '../../store/layout.ts';
 import { readPlan } from '../../store/plan-file.ts';
 import { ResultFiles, resultIn } from '../../store/result-files.ts';
@@ -115,7 +116,7 @@ async function unlistedFiles(layout: Layout, { order, access }: AttemptRecord, r
 function claimedRecord(layout: Layout, task: Task, by: string | undefined): AttemptRecord | undefined {
   const claims = claimsOn(layout, task);
   const attempt = claims.find(({ holder }) => holder === by) ?? claims[0];
-  return attempt && readScratch<AttemptRecord>(attemptFiles(layout, attempt.id).record);
+  return attempt && readAttempt(layout, attempt.id);
 }
 
 async function claimFirst(layout: Layout, taskId: string, options: ReportOptions): Promise<AttemptRecord> {

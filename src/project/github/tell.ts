@@ -6,7 +6,7 @@ import type { Task } from '../../generated/formats.ts';
 import type { GitHub } from '../../interop/github/api.ts';
 import { doneComment } from '../../interop/github/issue-text.ts';
 import type { Layout } from '../../store/layout.ts';
-import { ResultFiles, readResult } from '../../store/result-files.ts';
+import { ResultFiles } from '../../store/result-files.ts';
 import { propose } from '../questions/proposals.ts';
 
 export interface Told {
@@ -36,7 +36,7 @@ export async function tellIssue(telling: Telling, task: Task): Promise<Told | un
   const nothing = { number, commented: false, closed: false };
   const subtasks = tasks.filter(({ parentTaskId }) => parentTaskId === taskId);
   const isAnswer = !progress.wrote && !subtasks.some((subtask) => subtask.progress?.wrote);
-  const answer = isAnswer ? summaryOf(layout, taskId) : undefined;
+  const answer = isAnswer ? new ResultFiles(layout).resultOf(taskId)?.summary : undefined;
   // Closing a question that got no answer would help nobody.
   if (isAnswer && !(settings.comment && answer)) return undefined;
   if (answer) {
@@ -61,10 +61,4 @@ export async function tellIssue(telling: Telling, task: Task): Promise<Told | un
     await github.commentOnce(number, `<!-- taskbus: ${taskId} -->`, answer ?? doneComment(subtasks));
   if (closed && !dryRun) await github.close(number);
   return { number, commented, closed };
-}
-
-function summaryOf(layout: Layout, taskId: string): string | undefined {
-  const [path] = new ResultFiles(layout).pathsOf(taskId);
-  const read = path === undefined ? undefined : readResult(path, path, taskId);
-  return read && 'result' in read ? read.result.summary : undefined;
 }

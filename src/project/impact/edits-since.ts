@@ -1,12 +1,11 @@
 import { join } from 'node:path';
-import type { AttemptRecord } from '../../coordinator/start-attempt.ts';
+import { readAttempt } from '../../coordinator/attempt-record.ts';
 import { basisOf, type Definition, definitionOf } from '../../core/basis.ts';
 import { isUnderWay } from '../../core/impact.ts';
 import { isDone } from '../../core/statuses.ts';
 import type { Task } from '../../generated/formats.ts';
 import { versionsOf } from '../../git/versions.ts';
 import { readIfPresent } from '../../platform/files.ts';
-import { attemptFiles, readScratch } from '../../store/attempt-files.ts';
 import { keptTexts } from '../../store/bases.ts';
 import { fingerprint } from '../../store/file-changes.ts';
 import { type Layout, OVERVIEW_FILE } from '../../store/layout.ts';
@@ -31,9 +30,7 @@ export async function editsSince(layout: Layout, tasks: readonly Task[]): Promis
 
 /** The specs that the task's attempts were pointed to, with the fingerprint that each then had. */
 export function specsOf(layout: Layout, { progress }: Task): Record<string, string> {
-  const running = (progress?.running ?? []).map(
-    ({ id }) => readScratch<AttemptRecord>(attemptFiles(layout, id).record)?.specs,
-  );
+  const running = (progress?.running ?? []).map(({ id }) => readAttempt(layout, id)?.specs);
   return Object.assign({}, progress?.specs, ...running);
 }
 

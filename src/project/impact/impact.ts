@@ -11,7 +11,7 @@ import { fingerprint } from '../../store/file-changes.ts';
 import type { Layout } from '../../store/layout.ts';
 import { readPlan } from '../../store/plan-file.ts';
 import { closeQuestion, isAnswered, readQuestions } from '../../store/question-files.ts';
-import { ResultFiles, readResult } from '../../store/result-files.ts';
+import { ResultFiles } from '../../store/result-files.ts';
 import { ensureRunFolder } from '../../store/run-folder.ts';
 import { readThread } from '../../store/threads.ts';
 import { checkProposal, type Proposing, propose } from '../questions/proposals.ts';
@@ -108,10 +108,7 @@ async function fileFinder(layout: Layout): Promise<(task: Task) => string[]> {
   const results = new ResultFiles(layout);
   const reported = (taskId: string): string[] => [
     ...readThread(layout, taskId).flatMap((entry) => (entry.wrote && entry.outputs) || []),
-    ...results.pathsOf(taskId).flatMap((path) => {
-      const read = readResult(path, path, taskId);
-      return (read && 'result' in read && read.result.output_references) || [];
-    }),
+    ...(results.resultOf(taskId)?.output_references ?? []),
   ];
   return ({ taskId }) => landed.get(taskId) ?? reported(taskId);
 }

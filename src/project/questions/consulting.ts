@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
+import type { AttemptRecord } from '../../coordinator/attempt-record.ts';
 import type { Consulter } from '../../coordinator/context.ts';
 import { Meter } from '../../coordinator/meter.ts';
-import type { AttemptRecord } from '../../coordinator/start-attempt.ts';
 import type { Catalog } from '../../core/catalog.ts';
 import type { RunEvent } from '../../core/run-event.ts';
 import { spentOf } from '../../platform/budget-file.ts';

@@ -6,9 +6,10 @@ import { LIMITS } from '../../core/limits.ts';
 import { headline, plural } from '../../core/text.ts';
 import type { Finding, PlannedSubtask, Proposal } from '../../generated/formats.ts';
 import { discard, writeDurably } from '../../platform/files.ts';
+import { ResultFiles } from '../../store/result-files.ts';
 import { auditFacts } from '../upkeep/audit-facts.ts';
 import { factsText } from '../upkeep/audit-text.ts';
-import { rejectedProposals, resultOf } from '../upkeep/chore-record.ts';
+import { rejectedProposals } from '../upkeep/chore-record.ts';
 import type { BuiltInStep, StepCall } from './step.ts';
 
 const ITEMS_IN_THE_BRIEF = 15;
@@ -39,7 +40,7 @@ export const gather: BuiltInStep = async (call) => {
 
 /** Turns the auditor's findings into fix tasks and choices. The report takes the place of the facts. */
 export const sort: BuiltInStep = (call) => {
-  const { findings = [], summary = '' } = resultOf(call.layout, call.task.taskId) ?? {};
+  const { findings = [], summary = '' } = new ResultFiles(call.layout).resultOf(call.task.taskId) ?? {};
   const dismissed = new Set(rejectedProposals(call.layout).map(({ question }) => question));
   const distinct = new Map(findings.map((finding) => [finding.detail.trim(), finding]));
   const drift = [...distinct.values()]

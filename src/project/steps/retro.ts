@@ -11,9 +11,9 @@ import { makeFileChanges } from '../../store/file-changes.ts';
 import { journalCommand } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
 import { amendQuestion, isAnswered, writeQuestion } from '../../store/question-files.ts';
+import { ResultFiles } from '../../store/result-files.ts';
 import { propose as proposeChange } from '../questions/proposals.ts';
 import { adjustmentText, checkedAdjustment, making, subjectOf, undoing } from '../upkeep/adjust.ts';
-import { resultOf } from '../upkeep/chore-record.ts';
 import {
   patternText,
   retrospect,
@@ -42,7 +42,7 @@ export const look: BuiltInStep = ({ layout, catalog, overview }) => {
 /** Checks the adjustments that the mode gave, and proposes each, or makes it where the config allows. */
 export const propose: BuiltInStep = async (call) => {
   const { layout, catalog, overview, task } = call;
-  const { adjustments = [], summary = '' } = resultOf(layout, task.taskId) ?? {};
+  const { adjustments = [], summary = '' } = new ResultFiles(layout).resultOf(task.taskId) ?? {};
   if (adjustments.length === 0) return { outcome: 'nothing', summary: `No change is proposed. ${summary}`.trim() };
   let { patterns } = retrospect(layout, catalog, overview);
   const said: string[] = [];

@@ -16,7 +16,7 @@ import { readArchive } from '../../store/archive.ts';
 import type { Layout } from '../../store/layout.ts';
 import { ResultFiles } from '../../store/result-files.ts';
 import { manifestText } from '../setup/project-commands.ts';
-import { isChore, rejectedProposals, resultOf } from './chore-record.ts';
+import { isChore, rejectedProposals } from './chore-record.ts';
 import { dependenciesIn, isManifest } from './manifests.ts';
 import { projectFiles, wholeWord } from './project-files.ts';
 
@@ -80,7 +80,7 @@ export async function auditFacts({ layout, workspace, config, overview }: Subjec
     if (taskId !== undefined) landed.set(idKey(taskId), [...(landed.get(idKey(taskId)) ?? []), ...files]);
   const exists = (path: string): boolean => existsSync(join(workspace, path));
   const reported = ({ taskId }: Task): string[] =>
-    (resultOf(layout, taskId, results)?.output_references ?? []).flatMap((output) => {
+    (results.resultOf(taskId)?.output_references ?? []).flatMap((output) => {
       const paths = output.includes('://') ? [] : outputPaths(layout.root, output);
       return paths.find(exists) ?? paths.at(-1) ?? [];
     });
