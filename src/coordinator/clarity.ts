@@ -26,6 +26,7 @@ export async function followUpOn(context: Consulter, reply: Reply, signal: Abort
   const advice = await consult(context, {
     id,
     step: 'clarity',
+    taskId: reply.taskId,
     outcomes: [],
     signal,
     matter: [
@@ -34,7 +35,6 @@ export async function followUpOn(context: Consulter, reply: Reply, signal: Abort
       { title: 'The reply', text: reply.text },
     ],
   });
-  for (const usage of advice.usage) context.emit({ type: 'spent', taskId: reply.taskId, mode: advice.mode, usage });
   forgetConsultation(context, id);
   if (!('result' in advice)) return undefined;
   const score = Number.parseFloat(String(advice.result.confidence));

@@ -21,6 +21,8 @@ export interface Consultation {
   /** The same id finds the same answer after a crash, and does not pay for it again. */
   id: string;
   step: string;
+  /** The task that its spend is put down to. */
+  taskId?: string;
   /** The triage mode by default. */
   mode?: string;
   seconds?: number;
@@ -31,8 +33,16 @@ export interface Consultation {
 
 export type Advice = { mode: string; usage: Usage[] } & ({ result: Result } | { failure: string });
 
-/** A read-only attempt outside any task that returns one structured answer. At a usage limit the fallback is asked. */
+/** A read-only attempt outside any task that returns one structured answer. What it spends is reported. */
 export async function consult(context: Consulter, consultation: Consultation): Promise<Advice> {
+  const advice = await consultUnreported(context, consultation);
+  for (const usage of advice.usage)
+    context.emit({ type: 'spent', taskId: consultation.taskId, mode: advice.mode, usage });
+  return advice;
+}
+
+/** For a caller that charges the usage to an attempt. At a usage limit the fallback runner is asked. */
+export async function consultUnreported(context: Consulter, consultation: Consultation): Promise<Advice> {
   const { fallback } = context.catalog.config;
   const { limitedRunner, ...first } = await consultOnce(context, consultation);
   if (

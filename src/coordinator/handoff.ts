@@ -2,7 +2,7 @@ import { bullets } from '../brief/fit.ts';
 import { HALTING_KINDS } from '../core/blocks.ts';
 import type { Usage } from '../core/usage.ts';
 import type { Result } from '../generated/formats.ts';
-import { consult } from './consult.ts';
+import { consultUnreported } from './consult.ts';
 import type { RunContext } from './context.ts';
 
 /**
@@ -23,7 +23,7 @@ export async function readHandoff(
   const kinds = [...Object.keys(config.blocked), ...HALTING_KINDS];
   const offered = [...modes.values()].filter((mode) => !mode.internal);
   const asked = `Report with the status Done, \`"blocked_on": { "kind": "…", "detail": "…" }\` where the kind is one of ${kinds.join(', ')}, and \`recommended_mode\` if the text names who should go next.`;
-  const advice = await consult(context, {
+  const advice = await consultUnreported(context, {
     id: `${attemptId}-handoff`,
     step: 'handoff',
     outcomes: [],

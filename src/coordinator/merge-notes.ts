@@ -37,7 +37,6 @@ export async function mergeNote(context: Consulter, saved: SavedNote, signal: Ab
       { title: `The new note: ${fresh.title}`, text: fresh.text },
     ],
   });
-  for (const usage of advice.usage) context.emit({ type: 'spent', mode: advice.mode, usage });
   forgetConsultation(context, id);
   if (!('result' in advice) || advice.result.status !== 'Done' || stampOf(fresh.path) !== fresh.stamp) return saved;
 

@@ -2,13 +2,9 @@ import type { RunEvent, RunSummary, TimedEvent } from '../core/run-event.ts';
 import { addToReport, emptySpendReport } from '../core/spend.ts';
 import { isDone } from '../core/statuses.ts';
 import { headline } from '../core/text.ts';
-import { runShell } from '../platform/shell.ts';
 import { RunJournal } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';
-
-const NOTIFY_SECONDS = 30;
-
-type Occasion = 'question' | 'pause' | 'end';
+import { notify, type Occasion } from './notify.ts';
 
 /** Sends each event of a run to its journal, its listener and the `notify` command, and keeps its totals. */
 export class Reporter {
@@ -70,16 +66,4 @@ export class Reporter {
         });
     });
   }
-}
-
-/** Runs the config's `notify` command. */
-export function notify(
-  layout: Layout,
-  command: string,
-  about: Occasion,
-  message: string,
-  taskId?: string,
-): ReturnType<typeof runShell> {
-  const env = { TASKBUS_EVENT: about, TASKBUS_MESSAGE: headline(message, 1000), TASKBUS_TASK_ID: taskId };
-  return runShell(command, { cwd: layout.root, timeoutSeconds: NOTIFY_SECONDS, env });
 }

@@ -42,7 +42,6 @@ export async function triage(
       { title: 'Route this request', text: request },
     ],
   });
-  for (const usage of advice.usage) context.emit({ type: 'spent', mode: advice.mode, usage });
 
   const result = 'result' in advice ? advice.result : undefined;
   const chosen = outcomes.find((name) => labelKey(name) === labelKey(result?.outcome ?? ''));

@@ -108,7 +108,7 @@ async function askForParts(
   task: Task,
   { minutes, advice = '', signal = new AbortController().signal }: SplitOptions & { minutes: number },
 ): Promise<PlannedSubtask[]> {
-  const { catalog, emit } = consulter;
+  const { catalog } = consulter;
   const graph = buildGraph(view.overview.tasks);
   const asked = `Split this task into two or more parts that together do all of it and nothing else, and return them as \`planned_subtasks\`. Each needs one \`deliverable\`, measurable \`acceptance_criteria\`, and \`estimated_minutes\` of at most ${minutes}. The parts see only the task's description, so share out its criteria and its context among them. They wait for whatever it depends on.`;
   const matter = [
@@ -132,10 +132,11 @@ async function askForParts(
       outcomes: [],
       signal,
     });
-    for (const usage of said.usage) emit({ type: 'spent', mode: said.mode, usage });
     forgetConsultation(consulter, id);
-    if ('failure' in said) signal.throwIfAborted();
-    if ('failure' in said) throw refusal(`The planner could not be asked: ${said.failure}.`, 'Nothing was changed.');
+    if ('failure' in said) {
+      signal.throwIfAborted();
+      throw refusal(`The planner could not be asked: ${said.failure}.`, 'Nothing was changed.');
+    }
     const { planned_subtasks: planned = [], summary, error_message: error } = said.result;
     const plan = partsOf(view, catalog, task, planned);
     const errors = [

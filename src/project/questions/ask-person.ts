@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Consulter } from '../../coordinator/context.ts';
-import { notify } from '../../coordinator/reporter.ts';
+import { notify } from '../../coordinator/notify.ts';
 import { digestOf } from '../../core/digest.ts';
 import { withoutUndefined } from '../../core/turn.ts';
 import type { Question } from '../../generated/formats.ts';

@@ -120,7 +120,7 @@ async function lookUp(
   task: Task | undefined,
   signal: AbortSignal,
 ): Promise<Asked & { failure?: string }> {
-  const { layout, catalog, emit } = consulter;
+  const { layout, catalog } = consulter;
   const { answer_mode: mode, knowledge_folders: folders } = catalog.config;
   const search = { limit: NOTES_IN_A_BRIEF, kinds: findMode(catalog, mode)?.knowledge };
   const related = searchNotes(readNotes(layout, folders).notes, question, search);
@@ -138,7 +138,6 @@ async function lookUp(
       { title: 'How to answer', text: HOW },
     ],
   });
-  for (const usage of advice.usage) emit({ type: 'spent', mode: advice.mode, usage });
   const result = 'result' in advice ? advice.result : undefined;
   if (result?.status === 'Done' && result.summary?.trim()) {
     const confidence = confidenceOf(result.confidence) ?? 0;

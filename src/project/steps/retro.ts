@@ -1,5 +1,5 @@
 import { bullets } from '../../brief/fit.ts';
-import { notify } from '../../coordinator/reporter.ts';
+import { notify } from '../../coordinator/notify.ts';
 import { digestOf } from '../../core/digest.ts';
 import { modesUsed } from '../../core/modes-used.ts';
 import { messageOf } from '../../core/problem.ts';
