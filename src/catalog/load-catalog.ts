@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Catalog, findMode, type Mode } from '../core/catalog.ts';
+import { type Catalog, findMode, type Mode, slugOf } from '../core/catalog.ts';
 import { flowFlaws } from '../core/flow-flaws.ts';
 import { messageOf, type Parsed, type Problem, valueOrThrow } from '../core/problem.ts';
 import type { FlowDefinition } from '../generated/formats.ts';
@@ -11,7 +11,7 @@ import { type CatalogFile, judged, type Located, parseFile, problemsOf } from '.
 import { nameFlaws, runnerFlaws } from './config-flaws.ts';
 import { readConfig } from './load-config.ts';
 import { parseFlow } from './parse-flow.ts';
-import { modeOf, parseMode, slugOf, type WrittenMode } from './parse-mode.ts';
+import { modeOf, parseMode, type WrittenMode } from './parse-mode.ts';
 import { parsedAhead } from './parsed-ahead.ts';
 
 type Entry = CatalogFile & { name: string; source: Mode['source'] };

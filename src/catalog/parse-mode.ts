@@ -1,4 +1,4 @@
-import { type Mode, regexFault, regexIn } from '../core/catalog.ts';
+import { type Mode, regexFault, regexIn, slugOf } from '../core/catalog.ts';
 import type { Parsed } from '../core/problem.ts';
 import type { ModeDefinition } from '../generated/formats.ts';
 import { schema } from '../generated/schema-mode.ts';
@@ -72,13 +72,6 @@ export function modeOf(slug: string, written: WrittenMode, source: Mode['source'
     mode.max_minutes ??= Math.min(MOST_MINUTES, MINUTES_A_GOAL * (written.goals?.length ?? 0)) || MOST_MINUTES;
   }
   return mode;
-}
-
-export function slugOf(name: string): string {
-  return name
-    .trim()
-    .toLowerCase()
-    .replace(/[\s_]+/g, '-');
 }
 
 /** `edit: false` is not a glob for a file named "false". */

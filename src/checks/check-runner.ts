@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Check } from '../core/catalog.ts';
+import { toList } from '../core/text.ts';
 import type { Task } from '../generated/formats.ts';
 import { sandboxNote } from '../platform/sandbox.ts';
 import { runShell } from '../platform/shell.ts';
@@ -109,7 +110,7 @@ export function refuses({ outcome }: Judgement): boolean {
 }
 
 export function verifyCommands(task: Task): string[] {
-  return [task.delegation_details?.verify ?? []].flat().filter((command) => command.trim() !== '');
+  return [...toList(task.delegation_details?.verify)];
 }
 
 function isCalledFor(check: Check, { changed }: Site): boolean {

@@ -6,6 +6,7 @@ import { writesProject } from '../core/catalog.ts';
 import type { AttemptOrder } from '../core/events.ts';
 import { isFinal } from '../core/news.ts';
 import { formatProblem } from '../core/problem.ts';
+import { claimsSuccess } from '../core/statuses.ts';
 import type { Result } from '../generated/formats.ts';
 import { changedAt, writeDurably } from '../platform/files.ts';
 import { type AttemptFiles, attemptFiles, writeScratch } from '../store/attempt-files.ts';
@@ -17,6 +18,7 @@ import { type AttemptRecord, writesTaskFile } from './attempt-record.ts';
 import { briefAttempt, type Situation } from './briefing.ts';
 import { withoutSecrets } from './collect.ts';
 import type { Remains } from './conclude.ts';
+import { keepArtifact } from './conclude.ts';
 import type { RunContext } from './context.ts';
 import { hasLapsed } from './lease.ts';
 import { clearResultPath, planAttempt } from './start-attempt.ts';
@@ -106,14 +108,13 @@ async function takeWork(
   inPlace: boolean,
 ): Promise<Remains> {
   const { layout } = context;
-  const { order, artifact, access } = record;
+  const { order, access } = record;
   const { result } = read;
   if (read.path !== record.resultPath && read.bytes) writeDurably(record.resultPath, read.bytes);
   const outcome: Remains['outcome'] = { cause: 'exited', calls: [] };
-  if (result.status !== 'Done' && result.status !== 'Validated') return { outcome, change: {} };
+  if (!claimsSuccess(result)) return { outcome, change: {} };
 
-  const kept = artifact !== undefined && result.summary ? [artifact] : [];
-  for (const path of kept) writeDurably(join(layout.root, path), `${result.summary?.trim()}\n`);
+  const kept = keepArtifact(record, result);
   const named = result.output_references ?? [];
   // What was reported before may have been mended since. A reviewer names files that it only read.
   const earlier = readThread(layout, order.taskId).flatMap(

@@ -4,6 +4,7 @@ import { secretsIn } from '../checks/secrets.ts';
 import type { Ending } from '../core/events.ts';
 import { isFinal } from '../core/news.ts';
 import { formatProblem } from '../core/problem.ts';
+import { claimsSuccess } from '../core/statuses.ts';
 import { headline, stringsIn } from '../core/text.ts';
 import type { Result } from '../generated/formats.ts';
 import { apiKeys } from '../platform/api-keys.ts';
@@ -33,13 +34,12 @@ export async function closeAttempt(
   files: AttemptFiles,
   outcome: ProcessOutcome,
 ): Promise<Remains> {
-  const { order, folder, inPlace, artifact } = record;
+  const { order, folder, inPlace } = record;
   const read = takeResult(context, record, files);
   const result = read && 'result' in read ? read.result : undefined;
-  const isDone = result?.status === 'Done' || result?.status === 'Validated';
-  const outputs = isDone ? (result.output_references ?? []) : [];
-  const kept = artifact !== undefined && isDone && result.summary ? [artifact] : [];
-  for (const path of kept) writeDurably(join(folder, path), `${result?.summary?.trim()}\n`);
+  const done = claimsSuccess(result) ? result : undefined;
+  const outputs = done?.output_references ?? [];
+  const kept = keepArtifact(record, done);
 
   const workspaces = inPlace ? context.inPlace : context.workspaces;
   const { secrets: inChange, ...change } = await workspaces.close(order.taskId, folder, {
@@ -52,6 +52,13 @@ export async function closeAttempt(
   scrubOutput(files, [...apiKeys(), ...secrets]);
   if (!inPlace) writeScratch(files.ending, JSON.stringify({ outcome, change } satisfies Remains));
   return { outcome, change };
+}
+
+/** Writes a successful result's summary where its step keeps it. Returns that path, if there is one. */
+export function keepArtifact({ folder, artifact }: AttemptRecord, result: Result | undefined): string[] {
+  if (artifact === undefined || !result?.summary) return [];
+  writeDurably(join(folder, artifact), `${result.summary.trim()}\n`);
+  return [artifact];
 }
 
 export function resultLeftBy(record: AttemptRecord, files: AttemptFiles): ReadResult | undefined {

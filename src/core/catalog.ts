@@ -61,13 +61,17 @@ export function runnerNames(config: Pick<Config, 'runners'>): string[] {
 
 /** Finds a mode by its slug or an alias, however the name is cased or spaced. */
 export function findMode(catalog: Pick<Catalog, 'modes'>, name: string): Mode | undefined {
-  const wanted = name
-    .trim()
-    .toLowerCase()
-    .replace(/[\s_]+/g, '-');
+  const wanted = slugOf(name);
   const named = catalog.modes.get(name) ?? catalog.modes.get(wanted);
   if (named) return named;
   return [...catalog.modes.values()].find((mode) => mode.aliases?.includes(wanted));
+}
+
+export function slugOf(name: string): string {
+  return name
+    .trim()
+    .toLowerCase()
+    .replace(/[\s_]+/g, '-');
 }
 
 /** Whether the globs reach past the artifacts in `.state/`. */

@@ -92,3 +92,8 @@ export function labelKey(label: string): string {
     .toLowerCase()
     .replace(/[\s_-]+/g, '_');
 }
+
+/** False for a step that only counts visits, or leads into another flow. */
+export function hasWork(step: Step): boolean {
+  return (step.mode ?? step.run ?? step.checks ?? step.ask ?? step.parallel) !== undefined;
+}

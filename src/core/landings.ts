@@ -30,7 +30,7 @@ export function endLanding(turn: Turn, taskId: string, landing: Landing): void {
         details: landing.diffStat,
       });
     case 'refused':
-      if (!hasWorker(turn, task)) {
+      if (!hasModeStep(turn, task)) {
         note(turn, taskId, { kind: 'setback', text: landing.reason, details: landing.details });
         return giveUp(turn, taskId, 'Failed', landing.reason);
       }
@@ -94,7 +94,7 @@ function finish(turn: Turn, task: Task, unproven: string | undefined, checks?: s
 }
 
 /** Whether a refusal has a mode to go back to. */
-function hasWorker(turn: Turn, task: Task): boolean {
+function hasModeStep(turn: Turn, task: Task): boolean {
   const flow = mainFlow(turn.state, task);
   return typeof flow !== 'string' && [...flow.steps.values()].some((step) => step.mode !== undefined);
 }

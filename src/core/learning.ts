@@ -1,10 +1,11 @@
 import type { Result } from '../generated/formats.ts';
+import { claimsSuccess } from './statuses.ts';
 import { isUntrusted } from './trust.ts';
 import { progressIn, type Turn, taskIn, update } from './turn.ts';
 
 /** Has the notes of a successful result saved, and its summary too if its mode keeps its answers. */
 export function learn(turn: Turn, taskId: string, result: Result, attempt?: { id: string; mode?: string }): void {
-  if (result.status !== 'Done' && result.status !== 'Validated') return;
+  if (!claimsSuccess(result)) return;
   // A note goes into other briefs, and a stranger's words must not.
   if (isUntrusted(turn.state.graph, taskIn(turn, taskId))) return;
   // A detour answers something other than the task.

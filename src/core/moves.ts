@@ -1,5 +1,5 @@
 import type { Detour, Result } from '../generated/formats.ts';
-import { END, FAIL, LAST_QUESTIONS, type Step } from './flow.ts';
+import { END, FAIL, hasWork, LAST_QUESTIONS, type Step } from './flow.ts';
 import { failureText } from './last-failure.ts';
 import { activeFlow, detourFlow, positionOf } from './position.ts';
 import { ask, askForHelp } from './questions.ts';
@@ -69,7 +69,7 @@ export function goTo(
     if (!step) return giveUp(turn, taskId, 'Error', `Its flow no longer has the step "${name}".`);
     if (!visit(turn, taskId, step)) {
       [name, reason] = [step.exhausted, `The step "${step.name}" has had all of its ${step.max_visits} visits.`];
-    } else if (step.mode ?? step.run ?? step.checks ?? step.ask ?? step.parallel) {
+    } else if (hasWork(step)) {
       return arrive(turn, taskId, step, said);
     } else name = step.next ?? step.exits.end;
   }

@@ -5,7 +5,7 @@ import { learn } from './learning.ts';
 import { giveUp, NOWHERE } from './moves.ts';
 import { currentStep } from './position.ts';
 import { isBlock, remember, takeDigest, takeResult } from './results.ts';
-import { isDone, isFailed } from './statuses.ts';
+import { claimsSuccess, isDone, isFailed } from './statuses.ts';
 import { callOff, report, setStatus, type Turn, taskIn, update } from './turn.ts';
 import { applyVerdict, verdictTarget } from './validation.ts';
 
@@ -34,7 +34,7 @@ export function considerResult(turn: Turn, found: FoundResult): void {
 /** A claim's holder has touched its result up. Taken as written by hand, that would skip the review and the commit. */
 function repeatsReport({ state }: Turn, task: Task, result: Result): boolean {
   const { claim, step: name, stage } = task.progress ?? {};
-  if (!claim?.wrote || (result.status !== 'Done' && result.status !== 'Validated')) return false;
+  if (!claim?.wrote || !claimsSuccess(result)) return false;
   const step = currentStep(state, task);
   if (step && matchOutcome(step, result.outcome) !== undefined) return false;
   return stage === 'landing' || (task.status === 'In Progress' && name !== claim.step);
@@ -54,7 +54,7 @@ function takeNews(turn: Turn, task: Task, result: Result): void {
   report(turn, { type: 'notice', taskId, text: `Taking in a result that was written by hand: ${result.status}.` });
   const target = verdictTarget(turn.state, taskId, result);
   if (isDone(task) && typeof target === 'object') return applyVerdict(turn, taskId, target, result);
-  if (isDone(task) && (result.status === 'Done' || result.status === 'Validated')) {
+  if (isDone(task) && claimsSuccess(result)) {
     return setStatus(turn, taskId, 'Validated', {}, { reason: 'Its result says so.', by: 'person' });
   }
 

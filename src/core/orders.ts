@@ -3,7 +3,7 @@ import { blockerOf } from './blockers.ts';
 import { cancelDescendants, dropUnstartedPlan, releaseChildren } from './family.ts';
 import { descendantsOf } from './graph.ts';
 import { FRESH_COUNTS, NOWHERE, requestLanding } from './moves.ts';
-import { withOrder } from './reconcile.ts';
+import { withObeyed } from './reconcile.ts';
 import { takeDigest } from './results.ts';
 import { isDone, isFailed } from './statuses.ts';
 import { callOff, note, progressIn, progressOf, report, setStatus, type Turn, taskIn, update } from './turn.ts';
@@ -13,7 +13,7 @@ export function obey(turn: Turn, task: Task): void {
   const { taskId, status } = task;
   const before = progressOf(task);
   if (!before.ordered) report(turn, { type: 'status_changed', taskId, from: before.status, to: status, by: 'person' });
-  update(turn, taskId, { obeyed: withOrder(before, before.revision, status), ordered: undefined, rewound: undefined });
+  update(turn, taskId, { obeyed: withObeyed(before, before.revision, status), ordered: undefined, rewound: undefined });
   callOff(turn, task, `its task was set to ${status}`);
   takeDigest(turn, taskId, turn.state.ignored.get(taskId));
 

@@ -57,7 +57,12 @@ export function chosenOption(question: Question, answer: string): QuestionOption
   return question.options?.find(({ label }) => label === choice);
 }
 
-/** What choosing it would do, taken from the change itself and not from the proposer's words. Shows every command. */
+/** The label of the option that a question's own answer chooses. */
+export function choiceOf(question: Question): string | undefined {
+  return readAnswer(question, question.answer ?? '')?.choice;
+}
+
+/** What choosing an option would do, taken from the change itself and not from the proposer's words. Shows every command. */
 export function changeLines({
   add_tasks: added = [],
   edit_tasks: edited = [],

@@ -47,7 +47,7 @@ export function reconcile(saved: Overview, known: Known, rewound = false): Recon
 }
 
 /** Remembers that a save of this revision, with this status, has been taken as an order. */
-export function withOrder(progress: Progress, revision: number, status: TaskStatus): string[] {
+export function withObeyed(progress: Progress, revision: number, status: TaskStatus): string[] {
   return [...new Set([...(progress.obeyed ?? []), `${revision}:${status}`])].slice(-REMEMBERED_ORDERS);
 }
 
@@ -73,7 +73,7 @@ function merge(task: Task, mine: Task, unwritten: boolean, rewound: boolean): Ta
     progress: withoutUndefined({
       ...progress,
       revision: Math.max(revision, progress.revision),
-      obeyed: isOrder ? withOrder(progress, revision, task.status) : progress.obeyed,
+      obeyed: isOrder ? withObeyed(progress, revision, task.status) : progress.obeyed,
       ordered: isOrder ? task.progress?.ordered : progress.ordered,
     }),
   });

@@ -9,6 +9,7 @@ import { forgetFailure } from './last-failure.ts';
 import { leafErrorsAt } from './leaves.ts';
 import { giveUp, goTo, makeDue, requestLanding } from './moves.ts';
 import { askProposals, proposalErrors } from './proposals.ts';
+import { claimsSuccess } from './statuses.ts';
 import { fateOfSubtasks, recordSubtasks, withoutSubtasks } from './subtask-fate.ts';
 import { planSubtasks } from './subtasks.ts';
 import { headline, newest, someOf } from './text.ts';
@@ -18,7 +19,7 @@ import { applyVerdict, verdictTarget } from './validation.ts';
 const MOST_REJECTED_PLANS = 2;
 
 /** Who reported, and at what. A result with no `step` speaks for the whole task. */
-export interface Reporter {
+interface Author {
   step?: Step;
   /** The attempt could write outside `.state/`. */
   wrote: boolean;
@@ -26,7 +27,7 @@ export interface Reporter {
 }
 
 /** Acts on a well-formed, final result. */
-export function takeResult(turn: Turn, taskId: string, result: Result, { step, wrote, input }: Reporter): void {
+export function takeResult(turn: Turn, taskId: string, result: Result, { step, wrote, input }: Author): void {
   if (step && awaitResearch(turn, taskId)) return;
   const target = verdictTarget(turn.state, taskId, result);
   if (typeof target === 'string') return climb(turn, taskId, { reason: target, invalid: true, input });
@@ -143,10 +144,6 @@ export function remember(
 export function takeDigest(turn: Turn, taskId: string, digest: string | undefined): void {
   const { digests = [] } = progressIn(turn, taskId);
   if (digest !== undefined && !digests.includes(digest)) update(turn, taskId, { digests: [...digests, digest] });
-}
-
-function claimsSuccess({ status }: Result): boolean {
-  return status === 'Done' || status === 'Validated';
 }
 
 function statusLabel({ status }: Result): string | undefined {

@@ -1,7 +1,7 @@
 import type { Task } from '../generated/formats.ts';
 import { type Catalog, writesProject } from './catalog.ts';
 import type { TimedEvent } from './run-event.ts';
-import { isDone, isFailed } from './statuses.ts';
+import { claimsSuccess, isDone, isFailed } from './statuses.ts';
 import { headline } from './text.ts';
 
 /** An estimate is poor if it is out by more than this factor, and by more than these minutes. */
@@ -137,8 +137,4 @@ function estimateSamples(
     const fault = isPoor ? `Estimated at ${estimate} minutes, and took ${Math.round(took)}.` : undefined;
     return [{ pattern: `estimates:${planner.mode}`, time: planner.time, taskId, fault }];
   });
-}
-
-function claimsSuccess(end: Ended | undefined): boolean {
-  return end?.status === 'Done' || end?.status === 'Validated';
 }

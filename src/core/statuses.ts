@@ -1,4 +1,4 @@
-import type { Task, TaskStatus } from '../generated/formats.ts';
+import type { ResultStatus, Task, TaskStatus } from '../generated/formats.ts';
 
 export const STATUSES: readonly TaskStatus[] = [
   'Pending',
@@ -15,6 +15,11 @@ export const STATUSES: readonly TaskStatus[] = [
 /** Checked and landed, which is what a dependent waits for. */
 export function isDone({ status }: Pick<Task, 'status'>): boolean {
   return status === 'Done' || status === 'Validated';
+}
+
+/** A result's word that its step is done, which has yet to be checked. */
+export function claimsSuccess(result: { status?: ResultStatus } | undefined): boolean {
+  return result?.status === 'Done' || result?.status === 'Validated';
 }
 
 export function isFailed({ status }: Pick<Task, 'status'>): boolean {

@@ -1,12 +1,13 @@
 import type { StepDefinition } from '../generated/formats.ts';
 import { type Catalog, findMode } from './catalog.ts';
+import { END, FAIL, OWN_MODE } from './flow.ts';
 import { edgesOf, kindsOf, STEP_KINDS, type StepKind } from './flow-shape.ts';
 import { didYouMean, type Flaw, type ValuePath } from './problem.ts';
 
 type Known = Pick<Catalog, 'modes' | 'flows'>;
 
-const BUILT_IN = ['end', 'fail'];
-const OWN_MODE = '$suggested_mode';
+const BUILT_IN = [END, FAIL];
+
 const ARTIFACT = /^\.state\/(specs|design|docs|reports)\/[^\\]*[^\\/]$/;
 
 /** The keys that only some kinds of step take. */

@@ -1,6 +1,7 @@
 import type { Task } from '../generated/formats.ts';
 import { EXTERNAL, writesProject } from './catalog.ts';
 import type { Step } from './flow.ts';
+import { hasWork } from './flow.ts';
 import { activeFlow, branchesToStart, currentStep, modeOf, workOf } from './position.ts';
 import type { State } from './state.ts';
 
@@ -29,8 +30,4 @@ export function upcomingStep(state: State, task: Task): Step | undefined {
   let step = flow.steps.get(flow.start);
   for (let left = flow.steps.size; left > 0 && step && !hasWork(step); left--) step = flow.steps.get(step.next ?? '');
   return step;
-}
-
-function hasWork(step: Step): boolean {
-  return (step.mode ?? step.run ?? step.checks ?? step.ask ?? step.parallel) !== undefined;
 }

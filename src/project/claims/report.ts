@@ -9,7 +9,7 @@ import { isFinal } from '../../core/news.ts';
 import { positionOf } from '../../core/position.ts';
 import { refusal, TaskbusError } from '../../core/problem.ts';
 import { standingOf } from '../../core/standing.ts';
-import { STATUSES } from '../../core/statuses.ts';
+import { claimsSuccess, STATUSES } from '../../core/statuses.ts';
 import { someOf } from '../../core/text.ts';
 import type { Result, Task } from '../../generated/formats.ts';
 import { uncommittedFiles } from '../../git/uncommitted.ts';
@@ -71,8 +71,8 @@ export async function report(
   }
   if (record && read) writeScratch(attemptFiles(layout, record.order.id).reported, '');
   const reported = read ? record?.order : undefined;
-  const isDone = read?.result.status === 'Done' || read?.result.status === 'Validated';
-  const unlisted = record && isDone ? await unlistedFiles(layout, record, read.result) : [];
+  const isDone = claimsSuccess(read?.result);
+  const unlisted = record && read && isDone ? await unlistedFiles(layout, record, read.result) : [];
   const verdict = await served(layout, (synced) => verdictOn(layout, taskId, reported, synced, isDone), options);
   if (verdict.verdict === 'waiting' && !read && record && record.order.number === 1) {
     throw refusal(

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Config } from '../../core/catalog.ts';
-import { refusal, TaskbusError } from '../../core/problem.ts';
+import { messageOf, refusal, TaskbusError } from '../../core/problem.ts';
 import { headline } from '../../core/text.ts';
 import { tryGit } from '../../git/git.ts';
 import { GitHub, limitedUntil, type Pages, statusOf } from '../../interop/github/api.ts';
@@ -88,5 +88,5 @@ function explained(error: unknown, { repo, apiUrl }: Source, hasToken: boolean):
 }
 
 function saidIn(error: unknown): string {
-  return headline((error instanceof Error ? error.message : String(error)).replace(/ - https?:\S+$/, ''), 300);
+  return headline(messageOf(error).replace(/ - https?:\S+$/, ''), 300);
 }

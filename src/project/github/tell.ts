@@ -1,5 +1,5 @@
 import type { Config } from '../../core/catalog.ts';
-import { chosenOption } from '../../core/proposals.ts';
+import { choiceOf } from '../../core/proposals.ts';
 import type { RunEvent } from '../../core/run-event.ts';
 import { isDone } from '../../core/statuses.ts';
 import type { Task } from '../../generated/formats.ts';
@@ -53,7 +53,7 @@ export async function tellIssue(telling: Telling, task: Task): Promise<Told | un
       dryRun,
     );
     if (isNew && !dryRun) emit({ type: 'question_asked', question });
-    const choice = chosenOption(question, question.answer ?? '')?.label;
+    const choice = choiceOf(question);
     if (choice !== 'approve') return choice === 'reject' ? nothing : { ...nothing, question: question.id };
   }
   const { comment: commented = false, close: closed = false } = settings;

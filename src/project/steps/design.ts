@@ -3,14 +3,13 @@ import { join } from 'node:path';
 import { bullets } from '../../brief/fit.ts';
 import { parseFile, parseYaml } from '../../catalog/catalog-file.ts';
 import { formatProblem } from '../../core/problem.ts';
-import { chosenOption } from '../../core/proposals.ts';
 import { plural } from '../../core/text.ts';
 import type { Proposal, UxSpec } from '../../generated/formats.ts';
 import { schema } from '../../generated/schema-ux.ts';
 import { validate } from '../../generated/validate-ux.js';
-import { readQuestions } from '../../store/question-files.ts';
 import { formOf } from '../../store/text/form.ts';
 import { readThread } from '../../store/threads.ts';
+import { rejectedProposals } from '../upkeep/chore-record.ts';
 import { type BuiltInStep, byFirstWord, type StepCall, type StepResult } from './step.ts';
 import { scoreUx, type UxScore } from './ux-score.ts';
 
@@ -56,7 +55,7 @@ function measured(judge: (measure: Measure, call: StepCall) => StepResult): Buil
 function drafts({ gaps, passes, text }: Measure, call: StepCall): StepResult {
   const byModel = readThread(call.layout, call.task.taskId).findLast(({ mode }) => mode !== undefined)?.questions ?? [];
   // While the spec does not pass, what was rejected may be just what it needs.
-  const rejected = passes ? rejectedDrafts(call) : new Set();
+  const rejected = new Set(passes ? rejectedProposals(call.layout).map(({ question }) => question) : []);
   const fresh = (questions: string[]): string[] => [...new Set(questions)].filter((one) => !rejected.has(one));
   const byRule = fresh(gaps.map(({ gap, fix }) => `${gap} ${fix}`));
   const others = fresh(byModel.map((question) => question.trim()).filter((one) => one && !byRule.includes(one)));
@@ -85,13 +84,6 @@ function draftOf(question: string, finder: string, score: string, { overview, ta
     files: [UX_SPEC],
   };
   return { question, details: `Found by ${finder}. ${score}`, planned_subtasks: [subtask] };
-}
-
-function rejectedDrafts({ layout }: StepCall): Set<string> {
-  const rejected = readQuestions(layout).questions.filter(
-    (asked) => asked.kind === 'proposal' && chosenOption(asked, asked.answer ?? '')?.label === 'reject',
-  );
-  return new Set(rejected.map(({ question }) => question));
 }
 
 function major(detail: string): { severity: 'major'; detail: string } {

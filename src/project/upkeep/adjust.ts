@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { parseDocument } from 'yaml';
 import { parseConfig } from '../../catalog/load-config.ts';
-import { slugOf } from '../../catalog/parse-mode.ts';
-import { type Catalog, findMode } from '../../core/catalog.ts';
+import { type Catalog, findMode, slugOf } from '../../core/catalog.ts';
 import { valueOrThrow } from '../../core/problem.ts';
 import type { Adjustment, FileChange, Trial } from '../../generated/formats.ts';
 import { namesIn, readIfPresent } from '../../platform/files.ts';

@@ -1,6 +1,6 @@
 import { bullets } from '../../brief/fit.ts';
 import type { Catalog } from '../../core/catalog.ts';
-import { chosenOption } from '../../core/proposals.ts';
+import { choiceOf } from '../../core/proposals.ts';
 import { samplesIn } from '../../core/samples.ts';
 import { type Comparison, compare, inForceFrom, type Pattern, patternsIn, type Tally } from '../../core/trials.ts';
 import type { Overview, Question, Trial } from '../../generated/formats.ts';
@@ -118,7 +118,7 @@ export function patternText({ modes, config }: Catalog, pattern: Retrospect['pat
 }
 
 function isApproved(question: Question): boolean {
-  return chosenOption(question, question.answer ?? '')?.label === 'approve';
+  return choiceOf(question) === 'approve';
 }
 
 function timeOf(closed: string): string {

@@ -1,4 +1,5 @@
 import { idKey } from '../../core/ids.ts';
+import { isDone } from '../../core/statuses.ts';
 import type { Overview, Task } from '../../generated/formats.ts';
 import { sameValue, without } from '../text/values.ts';
 import { agreed, type Merged, mergeFields } from './merge-fields.ts';
@@ -16,7 +17,7 @@ export function mergeOverviews(base: Overview, ours: Overview, theirs: Overview)
     }
     if (!old) return agreed(task);
     // A finished task may have gone to the archive, from where it still satisfies dependencies.
-    const awaited = needed[our ? 'ours' : 'theirs'].has(key) && task.status !== 'Done' && task.status !== 'Validated';
+    const awaited = needed[our ? 'ours' : 'theirs'].has(key) && !isDone(task);
     if (!awaited && !editedByPerson(old, task)) return agreed(undefined);
     return { ours: our, theirs: their, clashes: [{ taskId: task.taskId, field: [], ours: our, theirs: their }] };
   });
