@@ -5,6 +5,7 @@ import { goTo, makeDue, NOWHERE, requestLanding } from './moves.ts';
 import { outlineOf, rationaleOf } from './outline.ts';
 import { currentStep } from './position.ts';
 import { ask, titleOf } from './questions.ts';
+import { taskAdded } from './run-event.ts';
 import { isClosed, isFailed } from './statuses.ts';
 import { plural } from './text.ts';
 import { isUntrusted, markFor } from './trust.ts';
@@ -23,9 +24,9 @@ export function adoptChildren(
   if (added.length > 0) state.revision++;
   for (const child of added) state.graph.tasks.set(child.taskId, child);
   const untrusted = markFor(state.graph, parentId);
-  for (const { taskId, description = '', parentTaskId } of added) {
-    update(turn, taskId, { added: state.revision, origin: 'subtask', untrusted });
-    report(turn, { type: 'task_added', taskId, description, parentTaskId, by: 'coordinator' });
+  for (const child of added) {
+    update(turn, child.taskId, { added: state.revision, origin: 'subtask', untrusted });
+    report(turn, taskAdded(child, 'coordinator'));
   }
   turn.reshaped = true;
   if (lands) return requestLanding(turn, parentId, { outcome, rationale: rationaleOf(result) });

@@ -5,6 +5,7 @@ import { idKey } from './ids.ts';
 import { considerResult, hasRecord } from './news.ts';
 import { obey } from './orders.ts';
 import { ask, titleOf } from './questions.ts';
+import { taskAdded } from './run-event.ts';
 import { adoptAttempt } from './starts.ts';
 import { holdsOrder } from './statuses.ts';
 import { callOff, report, type Turn, taskIn, update } from './turn.ts';
@@ -50,9 +51,9 @@ export function changePlan(turn: Turn, plan: Extract<CoreEvent, { type: 'planCha
   );
   // From now on a stale buffer in another editor cannot drop them.
   if (byHand.length > 0) state.revision++;
-  for (const { taskId, description = '', parentTaskId } of byHand) {
-    update(turn, taskId, { added: state.revision });
-    report(turn, { type: 'task_added', taskId, description, parentTaskId, by: 'person' });
+  for (const task of byHand) {
+    update(turn, task.taskId, { added: state.revision });
+    report(turn, taskAdded(task, 'person'));
   }
 }
 

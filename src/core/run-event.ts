@@ -1,4 +1,4 @@
-import type { Priority, Question, ResultStatus, TaskStatus, Tier } from '../generated/formats.ts';
+import type { Priority, Question, ResultStatus, Task, TaskStatus, Tier } from '../generated/formats.ts';
 import type { Usage } from './usage.ts';
 import type { CheckVerdict } from './verdicts.ts';
 
@@ -105,3 +105,7 @@ export type RunEvent =
   | { type: 'run_ended'; summary: RunSummary };
 
 export type TimedEvent = RunEvent & { time: string };
+
+export function taskAdded({ taskId, description = '', parentTaskId }: Task, by: Actor): RunEvent {
+  return { type: 'task_added', taskId, description, parentTaskId, by };
+}

@@ -1,6 +1,7 @@
 import { loadCatalog } from '../catalog/load-catalog.ts';
 import { buildGraph } from '../core/graph.ts';
 import { refusal, valueOrThrow } from '../core/problem.ts';
+import { taskAdded } from '../core/run-event.ts';
 import { planSubtasks } from '../core/subtasks.ts';
 import type { PlannedSubtask, Task } from '../generated/formats.ts';
 import { journalCommand } from '../store/journal.ts';
@@ -23,7 +24,7 @@ export async function addTasks(
   });
   journalCommand(
     layout,
-    tasks.map(({ taskId, description = '' }) => ({ type: 'task_added', taskId, description, by: 'person' })),
+    tasks.map((task) => taskAdded(task, 'person')),
   );
   return { tasks, notes };
 }

@@ -1,13 +1,14 @@
 import { makeId, nextNumber } from '../core/ids.ts';
 import { LIMITS } from '../core/limits.ts';
 import { refusal, valueOrThrow } from '../core/problem.ts';
+import { taskAdded } from '../core/run-event.ts';
 import { withoutUndefined } from '../core/turn.ts';
 import type { Delegation, Priority, Progress, Task } from '../generated/formats.ts';
 import { journalCommand } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';
 import type { PlanView } from '../store/plan-file.ts';
 import { editPlan, type PlanEdit } from '../store/plan-writes.ts';
-import { findTask, matchIds } from './find-task.ts';
+import { findTask, matchIds, namesTask } from './find-task.ts';
 import { priorityNamed } from './words.ts';
 
 export interface AddOptions {
@@ -49,7 +50,7 @@ export async function add(layout: Layout, description: string, options: AddOptio
     const dependencies = (options.after ?? []).map((id) => dependencyNamed(view, id));
     return appendTask(view, { type, title: description, description, dependencies, priority, details });
   });
-  journalCommand(layout, [{ type: 'task_added', taskId: task.taskId, description, by: 'person' }]);
+  journalCommand(layout, [taskAdded(task, 'person')]);
   return { taskId: task.taskId, task, notes };
 }
 
@@ -119,11 +120,6 @@ async function checkedDelegation(
 }
 
 function dependencyNamed({ overview: { tasks }, archived }: PlanView, typed: string): string {
-  const isLive =
-    matchIds(
-      tasks.map(({ taskId }) => taskId),
-      typed,
-    ).length > 0;
-  const [old, another] = isLive ? [] : matchIds([...archived], typed);
+  const [old, another] = namesTask(tasks, typed) ? [] : matchIds([...archived], typed);
   return old !== undefined && another === undefined ? old : findTask(tasks, typed).taskId;
 }

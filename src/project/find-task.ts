@@ -4,7 +4,11 @@ import { someOf } from '../core/text.ts';
 import type { Task } from '../generated/formats.ts';
 
 /** The task that a person means by a whole id or a unique prefix. Throws a TaskbusError if there is not exactly one. */
-export function findTask(tasks: readonly Task[], typed: string, archived: ReadonlySet<string> = new Set()): Task {
+export function findTask<T extends Pick<Task, 'taskId'>>(
+  tasks: readonly T[],
+  typed: string,
+  archived: ReadonlySet<string> = new Set(),
+): T {
   const ids = tasks.map((task) => task.taskId);
   const matches = matchIds(ids, typed);
   const task = matches.length === 1 ? tasks[ids.indexOf(matches[0] ?? '')] : undefined;
@@ -17,6 +21,12 @@ export function findTask(tasks: readonly Task[], typed: string, archived: Readon
     `There is no task "${typed}" in the plan.`,
     didYouMean(typed, ids) ?? '`taskbus status` lists the tasks.',
   );
+}
+
+/** Whether it could mean any of these tasks. */
+export function namesTask(tasks: readonly Task[], typed: string): boolean {
+  const ids = tasks.map(({ taskId }) => taskId);
+  return matchIds(ids, typed).length > 0;
 }
 
 /** A whole id outranks a whole number, which outranks a prefix: `100` is 100:…, and not also 1000:…. */

@@ -13,7 +13,7 @@ export function history(layout: Layout, id?: string): JournalEntry[] {
     [...readPlan(layout).overview.tasks, ...readArchive(layout)].map(({ taskId }) => taskId).concat(mentioned),
   );
   const { taskId } = findTask(
-    [...ids].map((known) => ({ taskId: known, status: 'Pending' })),
+    [...ids].map((known) => ({ taskId: known })),
     id,
   );
   return entries.filter((entry) => 'taskId' in entry && entry.taskId === taskId);

@@ -8,7 +8,7 @@ import { revertTask, taskDiff } from '../git/review.ts';
 import { readArchive } from '../store/archive.ts';
 import type { Layout } from '../store/layout.ts';
 import { readPlan } from '../store/plan-file.ts';
-import { findTask, matchIds } from './find-task.ts';
+import { findTask, namesTask } from './find-task.ts';
 import { setStatus } from './set-status.ts';
 
 export interface Undone {
@@ -27,12 +27,8 @@ export async function diff(
   options: { stat?: boolean; color?: boolean } = {},
 ): Promise<{ taskId: string; diff: string }> {
   const { tasks } = readPlan(layout).overview;
-  const isLive =
-    matchIds(
-      tasks.map(({ taskId }) => taskId),
-      id,
-    ).length > 0;
-  const known = isLive ? tasks : [...tasks, ...readArchive(layout)];
+
+  const known = namesTask(tasks, id) ? tasks : [...tasks, ...readArchive(layout)];
   const task = findTask(known, id);
   const repository = await repositoryOf(layout);
   let text = await taskDiff(repository, task, options);

@@ -16,7 +16,7 @@ import { readQuestions } from '../store/question-files.ts';
 import { ResultFiles } from '../store/result-files.ts';
 import { shownPath } from '../store/run-folder.ts';
 import { readThread } from '../store/threads.ts';
-import { findTask, matchIds } from './find-task.ts';
+import { findTask, namesTask } from './find-task.ts';
 
 /** A task as the plan has it, with all that is known about it besides. */
 export interface TaskDetail extends Task {
@@ -39,13 +39,7 @@ export interface TaskDetail extends Task {
 
 export async function show(layout: Layout, id: string): Promise<TaskDetail> {
   const { tasks } = readPlan(layout).overview;
-  const archived =
-    matchIds(
-      tasks.map(({ taskId }) => taskId),
-      id,
-    ).length === 0
-      ? readArchive(layout)
-      : [];
+  const archived = namesTask(tasks, id) ? [] : readArchive(layout);
   const task = findTask([...tasks, ...archived], id);
   const { taskId, progress } = task;
   const graph = buildGraph([...tasks, ...archived]);

@@ -8,6 +8,7 @@ import { ancestorsOf, buildGraph, childrenOf } from '../core/graph.ts';
 import { leafErrors } from '../core/leaves.ts';
 import { LIMITS } from '../core/limits.ts';
 import { refusal, valueOrThrow } from '../core/problem.ts';
+import { taskAdded } from '../core/run-event.ts';
 import { isClosed, isFailed } from '../core/statuses.ts';
 import { detailsOf, planSubtasks, type SubtaskPlan } from '../core/subtasks.ts';
 import { isUntrusted } from '../core/trust.ts';
@@ -50,7 +51,7 @@ export async function split(layout: Layout, id: string, options: SplitOptions = 
   const view = readPlan(layout);
   const task = splittable(view, id);
   const { taskId } = task;
-  requireRunners(catalog, [{ taskId, status: 'Pending', delegation_details: { suggested_mode: PLANNER } }]);
+  requireRunners(catalog, [{ suggested_mode: PLANNER }]);
   const planned = await consulting({ layout, catalog, taskId }, (consulter) =>
     askForParts(consulter, view, task, { ...options, minutes }),
   );
@@ -68,13 +69,7 @@ export async function split(layout: Layout, id: string, options: SplitOptions = 
   });
   journalCommand(
     layout,
-    subtasks.map(({ taskId: added, description = '', parentTaskId }) => ({
-      type: 'task_added',
-      taskId: added,
-      description,
-      parentTaskId,
-      by: 'person',
-    })),
+    subtasks.map((subtask) => taskAdded(subtask, 'person')),
   );
   return { taskId, subtasks, dry_run: false, notes };
 }

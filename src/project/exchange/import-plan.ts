@@ -1,4 +1,5 @@
 import { formatProblem, valueOrThrow } from '../../core/problem.ts';
+import { taskAdded } from '../../core/run-event.ts';
 import { readTaskMaster } from '../../interop/task-master.ts';
 import { readArchive } from '../../store/archive.ts';
 import { journalCommand } from '../../store/journal.ts';
@@ -29,13 +30,7 @@ export async function importPlan(layout: Layout, file: string, bytes: Buffer, ta
   if (tasks.length > 0) {
     journalCommand(
       layout,
-      tasks.map(({ taskId, description = '', parentTaskId }) => ({
-        type: 'task_added',
-        taskId,
-        description,
-        parentTaskId,
-        by: 'person',
-      })),
+      tasks.map((task) => taskAdded(task, 'person')),
     );
   }
   return { added: tasks.map(({ taskId }) => taskId), skipped, notes: [...warnings, ...notes] };

@@ -7,7 +7,7 @@ import type { Question, Task, TaskStatus } from '../../generated/formats.ts';
 import type { Layout } from '../../store/layout.ts';
 import { readPlan } from '../../store/plan-file.ts';
 import { amendQuestion, isAnswered, readQuestions } from '../../store/question-files.ts';
-import { findTask, matchIds } from '../find-task.ts';
+import { findTask, matchIds, namesTask } from '../find-task.ts';
 import { isRunUnderWay } from '../run/run-lock.ts';
 
 export interface Inbox {
@@ -178,11 +178,7 @@ export function openQuestions(layout: Layout, tasks: readonly Task[]): Omit<Inbo
 export function findQuestion(layout: Layout, typed: string): Question {
   const { overview, archived } = readPlan(layout);
   const { questions } = openQuestions(layout, overview.tasks);
-  const isTask =
-    matchIds(
-      overview.tasks.map(({ taskId }) => taskId),
-      typed,
-    ).length > 0;
+  const isTask = namesTask(overview.tasks, typed);
   const ids = matchIds(
     questions.map(({ id }) => id),
     typed,

@@ -5,6 +5,7 @@ import { buildGraph } from '../../core/graph.ts';
 import { graphFlaws } from '../../core/graph-flaws.ts';
 import { refusal } from '../../core/problem.ts';
 import type { RunEvent } from '../../core/run-event.ts';
+import { taskAdded } from '../../core/run-event.ts';
 import { planSubtasks } from '../../core/subtasks.ts';
 import { markFor } from '../../core/trust.ts';
 import { progressOf, withoutUndefined } from '../../core/turn.ts';
@@ -58,8 +59,7 @@ export function changedPlan(
   const [flaw] = graphFlaws([...tasks.values(), ...fresh], archived);
   if (flaw) throw refusal(flaw.message, OUT_OF_DATE);
 
-  for (const { taskId, description = '', parentTaskId } of fresh)
-    events.push({ type: 'task_added', taskId, description, parentTaskId, by: 'person' });
+  for (const task of fresh) events.push(taskAdded(task, 'person'));
   const withEdits = { ...overview, tasks: [...tasks.values()] };
   const sourceOf = ({ dependencies }: Task) => ({ proposal: id, untrusted: markFor(graph, parentId, dependencies) });
   return {

@@ -1,6 +1,7 @@
 import { ancestorsOf, buildGraph } from '../../core/graph.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { refusal } from '../../core/problem.ts';
+import { taskAdded } from '../../core/run-event.ts';
 import { isClosed, isFailed } from '../../core/statuses.ts';
 import type { Task } from '../../generated/formats.ts';
 import { isSameText } from '../../knowledge/terms.ts';
@@ -33,9 +34,8 @@ export async function addResearch(layout: Layout, question: string, mode: string
     });
     return { overview, value: { task, isNew: true } };
   });
-  const { taskId, parentTaskId } = value.task;
-  if (value.isNew)
-    journalCommand(layout, [{ type: 'task_added', taskId, description: question, parentTaskId, by: 'coordinator' }]);
+
+  if (value.isNew) journalCommand(layout, [taskAdded(value.task, 'coordinator')]);
   return value.task;
 }
 

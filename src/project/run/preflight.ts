@@ -4,7 +4,7 @@ import { modesUsed } from '../../core/modes-used.ts';
 import { type Problem, refusal } from '../../core/problem.ts';
 import { holdsOrder, isClosed } from '../../core/statuses.ts';
 import { someOf } from '../../core/text.ts';
-import type { Task } from '../../generated/formats.ts';
+import type { Delegation, Task } from '../../generated/formats.ts';
 import { runnerNamed } from '../../runners/runners.ts';
 import type { PlanView } from '../../store/plan-file.ts';
 
@@ -31,10 +31,14 @@ export function mayNeedAttempt({ status, progress }: Task): boolean {
   return status === 'Pending' || (status === 'In Progress' && progress?.stage === 'due');
 }
 
-/** Refuses before anything is changed if a runner that these tasks would start with cannot work here. */
-export function requireRunners(catalog: Catalog, tasks: readonly Task[], inPlace = false): void {
+/** Refuses before anything is changed if a runner that these delegations would start with cannot work here. */
+export function requireRunners(
+  catalog: Catalog,
+  delegations: readonly (Delegation | undefined)[],
+  inPlace = false,
+): void {
   const { config } = catalog;
-  const names = tasks.flatMap(({ delegation_details: details }) => {
+  const names = delegations.flatMap((details) => {
     const [first] = modesUsed(catalog, details);
     // A flow of commands alone needs no runner.
     return first === undefined ? [] : (details?.runner ?? catalog.modes.get(first)?.runner ?? config.runner);

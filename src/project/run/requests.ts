@@ -2,6 +2,7 @@ import type { RunContext } from '../../coordinator/context.ts';
 import { type Triage, triage } from '../../coordinator/triage.ts';
 import { findMode } from '../../core/catalog.ts';
 import { digestOf } from '../../core/digest.ts';
+import { taskAdded } from '../../core/run-event.ts';
 import { isClosed, isFailed } from '../../core/statuses.ts';
 import { headline } from '../../core/text.ts';
 import type { Delegation, Question, Task } from '../../generated/formats.ts';
@@ -56,8 +57,7 @@ export async function submit(
 
   const { mode, flow, type = mode ?? flow ?? 'task' } = triaged.route;
   const details = { suggested_mode: mode, flow };
-  if (!submission.forLater)
-    requireRunners(catalog, [{ taskId: 'the request', status: 'Pending', delegation_details: details }]);
+  if (!submission.forLater) requireRunners(catalog, [details]);
   const { value: task, notes } = await editPlan(layout, (view) =>
     appendTask(view, {
       // Not every small change is a fix, and release tools read the commit's type.
@@ -70,7 +70,7 @@ export async function submit(
   );
   triaged.settle();
   for (const note of notes) context.notice(note);
-  emit({ type: 'task_added', taskId: task.taskId, description: request, by: 'person' });
+  emit(taskAdded(task, 'person'));
   return { task };
 }
 

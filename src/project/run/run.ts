@@ -1,8 +1,9 @@
+import type { Routine } from '../../coordinator/routine.ts';
 import { formatProblem, refusal } from '../../core/problem.ts';
 import type { RunSummary } from '../../core/run-event.ts';
 import type { Settings } from '../../core/state.ts';
 import { routeByRule } from '../../core/triage.ts';
-import type { Question } from '../../generated/formats.ts';
+import type { Delegation, Question } from '../../generated/formats.ts';
 import { findRepository, type Repository, requireIdentity, switchToNewBranch } from '../../git/repository.ts';
 import type { Layout } from '../../store/layout.ts';
 import { editPlan } from '../../store/plan-writes.ts';
@@ -30,7 +31,7 @@ export async function run(layout: Layout, options: RunOptions = {}): Promise<Run
     const found = options.inPlace && options.branch === undefined ? undefined : await findRepository(layout.root);
     const repository = options.inPlace ? undefined : found;
     if (!repository) refuseWorkInWorktrees(tasks);
-    requireRunners(catalog, [...tasks.filter(mayNeedAttempt), ...requestAsTask(intent)], !repository);
+    requireRunners(catalog, delegationsOf(intent), !repository);
     // A run that cannot start must not leave the person on a new branch.
     if (repository && options.branch !== undefined) await requireIdentity(repository);
     if (options.branch !== undefined) await startBranch(layout, found, options.branch);
@@ -83,11 +84,7 @@ async function work(session: Session, intent: RunIntent, options: RunOptions): P
       scope: scopeOf(intent, isManual ? undefined : requestId, options),
     },
     watch: options.watch,
-    routines: [
-      options.watch ? watchForEdits(context) : reviewAtTheEnd(context, session.finished),
-      ...(options.watch && catalog.config.github && !options.only?.length ? [watchGitHub(context, signal)] : []),
-      ...(isManual || options.only?.length ? [] : choreRoutines(context, session.finished)),
-    ],
+    routines: routinesOf(session, options),
     requestId,
     answer,
     waiting:
@@ -102,6 +99,18 @@ async function work(session: Session, intent: RunIntent, options: RunOptions): P
         : async (question) => void (await resubmit(context, question, { signal })),
     commitsState: () => true,
   });
+}
+
+/** A run that keeps to the tasks that a person named takes on neither issues nor chores. */
+function routinesOf({ context, signal, finished }: Session, { watch, only }: RunOptions): Routine[] {
+  const { github, autonomy } = context.catalog.config;
+  const edits = watch ? watchForEdits(context) : reviewAtTheEnd(context, finished);
+  if (only?.length) return [edits];
+  return [
+    edits,
+    ...(watch && github ? [watchGitHub(context, signal)] : []),
+    ...(autonomy === 'manual' ? [] : choreRoutines(context, finished)),
+  ];
 }
 
 function scopeOf({ scope }: RunIntent, requestId: string | undefined, { watch, only }: RunOptions): Settings['scope'] {
@@ -119,11 +128,11 @@ function approveSavedPlans(layout: Layout, { tasks }: RunIntent, questions: read
   }
 }
 
-/** With no runner for any mode, triage would be pointless. */
-function requestAsTask({ request, chosen, catalog }: RunIntent): RunIntent['tasks'] {
+/** Who is to work: on the tasks, and on the request. With no runner for any mode, its triage would be pointless. */
+function delegationsOf({ tasks, request, chosen, catalog }: RunIntent): (Delegation | undefined)[] {
+  const planned = tasks.filter(mayNeedAttempt).map((task) => task.delegation_details);
   const hasOtherRunner = [...catalog.modes.values()].some((mode) => mode.runner !== undefined);
-  if (request === undefined || (!chosen && hasOtherRunner)) return [];
-  return [{ taskId: 'the request', status: 'Pending', delegation_details: chosen }];
+  return request === undefined || (!chosen && hasOtherRunner) ? planned : [...planned, chosen];
 }
 
 async function startBranch(layout: Layout, repository: Repository | undefined, branch: string): Promise<void> {

@@ -23,7 +23,7 @@ export async function startChore(
 ): Promise<{ taskId: string; isTaken: boolean }> {
   const { catalog } = intentOf(layout, options);
   const isTaken = isRunUnderWay(layout);
-  if (!isTaken) requireRunners(catalog, [{ taskId: flow, status: 'Pending', delegation_details: { flow } }]);
+  if (!isTaken) requireRunners(catalog, [{ flow }]);
   const emit = (event: RunEvent): void => journalCommand(layout, [event]);
   const taskId = await addChore({ layout, catalog, emit }, flow, approve && { approve });
   if (approve) await settleProposals(layout, 'approve', { id: taskId, sure: approve === 'sure' });
