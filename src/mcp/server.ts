@@ -6,7 +6,7 @@ import { TaskbusError, valueOrThrow } from '../core/problem.ts';
 import { routesOf } from '../core/triage.ts';
 import type { Route } from '../generated/formats.ts';
 import { holderOf } from '../project/claims/claim.ts';
-import { findLiveProject } from '../project/run/live-layout.ts';
+import { findLiveProject } from '../project/live-project.ts';
 import { Desk } from './desk.ts';
 import { KNOWLEDGE_TOOLS } from './knowledge-tools.ts';
 import { planTools } from './plan-tools.ts';

@@ -101,6 +101,15 @@ export function namesIn(folder: string): string[] {
   }
 }
 
+/** Makes a folder and those above it. Returns whether it was missing. */
+export function makeFolder(folder: string): boolean {
+  try {
+    return mkdirSync(folder, { recursive: true }) !== undefined;
+  } catch (error) {
+    throw fileFailure(folder, 'written', error);
+  }
+}
+
 /** Words a system error for the person who has to mend it. */
 export function fileFailure(path: string, verb: 'read' | 'written' | 'locked', error: unknown): TaskbusError {
   if (error instanceof TaskbusError) return error;

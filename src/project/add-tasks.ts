@@ -7,7 +7,7 @@ import type { PlannedSubtask, Task } from '../generated/formats.ts';
 import { journalCommand } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';
 import { editPlan } from '../store/plan-writes.ts';
-import { appendTasks } from './add.ts';
+import { appendTasks } from './append-tasks.ts';
 
 /** Adds all of the tasks or none. As a planner's, they may depend on each other by temporary ids. */
 export async function addTasks(

@@ -9,7 +9,7 @@ import { searchNotes } from '../knowledge/search.ts';
 import type { Layout } from '../store/layout.ts';
 import { readPlan } from '../store/plan-file.ts';
 import { findTask } from './find-task.ts';
-import { findLiveProject } from './run/live-layout.ts';
+import { findLiveProject } from './live-project.ts';
 
 export interface FoundNote {
   /** From the project's folder, or absolute if it is another project's. */

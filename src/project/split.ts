@@ -18,7 +18,7 @@ import { journalCommand } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';
 import { type PlanView, readPlan } from '../store/plan-file.ts';
 import { editPlan } from '../store/plan-writes.ts';
-import { appendTasks } from './add.ts';
+import { appendTasks } from './append-tasks.ts';
 import { findTask } from './find-task.ts';
 import { consulting } from './questions/consulting.ts';
 import { requireRunners } from './run/preflight.ts';

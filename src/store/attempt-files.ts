@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { IsHere } from '../core/standing.ts';
 import { fileFailure, readIfPresent } from '../platform/files.ts';
@@ -43,14 +43,6 @@ export function attemptFiles(layout: Layout, id: string) {
 
 export function startedIn(layout: Layout): IsHere {
   return (id) => existsSync(attemptFiles(layout, id).folder);
-}
-
-export function makeFolder(folder: string): void {
-  try {
-    mkdirSync(folder, { recursive: true });
-  } catch (error) {
-    throw fileFailure(folder, 'written', error);
-  }
 }
 
 /** For taskbus's own working files, which need no sync: one that is missing or cut short reads as absent. */

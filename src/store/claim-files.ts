@@ -1,8 +1,8 @@
 import { renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { discard, namesIn } from '../platform/files.ts';
+import { discard, makeFolder, namesIn } from '../platform/files.ts';
 import { isAlive, type ProcessIdentity } from '../platform/processes.ts';
-import { attemptFiles, makeFolder, readScratch, writeScratch } from './attempt-files.ts';
+import { attemptFiles, readScratch, writeScratch } from './attempt-files.ts';
 import type { Layout } from './layout.ts';
 
 /** Only the coordinator starts attempts, which makes a claim atomic. So a claim is asked of it, by a file. */

@@ -1,8 +1,7 @@
 import { once } from 'node:events';
 import { basename, dirname } from 'node:path';
 import { watch } from 'chokidar';
-import { stampOf } from '../platform/files.ts';
-import { makeFolder } from './attempt-files.ts';
+import { makeFolder, stampOf } from '../platform/files.ts';
 import type { Layout } from './layout.ts';
 
 /** Where to look. A result's `name` is absent when any of them may have changed. */

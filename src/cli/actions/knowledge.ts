@@ -1,6 +1,6 @@
 import { type FoundNote, searchKnowledge } from '../../project/knowledge.ts';
+import { findLiveProject } from '../../project/live-project.ts';
 import type { Asked } from '../../project/questions/ask.ts';
-import { findLiveProject } from '../../project/run/live-layout.ts';
 import type { Call } from '../command.ts';
 import { untilInterrupted } from '../interruption.ts';
 import { indent, paint, problemLines } from '../output.ts';

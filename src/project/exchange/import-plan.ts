@@ -5,7 +5,7 @@ import { readArchive } from '../../store/archive.ts';
 import { journalCommand } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
 import { editPlan } from '../../store/plan-writes.ts';
-import { appendTasks } from '../add.ts';
+import { appendTasks } from '../append-tasks.ts';
 
 export interface Imported {
   added: string[];

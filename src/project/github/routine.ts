@@ -1,7 +1,7 @@
 import type { RunContext } from '../../coordinator/context.ts';
 import type { Routine } from '../../coordinator/routine.ts';
 import { TaskbusError } from '../../core/problem.ts';
-import { storedTimer } from '../run/chores.ts';
+import { storedTimer } from '../run/stored-timer.ts';
 
 const PERIOD_MS = 5 * 60 * 1000;
 

@@ -8,14 +8,13 @@ import { progressOf } from '../../core/turn.ts';
 import type { IssueRecord, Task } from '../../generated/formats.ts';
 import type { Issue } from '../../interop/github/api.ts';
 import { issueContext, issueMarkdown } from '../../interop/github/issue-text.ts';
-import { readIfPresent, writeDurably } from '../../platform/files.ts';
+import { makeFolder, readIfPresent, writeDurably } from '../../platform/files.ts';
 import { readArchive } from '../../store/archive.ts';
-import { makeFolder } from '../../store/attempt-files.ts';
 import { fingerprint } from '../../store/file-changes.ts';
 import type { Layout } from '../../store/layout.ts';
 import { type PlanView, readPlan } from '../../store/plan-file.ts';
 import { editPlan, type PlanEdit } from '../../store/plan-writes.ts';
-import { appendTask } from '../add.ts';
+import { appendTask } from '../append-tasks.ts';
 import { refusalOfOne, sourceOf, withGitHub } from './access.ts';
 import { type Told, tellIssue } from './tell.ts';
 

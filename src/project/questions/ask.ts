@@ -23,7 +23,7 @@ import { apiKeys, mask } from '../../platform/api-keys.ts';
 import type { Layout } from '../../store/layout.ts';
 import { readPlan } from '../../store/plan-file.ts';
 import { findTask } from '../find-task.ts';
-import { findLiveProject } from '../run/live-layout.ts';
+import { findLiveProject } from '../live-project.ts';
 import { answerInInbox, askPerson } from './ask-person.ts';
 import { consulting } from './consulting.ts';
 import { addResearch } from './research.ts';

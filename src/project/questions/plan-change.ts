@@ -12,7 +12,7 @@ import { progressOf, withoutUndefined } from '../../core/turn.ts';
 import type { Change, Question, Task, TaskEdit } from '../../generated/formats.ts';
 import type { PlanView } from '../../store/plan-file.ts';
 import type { PlanEdit } from '../../store/plan-writes.ts';
-import { appendTasks } from '../add.ts';
+import { appendTasks } from '../append-tasks.ts';
 import { withOrder } from '../set-status.ts';
 
 const OUT_OF_DATE = 'Nothing was changed. Choose another option, or make the change by hand.';

@@ -8,7 +8,7 @@ import { isSameText } from '../../knowledge/terms.ts';
 import { journalCommand } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
 import { editPlan } from '../../store/plan-writes.ts';
-import { appendTask } from '../add.ts';
+import { appendTask } from '../append-tasks.ts';
 
 const MOST_LONG_QUESTIONS = 5;
 

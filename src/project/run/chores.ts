@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type { RunContext } from '../../coordinator/context.ts';
 import type { Routine } from '../../coordinator/routine.ts';
 import { periodMs } from '../../core/chores.ts';
@@ -7,11 +6,10 @@ import type { State } from '../../core/state.ts';
 import { isClosed, isFailed } from '../../core/statuses.ts';
 import { headline } from '../../core/text.ts';
 import type { Delegation, Task } from '../../generated/formats.ts';
-import { makeFolder, readScratch, writeScratch } from '../../store/attempt-files.ts';
-import type { Layout } from '../../store/layout.ts';
 import { editPlan } from '../../store/plan-writes.ts';
-import { appendTask } from '../add.ts';
+import { appendTask } from '../append-tasks.ts';
 import { setStatus } from '../set-status.ts';
+import { storedTimer } from './stored-timer.ts';
 
 /** The flows that the config runs at the end of a run or on a timer. `finished`: the tasks that this run has finished. */
 export function choreRoutines(context: RunContext, finished: ReadonlySet<string>): Routine[] {
@@ -80,24 +78,4 @@ function onATimer(context: RunContext, flow: string, period: number): Routine {
       return [taskId];
     },
   };
-}
-
-/** A timer that outlives the run. One that was never set is first due after `firstMs`. */
-export function storedTimer(
-  layout: Layout,
-  name: string,
-  periodMs: number,
-  firstMs = 0,
-): { dueAt(): number; reset(ms?: number): void } {
-  const folder = join(layout.run, 'timers');
-  const path = join(folder, `${name.replace(/[^\w-]/g, '_')}.json`);
-  // The period may have been shortened since.
-  let due = Math.min(Date.parse(readScratch<{ not_before: string }>(path)?.not_before ?? ''), Date.now() + periodMs);
-  const reset = (ms = periodMs): void => {
-    due = Date.now() + ms;
-    makeFolder(folder);
-    writeScratch(path, JSON.stringify({ not_before: new Date(due).toISOString() }));
-  };
-  if (Number.isNaN(due)) reset(firstMs);
-  return { dueAt: () => due, reset };
 }

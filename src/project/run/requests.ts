@@ -9,7 +9,8 @@ import type { Delegation, Question, Task } from '../../generated/formats.ts';
 import { readPlan } from '../../store/plan-file.ts';
 import { editPlan } from '../../store/plan-writes.ts';
 import { amendQuestion, closeQuestion, writeQuestion } from '../../store/question-files.ts';
-import { announcedType, appendTask } from '../add.ts';
+import { announcedType } from '../add.ts';
+import { appendTask } from '../append-tasks.ts';
 import { requireRunners } from './preflight.ts';
 import { answeredBefore } from './repeated-request.ts';
 

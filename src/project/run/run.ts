@@ -13,8 +13,9 @@ import { reviewAtTheEnd, watchForEdits } from '../impact/routines.ts';
 import { choreRoutines } from './chores.ts';
 import { mayNeedAttempt, refuseWorkInWorktrees, requireRunners } from './preflight.ts';
 import { resubmit, submit } from './requests.ts';
+import { asCoordinator } from './run-lock.ts';
 import { intentOf, type RunIntent, type RunOptions } from './run-options.ts';
-import { asCoordinator, Session } from './session.ts';
+import { Session } from './session.ts';
 
 const JOBS_IN_GIT = 4;
 

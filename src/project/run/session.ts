@@ -7,7 +7,6 @@ import { Reporter } from '../../coordinator/reporter.ts';
 import type { Routine } from '../../coordinator/routine.ts';
 import { type Stop, summarise } from '../../coordinator/summary.ts';
 import type { Catalog } from '../../core/catalog.ts';
-import { refusal } from '../../core/problem.ts';
 import type { RunSummary, TimedEvent } from '../../core/run-event.ts';
 import { dollars } from '../../core/spend.ts';
 import type { Settings } from '../../core/state.ts';
@@ -15,18 +14,13 @@ import type { Repository } from '../../git/repository.ts';
 import { unparkJournals } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
 import { LivePlan } from '../../store/live-plan.ts';
-import { acquireLock } from '../../store/lock.ts';
 import { readPlan } from '../../store/plan-file.ts';
 import { closeStrayQuestions } from '../../store/question-files.ts';
 import { ResultFiles } from '../../store/result-files.ts';
-import { compactTime, ensureRunFolder } from '../../store/run-folder.ts';
+import { compactTime } from '../../store/run-folder.ts';
 import { sweepStumps } from '../../store/stumps.ts';
 import { createInPlace } from '../../workspaces/in-place.ts';
 import { applyProposal } from '../questions/proposals.ts';
-import { runLockOf } from './run-lock.ts';
-
-/** `sync` is soon over, so a run waits for it rather than being refused. */
-const SYNC_WAIT_MS = 60_000;
 
 export interface SessionOptions {
   layout: Layout;
@@ -48,28 +42,6 @@ export interface Work extends Pick<LoopOptions, 'ask' | 'resubmit'> {
   /** Something besides the tasks waits for a person. */
   waiting?: string;
   commitsState(summary: RunSummary): boolean;
-}
-
-/** Runs `work` as the project's one coordinator. Throws a TaskbusError that names the other if there is one. */
-export async function asCoordinator<T>(layout: Layout, purpose: 'run' | 'sync', work: () => Promise<T>): Promise<T> {
-  ensureRunFolder(layout);
-  let lock = await acquireLock(runLockOf(layout), { purpose, waitMs: 0 });
-  if (!lock.ok && lock.owner.purpose === 'sync')
-    lock = await acquireLock(runLockOf(layout), { purpose, waitMs: SYNC_WAIT_MS });
-  if (!lock.ok) {
-    const { pid, since } = lock.owner;
-    throw refusal(
-      `Another taskbus ${lock.owner.purpose} holds this project: pid ${pid}, since ${since}.`,
-      lock.owner.purpose === 'worker'
-        ? 'A worker needs a clone of its own. `taskbus stop` ends it.'
-        : 'It picks up new tasks, answers and results by itself. `taskbus stop` ends it.',
-    );
-  }
-  try {
-    return await work();
-  } finally {
-    lock.release();
-  }
 }
 
 /** One `run` or `sync`: what its parts share, from recovery to the summary. */

@@ -7,9 +7,9 @@ import type { Layout } from '../../store/layout.ts';
 import { acquireLock } from '../../store/lock.ts';
 import { readPlan } from '../../store/plan-file.ts';
 import { ensureRunFolder } from '../../store/run-folder.ts';
-import { runLockOf } from './run-lock.ts';
+import { asCoordinator, runLockOf } from './run-lock.ts';
 import type { RunOptions } from './run-options.ts';
-import { asCoordinator, Session } from './session.ts';
+import { Session } from './session.ts';
 
 type SyncOptions = Pick<RunOptions, 'only' | 'signal' | 'onEvent'>;
 

@@ -1,11 +1,11 @@
-import { lstatSync, mkdirSync, readFileSync } from 'node:fs';
+import { lstatSync, readFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { stringify } from 'yaml';
 import { LIMITS } from '../../core/limits.ts';
 import { valueOrThrow } from '../../core/problem.ts';
 import { registerMergeDriver } from '../../git/register-merge-driver.ts';
-import { fileFailure, readIfPresent, writeDurably } from '../../platform/files.ts';
+import { makeFolder, readIfPresent, writeDurably } from '../../platform/files.ts';
 import { packageFile } from '../../platform/package-files.ts';
 import { modelAccess } from '../../runners/builtin.ts';
 import { installedClis } from '../../runners/clis/cli-runner.ts';
@@ -73,14 +73,6 @@ export async function initProject(root: string): Promise<InitReport> {
     if (!commands.test) report.notes.push(`No test command was found. Add one under checks in ${CONFIG}.`);
   }
   return report;
-}
-
-function makeFolder(path: string): boolean {
-  try {
-    return mkdirSync(path, { recursive: true }) !== undefined;
-  } catch (error) {
-    throw fileFailure(path, 'written', error);
-  }
 }
 
 function template(name: string): string {

@@ -3,6 +3,7 @@ import { delimiter, isAbsolute, join, relative } from 'node:path';
 import { normalPath } from '../../checks/globs.ts';
 import type { Config } from '../../core/catalog.ts';
 import { headline } from '../../core/text.ts';
+import { pathVariable } from '../../platform/own-command.ts';
 import { runShell } from '../../platform/shell.ts';
 import { manifestText } from '../setup/project-commands.ts';
 
@@ -43,7 +44,7 @@ export async function findDeadCode(
   { workspace, root, config }: { workspace: string; root: string; config: Config },
   files: readonly string[],
 ): Promise<DeadCode> {
-  const pathKey = Object.keys(process.env).find((key) => key.toUpperCase() === 'PATH') ?? 'PATH';
+  const pathKey = pathVariable();
   const folders = [
     ...[workspace, root].flatMap((folder) => INSTALLED.map((bin) => join(folder, bin))),
     ...(process.env[pathKey] ?? '').split(delimiter).filter(Boolean),
