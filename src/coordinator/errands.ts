@@ -2,6 +2,7 @@ import { TaskbusError } from '../core/problem.ts';
 import { needsScreening } from '../core/replies.ts';
 import type { RunEvent } from '../core/run-event.ts';
 import type { Question } from '../generated/formats.ts';
+import { Turns } from '../platform/turns.ts';
 import { OVERVIEW_FILE } from '../store/layout.ts';
 import { amendQuestion } from '../store/question-files.ts';
 import type { RunContext } from './context.ts';
@@ -29,6 +30,8 @@ export class Errands {
   readonly #engine: Engine;
   readonly #options: ErrandOptions;
   readonly #running = new Set<object>();
+  /** Side by side they would race for the plan's lock, and their tasks be numbered, and so run, in any order. */
+  readonly #proposals = new Turns();
   /** Those that met an overview which was broken or half saved. They wait as the run does, and then start again. */
   readonly #putOff = new Map<object, { at: number; start(): void }>();
 
@@ -44,7 +47,7 @@ export class Errands {
 
   takeAnswer(question: Answered): void {
     const { resubmit } = this.#options;
-    if (question.kind === 'proposal') this.#start(question, () => this.#settle(question));
+    if (question.kind === 'proposal') this.#start(question, () => this.#proposals.take(() => this.#settle(question)));
     else if (needsScreening(question, question.answer, this.#context.catalog.config.clarity))
       this.#start(question, () => this.#screen(question));
     else if (resubmit && question.kind !== 'asked') this.#start(question, () => resubmit(question));

@@ -1,10 +1,10 @@
 import { existsSync, lstatSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { Turns } from '../platform/turns.ts';
 import { git } from './git.ts';
 import { entriesOf, gitDirOf, makePoolFolder, sweepPools, worktreeOf } from './pool-folder.ts';
 import { readRecord } from './records.ts';
 import type { Repository } from './repository.ts';
-import { Turns } from './turns.ts';
 import { Worktree, type WorktreeRecord } from './worktree.ts';
 
 /** The project's worktrees. Any of them may be deleted between uses: work is kept on refs. */

@@ -23,7 +23,9 @@ export function readQuestions(layout: Layout): { questions: Question[]; problems
       problems.push(...error.problems);
     }
   }
-  const order = ({ priority = 'P3', asked_at: asked = '' }: Question): string => priority + asked;
+  // The proposals of one result are asked at one time, and numbered.
+  const order = ({ priority = 'P3', asked_at: asked = '', id }: Question): string =>
+    `${priority}${asked} ${id.replace(/\d+$/, (number) => number.padStart(9, '0'))}`;
   return { questions: questions.sort((a, b) => (order(a) < order(b) ? -1 : Number(order(a) > order(b)))), problems };
 }
 

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { EventEmitter, once } from 'node:events';
 import { test } from 'node:test';
 import { setImmediate as settled } from 'node:timers/promises';
 import { Errands } from '../../src/coordinator/errands.ts';
@@ -46,4 +47,19 @@ test('one that can never read it ends the run with the reason', async (t) => {
   const { engine, wait } = halfSaved(t);
   for (let round = 0; round < 10; round++) await wait();
   assert.match(engine.jobs.failure.error.message, /The file is empty/);
+});
+
+test('proposals are applied in the order of their answers, however long the first waits for the lock', async () => {
+  const [applied, lock] = [[], new EventEmitter()];
+  const applyProposal = async ({ id }) => {
+    if (id === 'first') await once(lock, 'free');
+    applied.push(id);
+    return [];
+  };
+  const errands = new Errands({}, { hint() {}, post() {} }, { routines: [], applyProposal });
+  for (const id of ['first', 'second']) errands.takeAnswer({ id, kind: 'proposal', answer: 'approve' });
+  await settled();
+  lock.emit('free');
+  await settled();
+  assert.deepEqual(applied, ['first', 'second']);
 });

@@ -109,3 +109,23 @@ test('chores run at the end of a run that finished something, and when their tim
   await project.exits(0, 'run');
   assert.deepEqual(Object.values(project.statuses()).slice(2), ['Cancelled', 'Done']);
 });
+
+test('a dozen proposals of one result keep their order, in the inbox and in the plan', async (t) => {
+  const descriptions = Array.from({ length: 12 }, (_, index) => `Do part ${index}`);
+  const proposals = descriptions.map((description) => ({ question: description, planned_subtasks: [{ description }] }));
+  const project = await rig(t, { tasks: [task('a')], agent: () => ({ result: { proposals } }) });
+  await project.exits(3, 'run');
+  const { questions } = await project.json('inbox');
+  assert.deepEqual(
+    questions.map(({ question }) => question),
+    descriptions,
+  );
+  await project.exits(0, 'approve', '--all');
+  assert.deepEqual(
+    project
+      .overview()
+      .tasks.slice(1)
+      .map(({ description }) => description),
+    descriptions,
+  );
+});

@@ -5,7 +5,7 @@ import { deliverIgnoredArtifacts } from '../../git/artifacts.ts';
 import { dropWork, type KeptWork, readWork } from '../../git/kept-work.ts';
 import { recoverBranch } from '../../git/move-branch.ts';
 import { type Receipt, readReceipt } from '../../git/receipts.ts';
-import type { Turns } from '../../git/turns.ts';
+import type { Turns } from '../../platform/turns.ts';
 import type { LandingRequest } from '../workspaces.ts';
 import { landBatch } from './batch.ts';
 import { admit, type Candidate, refused, STOPPED } from './candidate.ts';

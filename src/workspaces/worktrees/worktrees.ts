@@ -10,7 +10,7 @@ import { Pool } from '../../git/pool.ts';
 import { entriesOf } from '../../git/pool-folder.ts';
 import { type Repository, requireRecentGit } from '../../git/repository.ts';
 import { commitLiveState } from '../../git/state-commit.ts';
-import { Turns } from '../../git/turns.ts';
+import { Turns } from '../../platform/turns.ts';
 import type { Workspaces, WorkspacesOptions } from '../workspaces.ts';
 import { checkWork } from './check-step.ts';
 import type { Context } from './context.ts';
