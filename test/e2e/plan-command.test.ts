@@ -38,7 +38,7 @@ test('an idea leads through an interview to a spec and a plan, and an oversized 
   });
   const project = await rig(t, { agent });
   assert.match((await project.exits(3, 'plan', 'a recipe site')).stdout, /How big should this be.*who may post/s);
-  await project.exits(0, 'answer', '010', 'prototype');
+  assert.match((await project.exits(0, 'answer', '010', 'prototype')).stdout, /What matters most.* ease-of-use/s);
   answerInItsFile(project, 'that my aunt can use it');
   assert.match((await project.exits(3, 'plan')).stdout, /\? Who may post a recipe\?/);
   answerInItsFile(project, 'Members only');

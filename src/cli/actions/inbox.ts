@@ -1,5 +1,6 @@
 import type { TimedEvent } from '../../core/run-event.ts';
 import { plural } from '../../core/text.ts';
+import type { Question } from '../../generated/formats.ts';
 import { dismiss } from '../../project/questions/dismiss.ts';
 import { type Answered, answer, decideApproval, inbox, settleProposals } from '../../project/questions/inbox.ts';
 import type { Call } from '../command.ts';
@@ -38,14 +39,18 @@ export async function inboxCommand(call: Call, { all = false }: { all?: boolean 
     if (text === STOP) return;
     if (text === DISMISS) await dismissCommand(call, question.id);
     if (typeof text !== 'string') continue;
-    const answered = await answer(call.project(), question.id, text, listener(call));
-    if (answered.follow_up) queue.unshift(answered.follow_up);
+    const answered = await answer(call.project(), question.id, text, listener(call, 'question_asked'));
+    const next = nextQuestion(call, answered, waiting.questions);
+    if (next) queue.unshift(next);
     else print(answeredText(harmless(answered)));
   }
 }
 
 export async function answerCommand(call: Call, id: string, text: string): Promise<void> {
-  await call.show(await answer(call.project(), id, text, listener(call)), answeredText);
+  const known = inbox(call.project()).questions;
+  await call.show(await answer(call.project(), id, text, listener(call, 'question_asked')), (answered) =>
+    answeredText({ ...answered, follow_up: harmless(nextQuestion(call, answered, known)) }),
+  );
 }
 
 export async function dismissCommand(call: Call, id: string): Promise<void> {
@@ -80,11 +85,20 @@ export async function settleAllCommand(
   );
 }
 
-/** Taking an answer in can land a change, or find it held. */
-function listener({ json }: Call): (event: TimedEvent) => void {
+/** Taking an answer in can land a change, or find it held. The caller shows events of the type `shownLater` itself. */
+function listener({ json }: Call, shownLater?: TimedEvent['type']): (event: TimedEvent) => void {
   return (event) => {
-    if (!json && event.type !== 'question_answered') print(eventText(harmless(event)) ?? '');
+    if (json || event.type === 'question_answered' || event.type === shownLater) return;
+    print(eventText(harmless(event)) ?? '');
   };
+}
+
+/** What an answer has led to at once: a follow-up, or the task's next `ask` step. */
+function nextQuestion(call: Call, answered: Answered, known: readonly Question[]): Question | undefined {
+  if (answered.follow_up || answered.status !== 'Blocked') return answered.follow_up;
+  return inbox(call.project()).questions.find(
+    ({ id, taskId }) => taskId === answered.taskId && !known.some((other) => other.id === id),
+  );
 }
 
 function answeredText({ taskId, status, coordinator_running: isRunning, follow_up: next }: Answered): string {
