@@ -104,6 +104,17 @@ export const IDE_TOOLS: Readonly<Record<string, IdeTool>> = {
   kilo: builtOnOpenCode('kilo'),
 };
 
+export const ROOMODES = '.roomodes';
+
+/** Whether `export` writes to this path of a project, for any tool. */
+export function isIdeFile(path: string): boolean {
+  return Object.values(IDE_TOOLS).some(
+    ({ agents, mcp }) =>
+      (agents ? path.startsWith(`${agents.folder}/`) : path === ROOMODES) ||
+      mcp.some(({ files }) => files.includes(path)),
+  );
+}
+
 function builtOnOpenCode(name: string): IdeTool {
   return {
     agents: {

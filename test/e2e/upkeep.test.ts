@@ -44,6 +44,7 @@ test('an audit finds a missing requirement and an unplanned dependency, mends th
   );
   await project.exits(0, 'run', '--only', '010');
   project.write({ 'package.json': manifest('old', 'big.js', 'left-pad'), 'export.js': 'csv\n' });
+  project.write({ '.gitattributes': '* text\n', '.mcp.json': '{}\n', '.claude/agents/fixer.md': 'Fix.\n' });
   project.git('add', '-A');
   project.git('commit', '-qm', 'Pad');
 

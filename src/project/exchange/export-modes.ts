@@ -6,7 +6,7 @@ import { didYouMean, refusal, valueOrThrow } from '../../core/problem.ts';
 import { exportAgentFiles } from '../../interop/agent-files.ts';
 import type { Changes } from '../../interop/fingerprint.ts';
 import { type IdeMode, ideModeOf } from '../../interop/ide-modes.ts';
-import { type AgentFolder, IDE_TOOLS } from '../../interop/ide-tools.ts';
+import { type AgentFolder, IDE_TOOLS, ROOMODES } from '../../interop/ide-tools.ts';
 import { withMcpEntry } from '../../interop/json-merge.ts';
 import { exportRoomodes } from '../../interop/roomodes-export.ts';
 import { namesIn, readIfPresent, writeDurably } from '../../platform/files.ts';
@@ -26,7 +26,6 @@ export interface Exported extends Changes {
 /** The new content of each file that changes, by its path in the project. Undefined removes it. */
 type Writes = Map<string, Buffer | string | undefined>;
 
-const ROOMODES = '.roomodes';
 const PORTABLE_SLUG = /^[a-z\d-]+$/;
 
 /** Writes the modes and the MCP entry for an IDE. Every file is read first, so that a refusal changes none. */

@@ -11,6 +11,7 @@ import type { Overview, Task } from '../../generated/formats.ts';
 import { bytesAt, commitThatWrote, type PlanCommit, type PlanHistory, planHistory } from '../../git/plan-history.ts';
 import { findRepository } from '../../git/repository.ts';
 import { isLockFile } from '../../git/setup.ts';
+import { isIdeFile } from '../../interop/ide-tools.ts';
 import { readIfPresent } from '../../platform/files.ts';
 import { readArchive } from '../../store/archive.ts';
 import type { Layout } from '../../store/layout.ts';
@@ -109,7 +110,7 @@ export async function auditFacts({ layout, workspace, config, overview }: Subjec
       .map(({ taskId, description = '' }) => ({ taskId, description: headline(description) })),
     specs,
     unplanned_files: changedByNoTask(files, history).filter(
-      ({ path }) => !doneInPlace.has(path) && !isManifest(path) && !isLockFile(path) && !planText.includes(path),
+      ({ path }) => !doneInPlace.has(path) && !isTooling(path) && !planText.includes(path),
     ),
     unplanned_dependencies: await unplannedDependencies(workspace, manifests, history, planText, notes),
     dismissed: rejectedProposals(layout)
@@ -117,6 +118,11 @@ export async function auditFacts({ layout, workspace, config, overview }: Subjec
       .map(({ question }) => question),
     notes,
   };
+}
+
+/** Dependencies are judged by name, and what `init` and `export` write is no part of the product. */
+function isTooling(path: string): boolean {
+  return isManifest(path) || isLockFile(path) || path === '.gitattributes' || isIdeFile(path);
 }
 
 function changedByNoTask(files: readonly string[], history: PlanHistory | undefined): AuditFacts['unplanned_files'] {
