@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { dollars } from '../core/spend.ts';
 
 /** Every attempt of a run appends each call's cost to `file`, a number a line, and stops once they sum to `usd`. */
 export interface Budget {
@@ -21,5 +22,9 @@ export function spentOf({ file }: Budget): number {
 export function budgetStop(budget: Budget): { type: 'stop'; reason: 'budget'; detail: string } | undefined {
   const [spent, usd] = [spentOf(budget), budget.usd];
   if (spent < usd) return undefined;
-  return { type: 'stop', reason: 'budget', detail: `The run has spent $${spent.toFixed(2)} of its $${usd} budget.` };
+  return {
+    type: 'stop',
+    reason: 'budget',
+    detail: `The run has spent ${dollars({ cost_usd: spent })} of its ${dollars({ cost_usd: usd })} budget.`,
+  };
 }

@@ -88,7 +88,7 @@ function splittable({ overview, archived }: PlanView, id: string): Task {
     throw refusal(`${taskId} is text from outside the project.`, '`taskbus run` plans it, for you to approve.');
   const isUnstarted = status === 'Pending' && (progress?.stage === undefined || progress.status !== status);
   if (!isUnstarted && !isFailed(task) && status !== 'Blocked')
-    throw refusal(`${taskId} is under way.`, `To set it aside first: taskbus set ${taskId} blocked`);
+    throw refusal(`Work on ${taskId} has begun.`, `To set it aside first: taskbus set ${taskId} blocked`);
   if (ancestorsOf(graph, task).length >= LIMITS.subtaskDepth)
     throw refusal(
       `${taskId} is a subtask ${LIMITS.subtaskDepth} deep, which is the limit.`,

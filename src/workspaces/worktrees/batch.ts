@@ -134,7 +134,7 @@ async function awaitApproval(
 ): Promise<Landing> {
   const work = await keepAs(context, request.task.taskId, kept, tip, top.tree);
   const args = ['-c', 'core.quotePath=false', 'diff-tree', '-r', '--stat', '-M', work.base, work.tree];
-  return { kind: 'checked', diffStat: await git(context.repository.top, args) };
+  return { kind: 'checked', diffStat: (await git(context.repository.top, args)).replace(/^ /gm, '') };
 }
 
 function settled(settle: Settle, candidate: Candidate, landing: Landing): Candidate[][] {
