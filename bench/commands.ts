@@ -2,6 +2,7 @@ import { inTurns, memoryRow, type Row, ratioRow } from './rows.ts';
 import { cost, halfDone, idOf, projectOf, quoted, TASKBUS } from './scratch.ts';
 
 const TIMES = 10;
+const HEAVIER = '`status --json` with history and subtasks';
 
 export async function commands(): Promise<Row[]> {
   return [...(await onPlanOf(1000, 3)), ...(await onPlanOf(10_000, 8, 150))];
@@ -10,12 +11,14 @@ export async function commands(): Promise<Row[]> {
 async function onPlanOf(size: number, most: number, mostMegabytes?: number): Promise<Row[]> {
   const project = projectOf(halfDone(size));
   const taskbus = quoted(TASKBUS);
+  const used = projectOf(withHistory(halfDone(size)));
   const lines = {
     'node -e 0': quoted([process.execPath, '-e', '0']),
     'status --json': `${taskbus} status --json`,
     next: `${taskbus} next`,
     // By turns, so that each one writes.
     set: `${taskbus} set ${idOf(size - 1)} $([ $((i % 2)) = 0 ] && echo Blocked || echo Pending)`,
+    [HEAVIER]: `${taskbus} -C ${used} status --json`,
   };
   let peak = 0;
   const [node = 0, ...times] = await inTurns(
@@ -30,9 +33,19 @@ async function onPlanOf(size: number, most: number, mostMegabytes?: number): Pro
   return [
     ...Object.keys(lines)
       .slice(1)
-      .map((name, index) =>
-        ratioRow(`\`${name}\`, ${tasks} (CPU)`, times[index] ?? 0, { name: '`node -e 0`', ms: node }, most),
-      ),
+      .map((name, index) => {
+        const [what, target] = name === HEAVIER ? [name, undefined] : [`\`${name}\``, most];
+        return ratioRow(`${what}, ${tasks} (CPU)`, times[index] ?? 0, { name: '`node -e 0`', ms: node }, target);
+      }),
     ...(mostMegabytes ? [memoryRow(`The most memory of those, ${tasks}`, peak, mostMegabytes)] : []),
   ];
+}
+
+/** As runs leave a plan: each finished task has the coordinator's record, and some have a parent. */
+function withHistory(tasks: ReturnType<typeof halfDone>): object[] {
+  const record = { attempts: 1, started: 1, last_attempt: 'on1msk-1', writer: 'work', wrote: true, cost_usd: 0.12 };
+  const progress = { revision: 3, status: 'Done', ...record, basis: '52eda8cd9355', digests: ['b34fb7f32c69'] };
+  return tasks.map((task, index) =>
+    task.status === 'Done' ? { ...task, progress, parentTaskId: index % 10 === 9 ? idOf(index - 1) : undefined } : task,
+  );
 }

@@ -1,4 +1,4 @@
-import { inTurns, median, type Row, ratioRow } from './rows.ts';
+import { inTurns, type Row, ratioRow } from './rows.ts';
 import { cost, folderWith, projectOf, REPORT, run, TASKBUS, taskOf } from './scratch.ts';
 
 const TASKS = 20;
@@ -10,12 +10,12 @@ const FILES = Object.fromEntries(
 );
 
 export async function landing(): Promise<Row[]> {
-  const [ours = 0, plain = 0] = await inTurns(3, [throughTaskbus, throughPlainGit]);
+  const [ours = 0, plain = 0] = await inTurns(5, [throughTaskbus, throughPlainGit]);
   const baseline = { name: 'a new worktree, commit, merge and removal in plain git', ms: plain };
   return [ratioRow('One task through a worktree to landed, 2,000 files, no checks', ours, baseline, 0.5)];
 }
 
-/** The time from one landing to the next in a chain, which leaves out making the pool's first worktree. */
+/** The mean time from one landing to the next in a chain, which leaves out making the pool's first worktree. */
 function throughTaskbus(): number {
   const chain = Array.from({ length: TASKS + 1 }, (_, index) => taskOf(index, index === 0 ? [] : [index - 1]));
   const project = committed(projectOf(chain, `echo "$TASKBUS_TASK_ID" >> src/0/0.js; ${REPORT}`, FILES));
@@ -26,7 +26,7 @@ function throughTaskbus(): number {
   const landed = events.filter(({ to }) => to === 'Done').map(({ time }) => Date.parse(time));
   const commits = run(project, ['git', 'rev-list', '--count', '--grep=^Taskbus-Task:', 'HEAD']);
   if (Number(commits) !== chain.length) throw new Error(`${commits.trim()} of ${chain.length} tasks landed.`);
-  return median(landed.slice(1).map((time, index) => time - (landed[index] ?? 0)));
+  return ((landed.at(-1) ?? 0) - (landed[0] ?? 0)) / TASKS;
 }
 
 function throughPlainGit(): number {

@@ -1,24 +1,39 @@
 import { fstatSync, writeSync } from 'node:fs';
+import { messageOf } from '../core/problem.ts';
+import { codeOf } from '../platform/files.ts';
 
 const STDOUT = 1;
+const READER_LEFT = ['EPIPE', 'EOF', 'EIO', 'ECONNRESET'];
 
 // Making process.stdout loads Node's streams and sockets, which is a tenth of a quick command. So only a terminal gets it.
 export const isTerminal: boolean = fstatSync(STDOUT).isCharacterDevice() && process.stdout.isTTY === true;
 
-let stream = isTerminal ? tolerantStream() : undefined;
+let stream = isTerminal ? watchedStream() : undefined;
+let isLost = false;
 
 export function writeOut(text: string | Buffer): void {
+  if (isLost) return;
   let rest = typeof text === 'string' ? Buffer.from(text) : text;
   try {
     while (!stream && rest.length > 0) rest = rest.subarray(writeSync(STDOUT, rest));
-  } catch {
-    // The pipe is full or closed, and the stream knows what to do about either.
-    stream = tolerantStream();
+  } catch (error) {
+    // Only the stream can wait for a pipe that is full.
+    if (codeOf(error) === 'EAGAIN') stream = watchedStream();
+    else giveUp(error);
   }
   stream?.write(rest);
 }
 
-/** A reader that has seen enough, such as `head`, is no reason to abandon a run. */
-function tolerantStream(): NodeJS.WriteStream {
-  return process.stdout.on('error', () => {});
+function watchedStream(): NodeJS.WriteStream {
+  return process.stdout.on('error', giveUp);
+}
+
+/** No reason to abandon a run. A reader may have seen enough, as `head` has, but output cut off by a full disk is no success. */
+function giveUp(error: unknown): void {
+  isLost = true;
+  if (READER_LEFT.includes(codeOf(error))) return;
+  console.error(`The output could not be written, and is cut off: ${messageOf(error)}`);
+  process.once('exit', (code) => {
+    process.exitCode = code || 1;
+  });
 }
