@@ -1,7 +1,7 @@
 import { inTurns, type Row, ratioRow } from './rows.ts';
 import { cost, folderWith, projectOf, REPORT, run, TASKBUS, taskOf } from './scratch.ts';
 
-const TASKS = 20;
+const TASKS = 50;
 const FILES = Object.fromEntries(
   Array.from({ length: 2000 }, (_, index) => [
     `src/${index % 40}/${index}.js`,
@@ -10,7 +10,7 @@ const FILES = Object.fromEntries(
 );
 
 export async function landing(): Promise<Row[]> {
-  const [ours = 0, plain = 0] = await inTurns(5, [throughTaskbus, throughPlainGit]);
+  const [ours = 0, plain = 0] = await inTurns(3, [throughTaskbus, throughPlainGit]);
   const baseline = { name: 'a new worktree, commit, merge and removal in plain git', ms: plain };
   return [ratioRow('One task through a worktree to landed, 2,000 files, no checks', ours, baseline, 0.5)];
 }

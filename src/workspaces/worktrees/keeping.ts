@@ -64,7 +64,10 @@ async function keep(
     ([path]) => !paths.includes(path) || entryAt(worktree.top, path)?.isFile(),
   );
   const ignoredArtifacts = Object.fromEntries(present);
-  return keepWork(repository, lease.taskId, { ...patch, conflicts, ignoredArtifacts, taken: lease.taken });
+  const kept = keepWork(repository, lease.taskId, { ...patch, conflicts, ignoredArtifacts, taken: lease.taken });
+  // Read meanwhile, for the caller. If that fails, it fails again there, with the work safe.
+  await Promise.allSettled([kept, inspector.inspect(patch)]);
+  return kept;
 }
 
 /** `sequel` says what became of the edits at fault. */

@@ -43,7 +43,7 @@ export async function buildStack(
       return undefined;
     }
     if (!request.needsApproval) {
-      const change = await differences(repository, stack.top.tree, tree);
+      const change = await differences(repository, stack.top.commit, tree);
       const obstacle = await inTheWay(repository, candidate, tip, change, edited);
       if (obstacle) return obstacle;
     }
