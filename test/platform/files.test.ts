@@ -50,6 +50,8 @@ test('a disk that fills up in mid-write leaves the old file whole', async (t) =>
 });
 
 test('a lack of permission is neither a missing file nor a lost one', async (t) => {
+  if (process.getuid() === 0 && spawnSync(process.execPath, ['-e', 'process.setuid(65534)']).status !== 0)
+    return t.skip('This build of Node cannot give up root, and root lacks no permission.');
   const folder = folderWith({ plan: 'old' });
   const plan = join(folder, 'plan');
   fs.chmodSync(plan, 0o000);
