@@ -39,6 +39,15 @@ await build({
     js: "import { createRequire as bundledRequire } from 'node:module'; const require = bundledRequire(import.meta.url);",
   },
 });
+// These two are required by their paths, when a file turns out not to be UTF-8.
+await build({
+  ...forNode,
+  entryPoints: { jschardet: 'jschardet', 'iconv-lite': 'iconv-lite' },
+  outdir: dist,
+  outExtension: { '.js': '.cjs' },
+  splitting: false,
+  format: 'cjs',
+});
 await build({
   absWorkingDir: root,
   entryPoints: { page: 'src/web/page/main.tsx' },

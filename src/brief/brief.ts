@@ -5,7 +5,6 @@ import { LIMITS } from '../core/limits.ts';
 import type { Overview, Result, Task } from '../generated/formats.ts';
 import { constraintsText } from './constraints.ts';
 import { fenced, fit } from './fit.ts';
-import { houseRules } from './house-rules.ts';
 import { type Reporting, reportingText } from './reporting.ts';
 import { storyText } from './story.ts';
 import { choicesText, contextText, producedText, roleText, taskText } from './task-text.ts';
@@ -28,6 +27,8 @@ export interface BriefFacts extends Pick<Reporting, 'resultPath' | 'reportsBy' |
   thread: readonly ThreadEntry[];
   /** The task's change so far, where git knows it. */
   diff?: string;
+  /** What AGENTS.md and CLAUDE.md say. */
+  houseRules: string;
   /** The notes that bear on the task, as text. */
   notes: string;
   resultOf(taskId: string): Result | undefined;
@@ -58,7 +59,7 @@ export function writeBrief(facts: BriefFacts): string {
       { title: `Your role: ${mode.name}`, text: roleText(mode), weight: 4 },
       {
         title: 'House rules',
-        text: houseRules(facts.folder),
+        text: facts.houseRules,
         weight: 2,
         rest: 'Read AGENTS.md and CLAUDE.md for the rest.',
       },

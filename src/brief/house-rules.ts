@@ -1,29 +1,22 @@
+import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { LIMITS } from '../core/limits.ts';
-import { valueOrThrow } from '../core/problem.ts';
-import { readIfPresent } from '../platform/files.ts';
-import { decode } from '../store/text/encoding.ts';
+import { parseFile, problemsOf } from '../catalog/catalog-file.ts';
+import type { Problem } from '../core/problem.ts';
 
 const FILES = ['AGENTS.md', 'CLAUDE.md'];
 
 /** The repository's instructions to agents. One is often a link to the other, and is then given once. */
-export function houseRules(folder: string): string {
+export function houseRules(folder: string, report: (problem: Problem) => void): string {
   const texts = new Map<string, string>();
-  for (const name of FILES.toReversed()) {
-    const text = textOf(join(folder, name));
-    if (text !== '') texts.set(text, name);
+  for (const file of FILES.toReversed()) {
+    const path = join(folder, file);
+    if (!lstatSync(path, { throwIfNoEntry: false })) continue;
+    const read = parseFile({ path, file }, (text) => ({ ok: true, value: text.trim(), warnings: [] }));
+    for (const problem of problemsOf(read)) report(problem);
+    if (read.ok && read.value !== '') texts.set(read.value, file);
   }
   return [...texts]
     .reverse()
     .map(([text, name]) => `From ${name}:\n\n${text}`)
     .join('\n\n');
-}
-
-function textOf(path: string): string {
-  try {
-    const bytes = readIfPresent(path, LIMITS.fileBytes);
-    return bytes ? valueOrThrow(decode(bytes, path, LIMITS.fileBytes)).text.trim() : '';
-  } catch {
-    return '';
-  }
 }

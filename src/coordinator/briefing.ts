@@ -1,9 +1,11 @@
 import { writeBrief } from '../brief/brief.ts';
+import { houseRules } from '../brief/house-rules.ts';
 import { NOTES_IN_A_BRIEF, notesText } from '../brief/notes-text.ts';
 import type { Reporting } from '../brief/reporting.ts';
 import { type Mode, writesProject } from '../core/catalog.ts';
 import type { AttemptOrder } from '../core/events.ts';
 import type { Graph } from '../core/graph.ts';
+import { formatProblem, type Problem } from '../core/problem.ts';
 import { toList } from '../core/text.ts';
 import type { Overview, Result, Task } from '../generated/formats.ts';
 import { taskDiff } from '../git/review.ts';
@@ -37,6 +39,8 @@ export interface Placement {
   repository?: string;
 }
 
+const namedBefore = new WeakMap<RunContext['notice'], Set<string>>();
+
 /** Writes the brief of a mode's attempt, and notes in `placement` the specs and files that it rests on. */
 export async function briefAttempt(
   context: RunContext,
@@ -65,6 +69,7 @@ export async function briefAttempt(
     thread,
     diff: mayHaveChange ? await taskDiff(repository, task).catch(() => undefined) : undefined,
     resultPath,
+    houseRules: houseRules(folder, (problem) => nameOnce(context, problem)),
     notes: await notesFor(context, mode, task),
     resultOf: (taskId) => latestResult(context, taskId),
     reportsBy,
@@ -76,9 +81,13 @@ export async function briefAttempt(
 }
 
 /** A project with no notes does not even load the search. */
-async function notesFor({ layout, catalog }: RunContext, mode: Mode, task: Task): Promise<string> {
+async function notesFor(context: RunContext, mode: Mode, task: Task): Promise<string> {
+  const { layout, catalog } = context;
   const folders = catalog.config.knowledge_folders;
-  if (mode.knowledge?.length === 0 || (folders.length === 0 && findNoteFiles(layout, []).files.length === 0)) return '';
+  if (mode.knowledge?.length === 0) return '';
+  const found = findNoteFiles(layout, folders);
+  for (const problem of found.problems) nameOnce(context, problem);
+  if (found.files.length === 0) return '';
   const [{ readNotes }, { searchNotes }] = await Promise.all([
     import('../knowledge/notes.ts'),
     import('../knowledge/search.ts'),
@@ -86,7 +95,17 @@ async function notesFor({ layout, catalog }: RunContext, mode: Mode, task: Task)
   const { description, acceptance_criteria: criteria } = task.delegation_details ?? {};
   const query = [task.description, description, ...toList(criteria)].join('\n');
   const search = { limit: NOTES_IN_A_BRIEF, kinds: mode.knowledge };
-  return notesText(searchNotes(readNotes(layout, folders).notes, query, search));
+  const { notes, problems } = readNotes(layout, folders);
+  for (const problem of problems) nameOnce(context, problem);
+  return notesText(searchNotes(notes, query, search));
+}
+
+/** Every brief reads the same files, and the person needs to hear of each only once in a run. */
+function nameOnce({ notice }: RunContext, problem: Problem): void {
+  const text = `${problem.severity === 'error' ? 'Left out of the brief: ' : ''}${formatProblem(problem)}`;
+  const named = namedBefore.get(notice) ?? new Set();
+  if (!named.has(text)) notice(text);
+  namedBefore.set(notice, named.add(text));
 }
 
 /** The artifact is the coordinator's to write. */

@@ -161,8 +161,8 @@ const REFUSED = [
   ['too many tasks', `{"tasks": [${'{},'.repeat(100_000)}{}]}`, '1:2', /limit of 100,000/],
   ['too many bytes', Buffer.allocUnsafe(64 * 2 ** 20 + 1), '1:1', /limit of 64 MB/],
   ['zero bytes', Buffer.from('{"tasks": []}\0\0'), '1:14', /damaged/],
-  ['another code page', Buffer.from('{"tasks": [], "a": "\xcf\xf0\xe8\xe2\xe5\xf2"}', 'latin1'), '1:21', /UTF-8/],
-  ['two encodings', Buffer.from('{"tasks": [], "a": "\xc3\xa9 \xe9"}', 'latin1'), '1:21', /UTF-8/],
+  ['a byte that Windows-1252 lacks', Buffer.from('{"tasks": [], "a": "\x81"}', 'latin1'), '1:21', /UTF-8/],
+  ['damaged UTF-8 with a mark', Buffer.from('\xef\xbb\xbf{"tasks": [], "a": "\xe9"}', 'latin1'), '1:21', /UTF-8/],
   ['half a UTF-16 character', Buffer.from('\ufeff{"tasks": []} ', 'utf16le').subarray(0, -1), '1:14', /cut off/],
 ];
 for (const [name, content, place, expected] of REFUSED) {

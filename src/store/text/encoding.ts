@@ -1,5 +1,6 @@
-import { isAscii, isUtf8 } from 'node:buffer';
+import { isUtf8 } from 'node:buffer';
 import type { Parsed, Problem } from '../../core/problem.ts';
+import { packageFile } from '../../platform/package-files.ts';
 import { placerOf, refused } from './places.ts';
 
 export interface Encoding {
@@ -13,35 +14,37 @@ export interface Decoded {
   encoding: Encoding;
 }
 
+interface Libraries {
+  jschardet: typeof import('jschardet');
+  'iconv-lite': typeof import('iconv-lite');
+}
+
+const MARK = '\ufeff';
 const SAVE_AS_UTF8 = 'Save the file as UTF-8.';
-/** Western text has its accents one or two at a time. Longer runs, and UTF-8 sequences, are some other encoding. */
-const NOT_WESTERN = /[\x80-\xff]{4}|[\xc2-\xc5][\x80-\xbf]|[\xe2-\xef][\x80-\xbf]{2}|[\x81\x8d\x8f\x90\x9d]/;
+/** jschardet guesses badly on short text unless its choice is limited. */
+const CHOICE = { detectEncodings: ['utf-16', 'utf-16le', 'utf-16be', 'windows-1252'] };
 
 /** The text of a file, such that `encode` gives its bytes back. */
 export function decode(bytes: Buffer, file: string, mostBytes: number): Parsed<Decoded> {
   if (bytes.length > mostBytes) return refused(tooLarge(file, mostBytes));
-  if (isAscii(bytes) && !bytes.includes(0))
-    return {
-      ok: true,
-      value: { text: bytes.toString('latin1'), encoding: { name: 'utf-8', bom: false } },
-      warnings: [],
-    };
-  const encoding = encodingOf(bytes);
-  // Without `stream`, some Node 20 and 22 releases decode Windows-1252 as Latin-1.
-  const text = new TextDecoder(encoding.name).decode(bytes, { stream: encoding.name === 'windows-1252' });
-  const value = { text, encoding };
-  if (encoding.name === 'utf-8' && !text.includes('\0') && isUtf8(bytes)) return { ok: true, value, warnings: [] };
+  if (isUtf8(bytes) && !bytes.includes(0))
+    return { ok: true, value: unmarked(bytes.toString(), 'utf-8'), warnings: [] };
 
+  const found = encodingOf(bytes);
+  const marked = library('iconv-lite').decode(bytes, found, { stripBOM: false });
+  const names = found === 'utf-16' ? (['utf-16le', 'utf-16be'] as const) : [found];
+  const value = names.map((name) => unmarked(marked, name)).find((one) => encode(one).equals(bytes));
+  const { text } = unmarked(marked, 'utf-8');
   const place = placerOf(file, text);
-  const western = encoding.name === 'windows-1252';
   if (text.includes('\0')) {
     const message = 'The file holds zero bytes: it is damaged, or is not UTF-8 or UTF-16 text.';
     return refused(place(text.indexOf('\0'), { message, remedy: `Restore it from git. ${SAVE_AS_UTF8}` }));
   }
-  if (western ? NOT_WESTERN.test(bytes.toString('latin1')) : !encode(value).equals(bytes)) {
-    const offset = western ? text.search(/[^\0-\x7f]/) : Math.max(0, text.indexOf('\ufffd'));
+  const western = found === 'windows-1252';
+  if (!value || !text.isWellFormed() || (western && text.includes('\ufffd'))) {
+    const offset = text.toWellFormed().indexOf('\ufffd');
     const message = 'The file is cut off, or is not in UTF-8, UTF-16 or Windows-1252 throughout.';
-    return refused(place(offset, { message, remedy: SAVE_AS_UTF8 }));
+    return refused(place(offset < 0 ? text.length : offset, { message, remedy: SAVE_AS_UTF8 }));
   }
   if (!western) return { ok: true, value, warnings: [] };
   const message = 'The file is not UTF-8, and was read as Windows-1252.';
@@ -50,22 +53,9 @@ export function decode(bytes: Buffer, file: string, mostBytes: number): Parsed<D
 }
 
 /** In Windows-1252, the text must hold only characters of that encoding. */
-export function encode({ text, encoding }: Decoded): Buffer {
-  const marked = encoding.bom ? `\ufeff${text}` : text;
-  switch (encoding.name) {
-    case 'utf-8':
-      return Buffer.from(marked);
-    case 'utf-16le':
-      return Buffer.from(marked, 'utf16le');
-    case 'utf-16be':
-      return Buffer.from(marked, 'utf16le').swap16();
-    case 'windows-1252': {
-      const everyByte = Uint8Array.from({ length: 256 }, (_, byte) => byte);
-      const alphabet = new TextDecoder(encoding.name).decode(everyByte, { stream: true });
-      const latin1 = text.replace(/[\u0100-\uffff]/g, (letter) => String.fromCharCode(alphabet.indexOf(letter)));
-      return Buffer.from(latin1, 'latin1');
-    }
-  }
+export function encode({ text, encoding: { name, bom } }: Decoded): Buffer {
+  const marked = bom ? MARK + text : text;
+  return name === 'utf-8' ? Buffer.from(marked) : library('iconv-lite').encode(marked, name);
 }
 
 export function tooLarge(file: string, mostBytes: number): Problem {
@@ -75,13 +65,24 @@ export function tooLarge(file: string, mostBytes: number): Problem {
   });
 }
 
-function encodingOf(bytes: Buffer): Encoding {
-  const [first, second, third] = bytes.subarray(0, 3);
-  if (first === 0xff && second === 0xfe) return { name: 'utf-16le', bom: true };
-  if (first === 0xfe && second === 0xff) return { name: 'utf-16be', bom: true };
-  if (first === 0xef && second === 0xbb && third === 0xbf) return { name: 'utf-8', bom: true };
-  // Every format here starts with an ASCII character.
-  if (first && second === 0) return { name: 'utf-16le', bom: false };
-  if (first === 0 && second) return { name: 'utf-16be', bom: false };
-  return { name: isUtf8(bytes) ? 'utf-8' : 'windows-1252', bom: false };
+/** `utf-16` leaves the byte order to iconv-lite. */
+function encodingOf(bytes: Buffer): Encoding['name'] | 'utf-16' {
+  // With no mark, jschardet takes short UTF-16 for binary, and reverses the byte order of `{"tasks":[]}`.
+  if (bytes[0] === 0) return 'utf-16be';
+  if (bytes[1] === 0) return 'utf-16le';
+  // A file that is marked as UTF-8 and is not has been damaged, which jschardet would overlook.
+  if (bytes.toString('utf8', 0, 3) === MARK) return 'utf-8';
+  const { encoding } = library('jschardet').detect(bytes, CHOICE);
+  return /^utf-16/i.test(encoding ?? '') ? 'utf-16' : 'windows-1252';
+}
+
+function unmarked(text: string, name: Encoding['name']): Decoded {
+  const bom = text.startsWith(MARK);
+  return { text: bom ? text.slice(1) : text, encoding: { name, bom } };
+}
+
+/** jschardet takes 150 ms to load and reading cannot wait for an import, so the build gives each a file of its own. */
+function library<Name extends keyof Libraries>(name: Name): Libraries[Name] {
+  const path = packageFile('dist', `${name}.cjs`);
+  return process.getBuiltinModule('node:module').createRequire(path)(path);
 }
