@@ -7,6 +7,7 @@ import { readIfPresent } from '../platform/files.ts';
 import { type KeptText, keepTexts } from '../store/bases.ts';
 import { fingerprint } from '../store/file-changes.ts';
 import type { Layout } from '../store/layout.ts';
+import { looseText } from '../store/text/encoding.ts';
 
 const SPEC_PATH = /\.state\/(?:specs|design)\/[^\s"'`,;()<>*]*[^\s"'`,;()<>*.:/]/g;
 
@@ -26,8 +27,8 @@ export function keepBasis(
     // The task's own spec differs from the one in the person's folder until it lands, and that is no edit of theirs.
     if (written.includes(path) || !existsSync(join(layout.root, path))) continue;
     const stats = path.includes('/../') ? undefined : statSync(join(folder, path), { throwIfNoEntry: false });
-    const text =
-      stats?.isFile() && stats.size <= LIMITS.fileBytes ? readIfPresent(join(folder, path))?.toString() : undefined;
+    const bytes = stats?.isFile() && stats.size <= LIMITS.fileBytes ? readIfPresent(join(folder, path)) : undefined;
+    const text = bytes && looseText(bytes);
     const digest = fingerprint(text);
     // A picture cannot be compared, or put back from text.
     if (text === undefined || digest === undefined || /[\0\ufffd]/.test(text)) continue;

@@ -1,8 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
-import { LIMITS } from '../core/limits.ts';
-import { readIfPresent } from '../platform/files.ts';
 import { ARTIFACTS, type Layout } from '../store/layout.ts';
+import { readText } from '../store/text/encoding.ts';
 
 /** Where `path` truly lies, if that is in the state's artifact folders. No link leads out, be it a file or a folder. */
 export function findArtifact({ root }: Layout, path: string): string | undefined {
@@ -20,5 +19,5 @@ export function findArtifact({ root }: Layout, path: string): string | undefined
 
 export function readArtifact(layout: Layout, path: string): string | undefined {
   const file = findArtifact(layout, path);
-  return file === undefined ? undefined : readIfPresent(file, LIMITS.fileBytes)?.toString();
+  return file === undefined ? undefined : readText(file);
 }

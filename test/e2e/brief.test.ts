@@ -48,6 +48,19 @@ test('a brief is complete in itself, and is the same on standard input and in it
   );
 });
 
+test('house rules in Windows-1252 are used, and files that cannot be read are named once', async (t) => {
+  const files = {
+    'AGENTS.md': Buffer.from('Never touch \x93caf\xe9\x94\x85', 'latin1'),
+    'CLAUDE.md/inside': 'A folder has taken its name.',
+    '.state/knowledge/damaged.md': 'Half a note\0\0\0',
+  };
+  const project = await rig(t, { tasks: [task('a'), task('b')], files });
+  const { stdout, stderr } = await project.exits(0, 'run');
+  assert.ok(project.attempts.where({ taskId: 'a' })[0].brief.includes('Never touch “café”…'));
+  const named = (stdout + stderr).match(/(?<=Left out of the brief: )[^\s:]+/g);
+  assert.deepEqual(named, ['CLAUDE.md', '.state/knowledge/damaged.md']);
+});
+
 test('output that comes again is given once, at its last place', () => {
   const failure = (attempt, details) => ({ kind: 'setback', attempt, text: 'Red.', details });
   const story = storyText([failure(1, 'no semicolon'), failure(2, 'no comma'), failure(3, 'no semicolon')]);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { decode, encode } from '../../src/store/text/encoding.ts';
+import { decode, encode, looseText } from '../../src/store/text/encoding.ts';
 
 const LIMIT = 2 ** 20;
 const wide = (text: string): Buffer => Buffer.from(text, 'utf16le');
@@ -38,6 +38,12 @@ for (const [name, save] of Object.entries(UNICODE)) {
 
 test('Windows-1252 is read with a warning, and written back as it was', () => {
   for (const [bytes, text] of WESTERN) assertRead(Buffer.from(bytes, 'latin1'), text, 1);
+});
+
+test('text for comparing is decoded, keeps the mark of UTF-8, and is never refused', () => {
+  assert.equal(looseText(wide('\ufeffCafé')), 'Café');
+  assert.equal(looseText(Buffer.from('\ufeffCafé')), '\ufeffCafé');
+  assert.equal(looseText(Buffer.from('logo\0\0name')), 'logo\0\0name');
 });
 
 test('bytes that are not text are refused by name', () => {

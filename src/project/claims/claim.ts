@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
+import { houseRules } from '../../brief/house-rules.ts';
 import { loadConfig } from '../../catalog/load-config.ts';
 import type { AttemptRecord } from '../../coordinator/attempt-record.ts';
 import { thinness } from '../../core/claims.ts';
-import { valueOrThrow } from '../../core/problem.ts';
+import { formatProblem, valueOrThrow } from '../../core/problem.ts';
 import { holdsOrder } from '../../core/statuses.ts';
 import type { RunningAttempt, Task } from '../../generated/formats.ts';
 import { readIfPresent } from '../../platform/files.ts';
@@ -102,6 +103,9 @@ function handedOver(layout: Layout, attemptId: string): Claim | undefined {
   const leaseMs = valueOrThrow(loadConfig(layout)).timeouts.lease_seconds * 1000;
   renewLease(layout, attemptId);
   writeScratch(files.handedOver, '');
+  const warnings = task ? thinness(task) : [];
+  // The claimer does not see the output of the run that wrote the brief.
+  houseRules(layout.root, (problem) => warnings.push(formatProblem(problem)));
   return {
     taskId,
     mode: work.kind === 'mode' ? work.mode : step,
@@ -109,6 +113,6 @@ function handedOver(layout: Layout, attemptId: string): Claim | undefined {
     brief: readIfPresent(files.brief)?.toString() ?? '',
     result_path: record.resultPath,
     lease_until: new Date(Date.now() + leaseMs).toISOString(),
-    warnings: task ? thinness(task) : [],
+    warnings,
   };
 }

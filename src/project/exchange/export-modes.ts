@@ -11,6 +11,7 @@ import { withMcpEntry } from '../../interop/json-merge.ts';
 import { exportRoomodes } from '../../interop/roomodes-export.ts';
 import { namesIn, readIfPresent, writeDurably } from '../../platform/files.ts';
 import type { Layout } from '../../store/layout.ts';
+import { looseText } from '../../store/text/encoding.ts';
 
 export interface Exported extends Changes {
   tool: string;
@@ -91,7 +92,8 @@ function planAgentFiles(layout: Layout, modes: readonly IdeMode[], agents: Agent
   const { folder, suffix } = agents;
   const present = new Map<string, string>();
   for (const name of namesIn(join(layout.root, folder)).filter((one) => one.endsWith(suffix))) {
-    const text = read(layout, `${folder}/${name}`)?.toString() ?? '';
+    const bytes = read(layout, `${folder}/${name}`);
+    const text = bytes ? looseText(bytes) : '';
     const stem = name.slice(0, -suffix.length);
     // A renamed copy of an exported file is the user's. And on macOS and Windows, another case is the same file.
     const declared = /^name:\s*["']?([\w-]+)["']?\s*$/m.exec(text.split(/^---\s*$/m)[1] ?? '')?.[1];

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
+import { problemsOf } from '../../catalog/catalog-file.ts';
 import { loadCatalog } from '../../catalog/load-catalog.ts';
 import type { WrittenMode } from '../../catalog/parse-mode.ts';
 import { findMode } from '../../core/catalog.ts';
@@ -30,7 +31,7 @@ export function importModes(layout: Layout, file: string, bytes: Buffer): Import
   for (const { slug, owner, mode } of modes) {
     const known = catalog.modes.get(slug);
     if (owner === 'ours') continue;
-    const prompt = [mode.prompt, ...rulesOf(join(dirname(file), '.roo', `rules-${slug}`))].join('\n\n');
+    const prompt = [mode.prompt, ...rulesOf(join(dirname(file), '.roo', `rules-${slug}`), notes)].join('\n\n');
     const text = modeText({ ...mode, prompt });
     if (owner === 'edited') {
       notes.push(`${slug} came from \`taskbus export\`, and is left out. Make your edits in .state/modes/${slug}.md.`);
@@ -58,13 +59,14 @@ function modeText({ prompt, ...front }: WrittenMode): string {
 }
 
 /** The IDE adds the files of a mode's rules folder to its prompt, in the order of their names. */
-function rulesOf(folder: string): string[] {
+function rulesOf(folder: string, notes: string[]): string[] {
   return namesIn(folder).flatMap((name) => {
     const path = join(folder, name);
     const stats = name.startsWith('.') ? undefined : statSync(path, { throwIfNoEntry: false });
-    if (stats?.isDirectory()) return rulesOf(path);
+    if (stats?.isDirectory()) return rulesOf(path, notes);
     const bytes = stats?.isFile() ? readIfPresent(path, LIMITS.fileBytes) : undefined;
     const decoded = bytes && decode(bytes, path, LIMITS.fileBytes);
+    if (decoded) notes.push(...problemsOf(decoded).map(formatProblem));
     return (decoded?.ok && plainLines(decoded.value.text)) || [];
   });
 }

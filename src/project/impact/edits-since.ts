@@ -11,6 +11,7 @@ import { fingerprint } from '../../store/file-changes.ts';
 import { type Layout, OVERVIEW_FILE } from '../../store/layout.ts';
 import { parseOverview } from '../../store/overview-document.ts';
 import { PlanMemory } from '../../store/plan-memory.ts';
+import { looseText } from '../../store/text/encoding.ts';
 
 /** `before` is absent if no copy of it is left. */
 export type Edit =
@@ -72,7 +73,8 @@ async function specEdits(
   }
   const edits: Edit[] = [];
   for (const [path, all] of uses) {
-    const after = readIfPresent(join(layout.root, path))?.toString();
+    const bytes = readIfPresent(join(layout.root, path));
+    const after = bytes && looseText(bytes);
     const now = fingerprint(after);
     const stale = all.filter(({ digest }) => digest !== now);
     const from = stale.at(-1)?.digest;
@@ -98,7 +100,10 @@ async function committedDefinition(layout: Layout, taskId: string, digest: strin
 }
 
 async function committedSpec(layout: Layout, path: string, digest: string): Promise<string | undefined> {
-  for await (const bytes of versionsOf(layout.root, path)) if (fingerprint(bytes) === digest) return bytes.toString();
+  for await (const bytes of versionsOf(layout.root, path)) {
+    const text = looseText(bytes);
+    if (fingerprint(text) === digest) return text;
+  }
   return undefined;
 }
 

@@ -1,8 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { messageOf } from '../../core/problem.ts';
+import { readText } from '../../store/text/encoding.ts';
 import { detectNode } from './detect-node.ts';
 import { detectPython } from './detect-python.ts';
 import { manifestText, type ProjectCommands } from './project-commands.ts';
+
+const MANIFESTS = ['package.json', 'pyproject.toml', 'requirements.txt', 'Cargo.toml', 'GNUmakefile', 'Makefile'];
 
 /** Reads the project's manifests and runs nothing. Each language found contributes, and a Makefile fills the gaps. */
 export function detectCommands(root: string): ProjectCommands {
@@ -16,8 +20,17 @@ export function detectCommands(root: string): ProjectCommands {
     lint: all('lint') ?? make.lint,
     fix: all('lint') ? all('fix') : make.fix,
     leaves: found.flatMap((commands) => commands.leaves ?? []),
-    notes: found.flatMap((commands) => commands.notes ?? []),
+    notes: [...MANIFESTS.flatMap((file) => unreadable(root, file)), ...found.flatMap(({ notes }) => notes ?? [])],
   };
+}
+
+function unreadable(root: string, file: string): string[] {
+  try {
+    readText(join(root, file));
+    return [];
+  } catch (error) {
+    return [`The commands may be incomplete: ${messageOf(error)}`];
+  }
 }
 
 function detectGo(root: string): ProjectCommands {

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { looseText } from '../../store/text/encoding.ts';
 
 /** How a project is prepared and checked, as far as its files tell. */
 export interface ProjectCommands {
@@ -16,7 +17,7 @@ export interface ProjectCommands {
 /** A manifest's text. Detection is a guess, so one that cannot be read counts as absent. */
 export function manifestText(folder: string, file: string): string | undefined {
   try {
-    return new TextDecoder().decode(readFileSync(join(folder, file)));
+    return looseText(readFileSync(join(folder, file))).replace(/^\ufeff/, '');
   } catch {
     return undefined;
   }

@@ -3,13 +3,13 @@ import { bullets } from '../../brief/fit.ts';
 import { entryText } from '../../brief/story.ts';
 import { buildGraph, descendantsOf } from '../../core/graph.ts';
 import { fileStem } from '../../core/ids.ts';
-import { LIMITS } from '../../core/limits.ts';
 import { isDone } from '../../core/statuses.ts';
 import { plural } from '../../core/text.ts';
 import type { Finding, Task } from '../../generated/formats.ts';
 import { readNotes } from '../../knowledge/notes.ts';
-import { readIfPresent, writeDurably } from '../../platform/files.ts';
+import { writeDurably } from '../../platform/files.ts';
 import { readArchive } from '../../store/archive.ts';
+import { readText } from '../../store/text/encoding.ts';
 import { readThread } from '../../store/threads.ts';
 import { itemsIn, requirementsIn, sectionOf, unnamedIn } from './spec-text.ts';
 import { type BuiltInStep, byFirstWord, type StepCall, type StepResult } from './step.ts';
@@ -138,7 +138,7 @@ function listed(findings: readonly Finding[]): string {
 
 function read({ workspace, task }: StepCall, folder: string, suffix: string): string {
   const path = join(workspace, '.state', folder, `${fileStem(task.taskId)}${suffix}.md`);
-  return (readIfPresent(path, LIMITS.fileBytes)?.toString() ?? '').replaceAll('\r\n', '\n');
+  return (readText(path) ?? '').replaceAll('\r\n', '\n');
 }
 
 function write({ workspace, task }: StepCall, suffix: string, paragraphs: readonly string[]): string {

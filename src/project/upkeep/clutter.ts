@@ -6,6 +6,7 @@ import { plural, someOf } from '../../core/text.ts';
 import { isLockFile } from '../../git/setup.ts';
 import { readIfPresent } from '../../platform/files.ts';
 import type { Layout } from '../../store/layout.ts';
+import { decode } from '../../store/text/encoding.ts';
 import { rejectedProposals } from './chore-record.ts';
 import { findDeadCode, type Suspect } from './dead-code.ts';
 import { placesOf, projectFiles, sizeOf } from './project-files.ts';
@@ -68,8 +69,10 @@ export async function noteToFile(root: string, path: string): Promise<{ text: st
   const size = sizeOf(root, path);
   if (size === undefined) return { obstacle: `${path} is no longer there.` };
   if (size > LIMITS.noteBytes) return { obstacle: `${path} is too long for a note, and stays.` };
-  const text = new TextDecoder().decode(readIfPresent(join(root, path)));
-  if (/[\0\uFFFD]/.test(text)) return { obstacle: `${path} is not in UTF-8, and stays.` };
+  const decoded = decode(readIfPresent(join(root, path)) ?? Buffer.alloc(0), path, LIMITS.noteBytes);
+  // The note is filed as UTF-8 and its original removed, which would make a wrong guess final.
+  if (!decoded.ok || decoded.warnings.length > 0) return { obstacle: `${path} is not in UTF-8, and stays.` };
+  const { text } = decoded.value;
   return (await secretsIn(text)).length > 0 ? { obstacle: `${path} seems to hold a secret, and stays.` } : { text };
 }
 

@@ -1,5 +1,7 @@
 import { isUtf8 } from 'node:buffer';
-import type { Parsed, Problem } from '../../core/problem.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { type Parsed, type Problem, valueOrThrow } from '../../core/problem.ts';
+import { readIfPresent } from '../../platform/files.ts';
 import { packageFile } from '../../platform/package-files.ts';
 import { placerOf, refused } from './places.ts';
 
@@ -23,6 +25,18 @@ const MARK = '\ufeff';
 const SAVE_AS_UTF8 = 'Save the file as UTF-8.';
 /** jschardet guesses badly on short text unless its choice is limited. */
 const CHOICE = { detectEncodings: ['utf-16', 'utf-16le', 'utf-16be', 'windows-1252'] };
+
+/** Undefined only if there is no such file. Throws a TaskbusError that names one that cannot be read. */
+export function readText(path: string): string | undefined {
+  const bytes = readIfPresent(path, LIMITS.fileBytes);
+  return bytes && valueOrThrow(decode(bytes, path, LIMITS.fileBytes)).text;
+}
+
+/** For comparing and searching files that may be binary. UTF-8 keeps its mark, which fingerprints have counted. */
+export function looseText(bytes: Buffer): string {
+  const decoded = decode(bytes, '', LIMITS.fileBytes);
+  return decoded.ok && decoded.value.encoding.name !== 'utf-8' ? decoded.value.text : bytes.toString();
+}
 
 /** The text of a file, such that `encode` gives its bytes back. */
 export function decode(bytes: Buffer, file: string, mostBytes: number): Parsed<Decoded> {
