@@ -29,8 +29,8 @@ await build({
   entryPoints: {
     agent: 'src/agent/main.ts',
     relay: 'src/runners/clis/relay-main.ts',
-    courier: 'src/runners/queue/courier-main.ts',
-    'stand-in': 'src/runners/queue/stand-in-main.ts',
+    courier: 'src/features/workers/client/daemon-main.ts',
+    'stand-in': 'src/features/workers/client/proxy-main.ts',
     wrapper: 'src/platform/wrapper-main.ts',
     index: 'src/index.ts',
   },

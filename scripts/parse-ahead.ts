@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { valueOrThrow } from '../src/base/problem.ts';
 import { parseFlow } from '../src/catalog/parse-flow.ts';
 import { parseMode } from '../src/catalog/parse-mode.ts';
 import { PARSED_AHEAD_FILE } from '../src/catalog/parsed-ahead.ts';
-import { valueOrThrow } from '../src/core/problem.ts';
 import { packageFile } from '../src/platform/package-files.ts';
 
 /** Parses the shipped modes and flows once, so that no command has to. */

@@ -1,17 +1,17 @@
-import type { RunSummary } from './core/run-event.ts';
+import type { RunSummary } from './core/report/run-event.ts';
 import type { TaskStatus } from './generated/formats.ts';
-import { type Added, type AddOptions, add } from './project/add.ts';
-import { type CheckReport, check } from './project/check.ts';
-import { type Answered, answer, type Inbox, inbox } from './project/questions/inbox.ts';
+import { type Added, type AddOptions, add } from './project/edit/add.ts';
+import { type CheckReport, check } from './project/edit/check.ts';
+import { type StatusChange, setStatus } from './project/edit/set-status.ts';
+import { type Answered, answer, type Inbox, inbox } from './project/inbox/inbox.ts';
+import { show, type TaskDetail } from './project/read/show.ts';
+import { type Status, status } from './project/read/status.ts';
 import { run } from './project/run/run.ts';
 import type { RunOptions } from './project/run/run-options.ts';
-import { type StatusChange, setStatus } from './project/set-status.ts';
-import { show, type TaskDetail } from './project/show.ts';
-import { type Status, status } from './project/status.ts';
 import { findProject } from './store/find-project.ts';
 
-export { TaskbusError } from './core/problem.ts';
-export type { TimedEvent as RunEvent } from './core/run-event.ts';
+export { TaskbusError } from './base/problem.ts';
+export type { TimedEvent as RunEvent } from './core/report/run-event.ts';
 export type { Result, Task, TaskStatus } from './generated/formats.ts';
 
 /** The operations of the command line. Each rejects with a TaskbusError where the command would exit with 2. */

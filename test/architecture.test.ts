@@ -4,17 +4,13 @@ import { posix } from 'node:path';
 import { test } from 'node:test';
 import { packageFile } from '../src/platform/package-files.ts';
 
-/** Inmost first. A folder may import from its own layer and the ones before it. Biome refuses cycles among files. */
-const LAYERS = [
-  ['generated', 'core'],
-  ['platform'],
-  ['store', 'catalog', 'brief', 'checks', 'git', 'knowledge', 'runners', 'workspaces', 'interop', 'agent'],
-  ['coordinator'],
-  ['project'],
-  ['demo'],
-  ['cli', 'mcp', 'web', 'index.ts'],
-];
-const PURE_PACKAGES = ['node:crypto', 'diff', 'fastest-levenshtein', 'picomatch'];
+/** Each part imports only those above it. Biome refuses cycles among files. */
+const ORDER = `generated base core/catalog core/plan core/question core/report core/engine platform formats store
+  catalog checks git workspaces knowledge brief agent runners attempts questions coordinator project features app.ts
+  demo mcp web cli index.ts`.split(/\s+/);
+const ENGINE_ENTRIES = /^core\/engine\/(decide|state|events|queries)\.ts$/;
+const MOST_FILES = 22;
+const PURE_PACKAGES = ['node:crypto', 'node:path', 'diff', 'fastest-levenshtein', 'picomatch'];
 const IMPURITY =
   /Date\.now|new Date\(\)|Math\.random|random(UUID|Bytes|Int)|\b(process|console|performance)\.[a-z]|\b(set(Timeout|Interval|Immediate)|fetch)\(|\bawait\b/;
 
@@ -24,30 +20,51 @@ const sources = readdirSync(packageFile('src'), { recursive: true })
   .map((file) => ({ file, folder: file.split('/')[0], text: readFileSync(packageFile('src', file), 'utf8') }));
 const imports = sources.flatMap(({ file, folder, text }) =>
   specifiersIn(text).map((specifier) => ({
+    file,
     folder,
     specifier,
-    target: specifier.startsWith('.') ? posix.join(posix.dirname(file), specifier).split('/')[0] : undefined,
+    target: specifier.startsWith('.') ? posix.join(posix.dirname(file), specifier) : undefined,
     said: `${file} imports ${specifier}`,
   })),
 );
+const partOf = (file) => ORDER.find((part) => `${file}/`.startsWith(`${part}/`));
 
-test('imports point inward', () => {
-  const layerOf = (folder) => LAYERS.findIndex((layer) => layer.includes(folder));
-  const unplaced = new Set(sources.map(({ folder }) => folder).filter((folder) => layerOf(folder) < 0));
-  assert.deepEqual([...unplaced], [], 'Give each new folder its place in LAYERS.');
-  assert.ok(imports.some(({ folder, target }) => folder === 'coordinator' && target === 'core'));
+test('each part imports only those above it', () => {
+  const unplaced = sources.map(({ file }) => file).filter((file) => !partOf(file));
+  assert.deepEqual(unplaced, [], 'Give each new folder its place in ORDER.');
+  assert.ok(imports.some(({ folder, target }) => folder === 'coordinator' && partOf(target) === 'core/engine'));
+  const placeOf = (file) => ORDER.indexOf(partOf(file));
   assert.deepEqual(
-    offences(({ folder, target }) => layerOf(target) > layerOf(folder)),
+    offences(({ file, target }) => placeOf(target) > placeOf(file) && partOf(target) !== 'features'),
     [],
   );
 });
 
-test('core does no I/O, reads no clock and throws no dice', () => {
+test('the engine is used through decide, its state, its events and its queries', () => {
   assert.deepEqual(
-    offences(({ folder, target, specifier }) => folder === 'core' && !target && !PURE_PACKAGES.includes(specifier)),
+    offences(
+      ({ file, target }) =>
+        partOf(target) === 'core/engine' && partOf(file) !== 'core/engine' && !ENGINE_ENTRIES.test(target),
+    ),
     [],
   );
-  const core = sources.filter(({ folder }) => folder === 'core');
+});
+
+test(`no folder holds more than ${MOST_FILES} files`, () => {
+  const folders = sources.map(({ file }) => posix.dirname(file));
+  assert.deepEqual(
+    [...new Set(folders)].filter((folder) => folders.filter((other) => other === folder).length > MOST_FILES),
+    [],
+  );
+});
+
+test('base and core do no I/O, read no clock and throw no dice', () => {
+  const isPure = ({ folder }) => folder === 'base' || folder === 'core';
+  assert.deepEqual(
+    offences((one) => isPure(one) && !one.target && !PURE_PACKAGES.includes(one.specifier)),
+    [],
+  );
+  const core = sources.filter(isPure);
   assert.ok(core.length > 0);
   const withoutComments = (text) => text.replace(/\/\*.*?\*\/|\/\/[^\n]*/gs, '');
   assert.deepEqual(
@@ -69,7 +86,7 @@ test('only the agent loads the SDK, in the source and in the build', () => {
 test('only the queue loads BullMQ and ioredis, and no other command does', () => {
   const isRedis = ({ specifier }) => ['bullmq', 'ioredis'].includes(specifier);
   assert.deepEqual(
-    offences((one) => isRedis(one) && !one.said.startsWith('runners/queue/')),
+    offences((one) => isRedis(one) && !one.said.startsWith('features/workers/')),
     [],
   );
   const loading = sources
@@ -85,9 +102,9 @@ test('only the queue loads BullMQ and ioredis, and no other command does', () =>
         reached.add(importer);
     }
   }
-  assert.ok(reached.has('runners/queue/courier-main.ts'));
+  assert.ok(reached.has('features/workers/client/daemon-main.ts'));
   assert.deepEqual(
-    [...reached].filter((file) => !file.startsWith('runners/queue/')),
+    [...reached].filter((file) => !file.startsWith('features/workers/')),
     [],
   );
 });

@@ -43,7 +43,7 @@ test('every command, config key, result key and event is in the manual', () => {
   assert.deepEqual(missingFrom('docs/commands.md', commands), []);
   assert.deepEqual(missingFrom('docs/config.md', keysOf('config')), []);
   assert.deepEqual(missingFrom('docs/protocol.md', keysOf('result')), []);
-  assert.deepEqual(missingFrom('docs/library.md', read('src/core/run-event.ts').match(/(?<=type: ')\w+/g)), []);
+  assert.deepEqual(missingFrom('docs/library.md', read('src/core/report/run-event.ts').match(/(?<=type: ')\w+/g)), []);
 });
 
 test('--help has each command in a group and on one line, the everyday ones first', async (t) => {

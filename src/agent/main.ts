@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
-import { messageOf } from '../core/problem.ts';
+import { messageOf } from '../base/problem.ts';
 import { apiKeys, mask } from '../platform/api-keys.ts';
 import { runAgent } from './agent.ts';
 

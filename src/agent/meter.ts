@@ -1,5 +1,5 @@
 import type { Usage } from '@anthropic-ai/sdk/resources/messages';
-import { costOf } from '../core/prices.ts';
+import { costOf } from '../core/report/prices.ts';
 import { addToBudget, budgetStop } from '../platform/budget-file.ts';
 import type { Attempt, Stop } from './attempt.ts';
 

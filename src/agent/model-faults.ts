@@ -1,5 +1,5 @@
 import { APIError } from '@anthropic-ai/sdk';
-import { messageOf } from '../core/problem.ts';
+import { messageOf } from '../base/problem.ts';
 import type { Stop } from './attempt.ts';
 
 /** `full`: the prompt does not fit in the context window. `rejected`: this very request will never be accepted. */

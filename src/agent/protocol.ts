@@ -1,4 +1,4 @@
-import type { Usage } from '../core/usage.ts';
+import type { Usage } from '../core/report/spend.ts';
 import type { Price } from '../generated/formats.ts';
 
 /**

@@ -1,7 +1,7 @@
-import type { Catalog, Mode } from '../core/catalog.ts';
-import type { AttemptOrder, ModeWork, ThreadEntry } from '../core/events.ts';
-import { ancestorsOf, type Graph } from '../core/graph.ts';
-import { LIMITS } from '../core/limits.ts';
+import { LIMITS } from '../base/limits.ts';
+import type { Catalog, Mode } from '../core/catalog/catalog.ts';
+import type { AttemptSpec, ModeWork, ThreadEntry } from '../core/engine/events.ts';
+import { ancestorsOf, type Graph } from '../core/plan/graph.ts';
 import type { Overview, Result, Task } from '../generated/formats.ts';
 import { constraintsText } from './constraints.ts';
 import { fenced, fit } from './fit.ts';
@@ -18,7 +18,7 @@ export interface BriefFacts extends Pick<Reporting, 'resultPath' | 'reportsBy' |
   project: Pick<Overview, 'project_name' | 'goal'>;
   graph: Graph;
   task: Task;
-  order: AttemptOrder;
+  order: AttemptSpec;
   work: ModeWork;
   mode: Mode;
   folder: string;

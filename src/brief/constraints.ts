@@ -1,5 +1,5 @@
-import { type Config, type Mode, writesProject } from '../core/catalog.ts';
-import { duration, toList } from '../core/text.ts';
+import { duration, toList } from '../base/text.ts';
+import { type Config, type Mode, writesProject } from '../core/catalog/catalog.ts';
 import type { Task } from '../generated/formats.ts';
 import { bullets } from './fit.ts';
 

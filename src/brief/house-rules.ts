@@ -1,7 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Problem } from '../base/problem.ts';
 import { parseFile, problemsOf } from '../catalog/catalog-file.ts';
-import type { Problem } from '../core/problem.ts';
 
 const FILES = ['AGENTS.md', 'CLAUDE.md'];
 

@@ -1,4 +1,4 @@
-import { HALTING_KINDS } from '../core/blocks.ts';
+import { HALTING_KINDS } from '../core/report/result.ts';
 import { bullets, fenced } from './fit.ts';
 
 const MAY_ASK =

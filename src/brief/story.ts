@@ -1,4 +1,4 @@
-import type { ThreadEntry } from '../core/events.ts';
+import type { ThreadEntry } from '../core/engine/events.ts';
 import { bullets, fenced, shorten } from './fit.ts';
 
 const MOST_ENTRIES = 16;

@@ -1,6 +1,6 @@
-import type { Catalog, Mode } from '../core/catalog.ts';
-import { isClosed } from '../core/statuses.ts';
-import { headline, toList } from '../core/text.ts';
+import { headline, toList } from '../base/text.ts';
+import type { Catalog, Mode } from '../core/catalog/catalog.ts';
+import { isClosed } from '../core/plan/statuses.ts';
 import type { Result, Task } from '../generated/formats.ts';
 import { bullets, part, shorten } from './fit.ts';
 

@@ -1,10 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
-import { LIMITS } from '../core/limits.ts';
-import { messageOf, type Parsed, type Problem } from '../core/problem.ts';
-import { conform, type Format } from '../store/text/conform.ts';
-import { decode, tooLarge } from '../store/text/encoding.ts';
-import { type Fault, placerOf, refused } from '../store/text/places.ts';
-import { readYaml } from '../store/text/yaml-source.ts';
+import { LIMITS } from '../base/limits.ts';
+import { messageOf, type Parsed, type Problem } from '../base/problem.ts';
+import { decode, tooLarge } from '../formats/encoding.ts';
+import { type Fault, placerOf, refused } from '../formats/places.ts';
+import { conform, type Format } from '../formats/schema/conform.ts';
+import { readYaml } from '../formats/yaml/source.ts';
 
 /** A config, mode or flow on disk. */
 export interface CatalogFile {

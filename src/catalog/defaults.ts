@@ -1,4 +1,4 @@
-import type { Config } from '../core/catalog.ts';
+import type { Config } from '../core/catalog/catalog.ts';
 
 /** In order: when no keyword matches, the last route takes the request. */
 const ROUTES: Config['routes'] = {

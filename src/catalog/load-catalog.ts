@@ -1,14 +1,14 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Catalog, findMode, type Mode, slugOf } from '../core/catalog.ts';
-import { flowFlaws } from '../core/flow-flaws.ts';
-import { messageOf, type Parsed, type Problem, valueOrThrow } from '../core/problem.ts';
+import { messageOf, type Parsed, type Problem, valueOrThrow } from '../base/problem.ts';
+import { type Catalog, findMode, type Mode, slugOf } from '../core/catalog/catalog.ts';
+import { flowProblems } from '../core/catalog/flow-problems.ts';
+import { type Fault, located, refused } from '../formats/places.ts';
 import type { FlowDefinition } from '../generated/formats.ts';
 import { packageFile } from '../platform/package-files.ts';
 import type { Layout } from '../store/layout.ts';
-import { type Fault, located, refused } from '../store/text/places.ts';
 import { type CatalogFile, judged, type Located, parseFile, problemsOf } from './catalog-file.ts';
-import { nameFlaws, runnerFlaws } from './config-flaws.ts';
+import { runnerProblems, unknownNameProblems } from './config-problems.ts';
 import { readConfig } from './load-config.ts';
 import { parseFlow } from './parse-flow.ts';
 import { modeOf, parseMode, type WrittenMode } from './parse-mode.ts';
@@ -27,8 +27,8 @@ export function loadCatalog(layout: Layout): Parsed<Catalog> {
 
   const { content: config, locate } = read.value;
   const catalog = { config, modes, flows: new Map([...flows].map(([name, flow]) => [name, flow.content])) };
-  problems.push(...located([...runnerFlaws(config), ...nameFlaws(catalog)], locate));
-  for (const [name, flow] of flows) problems.push(...located(flowFlaws(name, flow.content, catalog), flow.locate));
+  problems.push(...located([...runnerProblems(config), ...unknownNameProblems(catalog)], locate));
+  for (const [name, flow] of flows) problems.push(...located(flowProblems(name, flow.content, catalog), flow.locate));
   for (const [name, { runner, tier }] of Object.entries(config.modes)) {
     const mode = findMode(catalog, name);
     if (mode) modes.set(mode.slug, { ...mode, ...(runner && { runner }), ...(tier && { tier }) });

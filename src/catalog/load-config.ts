@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
-import type { Config } from '../core/catalog.ts';
-import type { Flaw, Parsed, Problem, ValuePath } from '../core/problem.ts';
+import type { Parsed, Problem, ValuePath, ValueProblem } from '../base/problem.ts';
+import type { Config } from '../core/catalog/catalog.ts';
+import { located, refused } from '../formats/places.ts';
+import { formOf } from '../formats/schema/form.ts';
+import { isFields, own } from '../formats/values.ts';
 import type { ConfigFile } from '../generated/formats.ts';
 import { schema } from '../generated/schema-config.ts';
 import { validate } from '../generated/validate-config.js';
 import type { Layout } from '../store/layout.ts';
-import { formOf } from '../store/text/form.ts';
-import { located, refused } from '../store/text/places.ts';
-import { isFields, own } from '../store/text/values.ts';
 import { judged, type Located, parseFile, parseYaml } from './catalog-file.ts';
-import { runnerFlaws } from './config-flaws.ts';
+import { runnerProblems } from './config-problems.ts';
 import { DEFAULT_CONFIG } from './defaults.ts';
 
 const FORMAT = {
@@ -24,7 +24,7 @@ export function loadConfig(layout: Layout): Parsed<Config> {
   const read = readConfig(layout);
   if (!read.ok) return read;
   const { content, locate } = read.value;
-  return judged(content, [...read.warnings, ...located(runnerFlaws(content), locate)]);
+  return judged(content, [...read.warnings, ...located(runnerProblems(content), locate)]);
 }
 
 /** The merged config, with no name in it checked. A flaw is placed in the file that has the last word on it. */
@@ -45,7 +45,7 @@ export function readConfig(layout: Layout): Parsed<Located<Config>> {
     layers.push({ content: alone, locate: read.value.locate });
     warnings.push(...read.warnings);
   }
-  const locate = (flaw: Flaw): Problem =>
+  const locate = (flaw: ValueProblem): Problem =>
     layers.findLast(({ content }) => holds(content, flaw.path))?.locate(flaw) ?? {
       severity: 'error',
       message: flaw.message,

@@ -1,8 +1,8 @@
-import type { Parsed } from '../core/problem.ts';
+import type { Parsed } from '../base/problem.ts';
+import { formOf } from '../formats/schema/form.ts';
 import type { FlowDefinition } from '../generated/formats.ts';
 import { schema } from '../generated/schema-flow.ts';
 import { validate } from '../generated/validate-flow.js';
-import { formOf } from '../store/text/form.ts';
 import { type Located, parseYaml } from './catalog-file.ts';
 
 const FORMAT = { form: formOf(schema), validate };

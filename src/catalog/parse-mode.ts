@@ -1,11 +1,12 @@
-import { type Mode, regexFault, regexIn, slugOf } from '../core/catalog.ts';
-import type { Parsed } from '../core/problem.ts';
+import { regexIn, regexProblem } from '../base/globs.ts';
+import type { Parsed } from '../base/problem.ts';
+import { type Mode, slugOf } from '../core/catalog/catalog.ts';
+import { splitFrontMatter } from '../formats/front-matter.ts';
+import { conflictIn, placerOf, refused } from '../formats/places.ts';
+import { formOf } from '../formats/schema/form.ts';
 import type { ModeDefinition } from '../generated/formats.ts';
 import { schema } from '../generated/schema-mode.ts';
 import { validate } from '../generated/validate-mode.js';
-import { formOf } from '../store/text/form.ts';
-import { splitFrontMatter } from '../store/text/front-matter.ts';
-import { conflictIn, placerOf, refused } from '../store/text/places.ts';
 import { parseYaml } from './catalog-file.ts';
 
 const MINUTES_A_GOAL = 5;
@@ -41,7 +42,7 @@ export function parseMode(text: string, file: string): Parsed<WrittenMode> {
   const read = parseYaml<ModeDefinition>(FORMAT, yaml, file);
   if (!read.ok) return read;
   for (const [index, entry] of (read.value.content.edit ?? []).entries()) {
-    const message = regexFault(regexIn(entry) ?? '');
+    const message = regexProblem(regexIn(entry) ?? '');
     const remedy = "Write it as JavaScript does, in single quotes: 'regex:\\.md$'.";
     if (message) return refused(read.value.locate({ path: ['edit', index], message, remedy }));
   }

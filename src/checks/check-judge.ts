@@ -1,4 +1,4 @@
-import type { Check } from '../core/catalog.ts';
+import type { Check } from '../core/catalog/catalog.ts';
 import { runShell } from '../platform/shell.ts';
 import { compareReports } from './compare-reports.ts';
 import type { PassCache } from './pass-cache.ts';

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import type { Check } from '../core/catalog.ts';
-import { toList } from '../core/text.ts';
+import { filterMatcher } from '../base/globs.ts';
+import { toList } from '../base/text.ts';
+import type { Check, Config } from '../core/catalog/catalog.ts';
 import type { Task } from '../generated/formats.ts';
 import { sandboxNote } from '../platform/sandbox.ts';
 import { runShell } from '../platform/shell.ts';
-import type { WorkspacesOptions } from '../workspaces/workspaces.ts';
+import type { Layout } from '../store/layout.ts';
 import { CheckJudge } from './check-judge.ts';
-import { filterMatcher } from './globs.ts';
 import { PassCache } from './pass-cache.ts';
 import { describeRun } from './run-check.ts';
 import { sandboxFor } from './sandbox-policy.ts';
@@ -16,13 +16,19 @@ export type { Judgement, Site };
 
 const MOST_FIXES = 3;
 
+interface CheckRunnerOptions {
+  layout: Layout;
+  config: Config;
+  notice(text: string): void;
+}
+
 /** Runs the project's checks and a task's `verify` on a folder, and judges what comes of them. */
 export class CheckRunner {
-  readonly #options: WorkspacesOptions;
+  readonly #options: CheckRunnerOptions;
   readonly #passes: PassCache;
   readonly #judge: CheckJudge;
 
-  constructor(options: WorkspacesOptions) {
+  constructor(options: CheckRunnerOptions) {
     this.#options = options;
     this.#passes = new PassCache(join(options.layout.run, 'passed-checks'));
     this.#judge = new CheckJudge(this.#passes);

@@ -1,6 +1,6 @@
 import { realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Check } from '../core/catalog.ts';
+import type { Check } from '../core/catalog/catalog.ts';
 import { BoundedOutput } from '../platform/bounded-output.ts';
 import { readIfPresent } from '../platform/files.ts';
 import { runShell, type ShellResult } from '../platform/shell.ts';

@@ -1,5 +1,5 @@
-import type { Config } from '../core/catalog.ts';
-import { refusal } from '../core/problem.ts';
+import { refusal } from '../base/problem.ts';
+import type { Config } from '../core/catalog/catalog.ts';
 import { sandboxUnavailable } from '../platform/sandbox.ts';
 
 let told = false;

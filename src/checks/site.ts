@@ -1,4 +1,4 @@
-import type { CheckVerdict } from '../core/verdicts.ts';
+import type { CheckVerdict } from '../core/report/verdicts.ts';
 
 /** A folder that holds the code to check, and what is known about that code. */
 export interface Site {

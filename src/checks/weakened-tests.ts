@@ -1,7 +1,7 @@
-import type { Config } from '../core/catalog.ts';
+import { globMatcher } from '../base/globs.ts';
+import type { Config } from '../core/catalog/catalog.ts';
 import type { Task } from '../generated/formats.ts';
 import type { FileChange } from './file-change.ts';
-import { globMatcher } from './globs.ts';
 import { type Skip, skipIn } from './skipped-tests.ts';
 
 type TestGlobs = Pick<Config, 'test_files'>;

@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
 import logUpdate from 'log-update';
 import wrapAnsi from 'wrap-ansi';
-import type { Spend, TimedEvent } from '../core/run-event.ts';
-import { dollars, noSpend } from '../core/spend.ts';
-import { duration, oneLine } from '../core/text.ts';
+import { duration, oneLine } from '../base/text.ts';
+import type { Spend, TimedEvent } from '../core/report/run-event.ts';
+import { dollars, noSpend } from '../core/report/spend.ts';
 import { paint, print } from './output.ts';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';

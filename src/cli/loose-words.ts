@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { refusal } from '../core/problem.ts';
+import { refusal } from '../base/problem.ts';
 
 /** In `run add a --json flag` the parser takes the flag out of the person's words, and the rest would be paid for. */
 export function refuseFlagAmongWords(command: Command, argv: readonly string[]): void {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
-import { formatProblem, type Problem, TaskbusError } from '../core/problem.ts';
+import { formatProblem, type Problem, TaskbusError } from '../base/problem.ts';
 import { packageFile } from '../platform/package-files.ts';
 import { examples } from './command.ts';
 import { addClaimCommands } from './commands/claims.ts';

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters, styleText } from 'node:util';
-import { formatProblem, type Problem } from '../core/problem.ts';
+import { formatProblem, type Problem } from '../base/problem.ts';
 import type { TaskStatus } from '../generated/formats.ts';
 import { isTerminal, writeOut } from './standard-output.ts';
 

@@ -1,4 +1,4 @@
-import type { TimedEvent } from '../core/run-event.ts';
+import type { TimedEvent } from '../core/report/run-event.ts';
 import type { Question } from '../generated/formats.ts';
 import type { LiveView } from './live-view.ts';
 import { harmless, mark, print, printJson } from './output.ts';

@@ -1,5 +1,5 @@
 import { fstatSync, writeSync } from 'node:fs';
-import { messageOf } from '../core/problem.ts';
+import { messageOf } from '../base/problem.ts';
 import { codeOf } from '../platform/files.ts';
 
 const STDOUT = 1;

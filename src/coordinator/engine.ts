@@ -1,12 +1,14 @@
-import { decide } from '../core/decide.ts';
-import type { CoreEvent, Effect } from '../core/events.ts';
-import { mayHaveLanded } from '../core/plan-changes.ts';
-import { needsScreening } from '../core/replies.ts';
-import { createState, type Settings, type State } from '../core/state.ts';
+import type { RunContext } from '../attempts/context.ts';
+import type { UnfinishedAttempt } from '../attempts/recovery.ts';
+import { decide } from '../core/engine/decide.ts';
+import type { CoreEvent, Effect } from '../core/engine/events.ts';
+import { mayHaveLanded } from '../core/engine/queries.ts';
+import { createState, type Settings, type State } from '../core/engine/state.ts';
+import { needsScreening } from '../core/question/question.ts';
 import type { Question, Task } from '../generated/formats.ts';
-import { landingsSeen } from '../git/landings-seen.ts';
-import { withMemory } from '../knowledge/decisions.ts';
+import { landingsSeen } from '../git/history/task-commits.ts';
 import { makeFolder } from '../platform/files.ts';
+import { withMemory } from '../questions/memory.ts';
 import { attemptFiles } from '../store/attempt-files.ts';
 import { refuseClaim, takeClaims } from '../store/claim-files.ts';
 import type { Current, LivePlan } from '../store/live-plan.ts';
@@ -14,24 +16,22 @@ import { withPlanLock } from '../store/plan-writes.ts';
 import { closeQuestion, writeQuestion } from '../store/question-files.ts';
 import { addToThread } from '../store/threads.ts';
 import type { Hint } from '../store/watch.ts';
-import { Cadence } from './cadence.ts';
-import type { RunContext } from './context.ts';
 import { Jobs } from './jobs.ts';
-import type { Lesson } from './learn.ts';
-import { Lookout } from './lookout.ts';
-import type { Leftover } from './recovery.ts';
+import type { Lesson } from './save-notes.ts';
+import { StateFileScanner } from './state-file-scanner.ts';
+import { WriteThrottle } from './write-throttle.ts';
 
 /** One cycle at a time: events go into the core, its decisions are made durable, and only then are they carried out. */
 export class Engine {
   readonly state: State;
   readonly jobs: Jobs;
-  readonly cadence = new Cadence();
+  readonly throttle = new WriteThrottle();
   /** Gets the answers that must be acted on before the core hears of them, if it ever does. */
   onLooseAnswer: (question: Question & { answer: string }) => void = () => {};
   onLesson: (lesson: Lesson) => void = () => {};
   readonly #context: RunContext;
   readonly #plan: LivePlan;
-  readonly #lookout: Lookout;
+  readonly #scanner: StateFileScanner;
   readonly #wake: () => void;
   #posted: CoreEvent[] = [];
   #effects: Effect[] = [];
@@ -42,7 +42,7 @@ export class Engine {
     const { overview, archived } = plan.view;
     this.state = createState(settings, { tasks: overview.tasks, revision: overview.revision ?? 0, archived });
     this.jobs = new Jobs(context, wake);
-    this.#lookout = new Lookout(context);
+    this.#scanner = new StateFileScanner(context);
     this.#context = context;
     this.#plan = plan;
     this.#wake = wake;
@@ -51,7 +51,7 @@ export class Engine {
   readonly hint = (hint: Hint): void => {
     this.#planHinted ||= hint.about === 'plan';
     this.#claimsHinted ||= hint.about === 'claims';
-    this.#lookout.take(hint);
+    this.#scanner.take(hint);
     this.#wake();
   };
 
@@ -62,7 +62,7 @@ export class Engine {
   /** When the next dismissed question comes back. */
   get nextReturn(): number | undefined {
     // On another branch nothing is looked at, and a time that has passed would keep the loop spinning.
-    return this.#plan.trouble ? undefined : this.#lookout.nextReturn;
+    return this.#plan.trouble ? undefined : this.#scanner.nextReturn;
   }
 
   post(event: CoreEvent): void {
@@ -70,15 +70,15 @@ export class Engine {
     this.#wake();
   }
 
-  async open(leftovers: readonly Leftover[]): Promise<void> {
-    for (const { id, taskId, ownsResult } of leftovers) if (ownsResult) this.jobs.own(id, taskId);
+  async open(unfinished: readonly UnfinishedAttempt[]): Promise<void> {
+    for (const { id, taskId, ownsResult } of unfinished) if (ownsResult) this.jobs.own(id, taskId);
     const { repository } = this.#context;
     const mayPayTwice = repository && [...this.state.graph.tasks.values()].some(mayHaveLanded);
     const commits = mayPayTwice ? await landingsSeen(repository) : undefined;
     const results = this.#lookForResults().flatMap((event) => (event.type === 'resultAppeared' ? [event.found] : []));
     // Under the lock, since these results may add tasks.
     await withPlanLock(this.#context.layout, async () => {
-      this.#decide({ type: 'opened', here: new Set(leftovers.map(({ id }) => id)), results });
+      this.#decide({ type: 'opened', here: new Set(unfinished.map(({ id }) => id)), results });
       if (commits) this.#decide({ type: 'landingsSeen', commits });
       await this.#refresh(true);
       this.#commit();
@@ -122,7 +122,7 @@ export class Engine {
       this.#commit();
       this.#plan.write(this.#current());
     });
-    this.cadence.wrote(Date.now());
+    this.throttle.wrote(Date.now());
   }
 
   async #refresh(thorough: boolean): Promise<boolean> {
@@ -134,7 +134,7 @@ export class Engine {
         revision: view.overview.revision ?? 0,
         archived: view.archived,
       });
-      this.#lookout.planChanged();
+      this.#scanner.planChanged();
     }
     const paused = this.#plan.trouble !== undefined;
     if (paused !== this.state.paused) this.#decide({ type: 'paused', paused });
@@ -191,11 +191,11 @@ export class Engine {
   }
 
   #lookForResults(): CoreEvent[] {
-    return this.#lookout.results(this.state.graph.tasks, this.state.archived, (taskId) => this.jobs.owns(taskId));
+    return this.#scanner.results(this.state.graph.tasks, this.state.archived, (taskId) => this.jobs.owns(taskId));
   }
 
   #lookForAnswers(): CoreEvent[] {
-    return this.#lookout.answers(this.state.graph.tasks).flatMap((question): CoreEvent[] => {
+    return this.#scanner.answers(this.state.graph.tasks).flatMap((question): CoreEvent[] => {
       const isScreened = !needsScreening(question, question.answer, this.#context.catalog.config.clarity);
       if (isScreened && question.taskId !== undefined && question.kind !== 'proposal')
         return [{ type: 'answered', question, answer: question.answer }];

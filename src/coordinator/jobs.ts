@@ -1,10 +1,10 @@
-import type { Effect } from '../core/events.ts';
-import type { Graph } from '../core/graph.ts';
+import { awaitReport, handOver } from '../attempts/claimed.ts';
+import type { RunContext } from '../attempts/context.ts';
+import { type AttemptRecord, readAttempt, writesTaskFile } from '../attempts/record.ts';
+import { adoptAttempt, deliver, type JobResult, runAttempt } from '../attempts/run-attempt.ts';
+import type { Effect } from '../core/engine/events.ts';
+import type { Graph } from '../core/plan/graph.ts';
 import type { Overview } from '../generated/formats.ts';
-import { type AttemptRecord, readAttempt, writesTaskFile } from './attempt-record.ts';
-import { adoptAttempt, type Delivery, deliver, runAttempt } from './attempts.ts';
-import { awaitReport, handOver } from './claimed.ts';
-import type { RunContext } from './context.ts';
 import { land, runChecks } from './land.ts';
 
 type JobEffect = Extract<Effect, { type: 'startAttempt' | 'adoptAttempt' | 'runChecks' | 'land' }>;
@@ -19,7 +19,7 @@ export class Jobs {
   /** The task whose file in the user's folder each attempt is writing, or may have written. */
   readonly #owned = new Map<string, string>();
   readonly #away = new Set<string>();
-  #delivered: (Delivery & { id: string })[] = [];
+  #delivered: (JobResult & { id: string })[] = [];
 
   constructor(context: RunContext, wake: () => void) {
     this.#context = context;
@@ -72,7 +72,7 @@ export class Jobs {
     for (const controller of this.#running.values()) controller.abort('leave');
   }
 
-  collect(): Delivery['event'][] {
+  collect(): JobResult['event'][] {
     return this.#delivered.splice(0).map(({ id, event, before }) => {
       before?.();
       this.#owned.delete(id);
@@ -80,7 +80,7 @@ export class Jobs {
     });
   }
 
-  async #work(effect: JobEffect, graph: Graph, project: Overview, signal: AbortSignal): Promise<Delivery> {
+  async #work(effect: JobEffect, graph: Graph, project: Overview, signal: AbortSignal): Promise<JobResult> {
     switch (effect.type) {
       case 'startAttempt': {
         const { order } = effect;
@@ -103,7 +103,7 @@ export class Jobs {
     }
   }
 
-  async #awaitClaim(record: AttemptRecord, graph: Graph, signal: AbortSignal): Promise<Delivery> {
+  async #awaitClaim(record: AttemptRecord, graph: Graph, signal: AbortSignal): Promise<JobResult> {
     const { id, taskId } = record.order;
     const inPlace = graph.tasks.get(taskId)?.progress?.in_place === true;
     const onAway = (away: boolean): void => {

@@ -1,11 +1,11 @@
+import type { RunContext } from '../attempts/context.ts';
 import { maskSecrets } from '../checks/secrets.ts';
-import type { CoreEvent, Effect } from '../core/events.ts';
-import type { CheckVerdict, Landing } from '../core/verdicts.ts';
+import type { CoreEvent, Effect } from '../core/engine/events.ts';
+import type { CheckVerdict, Landing } from '../core/report/verdicts.ts';
 import type { Task } from '../generated/formats.ts';
-import { keptWork } from '../git/review.ts';
+import { keptWork } from '../git/history/review.ts';
 import { readThread } from '../store/threads.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
-import type { RunContext } from './context.ts';
 
 export async function land(
   context: RunContext,

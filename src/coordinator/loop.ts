@@ -1,27 +1,27 @@
-import { nextWake } from '../core/dispatch.ts';
-import { returnOf } from '../core/replies.ts';
-import type { PauseCause } from '../core/run-event.ts';
-import { inScope, type Settings, type State } from '../core/state.ts';
-import { isClosed } from '../core/statuses.ts';
-import { questionsOf } from '../core/turn.ts';
+import type { RunContext } from '../attempts/context.ts';
+import { isStillRunning, type UnfinishedAttempt } from '../attempts/recovery.ts';
+import { nextWake } from '../core/engine/queries.ts';
+import { inScope, type Settings, type State } from '../core/engine/state.ts';
+import { questionsOf } from '../core/plan/progress.ts';
+import { isClosed } from '../core/plan/statuses.ts';
+import { isAnswered, returnOf } from '../core/question/question.ts';
+import type { PauseCause } from '../core/report/run-event.ts';
 import type { Question } from '../generated/formats.ts';
 import type { LivePlan } from '../store/live-plan.ts';
-import { amendQuestion, isAnswered, readQuestions } from '../store/question-files.ts';
+import { amendQuestion, readQuestions } from '../store/question-files.ts';
 import { ALL_HINTS, watchState } from '../store/watch.ts';
-import { Alarm } from './alarm.ts';
-import type { RunContext } from './context.ts';
+import { type BackgroundOptions, BackgroundTasks } from './background-tasks.ts';
 import { Engine } from './engine.ts';
-import { type ErrandOptions, Errands } from './errands.ts';
-import { isStillRunning, type Leftover } from './recovery.ts';
+import { WakeSignal } from './wake-signal.ts';
 
 /** An editor that saves in place leaves the file empty for a moment, which is not worth a word. */
 const BROKEN_SAVE_GRACE_MS = 400;
 const HELD_RETRY_MS = 5000;
 const PROGRESS_MS = 200;
 
-export interface LoopOptions extends ErrandOptions {
+export interface LoopOptions extends BackgroundOptions {
   settings: Settings;
-  leftovers: readonly Leftover[];
+  unfinished: readonly UnfinishedAttempt[];
   watch: boolean;
   /** Ends the attempts, keeping their work, and then the loop. */
   signal: AbortSignal;
@@ -49,19 +49,19 @@ class Loop {
   readonly #context: RunContext;
   readonly #plan: LivePlan;
   readonly #options: LoopOptions;
-  readonly #alarm = new Alarm();
+  readonly #wakeSignal = new WakeSignal();
   readonly #asked = new Set<string>();
-  readonly #errands: Errands;
+  readonly #background: BackgroundTasks;
   #trouble: { cause: PauseCause; reason: string; since: number; told: boolean } | undefined;
   #heldRetryAt: number | undefined;
   #progress = { at: 0, said: '' };
   #rested = false;
 
   constructor(context: RunContext, plan: LivePlan, options: LoopOptions) {
-    this.engine = new Engine(context, plan, options.settings, this.#alarm.ring);
-    this.#errands = new Errands(context, this.engine, options);
-    this.engine.onLooseAnswer = (question) => this.#errands.takeAnswer(question);
-    this.engine.onLesson = (lesson) => this.#errands.takeLesson(lesson);
+    this.engine = new Engine(context, plan, options.settings, this.#wakeSignal.ring);
+    this.#background = new BackgroundTasks(context, this.engine, options);
+    this.engine.onLooseAnswer = (question) => this.#background.takeAnswer(question);
+    this.engine.onLesson = (lesson) => this.#background.takeLesson(lesson);
     this.#context = context;
     this.#plan = plan;
     this.#options = options;
@@ -69,8 +69,8 @@ class Loop {
 
   async run(): Promise<void> {
     const { engine } = this;
-    const { signal, leftovers } = this.#options;
-    await engine.open(leftovers);
+    const { signal, unfinished } = this.#options;
+    await engine.open(unfinished);
     const stop = (): void => {
       engine.post({ type: 'stop' });
       for (const id of engine.jobs.running) if (engine.state.jobs.get(id)?.holder === undefined) engine.jobs.stop(id);
@@ -83,13 +83,13 @@ class Loop {
       if (engine.jobs.failure) throw engine.jobs.failure.error;
       // Before the write, which may wait for the lock: a kill meanwhile would lose this cycle's journal.
       await this.#options.keep(false);
-      if (Date.now() >= engine.cadence.dueAt()) await engine.write();
+      if (Date.now() >= engine.throttle.dueAt()) await engine.write();
       this.#tellOfTrouble();
       this.#retryHeld();
-      this.#errands.startDue(false);
+      this.#background.startDue(false);
       this.#tellProgress();
       if (this.#isQuiet() && !(await this.#hasMoreToDo())) break;
-      await this.#alarm.sleep(this.#nextDeadline());
+      await this.#wakeSignal.sleep(this.#nextDeadline());
     }
     do await engine.write();
     while (this.#plan.lagging);
@@ -97,7 +97,7 @@ class Loop {
 
   #isQuiet(): boolean {
     const { jobs, state } = this.engine;
-    if (this.#errands.busy || nextWake(state) !== undefined) return false;
+    if (this.#background.busy || nextWake(state) !== undefined) return false;
     if ((jobs.hasDeliveries || this.engine.hasPosts) && this.#plan.trouble?.cause !== 'branch') return false;
     // A claim that is not yet reported is left to the next coordinator, and by `sync` so is an agent at work.
     const mayLeave = (id: string): boolean =>
@@ -118,7 +118,7 @@ class Loop {
     if (this.#trouble && !this.#trouble.told) return true;
     if (engine.state.outOfBudget) return false;
     await engine.write();
-    if (this.#errands.startDue(true)) return true;
+    if (this.#background.startDue(true)) return true;
     if (!this.#trouble && !watch && (await this.#askPerson())) return true;
     if (!watch) return !this.#isQuiet();
     if (!this.#trouble) await this.#options.keep(true);
@@ -184,11 +184,11 @@ class Loop {
   #nextDeadline(): number | undefined {
     const deadlines = [
       nextWake(this.engine.state),
-      this.#plan.lagging ? this.engine.cadence.dueAt() : undefined,
+      this.#plan.lagging ? this.engine.throttle.dueAt() : undefined,
       this.#trouble?.told === false ? this.#trouble.since + BROKEN_SAVE_GRACE_MS : undefined,
       this.#heldRetryAt,
       this.engine.nextReturn,
-      ...this.#errands.dueTimes(),
+      ...this.#background.dueTimes(),
       // Only for the view: spend rises while attempts run.
       this.engine.jobs.running.length > 0 ? Date.now() + 5 * PROGRESS_MS : undefined,
     ].filter((time) => time !== undefined);

@@ -1,10 +1,10 @@
-import type { RunEvent, RunSummary, TimedEvent } from '../core/run-event.ts';
-import { addToReport, emptySpendReport } from '../core/spend.ts';
-import { isDone } from '../core/statuses.ts';
-import { headline } from '../core/text.ts';
+import { headline } from '../base/text.ts';
+import { isDone } from '../core/plan/statuses.ts';
+import type { RunEvent, RunSummary, TimedEvent } from '../core/report/run-event.ts';
+import { addToReport, emptySpendReport } from '../core/report/spend.ts';
+import { notify, type Occasion } from '../questions/notify.ts';
 import { RunJournal } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';
-import { notify, type Occasion } from './notify.ts';
 
 /** Sends each event of a run to its journal, its listener and the `notify` command, and keeps its totals. */
 export class Reporter {

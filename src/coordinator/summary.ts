@@ -1,9 +1,8 @@
-import { wantsTurn } from '../core/agenda.ts';
-import type { PauseCause, RunSummary, Standing } from '../core/run-event.ts';
-import { standingOf } from '../core/standing.ts';
-import { inScope, type State } from '../core/state.ts';
-import { countByStatus, isClosed, isDone, isFailed } from '../core/statuses.ts';
-import { takerOf } from '../core/takers.ts';
+import { executorOf, wantedAction } from '../core/engine/queries.ts';
+import { inScope, type State } from '../core/engine/state.ts';
+import { countByStatus, isClosed, isDone, isFailed } from '../core/plan/statuses.ts';
+import type { PauseCause, RunSummary, WaitReason } from '../core/report/run-event.ts';
+import { waitReason } from '../core/report/wait-reason.ts';
 import type { Task } from '../generated/formats.ts';
 import { startedIn } from '../store/attempt-files.ts';
 import type { Layout } from '../store/layout.ts';
@@ -31,12 +30,12 @@ export function summarise(
   const hasFailure = open.some((task) => isFailed(task) || state.unreadable.has(task.taskId));
   const questions = open.some(({ status }) => status === 'Blocked') ? readQuestions(layout).questions : [];
   const plans = new Set(questions.flatMap(({ id, kind }) => (kind === 'plan' ? id : [])));
-  const standing = (task: Task): Standing => {
+  const standing = (task: Task): WaitReason => {
     const unreadable = state.unreadable.get(task.taskId);
     const remedy = `Mend or delete its result file, or taskbus retry ${task.taskId}`;
-    const unclaimed = wantsTurn(state, task) === 'step' && takerOf(state, task) === 'claim';
+    const unclaimed = wantedAction(state, task) === 'step' && executorOf(state, task) === 'claim';
     return {
-      ...standingOf(state.graph, task, startedIn(layout)),
+      ...waitReason(state.graph, task, startedIn(layout)),
       ...(plans.has(task.progress?.question ?? '') && { remedy: 'taskbus inbox, or taskbus run to approve it' }),
       ...(unclaimed && { reason: 'Waits for a claim.', remedy: `taskbus claim ${task.taskId}` }),
       ...(unreadable !== undefined && { reason: unreadable, remedy }),

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import { messageOf } from '../core/problem.ts';
+import { messageOf } from '../base/problem.ts';
 import { type Answer, errorFor, eventsOf, type Failure, messageFor } from './model-reply.ts';
 import { describeRequest, type ModelRequest, type RequestBody } from './model-request.ts';
 import { rejectionOf } from './model-rules.ts';

@@ -1,4 +1,4 @@
-import type { FileChange } from '../checks/claims.ts';
+import type { FileChange } from '../checks/access.ts';
 import { gitBytes, gitList } from './git.ts';
 import { inProject } from './paths.ts';
 import type { Repository } from './repository.ts';

@@ -1,4 +1,4 @@
-import { fileStem } from '../core/ids.ts';
+import { fileStem } from '../core/plan/ids.ts';
 import type { TreeEntry } from './changes.ts';
 import { git } from './git.ts';
 import { commitInFile } from './ref-files.ts';

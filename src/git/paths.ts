@@ -1,6 +1,6 @@
 import { lstatSync, mkdirSync, readdirSync, rmSync, type Stats } from 'node:fs';
 import { join, posix } from 'node:path';
-import { someOf } from '../core/text.ts';
+import { someOf } from '../base/text.ts';
 import { ARTIFACTS, LIVE_STATE } from '../store/layout.ts';
 import type { Repository } from './repository.ts';
 

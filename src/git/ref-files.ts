@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { textOf } from './pool-folder.ts';
 import type { Repository } from './repository.ts';
+import { textOf } from './worktree/pool-folder.ts';
 
 const OBJECT_ID = /^[0-9a-f]{40,64}$/;
 

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { refusal } from '../core/problem.ts';
+import { refusal } from '../base/problem.ts';
 import { git, tryGit } from './git.ts';
 
 export interface Repository {

@@ -1,6 +1,6 @@
 import { literal, tryGit } from './git.ts';
-import { bytesAt } from './plan-history.ts';
-import { LOG } from './task-commits.ts';
+import { bytesAt } from './history/plan-history.ts';
+import { LOG } from './history/task-commits.ts';
 
 const MOST_VERSIONS = 50;
 

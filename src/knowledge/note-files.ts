@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { type Problem, TaskbusError } from '../core/problem.ts';
+import { type Problem, TaskbusError } from '../base/problem.ts';
 import { namesIn } from '../platform/files.ts';
 import { type Layout, layoutOf } from '../store/layout.ts';
 import { shownPath } from '../store/run-folder.ts';

@@ -1,15 +1,15 @@
 import { stringify } from 'yaml';
+import { digestOf } from '../base/digest.ts';
+import type { Parsed, Problem } from '../base/problem.ts';
+import { headline } from '../base/text.ts';
 import { parseYaml } from '../catalog/catalog-file.ts';
-import { confidenceOf } from '../core/confidence.ts';
-import { digestOf } from '../core/digest.ts';
-import type { Parsed, Problem } from '../core/problem.ts';
-import { headline } from '../core/text.ts';
+import { confidenceOf } from '../core/report/result.ts';
+import { bodyOf, splitFrontMatter } from '../formats/front-matter.ts';
+import { conflictIn, placerOf, refused } from '../formats/places.ts';
+import { formOf } from '../formats/schema/form.ts';
 import type { NoteFrontMatter } from '../generated/formats.ts';
 import { schema } from '../generated/schema-note.ts';
 import { validate } from '../generated/validate-note.js';
-import { formOf } from '../store/text/form.ts';
-import { bodyOf, splitFrontMatter } from '../store/text/front-matter.ts';
-import { conflictIn, placerOf, refused } from '../store/text/places.ts';
 
 const FORMAT = { form: formOf(schema), validate };
 

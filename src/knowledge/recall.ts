@@ -1,4 +1,4 @@
-import { SURE_ENOUGH } from '../core/confidence.ts';
+import { SURE_ENOUGH } from '../core/report/result.ts';
 import type { Note } from './notes.ts';
 import { DECISION } from './save.ts';
 import { isSameText, likeness, termsOf } from './terms.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { digestOf } from '../core/digest.ts';
-import { headline } from '../core/text.ts';
+import { digestOf } from '../base/digest.ts';
+import { headline } from '../base/text.ts';
 import { stampOf, writeDurably } from '../platform/files.ts';
 import type { Layout } from '../store/layout.ts';
 import { shownPath } from '../store/run-folder.ts';

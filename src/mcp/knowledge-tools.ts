@@ -1,6 +1,6 @@
+import { ask } from '../project/inbox/ask.ts';
 import { type NewNote, saveKnowledge, searchKnowledge } from '../project/knowledge.ts';
-import { ask } from '../project/questions/ask.ts';
-import { MOST_LISTED } from './standing.ts';
+import { MOST_LISTED } from './open-work.ts';
 import { type Tool, text, tool } from './tool.ts';
 
 export const KNOWLEDGE_TOOLS: Tool[] = [

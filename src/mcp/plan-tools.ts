@@ -1,13 +1,13 @@
+import { refusal } from '../base/problem.ts';
 import { bullets } from '../brief/fit.ts';
-import { refusal } from '../core/problem.ts';
 import type { PlannedSubtask, Route } from '../generated/formats.ts';
-import { addTasks } from '../project/add-tasks.ts';
-import { answer, findQuestion } from '../project/questions/inbox.ts';
+import { addTasks } from '../project/edit/add.ts';
+import { answer, findQuestion } from '../project/inbox/inbox.ts';
+import { show } from '../project/read/show.ts';
+import { status } from '../project/read/status.ts';
 import { type Submitted, submitAnswered, submitRequest } from '../project/run/submit.ts';
-import { show } from '../project/show.ts';
-import { status } from '../project/status.ts';
+import { MOST_LISTED, openWork, questionShown } from './open-work.ts';
 import { SUBTASKS } from './result-fields.ts';
-import { MOST_LISTED, openWork, questionShown } from './standing.ts';
 import { type Tool, text, tool } from './tool.ts';
 
 /** The routes are described to the client, so that its own model does the triage, and no key is needed. */

@@ -1,5 +1,5 @@
+import { type Fields, without } from '../formats/values.ts';
 import { schema } from '../generated/schema-result.ts';
-import { type Fields, without } from '../store/text/values.ts';
 
 interface ObjectSchema extends Fields {
   properties: Record<string, Fields>;

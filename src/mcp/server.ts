@@ -1,13 +1,13 @@
 import { type CallToolResult, fromJsonSchema, McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { digestOf } from '../base/digest.ts';
+import { TaskbusError, valueOrThrow } from '../base/problem.ts';
 import { loadCatalog } from '../catalog/load-catalog.ts';
-import { digestOf } from '../core/digest.ts';
-import { TaskbusError, valueOrThrow } from '../core/problem.ts';
-import { routesOf } from '../core/triage.ts';
+import { routesOf } from '../core/catalog/routes.ts';
 import type { Route } from '../generated/formats.ts';
 import { holderOf } from '../project/claims/claim.ts';
-import { findLiveProject } from '../project/live-project.ts';
-import { Desk } from './desk.ts';
+import { findLiveProject } from '../project/find-project.ts';
+import { ClientClaims } from './client-claims.ts';
 import { KNOWLEDGE_TOOLS } from './knowledge-tools.ts';
 import { planTools } from './plan-tools.ts';
 import { SlowCalls, STILL_WORKING } from './slow-calls.ts';
@@ -28,7 +28,7 @@ const NOT_YET = { still_working: true, message: 'This takes a while. Change no f
 /** Serves on standard input and output. When the client leaves, checks under way are ended, and a later sync redoes them. */
 export function serveMcp({ folder, version, by, waitSeconds }: McpOptions): void {
   const closing = new AbortController();
-  const desk = new Desk(holderOf(by));
+  const desk = new ClientClaims(holderOf(by));
   const slow = new SlowCalls(waitSeconds * 1000);
 
   // The project is looked for at each call, since an IDE may start its servers before `taskbus init`.

@@ -1,10 +1,10 @@
+import type { Fields } from '../formats/values.ts';
 import type { Layout } from '../store/layout.ts';
-import type { Fields } from '../store/text/values.ts';
-import type { Desk } from './desk.ts';
+import type { ClientClaims } from './client-claims.ts';
 
 export interface ToolCall {
   layout: Layout;
-  desk: Desk;
+  desk: ClientClaims;
   /** The server is closing. A client that merely gives a call up stops nothing. */
   signal: AbortSignal;
   /** Drops the uncollected answer of a call with this key. */

@@ -1,12 +1,12 @@
+import { findTask } from '../core/plan/find-task.ts';
 import type { Result } from '../generated/formats.ts';
 import { claim } from '../project/claims/claim.ts';
 import { report } from '../project/claims/report.ts';
-import { findTask } from '../project/find-task.ts';
-import { status } from '../project/status.ts';
+import { status } from '../project/read/status.ts';
 import type { Layout } from '../store/layout.ts';
 import { readPlan } from '../store/plan-file.ts';
+import { openWork, questionShown } from './open-work.ts';
 import { RESULT_FIELDS } from './result-fields.ts';
-import { openWork, questionShown } from './standing.ts';
 import { type Tool, text, tool } from './tool.ts';
 
 export const WORK_TOOLS: Tool[] = [

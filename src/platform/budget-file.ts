@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { dollars } from '../core/spend.ts';
+import { dollars } from '../core/report/spend.ts';
 
 /** Every attempt of a run appends each call's cost to `file`, a number a line, and stops once they sum to `usd`. */
 export interface Budget {

@@ -18,7 +18,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { messageOf, TaskbusError } from '../core/problem.ts';
+import { messageOf, TaskbusError } from '../base/problem.ts';
 
 const RENAME_WAITS_MS = [10, 20, 40, 80, 160, 320, 640];
 const NO_PERMISSION = ['permission is denied', 'Check the permissions of the file and of its folder.'] as const;

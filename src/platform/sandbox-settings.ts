@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { refusal } from '../core/problem.ts';
+import { refusal } from '../base/problem.ts';
 
 export interface SandboxOptions {
   workspace: string;

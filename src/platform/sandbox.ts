@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { messageOf } from '../core/problem.ts';
+import { messageOf } from '../base/problem.ts';
 import { withoutApiKeys } from './api-keys.ts';
 import { cacheVariables, type SandboxOptions, sandboxSettings } from './sandbox-settings.ts';
 

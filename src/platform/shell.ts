@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { finished } from 'node:stream/promises';
 import { ExecaError, execa } from 'execa';
-import { messageOf } from '../core/problem.ts';
+import { messageOf } from '../base/problem.ts';
 import { apiKeys, withoutApiKeys, withoutCredentials } from './api-keys.ts';
 import { awakeTimeout } from './awake-timeout.ts';
 import { BoundedOutput } from './bounded-output.ts';

@@ -1,15 +1,15 @@
+import { LIMITS } from '../base/limits.ts';
+import { type Problem, refusal, valueOrThrow } from '../base/problem.ts';
 import { loadCatalog } from '../catalog/load-catalog.ts';
 import { loadConfig } from '../catalog/load-config.ts';
-import { confidenceOf } from '../core/confidence.ts';
-import { LIMITS } from '../core/limits.ts';
-import { type Problem, refusal, valueOrThrow } from '../core/problem.ts';
+import { findTask } from '../core/plan/find-task.ts';
+import { confidenceOf } from '../core/report/result.ts';
 import { readNotes } from '../knowledge/notes.ts';
 import { kindFromAgent, type SavedNote, saveNote } from '../knowledge/save.ts';
 import { searchNotes } from '../knowledge/search.ts';
 import type { Layout } from '../store/layout.ts';
 import { readPlan } from '../store/plan-file.ts';
-import { findTask } from './find-task.ts';
-import { findLiveProject } from './live-project.ts';
+import { findLiveProject } from './find-project.ts';
 
 export interface FoundNote {
   /** From the project's folder, or absolute if it is another project's. */
@@ -70,8 +70,8 @@ export async function saveKnowledge(given: Layout, note: NewNote): Promise<Saved
   const catalog = valueOrThrow(loadCatalog(layout));
   const taskId = note.taskId && findTask(readPlan(layout).overview.tasks, note.taskId).taskId;
   const [{ consulting }, { mergeNote }, { maskSecrets }] = await Promise.all([
-    import('./questions/consulting.ts'),
-    import('../coordinator/merge-notes.ts'),
+    import('../attempts/consultations/from-command.ts'),
+    import('../attempts/consultations/merge-notes.ts'),
     import('../checks/secrets.ts'),
   ]);
   const words = { title: await maskSecrets(title), text: await maskSecrets(text) };

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { execa } from 'execa';
-import { messageOf, refusal } from '../core/problem.ts';
+import { messageOf, refusal } from '../base/problem.ts';
 import { readIfPresent } from '../platform/files.ts';
 import { endChildGroup, endGroup, identify, isAlive, type ProcessIdentity } from '../platform/processes.ts';
 import { wrapped } from '../platform/wrapper.ts';

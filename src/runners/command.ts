@@ -1,4 +1,4 @@
-import { headline } from '../core/text.ts';
+import { headline } from '../base/text.ts';
 import type { RunnerDefinition } from '../generated/formats.ts';
 import { shellProgram } from '../platform/wrapper.ts';
 import type { Runner } from './runner.ts';

@@ -1,6 +1,6 @@
 import type { AgentEvent } from '../agent/protocol.ts';
-import type { Config, Mode } from '../core/catalog.ts';
-import type { ModeWork } from '../core/events.ts';
+import type { Config, Mode } from '../core/catalog/catalog.ts';
+import type { ModeWork } from '../core/engine/events.ts';
 import type { Task } from '../generated/formats.ts';
 import { parseLine } from '../platform/json-lines.ts';
 import type { AttemptFiles } from '../store/attempt-files.ts';

@@ -1,9 +1,9 @@
-import { type Config, EXTERNAL, isAgentCli, QUEUE } from '../core/catalog.ts';
+import { type Config, EXTERNAL, isAgentCli, QUEUE } from '../core/catalog/catalog.ts';
+import { queueRunner } from '../features/workers/client/queue-runner.ts';
 import { builtInRunner } from './builtin.ts';
 import { cliRunner } from './clis/cli-runner.ts';
 import { commandRunner } from './command.ts';
 import { externalRunner } from './external.ts';
-import { queueRunner } from './queue/queue-runner.ts';
 import type { Runner } from './runner.ts';
 
 /** The catalog has checked that the name is known. An entry under `runners` outranks a built-in runner. */

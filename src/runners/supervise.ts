@@ -1,12 +1,12 @@
 import type { AgentEvent } from '../agent/protocol.ts';
-import { isFinal } from '../core/news.ts';
-import { tokensOf, type Usage } from '../core/usage.ts';
+import { isFinal } from '../core/plan/statuses.ts';
+import { tokensOf, type Usage } from '../core/report/spend.ts';
 import { stampOf } from '../platform/files.ts';
 import type { AttemptFiles } from '../store/attempt-files.ts';
 import { readResult } from '../store/result-files.ts';
 import type { AttemptProcess } from './attempt-process.ts';
+import { AttemptTimer, type Impatience, type Signs, type TimeLimits } from './attempt-timer.ts';
 import { OutputTail, sizeOf } from './output-tail.ts';
-import { type Impatience, Patience, type Signs, type TimeLimits } from './patience.ts';
 
 const TICK_MS = 100;
 
@@ -35,7 +35,7 @@ export async function supervise(child: AttemptProcess, supervision: Supervision)
   const { files, signal } = supervision;
   const outcome: Omit<ProcessOutcome, 'cause'> = { calls: [] };
   const tail = new OutputTail(files.stdout);
-  const patience = new Patience(supervision.limits, Date.now());
+  const patience = new AttemptTimer(supervision.limits, Date.now());
   let busy: Signs['busy'];
   let errorBytes = 0;
   let tokens = 0;

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { LIMITS } from '../core/limits.ts';
-import { valueOrThrow } from '../core/problem.ts';
+import { LIMITS } from '../base/limits.ts';
+import { valueOrThrow } from '../base/problem.ts';
+import { parseOverview } from '../formats/overview/document.ts';
 import type { Task } from '../generated/formats.ts';
 import { namesIn, readIfPresent } from '../platform/files.ts';
 import type { Layout } from './layout.ts';
-import { parseOverview } from './overview-document.ts';
 import { shownPath } from './run-folder.ts';
 
 /** Each file of `.state/archive/` is an overview of its own, holding the tasks that one `archive` moved there. */

@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { IsHere } from '../core/standing.ts';
+import type { IsHere } from '../core/report/wait-reason.ts';
 import { fileFailure, readIfPresent } from '../platform/files.ts';
 import { parseLine } from '../platform/json-lines.ts';
 import type { Layout } from './layout.ts';

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { existsSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, relative, resolve, sep } from 'node:path';
-import { refusal } from '../core/problem.ts';
+import { refusal } from '../base/problem.ts';
+import { OVERVIEW_FILE } from '../formats/overview/layout.ts';
 import type { FileChange } from '../generated/formats.ts';
 import { readIfPresent, writeDurably } from '../platform/files.ts';
-import { type Layout, OVERVIEW_FILE } from './layout.ts';
+import type { Layout } from './layout.ts';
 import { backUp } from './run-folder.ts';
 
 /** A change that gives the file this text, or with none deletes it, as long as it stays as it is now. */

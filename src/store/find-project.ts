@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { refusal } from '../core/problem.ts';
+import { refusal } from '../base/problem.ts';
 import { type Layout, layoutOf } from './layout.ts';
 
 /** The project that `folder` lies in. Results or a config alone make one too, so that a missing plan is reported. */

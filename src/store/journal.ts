@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
-import type { RunEvent, TimedEvent } from '../core/run-event.ts';
+import type { RunEvent, TimedEvent } from '../core/report/run-event.ts';
 import { discard, namesIn, readIfPresent, writeDurably } from '../platform/files.ts';
 import { mayBeSwitching } from '../platform/git-head.ts';
 import { appendLines, readLines } from '../platform/json-lines.ts';

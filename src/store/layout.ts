@@ -1,6 +1,5 @@
 import { join } from 'node:path';
-
-export const OVERVIEW_FILE = 'project_overview.json';
+import { OVERVIEW_FILE } from '../formats/overview/layout.ts';
 
 /** What says where the work stands. */
 export const PLAN_STATE = [OVERVIEW_FILE, '.state/tasks', '.state/questions', '.state/journal', '.state/archive'];

@@ -1,12 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { LIMITS } from '../core/limits.ts';
-import { formatProblem, TaskbusError } from '../core/problem.ts';
-import type { PauseCause } from '../core/run-event.ts';
+import { LIMITS } from '../base/limits.ts';
+import { formatProblem, TaskbusError } from '../base/problem.ts';
+import type { PauseCause } from '../core/report/run-event.ts';
+import { spliceOverview } from '../formats/overview/document.ts';
 import type { Overview, Task } from '../generated/formats.ts';
 import { readIfPresent, stampOf } from '../platform/files.ts';
 import { branchIn, mayBeSwitching } from '../platform/git-head.ts';
 import type { Layout } from './layout.ts';
-import { spliceOverview } from './overview-document.ts';
 import { type PlanView, readPlan, readSaved, type SavedFile, viewOf } from './plan-file.ts';
 import { PlanMemory } from './plan-memory.ts';
 import { keepWhatIsReplaced, writePlan } from './plan-writes.ts';

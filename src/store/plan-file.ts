@@ -1,14 +1,15 @@
 import { existsSync } from 'node:fs';
-import { graphFlaws } from '../core/graph-flaws.ts';
-import { LIMITS } from '../core/limits.ts';
-import { type Problem, TaskbusError, valueOrThrow } from '../core/problem.ts';
-import { type Known, reconcile } from '../core/reconcile.ts';
-import { plural } from '../core/text.ts';
+import { LIMITS } from '../base/limits.ts';
+import { type Problem, TaskbusError, valueOrThrow } from '../base/problem.ts';
+import { plural } from '../base/text.ts';
+import { graphProblems } from '../core/plan/graph-problems.ts';
+import { type Known, reconcile } from '../core/plan/reconcile.ts';
+import { type OverviewDocument, parseOverview } from '../formats/overview/document.ts';
+import { OVERVIEW_FILE } from '../formats/overview/layout.ts';
 import type { Overview, Task } from '../generated/formats.ts';
 import { namesIn, readIfPresent, stampOf } from '../platform/files.ts';
 import { readArchive } from './archive.ts';
-import { type Layout, OVERVIEW_FILE } from './layout.ts';
-import { type OverviewDocument, parseOverview } from './overview-document.ts';
+import type { Layout } from './layout.ts';
 import { type LogEntry, PlanMemory } from './plan-memory.ts';
 import { wasRewound } from './rewind.ts';
 
@@ -69,7 +70,7 @@ export function viewOf(
   const rewound = asStale.behind.length > 0 && wasRewound(layout, asStale.behind);
   const { overview, behind } = rewound ? reconcile(document.overview, newest, true) : asStale;
   // Only now, since the save may depend on a task that had to be put back.
-  const flaws = graphFlaws(overview.tasks, archived);
+  const flaws = graphProblems(overview.tasks, archived);
   if (flaws.length > 0) throw new TaskbusError(flaws.map((flaw) => document.locate(flaw)));
   return { ...view, overview, behind, rewound };
 }

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
-import { refusal } from '../core/problem.ts';
-import { plural, someOf } from '../core/text.ts';
+import { refusal } from '../base/problem.ts';
+import { plural, someOf } from '../base/text.ts';
+import { type OverviewDocument, spliceOverview } from '../formats/overview/document.ts';
+import { OVERVIEW_FILE } from '../formats/overview/layout.ts';
 import type { Overview } from '../generated/formats.ts';
 import { stampOf, writeDurably } from '../platform/files.ts';
-import { type Layout, OVERVIEW_FILE } from './layout.ts';
+import type { Layout } from './layout.ts';
 import { acquireLock } from './lock.ts';
-import { type OverviewDocument, spliceOverview } from './overview-document.ts';
 import { type PlanView, readPlan } from './plan-file.ts';
 import { PlanMemory } from './plan-memory.ts';
 import { backUp, ensureRunFolder } from './run-folder.ts';

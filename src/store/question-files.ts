@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { LIMITS } from '../core/limits.ts';
-import { type Problem, TaskbusError, valueOrThrow } from '../core/problem.ts';
+import { LIMITS } from '../base/limits.ts';
+import { type Problem, TaskbusError, valueOrThrow } from '../base/problem.ts';
+import { parseQuestion, spliceQuestion } from '../formats/question.ts';
 import type { Question, Task } from '../generated/formats.ts';
 import { namesIn, readIfPresent, writeDurably } from '../platform/files.ts';
 import type { Layout } from './layout.ts';
-import { parseQuestion, spliceQuestion } from './question-document.ts';
 import { shownPath } from './run-folder.ts';
 
 /** Every question, P1 first and then the oldest. A file that cannot be read is a problem, and stops no other. */
@@ -56,10 +56,6 @@ export function strayQuestions(questions: readonly Question[], tasks: readonly T
   return questions.filter(
     ({ taskId, kind, closed }) => !closed && kind !== 'proposal' && taskId !== undefined && !ids.has(taskId),
   );
-}
-
-export function isAnswered(question: Question): question is Question & { answer: string } {
-  return Boolean(question.answer?.trim());
 }
 
 function pathOf(layout: Layout, id: string): string {

@@ -1,13 +1,13 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { digestOf } from '../core/digest.ts';
-import { fileStem, idKey } from '../core/ids.ts';
-import { LIMITS } from '../core/limits.ts';
-import { type Problem, TaskbusError } from '../core/problem.ts';
+import { digestOf } from '../base/digest.ts';
+import { LIMITS } from '../base/limits.ts';
+import { type Problem, TaskbusError } from '../base/problem.ts';
+import { fileStem, idKey } from '../core/plan/ids.ts';
+import { parseResult } from '../formats/result.ts';
 import type { Result } from '../generated/formats.ts';
 import { namesIn, readIfPresent, stampOf } from '../platform/files.ts';
 import type { Layout } from './layout.ts';
-import { parseResult } from './result-document.ts';
 import { shownPath } from './run-folder.ts';
 
 export type ReadResult = { digest: string; bytes?: Buffer } & ({ result: Result } | { problems: Problem[] });
@@ -109,4 +109,10 @@ export function resultIn(bytes: Buffer, file: string, taskId?: string): ReadResu
     digest: digestOf(result),
     problems: [{ severity: 'error', file, message, remedy: `Write "taskId": "${taskId}".` }],
   };
+}
+
+/** The result that a task has now is from before it was reopened, and must not finish it again. */
+export function resultDigests(layout: Layout): (taskId: string) => string | undefined {
+  const results = new ResultFiles(layout);
+  return (taskId) => results.pathsOf(taskId).flatMap((path) => readResult(path, path, taskId)?.digest ?? [])[0];
 }

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
+import { OVERVIEW_FILE } from '../formats/overview/layout.ts';
 import type { Task } from '../generated/formats.ts';
-import { type Layout, OVERVIEW_FILE } from './layout.ts';
+import type { Layout } from './layout.ts';
 
 /** Whether it was git, and not an editor's stale buffer, that took the overview back behind these tasks. */
 export function wasRewound(layout: Layout, behind: readonly Task[]): boolean {

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join, relative, sep } from 'node:path';
-import { fileFailure, writeDurably } from '../platform/files.ts';
+import { discard, fileFailure, namesIn, writeDurably, writerOfTemporary } from '../platform/files.ts';
+import { identify } from '../platform/processes.ts';
 import type { Layout } from './layout.ts';
 
 /** Makes `.state/run/`, which ignores itself, so that git leaves it out even where `init` never ran. */
@@ -33,4 +34,16 @@ export function shownPath({ root }: Layout, path: string): string {
 /** 20261225T105305, in UTC: sorts by time, and suits a file name on any system. */
 export function compactTime(time: Date): string {
   return time.toISOString().slice(0, 19).replace(/[-:]/g, '');
+}
+
+/** Removes the temporary files of writers that were killed before their rename, and returns their paths. */
+export function removeStaleTempFiles({ root, state, results, questions, archive, backups }: Layout): string[] {
+  const stumps = [root, state, results, questions, archive, backups].flatMap((folder) =>
+    namesIn(folder).flatMap((name) => {
+      const writer = writerOfTemporary(name);
+      return writer === undefined || identify(writer) ? [] : join(folder, name);
+    }),
+  );
+  for (const stump of stumps) discard(stump);
+  return stumps;
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { ThreadEntry } from '../core/events.ts';
-import { idKey } from '../core/ids.ts';
+import type { ThreadEntry } from '../core/engine/events.ts';
+import { idKey } from '../core/plan/ids.ts';
 import { appendLines, readLines } from '../platform/json-lines.ts';
 import type { Layout } from './layout.ts';
 

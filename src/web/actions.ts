@@ -1,13 +1,12 @@
-import { didYouMean, type Problem, refusal } from '../core/problem.ts';
-import { routeByRule } from '../core/triage.ts';
-import { add } from '../project/add.ts';
-import { dismiss } from '../project/questions/dismiss.ts';
-import { type Answered, answer } from '../project/questions/inbox.ts';
+import { didYouMean, type Problem, refusal } from '../base/problem.ts';
+import { routeByRule } from '../core/catalog/routes.ts';
+import { add } from '../project/edit/add.ts';
+import { setPriority, setStatus } from '../project/edit/set-status.ts';
+import { dismiss } from '../project/inbox/dismiss.ts';
+import { type Answered, answer } from '../project/inbox/inbox.ts';
 import { leaveRequest, startInBackground } from '../project/run/background-run.ts';
 import { isRunUnderWay } from '../project/run/run-lock.ts';
 import { stop } from '../project/run/stop.ts';
-import { setPriority } from '../project/set-priority.ts';
-import { setStatus } from '../project/set-status.ts';
 import type { Layout } from '../store/layout.ts';
 import type { Action } from './protocol.ts';
 

@@ -1,28 +1,28 @@
 import { basename, join } from 'node:path';
+import { digestOf } from '../base/digest.ts';
+import { type Problem, valueOrThrow } from '../base/problem.ts';
+import { headline } from '../base/text.ts';
 import { loadCatalog } from '../catalog/load-catalog.ts';
-import type { Catalog } from '../core/catalog.ts';
-import { digestOf } from '../core/digest.ts';
-import { buildGraph } from '../core/graph.ts';
-import { longestPath } from '../core/plan-shape.ts';
-import { type Problem, valueOrThrow } from '../core/problem.ts';
-import { changeLines } from '../core/proposals.ts';
-import { returnOf } from '../core/replies.ts';
-import { emptySpendReport } from '../core/spend.ts';
-import { holdsOrder, isClosed } from '../core/statuses.ts';
-import { headline } from '../core/text.ts';
-import { questionsOf } from '../core/turn.ts';
+import type { Catalog } from '../core/catalog/catalog.ts';
+import { longestPath } from '../core/plan/edges.ts';
+import { buildGraph } from '../core/plan/graph.ts';
+import { questionsOf } from '../core/plan/progress.ts';
+import { hasManualStatus, isClosed } from '../core/plan/statuses.ts';
+import { changeLines } from '../core/question/proposal.ts';
+import { isAnswered, returnOf } from '../core/question/question.ts';
+import { emptySpendReport } from '../core/report/spend.ts';
 import type { Question, Task } from '../generated/formats.ts';
 import { stampOf } from '../platform/files.ts';
-import { attemptOutput } from '../project/attempt-log.ts';
-import { openQuestions } from '../project/questions/inbox.ts';
+import { openQuestions } from '../project/inbox/inbox.ts';
+import { attemptOutput } from '../project/read/attempt-log.ts';
+import { statusOf } from '../project/read/status.ts';
 import { isRunUnderWay } from '../project/run/run-lock.ts';
-import { statusOf } from '../project/status.ts';
 import { sizeOf } from '../runners/output-tail.ts';
 import { attemptFiles } from '../store/attempt-files.ts';
 import type { Layout } from '../store/layout.ts';
 import { type PlanView, readPlan, viewOf } from '../store/plan-file.ts';
 import { PlanMemory } from '../store/plan-memory.ts';
-import { isAnswered, readQuestions } from '../store/question-files.ts';
+import { readQuestions } from '../store/question-files.ts';
 import type { LiveAttempt, OpenQuestion, Snapshot, TaskCard } from './protocol.ts';
 import { Reading, stampsIn } from './reading.ts';
 import { Runs } from './runs.ts';
@@ -160,7 +160,7 @@ function planOf(layout: Layout, view: PlanView): Plan {
       description: headline(line.description, 300),
       ready: isReady.has(line.taskId) || undefined,
       delegated: stage === 'children' || (stage === undefined && graph.children.has(line.taskId)) || undefined,
-      asks: (task && !isClosed(task) && !holdsOrder(task) && questionsOf(task).length > 0) || undefined,
+      asks: (task && !isClosed(task) && !hasManualStatus(task) && questionsOf(task).length > 0) || undefined,
       version: digestOf(task).slice(0, 8),
     };
   });

@@ -1,9 +1,9 @@
-import type { Problem } from '../core/problem.ts';
-import type { SpendReport } from '../core/run-event.ts';
+import type { Problem } from '../base/problem.ts';
+import type { SpendReport } from '../core/report/run-event.ts';
 import type { FlowDefinition, Question, ResultStatus } from '../generated/formats.ts';
-import type { Evidence } from '../project/evidence.ts';
-import type { TaskDetail } from '../project/show.ts';
-import type { TaskLine } from '../project/status.ts';
+import type { TaskDetail } from '../project/read/show.ts';
+import type { TaskLine } from '../project/read/status.ts';
+import type { Evidence } from '../project/read/work-summary.ts';
 
 export interface TaskCard extends TaskLine {
   ready?: true;

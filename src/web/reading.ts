@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { messageOf, type Problem, TaskbusError } from '../core/problem.ts';
+import { messageOf, type Problem, TaskbusError } from '../base/problem.ts';
 import { namesIn, stampOf } from '../platform/files.ts';
 
 /** A value made from files: made again only when they change, and kept as it was while they are broken. */

@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
-import type { Spend, SpendReport } from '../core/run-event.ts';
-import { addToReport, emptySpendReport, noSpend, notionalSum } from '../core/spend.ts';
-import { headline } from '../core/text.ts';
+import { headline } from '../base/text.ts';
+import type { Spend, SpendReport } from '../core/report/run-event.ts';
+import { addToReport, emptySpendReport, noSpend, notionalSum } from '../core/report/spend.ts';
 import { readIfPresent, stampOf } from '../platform/files.ts';
 import { type JournalEntry, journalFiles, readJournalFile } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';

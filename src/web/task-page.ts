@@ -1,10 +1,10 @@
-import type { Catalog } from '../core/catalog.ts';
-import { TaskbusError } from '../core/problem.ts';
-import { isDone } from '../core/statuses.ts';
-import { findArtifact } from '../project/artifacts.ts';
-import { evidenceOf } from '../project/evidence.ts';
-import { diff } from '../project/review.ts';
-import { show } from '../project/show.ts';
+import { TaskbusError } from '../base/problem.ts';
+import type { Catalog } from '../core/catalog/catalog.ts';
+import { isDone } from '../core/plan/statuses.ts';
+import { diff } from '../project/edit/review.ts';
+import { findArtifact } from '../project/read/artifacts.ts';
+import { show } from '../project/read/show.ts';
+import { evidenceOf } from '../project/read/work-summary.ts';
 import { readJournal } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';
 import type { TaskPage } from './protocol.ts';

@@ -1,6 +1,6 @@
+import { messageOf } from '../base/problem.ts';
 import { CheckRunner, type Judgement, refuses, type Site, verifyCommands } from '../checks/check-runner.ts';
-import { messageOf } from '../core/problem.ts';
-import type { CheckVerdict, Landing } from '../core/verdicts.ts';
+import type { CheckVerdict, Landing } from '../core/report/verdicts.ts';
 import type { CheckRequest, LandingRequest, Workspaces, WorkspacesOptions } from './workspaces.ts';
 
 const STOPPED: Landing = { kind: 'held', reason: 'Its checks were stopped before they finished.' };

@@ -1,5 +1,6 @@
-import type { Config } from '../core/catalog.ts';
-import type { CheckVerdict, Landing } from '../core/verdicts.ts';
+import type { Access, AttemptChange } from '../checks/access.ts';
+import type { Config } from '../core/catalog/catalog.ts';
+import type { CheckVerdict, Landing } from '../core/report/verdicts.ts';
 import type { Task } from '../generated/formats.ts';
 import type { Layout } from '../store/layout.ts';
 
@@ -50,26 +51,6 @@ export interface Workspace {
   folder: string;
   /** Files that hold conflict markers for the attempt to resolve. */
   conflicts: string[];
-}
-
-/** What an attempt was allowed to write. */
-export interface Access {
-  edit: readonly string[];
-  files?: readonly string[];
-  mustNotModify: readonly string[];
-  /** A reviewer with a shell: new files outside `edit` are by-products, and are dropped without complaint. */
-  dropStrays: boolean;
-  /** The result's `output_references`, so that artifacts which git ignores still travel. */
-  outputs: readonly string[];
-}
-
-export interface AttemptChange {
-  /** Set if the attempt wrote where it may not, or named outputs that do not exist. Such edits are not kept. */
-  refused?: { reason: string; details?: string };
-  /** Secrets in the change, for masking. They are never written to the state. */
-  secrets: string[];
-  /** Identifies the task's work as it now stands, where that can be known. */
-  input?: string;
 }
 
 export interface CheckRequest {

@@ -7,7 +7,7 @@ import picomatch from 'picomatch';
 import { DEFAULT_CONFIG } from '../../src/catalog/defaults.ts';
 import { loadCatalog } from '../../src/catalog/load-catalog.ts';
 import { loadConfig } from '../../src/catalog/load-config.ts';
-import { findMode } from '../../src/core/catalog.ts';
+import { findMode } from '../../src/core/catalog/catalog.ts';
 import { layoutOf } from '../../src/store/layout.ts';
 import { accepted, assertRefused, SAVED_AS } from '../support/parsed.ts';
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import picomatch from 'picomatch';
-import { findMode, writesProject } from '../../src/core/catalog.ts';
-import { flowFlaws } from '../../src/core/flow-flaws.ts';
+import { findMode, writesProject } from '../../src/core/catalog/catalog.ts';
+import { flowProblems } from '../../src/core/catalog/flow-problems.ts';
 import { validate as validFlow } from '../../src/generated/validate-flow.js';
 import { validate as validMode } from '../../src/generated/validate-mode.js';
 import { shipped } from '../support/shipped.ts';
@@ -12,7 +12,7 @@ const mayEdit = (slug, file) => picomatch(shipped.modes.get(slug).edit, { dot: t
 test('every shipped flow fits the schema and has no flaw', () => {
   for (const [name, flow] of shipped.flows) {
     assert.ok(validFlow(flow), `${name}: ${JSON.stringify(validFlow.errors)}`);
-    assert.deepEqual(flowFlaws(name, flow, shipped), [], name);
+    assert.deepEqual(flowProblems(name, flow, shipped), [], name);
     assert.ok(flow.description, name);
   }
 });
@@ -67,5 +67,5 @@ test('the test author and the doc writer reach their own files in common layouts
 test("the planner's example of an inline flow is sound", () => {
   const flow = JSON.parse(/```json(.*?)```/s.exec(shipped.modes.get('strategic-planner').prompt)[1]);
   assert.ok(validFlow(flow));
-  assert.deepEqual(flowFlaws(undefined, flow, shipped), []);
+  assert.deepEqual(flowProblems(undefined, flow, shipped), []);
 });

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { EventEmitter, once } from 'node:events';
 import { test } from 'node:test';
 import { setImmediate as settled } from 'node:timers/promises';
-import { Errands } from '../../src/coordinator/errands.ts';
-import { valueOrThrow } from '../../src/core/problem.ts';
-import { parseOverview } from '../../src/store/overview-document.ts';
+import { valueOrThrow } from '../../src/base/problem.ts';
+import { BackgroundTasks } from '../../src/coordinator/background-tasks.ts';
+import { parseOverview } from '../../src/formats/overview/document.ts';
 
 /** A routine that is due once and an answered proposal, which both read `world.overview`. */
 function halfSaved(t) {
@@ -17,7 +17,7 @@ function halfSaved(t) {
     hint() {},
     post: ({ type }) => world.posted.push(type),
   };
-  const errands = new Errands({}, engine, {
+  const errands = new BackgroundTasks({}, engine, {
     routines: [{ isDueAtRest: () => true, run: () => read().then(() => ['chore']) }],
     applyProposal: () => read().then(() => []),
   });
@@ -56,7 +56,7 @@ test('proposals are applied in the order of their answers, however long the firs
     applied.push(id);
     return [];
   };
-  const errands = new Errands({}, { hint() {}, post() {} }, { routines: [], applyProposal });
+  const errands = new BackgroundTasks({}, { hint() {}, post() {} }, { routines: [], applyProposal });
   for (const id of ['first', 'second']) errands.takeAnswer({ id, kind: 'proposal', answer: 'approve' });
   await settled();
   lock.emit('free');

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { flowFlaws } from '../../src/core/flow-flaws.ts';
+import { flowProblems } from '../../src/core/catalog/flow-problems.ts';
 
 const catalog = {
   modes: new Map([
@@ -12,7 +12,7 @@ const catalog = {
     ['outer', { steps: { call: { flow: 'mine' } } }],
   ]),
 };
-const flawsOf = (steps, name = undefined) => flowFlaws(name, { steps }, catalog);
+const flawsOf = (steps, name = undefined) => flowProblems(name, { steps }, catalog);
 
 const SOUND = {
   "an alias, and the task's own mode": { a: { mode: 'Code', next: 'b' }, b: { mode: '$suggested_mode' } },

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { graphFlaws, isSoundGraph } from '../../src/core/graph-flaws.ts';
+import { graphProblems, isSoundGraph } from '../../src/core/plan/graph-problems.ts';
 
 const NONE = new Set<string>();
 const task = (taskId, dependencies = [], parentTaskId?) => ({ taskId, status: 'Pending', dependencies, parentTaskId });
 const flawsOf = (...tasks) =>
-  graphFlaws(tasks, NONE).map(({ path, message, remedy }) => `${path.join('.')} ${message} ${remedy}`);
+  graphProblems(tasks, NONE).map(({ path, message, remedy }) => `${path.join('.')} ${message} ${remedy}`);
 
 function assertOnly(flaws, expected) {
   assert.equal(flaws.length, 1, flaws.join('\n'));
@@ -15,7 +15,7 @@ function assertOnly(flaws, expected) {
 
 test('a family whose children follow each other is sound', () => {
   const tasks = [task('p', ['old']), task('a', [], 'p'), task('b', ['a'], 'p'), task('after', ['p'], 'old')];
-  assert.deepEqual(graphFlaws(tasks, new Set(['old'])), []);
+  assert.deepEqual(graphProblems(tasks, new Set(['old'])), []);
 });
 
 test('ids that differ only in case, separator or Unicode form are the same', () => {
@@ -38,7 +38,7 @@ test('a cycle is printed in full, with the waits of parents and children', () =>
 test('a chain of 100,000 tasks overflows nothing', () => {
   const ring = Array.from({ length: 100_000 }, (_, index) => task(`t${index}`, [`t${(index + 1) % 100_000}`]));
   assertOnly(
-    graphFlaws(ring, NONE).map(({ message }) => message),
+    graphProblems(ring, NONE).map(({ message }) => message),
     /t99999 -> t0\.$/,
   );
 });
@@ -61,7 +61,7 @@ test('a plan has no flaw exactly when all of it can be carried out', () => {
       }
     }
     const possible = finished.size === tasks.length;
-    assert.deepEqual([graphFlaws(tasks, NONE).length === 0, isSoundGraph(tasks, NONE)], [possible, possible]);
+    assert.deepEqual([graphProblems(tasks, NONE).length === 0, isSoundGraph(tasks, NONE)], [possible, possible]);
   };
   fc.assert(fc.property(fc.array(links, { minLength: 3, maxLength: 5 }), holds), { seed: 3, numRuns: 1000 });
 });

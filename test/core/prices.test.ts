@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { costOf } from '../../src/core/prices.ts';
+import { costOf } from '../../src/core/report/prices.ts';
 
 const tokens = (input_tokens, output_tokens, cache_read_tokens = 0, cache_write_tokens = 0) => ({
   input_tokens,

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { flowFlaws } from '../../src/core/flow-flaws.ts';
-import { obstacleTo } from '../../src/core/graph.ts';
-import { isDone } from '../../src/core/statuses.ts';
+import { flowProblems } from '../../src/core/catalog/flow-problems.ts';
+import { obstacleTo } from '../../src/core/plan/graph.ts';
+import { isDone } from '../../src/core/plan/statuses.ts';
 import { validate } from '../../src/generated/validate-overview.js';
 import { shippedCatalog, simulate, task } from '../support/simulator.ts';
 
@@ -57,7 +57,7 @@ function randomFlow(dice, flows) {
     });
     const flow = { subtasks: !oneIn(4), steps: Object.fromEntries(steps) };
     const catalog = { ...shippedCatalog, flows: new Map([...shippedCatalog.flows, ...Object.entries(flows)]) };
-    if (flowFlaws(undefined, flow, catalog).length === 0) return flow;
+    if (flowProblems(undefined, flow, catalog).length === 0) return flow;
   }
 }
 

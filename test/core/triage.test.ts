@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { DEFAULT_CONFIG } from '../../src/catalog/defaults.ts';
-import { routeByKeywords, routeByRule } from '../../src/core/triage.ts';
+import { routeByKeywords, routeByRule } from '../../src/core/catalog/routes.ts';
 
 test('a rule settles only a request that says nothing else', () => {
   const rules = {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { buildGraph } from '../../src/core/graph.ts';
-import { markFor } from '../../src/core/trust.ts';
+import { buildGraph } from '../../src/core/plan/graph.ts';
+import { markFor } from '../../src/core/plan/trust.ts';
 import { simulate, task } from '../support/simulator.ts';
 
 const PLAN = { planned_subtasks: [{ description: 'Round it', suggested_mode: 'fixer', context: 'Every word' }] };

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { sizeOfChange } from '../../src/core/change-size.ts';
+import { sizeOfChange } from '../../src/features/impact/change-size.ts';
 import { HOLD, rig, task } from '../support/rig.ts';
 
 const INSTANT = [

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { ideModeOf } from '../../src/interop/ide-modes.ts';
+import { ideModeOf } from '../../src/features/exchange/ide-modes.ts';
 import { packageFile } from '../../src/platform/package-files.ts';
 import { rig, task } from '../support/rig.ts';
 

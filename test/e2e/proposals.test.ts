@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { symlinkSync } from 'node:fs';
 import { test } from 'node:test';
-import { digestOf } from '../../src/core/digest.ts';
-import { applyProposal, propose } from '../../src/project/questions/proposals.ts';
+import { digestOf } from '../../src/base/digest.ts';
+import { applyProposal, propose } from '../../src/questions/proposals.ts';
 import { fileChange } from '../../src/store/file-changes.ts';
 import { layoutOf } from '../../src/store/layout.ts';
 import { rig, task } from '../support/rig.ts';

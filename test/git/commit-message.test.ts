@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { commitMessage } from '../../src/git/commit-message.ts';
+import { commitMessage } from '../../src/git/branch/commit-message.ts';
 
 const subjectOf = (task) => commitMessage('{type}: {subject}', task, {}).split('\n')[0];
 

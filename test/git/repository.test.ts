@@ -3,8 +3,8 @@ import { chmodSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { readChanges } from '../../src/git/changes.ts';
+import { revertTask, taskDiff, workRef } from '../../src/git/history/review.ts';
 import { findRepository, switchToNewBranch } from '../../src/git/repository.ts';
-import { revertTask, taskDiff, workRef } from '../../src/git/review.ts';
 import {
   assertLanding,
   gitIn,

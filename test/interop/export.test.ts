@@ -4,8 +4,8 @@ import { test } from 'node:test';
 import { customModesSettingsSchema } from '@roo-code/types';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse } from 'yaml';
-import { editMatcher, editRegex } from '../../src/checks/globs.ts';
-import { exportModes } from '../../src/project/exchange/export-modes.ts';
+import { editMatcher, editRegex } from '../../src/base/globs.ts';
+import { exportModes } from '../../src/features/exchange/export-modes.ts';
 import { layoutOf } from '../../src/store/layout.ts';
 import { rig } from '../support/rig.ts';
 

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { parse } from 'yaml';
-import { rooModesIn } from '../../src/interop/roomodes-import.ts';
-import { exportModes } from '../../src/project/exchange/export-modes.ts';
-import { importFile } from '../../src/project/exchange/import-file.ts';
+import { exportModes } from '../../src/features/exchange/export-modes.ts';
+import { importFile } from '../../src/features/exchange/import-file.ts';
+import { rooModesIn } from '../../src/features/exchange/roomodes-import.ts';
 import { layoutOf } from '../../src/store/layout.ts';
 import { rig, task } from '../support/rig.ts';
 

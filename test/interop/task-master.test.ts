@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { formatProblem, valueOrThrow } from '../../src/core/problem.ts';
-import { readTaskMaster } from '../../src/interop/task-master.ts';
-import { newOverview, parseOverview } from '../../src/store/overview-document.ts';
+import { formatProblem, valueOrThrow } from '../../src/base/problem.ts';
+import { readTaskMaster } from '../../src/features/exchange/task-master.ts';
+import { newOverview, parseOverview } from '../../src/formats/overview/document.ts';
 
 const read = (file, options = {}) =>
   readTaskMaster(Buffer.from(JSON.stringify(file, null, 2)), 'tasks.json', { existing: [], takenIds: [], ...options });

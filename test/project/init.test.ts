@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { test } from 'node:test';
 import { DEFAULT_CONFIG } from '../../src/catalog/defaults.ts';
 import { loadCatalog } from '../../src/catalog/load-catalog.ts';
-import { initProject } from '../../src/project/setup/init.ts';
+import { initProject } from '../../src/features/setup/init.ts';
 import { layoutOf } from '../../src/store/layout.ts';
 import { gitIn } from '../support/plain-git.ts';
 import { folderWith } from '../support/programs.ts';

@@ -3,11 +3,11 @@ import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
-import { deploy } from '../../src/project/steps/deploy.ts';
-import { design } from '../../src/project/steps/design.ts';
-import { gate } from '../../src/project/steps/gates.ts';
-import { screenshots } from '../../src/project/steps/screenshots.ts';
-import { scoreUx } from '../../src/project/steps/ux-score.ts';
+import { design } from '../../src/features/design-qa/design.ts';
+import { screenshots } from '../../src/features/design-qa/screenshots.ts';
+import { scoreUx } from '../../src/features/design-qa/ux-score.ts';
+import { deploy } from '../../src/features/lifecycle/deploy.ts';
+import { gate } from '../../src/features/lifecycle/gates.ts';
 import { layoutOf } from '../../src/store/layout.ts';
 import { addToThread } from '../../src/store/threads.ts';
 import { shippedCatalog, task } from '../support/simulator.ts';

@@ -3,17 +3,17 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
-import { samplesIn } from '../../src/core/samples.ts';
-import { compare, inForceFrom, patternsIn } from '../../src/core/trials.ts';
-import { making, undoing } from '../../src/project/upkeep/adjust.ts';
-import { noteToFile } from '../../src/project/upkeep/clutter.ts';
-import { suspectsIn } from '../../src/project/upkeep/dead-code.ts';
-import { dependenciesIn } from '../../src/project/upkeep/manifests.ts';
-import { publicApi } from '../../src/project/upkeep/spared.ts';
-import { strayNote } from '../../src/project/upkeep/stray-notes.ts';
+import { making, undoing } from '../../src/features/retro/adjust.ts';
+import { samplesIn } from '../../src/features/retro/samples.ts';
+import { compare, inForceFrom, patternsIn } from '../../src/features/retro/trials.ts';
+import { noteToFile } from '../../src/features/tidy/clutter.ts';
+import { suspectsIn } from '../../src/features/tidy/dead-code.ts';
+import { publicApi } from '../../src/features/tidy/spared.ts';
+import { strayNote } from '../../src/features/tidy/stray-notes.ts';
+import { spliceYaml } from '../../src/formats/yaml/splice.ts';
+import { dependenciesIn } from '../../src/project/read/manifests.ts';
 import { makeFileChanges } from '../../src/store/file-changes.ts';
 import { layoutOf } from '../../src/store/layout.ts';
-import { spliceYaml } from '../../src/store/text/yaml-splice.ts';
 import { shipped } from '../support/shipped.ts';
 
 const RETRO = { auto: false, hours: 48, attempts: 5 };

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { Patience } from '../../src/runners/patience.ts';
+import { AttemptTimer } from '../../src/runners/attempt-timer.ts';
 
 const LIMITS = { attemptSeconds: 100, idleSeconds: 20, graceSeconds: 3, tokens: 1000 };
 
 /** When and why an attempt that always shows these signs is ended. */
 function ending(signs) {
-  const patience = new Patience(LIMITS, 0);
+  const patience = new AttemptTimer(LIMITS, 0);
   for (let second = 1; ; second++) {
     const why = patience.tick(second * 1000, { active: true, hasFinalResult: false, tokens: 999, ...signs });
     if (why) return `${why} at ${second}`;

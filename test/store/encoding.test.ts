@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { decode, encode, looseText } from '../../src/store/text/encoding.ts';
+import { decode, encode, looseText } from '../../src/formats/encoding.ts';
 
 const LIMIT = 2 ** 20;
 const wide = (text: string): Buffer => Buffer.from(text, 'utf16le');

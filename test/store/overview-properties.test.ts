@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { convertOverview, parseOverview, spliceOverview } from '../../src/store/overview-document.ts';
+import { convertOverview, parseOverview, spliceOverview } from '../../src/formats/overview/document.ts';
 import { accepted, SAVED_AS } from '../support/parsed.ts';
 
 const RUNS = { seed: 3, numRuns: Number(process.env.PROPERTY_RUNS ?? 150) };

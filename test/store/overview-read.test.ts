@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { parseOverview } from '../../src/store/overview-document.ts';
+import { parseOverview } from '../../src/formats/overview/document.ts';
 import { accepted, assertRefused, bytesOf, SAVED_AS } from '../support/parsed.ts';
 
 const parse = (content, options?) => parseOverview(bytesOf(content), options);

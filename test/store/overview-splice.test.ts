@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { convertOverview, newOverview, parseOverview, spliceOverview } from '../../src/store/overview-document.ts';
+import { convertOverview, newOverview, parseOverview, spliceOverview } from '../../src/formats/overview/document.ts';
 import { accepted, bytesOf, SAVED_AS } from '../support/parsed.ts';
 
 const open = (content) => accepted(parseOverview(bytesOf(content)));

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { parseQuestion, spliceQuestion } from '../../src/store/question-document.ts';
+import { parseQuestion, spliceQuestion } from '../../src/formats/question.ts';
 import { accepted, assertRefused, bytesOf, SAVED_AS } from '../support/parsed.ts';
 
 const question = (answer) =>

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { parseResult } from '../../src/store/result-document.ts';
+import { parseResult } from '../../src/formats/result.ts';
 import { accepted, assertRefused, bytesOf, SAVED_AS } from '../support/parsed.ts';
 
 const parse = (content, options?) => parseResult(bytesOf(content), 'a.json', options);

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { formatProblem } from '../../src/core/problem.ts';
+import { formatProblem } from '../../src/base/problem.ts';
 
 export const bytesOf = (content) =>
   Buffer.isBuffer(content)

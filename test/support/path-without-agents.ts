@@ -1,7 +1,7 @@
 import { mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join, parse } from 'node:path';
-import { AGENT_CLI_NAMES, isAgentCli } from '../../src/core/catalog.ts';
+import { AGENT_CLI_NAMES, isAgentCli } from '../../src/core/catalog/catalog.ts';
 import { findProgram } from '../../src/platform/find-program.ts';
 
 /**

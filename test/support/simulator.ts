@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { loadCatalog } from '../../src/catalog/load-catalog.ts';
 import { modeOf } from '../../src/catalog/parse-mode.ts';
-import { decide } from '../../src/core/decide.ts';
-import { nextWake } from '../../src/core/dispatch.ts';
-import { createState } from '../../src/core/state.ts';
-import { isDone } from '../../src/core/statuses.ts';
+import { decide } from '../../src/core/engine/decide.ts';
+import { nextWake } from '../../src/core/engine/schedule/dispatch.ts';
+import { createState } from '../../src/core/engine/state.ts';
+import { isDone } from '../../src/core/plan/statuses.ts';
 import { packageFile } from '../../src/platform/package-files.ts';
 import { layoutOf } from '../../src/store/layout.ts';
 import { accepted } from './parsed.ts';

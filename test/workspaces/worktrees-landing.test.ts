@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { keptWork } from '../../src/git/review.ts';
+import { keptWork } from '../../src/git/history/review.ts';
 import { assertLanding, GitProject, gitIn, gitProject, readIn, taskOf, writeFiles } from '../support/git-project.ts';
 
 const NO_CLASH = 'echo run >> $OUTSIDE/runs; ! { test -e left && test -e right; }';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { cpSync, existsSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { TaskbusError } from '../../src/core/problem.ts';
+import { TaskbusError } from '../../src/base/problem.ts';
 import {
   ANYWHERE,
   assertLanding,

@@ -1,6 +1,6 @@
 import { lstatSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { outOfBounds } from '../../checks/claims.ts';
+import { outOfBounds } from '../../checks/access.ts';
 import { LIVE_STATE, OWN_SETTINGS } from '../../store/layout.ts';
 import type { Attempt } from '../attempt.ts';
 

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync } from 'node:fs';
+import { diffOf } from '../../base/text-diff.ts';
 import { writeDurably } from '../../platform/files.ts';
-import { diffOf } from '../../platform/text-diff.ts';
 import type { Attempt } from '../attempt.ts';
 import { clip } from '../clip.ts';
 import { locateWritable, type Place } from './access.ts';

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import type { Base64ImageSource } from '@anthropic-ai/sdk/resources/messages';
-import { LIMITS } from '../../core/limits.ts';
+import { LIMITS } from '../../base/limits.ts';
 import type { Place } from './access.ts';
 
 /** The API refuses a request whose image is not of the type that it names, so the first bytes decide. */

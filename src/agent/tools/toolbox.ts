@@ -1,4 +1,4 @@
-import { messageOf } from '../../core/problem.ts';
+import { messageOf } from '../../base/problem.ts';
 import type { Attempt } from '../attempt.ts';
 import { clip, shorten } from '../clip.ts';
 import type { AgentJob } from '../protocol.ts';

@@ -1,5 +1,5 @@
+import { didYouMean, refusal, valueOrThrow } from '../../base/problem.ts';
 import { loadCatalog } from '../../catalog/load-catalog.ts';
-import { didYouMean, refusal, valueOrThrow } from '../../core/problem.ts';
 import type { Call } from '../command.ts';
 import { indent, paint } from '../output.ts';
 import { drawFlow } from '../views/draw-flow.ts';

@@ -1,9 +1,9 @@
+import { valueOrThrow } from '../../base/problem.ts';
 import { loadCatalog } from '../../catalog/load-catalog.ts';
-import { valueOrThrow } from '../../core/problem.ts';
-import { auditFacts } from '../../project/upkeep/audit-facts.ts';
-import { factsText } from '../../project/upkeep/audit-text.ts';
-import { findClutter, orderFor } from '../../project/upkeep/clutter.ts';
-import { patternText, retrospect, standingText } from '../../project/upkeep/retrospect.ts';
+import { auditFacts } from '../../features/audit/facts.ts';
+import { factsText } from '../../features/audit/facts-text.ts';
+import { patternText, retrospect, trialText } from '../../features/retro/retrospect.ts';
+import { findClutter, orderFor } from '../../features/tidy/clutter.ts';
 import { readPlan } from '../../store/plan-file.ts';
 import type { Call } from '../command.ts';
 import { indent, paint } from '../output.ts';
@@ -43,7 +43,7 @@ export const PREVIEWS = {
     const layout = call.project();
     const catalog = valueOrThrow(loadCatalog(layout));
     await call.show(retrospect(layout, catalog, readPlan(layout).overview), ({ trials, patterns }) => [
-      ...trials.map(standingText),
+      ...trials.map(trialText),
       patterns.map((pattern) => patternText(catalog, pattern)).join('\n\n') || 'Found no new pattern in the journal.',
       dryRun('nothing was proposed, kept or rolled back.'),
     ]);

@@ -1,5 +1,5 @@
 import type { Question } from '../../generated/formats.ts';
-import { type Consent, runChore, startChore } from '../../project/upkeep/run-chore.ts';
+import { type Consent, runChore, startChore } from '../../project/run/run-chore.ts';
 import type { Call } from '../command.ts';
 import { displayed } from './run.ts';
 

@@ -1,11 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { TaskbusError } from '../../core/problem.ts';
-import { isClosed } from '../../core/statuses.ts';
+import { TaskbusError } from '../../base/problem.ts';
+import { isClosed } from '../../core/plan/statuses.ts';
 import { enterEnvironment, prepareDemo } from '../../demo/demo.ts';
-import { answer, inbox } from '../../project/questions/inbox.ts';
+import { answer, inbox } from '../../project/inbox/inbox.ts';
+import { status } from '../../project/read/status.ts';
 import { leaveRequest, startInBackground } from '../../project/run/background-run.ts';
 import { stop } from '../../project/run/stop.ts';
-import { status } from '../../project/status.ts';
 import { findProject } from '../../store/find-project.ts';
 import type { Layout } from '../../store/layout.ts';
 import { startDashboard } from '../../web/server.ts';

@@ -1,8 +1,8 @@
-import type { TimedEvent } from '../../core/run-event.ts';
-import { plural } from '../../core/text.ts';
+import { plural } from '../../base/text.ts';
+import type { TimedEvent } from '../../core/report/run-event.ts';
 import type { Question } from '../../generated/formats.ts';
-import { dismiss } from '../../project/questions/dismiss.ts';
-import { type Answered, answer, decideApproval, inbox, settleProposals } from '../../project/questions/inbox.ts';
+import { dismiss } from '../../project/inbox/dismiss.ts';
+import { type Answered, answer, decideApproval, inbox, settleProposals } from '../../project/inbox/inbox.ts';
 import type { Call } from '../command.ts';
 import { harmless, paint, print, problemLines } from '../output.ts';
 import { eventText } from '../views/events.ts';

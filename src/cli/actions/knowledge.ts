@@ -1,6 +1,6 @@
+import { findLiveProject } from '../../project/find-project.ts';
+import type { Asked } from '../../project/inbox/ask.ts';
 import { type FoundNote, searchKnowledge } from '../../project/knowledge.ts';
-import { findLiveProject } from '../../project/live-project.ts';
-import type { Asked } from '../../project/questions/ask.ts';
 import type { Call } from '../command.ts';
 import { untilInterrupted } from '../interruption.ts';
 import { indent, paint, problemLines } from '../output.ts';
@@ -22,7 +22,7 @@ export async function askCommand(
   question: string,
   { long, task = process.env.TASKBUS_TASK_ID || undefined }: { long?: boolean; task?: string },
 ): Promise<number> {
-  const { ask } = await import('../../project/questions/ask.ts');
+  const { ask } = await import('../../project/inbox/ask.ts');
   return untilInterrupted(async (signal) => {
     const asked = await ask(findLiveProject(call.folder), question, { taskId: task, long, signal });
     await call.show(asked, askedText);

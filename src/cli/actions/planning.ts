@@ -1,7 +1,7 @@
-import { outlineOf } from '../../core/outline.ts';
-import { refusal } from '../../core/problem.ts';
-import { plural } from '../../core/text.ts';
-import type { SplitOptions } from '../../project/split.ts';
+import { refusal } from '../../base/problem.ts';
+import { plural } from '../../base/text.ts';
+import { outlineOf } from '../../core/plan/outline.ts';
+import type { SplitOptions } from '../../project/edit/split.ts';
 import type { Call } from '../command.ts';
 import { untilInterrupted } from '../interruption.ts';
 import { paint } from '../output.ts';
@@ -9,7 +9,7 @@ import type { RunFlags } from './run.ts';
 
 export async function planCommand(call: Call, idea: string, { flow = 'plan', ...flags }: RunFlags): Promise<number> {
   const [{ planningFor }, { runCommand }] = await Promise.all([
-    import('../../project/plan-request.ts'),
+    import('../../project/run/plan-request.ts'),
     import('./run.ts'),
   ]);
   const layout = call.project();
@@ -23,7 +23,7 @@ export async function planCommand(call: Call, idea: string, { flow = 'plan', ...
 }
 
 export async function splitCommand(call: Call, id: string, options: SplitOptions): Promise<number> {
-  const { split } = await import('../../project/split.ts');
+  const { split } = await import('../../project/edit/split.ts');
   return untilInterrupted(async (signal) => {
     const done = await split(call.project(), id, { ...options, signal });
     await call.show(done, ({ taskId, subtasks, dry_run: isDry }) => [

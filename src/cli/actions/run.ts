@@ -1,4 +1,4 @@
-import type { RunSummary } from '../../core/run-event.ts';
+import type { RunSummary } from '../../core/report/run-event.ts';
 import type { Question } from '../../generated/formats.ts';
 import { run } from '../../project/run/run.ts';
 import type { RunOptions } from '../../project/run/run-options.ts';

@@ -1,6 +1,6 @@
-import { plural } from '../../core/text.ts';
-import { runWorker, type WorkerOptions } from '../../project/worker.ts';
-import type { WorkerEvent } from '../../runners/queue/worker.ts';
+import { plural } from '../../base/text.ts';
+import { runWorker, type WorkerOptions } from '../../features/workers/worker/start.ts';
+import type { WorkerEvent } from '../../features/workers/worker/worker.ts';
 import type { Call } from '../command.ts';
 import { interruption } from '../interruption.ts';
 import { harmless, mark, paint, print, printJson } from '../output.ts';

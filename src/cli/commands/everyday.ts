@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { refusal } from '../../core/problem.ts';
-import { routeByRule } from '../../core/triage.ts';
+import { refusal } from '../../base/problem.ts';
+import { routeByRule } from '../../core/catalog/routes.ts';
 import type { RunFlags } from '../actions/run.ts';
 import { type Call, callOf, collect, dollarsIn, examples } from '../command.ts';
 import { forOnePass } from '../v8-tuning.ts';
@@ -14,7 +14,7 @@ export function addEverydayCommands(program: Command): void {
     .action(async (_flags, command: Command) => {
       const call = callOf(command);
       const [{ initProject }, { existingFolder }, { initText }] = await Promise.all([
-        import('../../project/setup/init.ts'),
+        import('../../features/setup/init.ts'),
         import('../../store/find-project.ts'),
         import('../views/init.ts'),
       ]);
@@ -91,7 +91,7 @@ export function addEverydayCommands(program: Command): void {
     .addHelpText('after', examples('taskbus next', 'taskbus next --json | jq -r .taskId'))
     .action(async (_flags, command: Command) => {
       const call = callOf(command);
-      const { next } = await import('../../project/status.ts');
+      const { next } = await import('../../project/read/status.ts');
       await call.show(next(forOnePass(call.project())), async (value) =>
         (await import('../views/task.ts')).nextText(value),
       );
@@ -105,7 +105,7 @@ export function addEverydayCommands(program: Command): void {
     .action(async (id: string, _flags, command: Command) => {
       const call = callOf(command);
       const [{ show }, { detailText }] = await Promise.all([
-        import('../../project/show.ts'),
+        import('../../project/read/show.ts'),
         import('../views/task.ts'),
       ]);
       await call.show(await show(forOnePass(call.project()), id), detailText);
@@ -172,6 +172,6 @@ export function addEverydayCommands(program: Command): void {
 }
 
 async function showStatus(call: Call, { all = false }: { all?: boolean }): Promise<void> {
-  const value = (await import('../../project/status.ts')).status(forOnePass(call.project()));
+  const value = (await import('../../project/read/status.ts')).status(forOnePass(call.project()));
   await call.show(value, async (safe) => (await import('../views/status.ts')).statusText(safe, all));
 }

@@ -12,7 +12,7 @@ export function addIdeCommands(program: Command): void {
     .action(async (tool: string, _flags, command: Command) => {
       const call = callOf(command);
       const [{ exportModes }, { exportText }] = await Promise.all([
-        import('../../project/exchange/export-modes.ts'),
+        import('../../features/exchange/export-modes.ts'),
         import('../views/export.ts'),
       ]);
       await call.show(exportModes(call.project(), tool), exportText);

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { plural, someOf } from '../../core/text.ts';
-import type { AddOptions } from '../../project/add.ts';
-import type { SplitOptions } from '../../project/split.ts';
+import { plural, someOf } from '../../base/text.ts';
+import type { AddOptions } from '../../project/edit/add.ts';
+import type { SplitOptions } from '../../project/edit/split.ts';
 import { type Call, callOf, collect, examples } from '../command.ts';
 import { statusLabel } from '../output.ts';
 import { forOnePass } from '../v8-tuning.ts';
@@ -23,7 +23,7 @@ export function addPlanCommands(program: Command): void {
     )
     .action(async (words: string[], flags: AddOptions, command: Command) => {
       const call = callOf(command);
-      const { add } = await import('../../project/add.ts');
+      const { add } = await import('../../project/edit/add.ts');
       await call.show(await add(forOnePass(call.project()), words.join(' '), flags), ({ taskId }) => `Added ${taskId}`);
     });
 
@@ -76,7 +76,7 @@ export function addPlanCommands(program: Command): void {
     .addHelpText('after', examples('taskbus import .taskmaster/tasks/tasks.json', 'taskbus import .roomodes'))
     .action(async (file: string, flags: { tag?: string }, command: Command) => {
       const call = callOf(command);
-      const { importFile } = await import('../../project/exchange/import-file.ts');
+      const { importFile } = await import('../../features/exchange/import-file.ts');
       await call.show(await importFile(call.project(), resolve(call.folder, file), flags), (imported) => {
         const { skipped } = imported;
         if ('added' in imported)
@@ -88,7 +88,7 @@ export function addPlanCommands(program: Command): void {
 }
 
 async function order(call: Call, id: string, status: string, until?: string): Promise<void> {
-  const { setStatus } = await import('../../project/set-status.ts');
+  const { setStatus } = await import('../../project/edit/set-status.ts');
   await call.show(
     await setStatus(forOnePass(call.project()), id, status, { until }),
     ({ taskId, status: to, previous, also }) => [

@@ -12,7 +12,7 @@ export function addReviewCommands(program: Command): void {
     .action(async (id: string, flags: { stat?: boolean }, command: Command) => {
       const call = callOf(command);
       const [{ diff }, { diffText }] = await Promise.all([
-        import('../../project/review.ts'),
+        import('../../project/edit/review.ts'),
         import('../views/events.ts'),
       ]);
       await call.show(
@@ -48,7 +48,7 @@ export function addReviewCommands(program: Command): void {
     .addHelpText('after', examples('taskbus undo 020'))
     .action(async (id: string, _flags, command: Command) => {
       const call = callOf(command);
-      const { undo } = await import('../../project/review.ts');
+      const { undo } = await import('../../project/edit/review.ts');
       await call.show(await undo(call.project(), id), ({ taskId, commit, built_on_it: later }) => [
         `${commit.slice(0, 7)} reverts ${taskId}, which is Pending again. If it should not run again: taskbus cancel ${taskId}`,
         ...(later.length > 0
@@ -68,7 +68,7 @@ export function addReviewCommands(program: Command): void {
     .action(async ({ format }: { format: 'mermaid' | 'dot' }, command: Command) => {
       const call = callOf(command);
       const [{ planGraph }, { drawPlan }] = await Promise.all([
-        import('../../project/plan-graph.ts'),
+        import('../../project/read/plan-graph.ts'),
         import('../views/draw-plan.ts'),
       ]);
       await call.show(planGraph(call.project()), (graph) => drawPlan(graph, format));
@@ -82,7 +82,7 @@ export function addReviewCommands(program: Command): void {
     .action(async (flags: { since?: string }, command: Command) => {
       const call = callOf(command);
       const [{ workSummary }, { pullRequestText }] = await Promise.all([
-        import('../../project/work-summary.ts'),
+        import('../../project/read/work-summary.ts'),
         import('../views/pull-request.ts'),
       ]);
       await call.show(await workSummary(call.project(), flags), pullRequestText);
@@ -97,7 +97,7 @@ export function addReviewCommands(program: Command): void {
     .action(async (id: string | undefined, flags: { all?: boolean }, command: Command) => {
       const call = callOf(command);
       const [{ history }, { journalText }] = await Promise.all([
-        import('../../project/history.ts'),
+        import('../../project/read/history.ts'),
         import('../views/journal.ts'),
       ]);
       await call.show({ events: history(call.project(), id) }, ({ events }) =>

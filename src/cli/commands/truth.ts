@@ -11,7 +11,7 @@ export function addTruthCommands(program: Command): void {
     .action(async ({ dryRun }: { dryRun?: boolean }, command: Command) => {
       const call = callOf(command);
       const [{ impact }, { proposalsText }] = await Promise.all([
-        import('../../project/impact/impact.ts'),
+        import('../../features/impact/impact.ts'),
         import('../views/question.ts'),
       ]);
       const found = await impact(call.project(), { dryRun });

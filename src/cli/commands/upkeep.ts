@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { plural } from '../../core/text.ts';
+import { plural } from '../../base/text.ts';
 import { callOf, examples } from '../command.ts';
 import { harmless, print, problemLines } from '../output.ts';
 
@@ -11,7 +11,7 @@ export function addUpkeepCommands(program: Command): void {
     .addHelpText('after', examples('taskbus check', 'taskbus check --fix'))
     .action(async (flags: { fix?: boolean }, command: Command) => {
       const call = callOf(command);
-      const report = await (await import('../../project/check.ts')).check(call.project(), flags);
+      const report = await (await import('../../project/edit/check.ts')).check(call.project(), flags);
       await call.show(report, ({ fixed, problems }) => {
         const errors = problems.filter(({ severity }) => severity === 'error').length;
         const total =
@@ -31,7 +31,7 @@ export function addUpkeepCommands(program: Command): void {
     .action(async (flags: { skipChecks?: boolean }, command: Command) => {
       const call = callOf(command);
       const [{ doctor }, { findingText, verdictText }] = await Promise.all([
-        import('../../project/setup/doctor.ts'),
+        import('../../features/setup/doctor.ts'),
         import('../views/doctor.ts'),
       ]);
       const report = await doctor(call.project(), {
@@ -77,7 +77,7 @@ export function addUpkeepCommands(program: Command): void {
     .action(async (flags: { dryRun?: boolean }, command: Command) => {
       const call = callOf(command);
       await call.show(
-        await (await import('../../project/archive.ts')).archive(call.project(), flags),
+        await (await import('../../project/edit/archive.ts')).archive(call.project(), flags),
         ({ archived, file }) => {
           if (archived.length === 0) return 'There is nothing to archive.';
           return file === undefined
@@ -107,7 +107,11 @@ export function addUpkeepCommands(program: Command): void {
   program
     .command('merge-driver <base> <ours> <theirs>', { hidden: true })
     .action(async (base: string, ours: string, theirs: string) => {
-      const { clean, messages } = (await import('../../git/merge-driver.ts')).mergeOverviewFiles(base, ours, theirs);
+      const { clean, messages } = (await import('../../git/merge/merge-driver.ts')).mergeOverviewFiles(
+        base,
+        ours,
+        theirs,
+      );
       for (const message of harmless(messages)) console.error(message);
       process.exitCode = clean ? 0 : 1;
     });

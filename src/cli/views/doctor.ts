@@ -1,5 +1,5 @@
-import type { DoctorReport } from '../../project/setup/doctor.ts';
-import type { Finding } from '../../project/setup/finding.ts';
+import type { DoctorReport } from '../../features/setup/doctor.ts';
+import type { Finding } from '../../features/setup/finding.ts';
 import { indent, paint } from '../output.ts';
 
 const MARKS = { ok: paint.green('✓'), warning: paint.yellow('!'), error: paint.red('✗') };

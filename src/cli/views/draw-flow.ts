@@ -1,5 +1,5 @@
-import { edgesOf, kindsOf } from '../../core/flow-shape.ts';
-import { oneLine } from '../../core/text.ts';
+import { oneLine } from '../../base/text.ts';
+import { edgesOf, kindsOf } from '../../core/catalog/flow.ts';
 import type { FlowDefinition, StepDefinition } from '../../generated/formats.ts';
 
 /** A flow's steps and the ways between them, for a terminal or as a Mermaid flowchart. No line end follows. */

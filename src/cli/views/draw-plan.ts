@@ -1,7 +1,7 @@
-import type { PlanEdge } from '../../core/plan-shape.ts';
-import { headline, oneLine } from '../../core/text.ts';
+import { headline, oneLine } from '../../base/text.ts';
+import type { PlanEdge } from '../../core/plan/edges.ts';
 import type { TaskStatus } from '../../generated/formats.ts';
-import type { PlanGraph } from '../../project/plan-graph.ts';
+import type { PlanGraph } from '../../project/read/plan-graph.ts';
 import { escaped } from './draw-flow.ts';
 
 const LABEL_WIDTH = 48;

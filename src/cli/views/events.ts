@@ -1,6 +1,6 @@
-import type { RunEvent } from '../../core/run-event.ts';
-import { dollars } from '../../core/spend.ts';
-import { headline, plural } from '../../core/text.ts';
+import { headline, plural } from '../../base/text.ts';
+import type { RunEvent } from '../../core/report/run-event.ts';
+import { dollars } from '../../core/report/spend.ts';
 import { indent, mark, paint } from '../output.ts';
 
 const MOST_DIFF_LINES = 30;

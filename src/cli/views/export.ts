@@ -1,5 +1,5 @@
-import { plural } from '../../core/text.ts';
-import type { Exported } from '../../project/exchange/export-modes.ts';
+import { plural } from '../../base/text.ts';
+import type { Exported } from '../../features/exchange/export-modes.ts';
 
 const WHY_KEPT = { edited: 'Kept as you edited them', theirs: 'Kept, since they are your own' };
 

@@ -1,4 +1,4 @@
-import type { InitReport } from '../../project/setup/init.ts';
+import type { InitReport } from '../../features/setup/init.ts';
 import { paint } from '../output.ts';
 
 export function initText({ created, kept, detected }: InitReport): string[] {

@@ -1,6 +1,5 @@
-import { dollars } from '../../core/spend.ts';
-import { headline } from '../../core/text.ts';
-import { tokensOf } from '../../core/usage.ts';
+import { headline } from '../../base/text.ts';
+import { dollars, tokensOf } from '../../core/report/spend.ts';
 import type { JournalEntry } from '../../store/journal.ts';
 import { paint } from '../output.ts';
 import { eventText } from './events.ts';

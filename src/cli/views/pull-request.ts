@@ -1,8 +1,8 @@
-import type { Spend, SpendReport } from '../../core/run-event.ts';
-import { dollars } from '../../core/spend.ts';
-import { headline, oneLine, plural } from '../../core/text.ts';
-import type { PlanGraph } from '../../project/plan-graph.ts';
-import type { FinishedTask, WorkSummary } from '../../project/work-summary.ts';
+import { headline, oneLine, plural } from '../../base/text.ts';
+import type { Spend, SpendReport } from '../../core/report/run-event.ts';
+import { dollars } from '../../core/report/spend.ts';
+import type { PlanGraph } from '../../project/read/plan-graph.ts';
+import type { FinishedTask, WorkSummary } from '../../project/read/work-summary.ts';
 import { drawPlan } from './draw-plan.ts';
 
 /** A larger graph is of no use at the width of a pull request. */

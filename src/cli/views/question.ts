@@ -1,5 +1,5 @@
-import { changeLines } from '../../core/proposals.ts';
-import { revealed } from '../../core/text.ts';
+import { revealed } from '../../base/text.ts';
+import { changeLines } from '../../core/question/proposal.ts';
 import type { Question } from '../../generated/formats.ts';
 import { indent, mark, paint } from '../output.ts';
 

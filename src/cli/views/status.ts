@@ -1,8 +1,8 @@
-import { dollars } from '../../core/spend.ts';
-import { isClosed } from '../../core/statuses.ts';
-import { headline, plural } from '../../core/text.ts';
+import { headline, plural } from '../../base/text.ts';
+import { isClosed } from '../../core/plan/statuses.ts';
+import { dollars } from '../../core/report/spend.ts';
 import type { TaskStatus } from '../../generated/formats.ts';
-import type { Status, TaskLine } from '../../project/status.ts';
+import type { Status, TaskLine } from '../../project/read/status.ts';
 import { paint, problemLines, statusLabel } from '../output.ts';
 import { countsText } from './summary.ts';
 

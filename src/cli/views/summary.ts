@@ -1,6 +1,6 @@
-import type { RunSummary, SpendReport, Standing } from '../../core/run-event.ts';
-import { dollars } from '../../core/spend.ts';
-import { duration, plural } from '../../core/text.ts';
+import { duration, plural } from '../../base/text.ts';
+import type { RunSummary, SpendReport, WaitReason } from '../../core/report/run-event.ts';
+import { dollars } from '../../core/report/spend.ts';
 import type { TaskStatus } from '../../generated/formats.ts';
 import type { DryRun } from '../../project/run/dry-run.ts';
 import { indent, paint, statusLabel } from '../output.ts';
@@ -68,7 +68,7 @@ export function spendLines(spend: SpendReport): string[] {
 }
 
 /** What a person can act on comes first. */
-function openText(open: readonly Standing[]): string {
+function openText(open: readonly WaitReason[]): string {
   const sorted = open.toSorted((a, b) => Number(b.remedy !== undefined) - Number(a.remedy !== undefined));
   const rows = sorted
     .slice(0, MOST_ROWS)

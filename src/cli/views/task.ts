@@ -1,9 +1,9 @@
+import { plural, someOf, toList } from '../../base/text.ts';
 import { shorten } from '../../brief/fit.ts';
 import { entryText, withoutRepeats } from '../../brief/story.ts';
-import { plural, someOf, toList } from '../../core/text.ts';
 import type { Task } from '../../generated/formats.ts';
-import type { TaskDetail } from '../../project/show.ts';
-import type { Next } from '../../project/status.ts';
+import type { TaskDetail } from '../../project/read/show.ts';
+import type { Next } from '../../project/read/status.ts';
 import { indent, paint, problemLines, statusLabel } from '../output.ts';
 import { answerHint, questionText } from './question.ts';
 import { spendLines } from './summary.ts';

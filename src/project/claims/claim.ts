@@ -1,11 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
+import type { AttemptRecord } from '../../attempts/record.ts';
+import { formatProblem, valueOrThrow } from '../../base/problem.ts';
 import { houseRules } from '../../brief/house-rules.ts';
 import { loadConfig } from '../../catalog/load-config.ts';
-import type { AttemptRecord } from '../../coordinator/attempt-record.ts';
-import { thinness } from '../../core/claims.ts';
-import { formatProblem, valueOrThrow } from '../../core/problem.ts';
-import { holdsOrder } from '../../core/statuses.ts';
+import { missingDetails } from '../../core/plan/definition.ts';
+import { findTask } from '../../core/plan/find-task.ts';
+import { hasManualStatus } from '../../core/plan/statuses.ts';
 import type { RunningAttempt, Task } from '../../generated/formats.ts';
 import { readIfPresent } from '../../platform/files.ts';
 import { identify } from '../../platform/processes.ts';
@@ -15,7 +16,6 @@ import { userName } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
 import { readPlan } from '../../store/plan-file.ts';
 import { ensureRunFolder } from '../../store/run-folder.ts';
-import { findTask } from '../find-task.ts';
 import type { RunOptions } from '../run/run-options.ts';
 import { served } from './served.ts';
 
@@ -64,7 +64,7 @@ export function holderOf(by: string | undefined): string {
 
 /** The task's attempts that someone has claimed on this machine. */
 export function claimsOn(layout: Layout, task: Task): RunningAttempt[] {
-  const running = holdsOrder(task) ? [] : (task.progress?.running ?? []);
+  const running = hasManualStatus(task) ? [] : (task.progress?.running ?? []);
   return running.filter(({ id, holder }) => holder !== undefined && existsSync(attemptFiles(layout, id).folder));
 }
 
@@ -103,7 +103,7 @@ function handedOver(layout: Layout, attemptId: string): Claim | undefined {
   const leaseMs = valueOrThrow(loadConfig(layout)).timeouts.lease_seconds * 1000;
   renewLease(layout, attemptId);
   writeScratch(files.handedOver, '');
-  const warnings = task ? thinness(task) : [];
+  const warnings = task ? missingDetails(task) : [];
   // The claimer does not see the output of the run that wrote the brief.
   houseRules(layout.root, (problem) => warnings.push(formatProblem(problem)));
   return {

@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
-import { outputPaths } from '../../checks/claims.ts';
-import type { AttemptRecord } from '../../coordinator/attempt-record.ts';
-import { readAttempt } from '../../coordinator/attempt-record.ts';
-import { claimedResult } from '../../coordinator/claimed.ts';
-import { writesProject } from '../../core/catalog.ts';
-import { buildGraph } from '../../core/graph.ts';
-import { isFinal } from '../../core/news.ts';
-import { positionOf } from '../../core/position.ts';
-import { refusal, TaskbusError } from '../../core/problem.ts';
-import { standingOf } from '../../core/standing.ts';
-import { claimsSuccess, STATUSES } from '../../core/statuses.ts';
-import { someOf } from '../../core/text.ts';
+import { claimedResult } from '../../attempts/claimed.ts';
+import type { AttemptRecord } from '../../attempts/record.ts';
+import { readAttempt } from '../../attempts/record.ts';
+import { refusal, TaskbusError } from '../../base/problem.ts';
+import { someOf } from '../../base/text.ts';
+import { outputPaths } from '../../checks/access.ts';
+import { writesProject } from '../../core/catalog/catalog.ts';
+import { positionOf } from '../../core/engine/queries.ts';
+import { findTask } from '../../core/plan/find-task.ts';
+import { buildGraph } from '../../core/plan/graph.ts';
+import { claimsSuccess, isFinal, STATUSES } from '../../core/plan/statuses.ts';
+import { waitReason } from '../../core/report/wait-reason.ts';
 import type { Result, Task } from '../../generated/formats.ts';
 import { uncommittedFiles } from '../../git/uncommitted.ts';
 import { changedAt, writeDurably } from '../../platform/files.ts';
@@ -20,7 +20,6 @@ import { readPlan } from '../../store/plan-file.ts';
 import { ResultFiles, resultIn } from '../../store/result-files.ts';
 import { shownPath } from '../../store/run-folder.ts';
 import { readThread } from '../../store/threads.ts';
-import { findTask } from '../find-task.ts';
 import { type ClaimOptions, claim, claimsOn } from './claim.ts';
 import { served } from './served.ts';
 import { isBeingChecked, type Verdict, verdictOn } from './verdict.ts';
@@ -126,7 +125,7 @@ async function claimFirst(layout: Layout, taskId: string, options: ReportOptions
   const record = claimed.taskId === null ? undefined : claimedRecord(layout, task, options.by);
   if (record) return record;
   throw refusal(
-    claimed.taskId === null ? claimed.reason : standingOf(buildGraph(tasks), task).reason,
+    claimed.taskId === null ? claimed.reason : waitReason(buildGraph(tasks), task).reason,
     'The report was not taken.',
   );
 }

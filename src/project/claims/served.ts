@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { refusal } from '../../core/problem.ts';
+import { refusal } from '../../base/problem.ts';
 import type { Layout } from '../../store/layout.ts';
 import { lockOwner } from '../../store/lock.ts';
 import { runLockOf } from '../run/run-lock.ts';

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
+import { refusal } from '../../base/problem.ts';
 import { entryText } from '../../brief/story.ts';
-import type { AttemptOrder } from '../../core/events.ts';
-import { buildGraph, obstacleTo } from '../../core/graph.ts';
-import { refusal } from '../../core/problem.ts';
-import { standingOf } from '../../core/standing.ts';
-import { holdsOrder, isDone, isFailed } from '../../core/statuses.ts';
+import type { AttemptSpec } from '../../core/engine/events.ts';
+import { buildGraph, obstacleTo } from '../../core/plan/graph.ts';
+import { hasManualStatus, isDone, isFailed } from '../../core/plan/statuses.ts';
+import { waitReason } from '../../core/report/wait-reason.ts';
 import type { Question, Task, TaskStatus } from '../../generated/formats.ts';
 import { attemptFiles } from '../../store/attempt-files.ts';
 import type { Layout } from '../../store/layout.ts';
@@ -29,7 +29,7 @@ export interface Verdict {
 export function verdictOn(
   layout: Layout,
   taskId: string,
-  reported: AttemptOrder | undefined,
+  reported: AttemptSpec | undefined,
   synced: boolean,
   saidDone: boolean,
 ): Verdict | undefined {
@@ -42,7 +42,7 @@ export function verdictOn(
   const isLookedAfter = synced || isRunUnderWay(layout);
   const isChecked = isBeingChecked(task) && !obstacleTo(graph, task);
   const isWorkedOn = running.some(({ id, holder }) => id === reported?.id || (holder === undefined && !synced));
-  if (holdsOrder(task) || isChecked || isWorkedOn || (!reported && !claimed && !isLookedAfter)) return undefined;
+  if (hasManualStatus(task) || isChecked || isWorkedOn || (!reported && !claimed && !isLookedAfter)) return undefined;
   if (claimed && !existsSync(attemptFiles(layout, claimed.id).record) && !synced) return undefined;
 
   const say = (verdict: Verdict['verdict'], message: string, more?: Partial<Verdict>): Verdict => ({
@@ -65,7 +65,7 @@ export function verdictOn(
       { commit: progress?.commit },
     );
   }
-  const { reason, remedy } = standingOf(graph, task);
+  const { reason, remedy } = waitReason(graph, task);
   if (isFailed(task))
     return say('rejected', `${taskId} has failed for good. ${reason} A person can: ${remedy}`, { feedback });
   if (progress?.stage === 'children')

@@ -1,18 +1,17 @@
-import type { RunContext } from '../../coordinator/context.ts';
-import type { Routine } from '../../coordinator/routine.ts';
-import { periodMs } from '../../core/chores.ts';
-import { ancestorsOf } from '../../core/graph.ts';
-import type { State } from '../../core/state.ts';
-import { isClosed, isFailed } from '../../core/statuses.ts';
-import { headline } from '../../core/text.ts';
+import type { RunContext } from '../../attempts/context.ts';
+import { headline, periodMs } from '../../base/text.ts';
+import type { PeriodicJob } from '../../coordinator/background-tasks.ts';
+import type { State } from '../../core/engine/state.ts';
+import { appendTask } from '../../core/plan/commands.ts';
+import { ancestorsOf } from '../../core/plan/graph.ts';
+import { isClosed, isFailed } from '../../core/plan/statuses.ts';
 import type { Delegation, Task } from '../../generated/formats.ts';
 import { editPlan } from '../../store/plan-writes.ts';
-import { appendTask } from '../append-tasks.ts';
-import { setStatus } from '../set-status.ts';
+import { setStatus } from '../edit/set-status.ts';
 import { storedTimer } from './stored-timer.ts';
 
 /** The flows that the config runs at the end of a run or on a timer. `finished`: the tasks that this run has finished. */
-export function choreRoutines(context: RunContext, finished: ReadonlySet<string>): Routine[] {
+export function choreRoutines(context: RunContext, finished: ReadonlySet<string>): PeriodicJob[] {
   return Object.entries(context.catalog.config.chores).map(([flow, when]) => {
     const period = periodMs(when);
     return period === undefined ? atTheEnd(context, flow, finished) : onATimer(context, flow, period);
@@ -51,7 +50,7 @@ export async function addChore(
 }
 
 /** What a chore itself brings about is no reason for another. */
-function atTheEnd(context: RunContext, flow: string, finished: ReadonlySet<string>): Routine {
+function atTheEnd(context: RunContext, flow: string, finished: ReadonlySet<string>): PeriodicJob {
   const seen = new Set<string>();
   const isNews = ({ graph }: State, taskId: string): boolean => {
     const task = seen.has(taskId) ? undefined : graph.tasks.get(taskId);
@@ -68,7 +67,7 @@ function atTheEnd(context: RunContext, flow: string, finished: ReadonlySet<strin
   };
 }
 
-function onATimer(context: RunContext, flow: string, period: number): Routine {
+function onATimer(context: RunContext, flow: string, period: number): PeriodicJob {
   const timer = storedTimer(context.layout, `chore-${flow}`, period, period);
   return {
     dueAt: timer.dueAt,

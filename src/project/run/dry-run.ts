@@ -1,9 +1,9 @@
-import { findMode } from '../../core/catalog.ts';
-import { buildGraph, compareUrgency, descendantsOf, obstacleTo, parentOf } from '../../core/graph.ts';
-import type { Standing } from '../../core/run-event.ts';
-import { standingOf } from '../../core/standing.ts';
-import { isClosed, isFailed } from '../../core/statuses.ts';
-import { routeByKeywords } from '../../core/triage.ts';
+import { findMode } from '../../core/catalog/catalog.ts';
+import { routeByKeywords } from '../../core/catalog/routes.ts';
+import { buildGraph, compareUrgency, descendantsOf, obstacleTo, parentOf } from '../../core/plan/graph.ts';
+import { isClosed, isFailed } from '../../core/plan/statuses.ts';
+import type { WaitReason } from '../../core/report/run-event.ts';
+import { waitReason } from '../../core/report/wait-reason.ts';
 import type { Task, Tier } from '../../generated/formats.ts';
 import type { Layout } from '../../store/layout.ts';
 import { intentOf, type RunOptions } from './run-options.ts';
@@ -15,7 +15,7 @@ export interface DryRun {
   /** Each wave can start once the one before has finished. */
   waves: { taskId: string; mode?: string; flow?: string; tier?: Tier; runner: string }[][];
   /** What would be left even if all of that went well. */
-  open: Standing[];
+  open: WaitReason[];
 }
 
 /** What a run would do. It starts nothing, spends nothing and writes nothing. */
@@ -70,6 +70,6 @@ export function dryRun(layout: Layout, options: RunOptions): DryRun {
     waves,
     open: [...graph.tasks.values()]
       .filter((task) => wanted.has(task.taskId) && !isClosed(task))
-      .map((task) => standingOf(graph, task)),
+      .map((task) => waitReason(graph, task)),
   };
 }

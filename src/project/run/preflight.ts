@@ -1,22 +1,22 @@
-import type { Catalog } from '../../core/catalog.ts';
-import { delegationFlaws } from '../../core/delegation-flaws.ts';
-import { modesUsed } from '../../core/modes-used.ts';
-import { type Problem, refusal } from '../../core/problem.ts';
-import { holdsOrder, isClosed } from '../../core/statuses.ts';
-import { someOf } from '../../core/text.ts';
+import { type Problem, refusal } from '../../base/problem.ts';
+import { someOf } from '../../base/text.ts';
+import type { Catalog } from '../../core/catalog/catalog.ts';
+import { modesUsed } from '../../core/catalog/flow.ts';
+import { delegationProblems } from '../../core/catalog/flow-problems.ts';
+import { hasManualStatus, isClosed } from '../../core/plan/statuses.ts';
 import type { Delegation, Task } from '../../generated/formats.ts';
 import { runnerNamed } from '../../runners/runners.ts';
 import type { PlanView } from '../../store/plan-file.ts';
 
 /** The modes, flows and runners that unfinished tasks name and the project does not have. */
-export function delegationProblems(
+export function taskDelegationProblems(
   { overview, document }: PlanView,
   catalog: Catalog,
   scope?: ReadonlySet<string>,
 ): Problem[] {
   return overview.tasks.flatMap((task, index) => {
     if (isClosed(task) || scope?.has(task.taskId) === false) return [];
-    return delegationFlaws(task.delegation_details ?? {}, catalog).map((flaw) =>
+    return delegationProblems(task.delegation_details ?? {}, catalog).map((flaw) =>
       document.locate({
         ...flaw,
         path: ['tasks', index, 'delegation_details', ...flaw.path],
@@ -53,7 +53,7 @@ export function requireRunners(
 export function refuseWorkInWorktrees(tasks: readonly Task[]): void {
   const begun = tasks.filter((task) => {
     const { progress } = task;
-    const restarts = holdsOrder(task) && task.status === 'Pending';
+    const restarts = hasManualStatus(task) && task.status === 'Pending';
     const isUnderWay =
       progress?.stage !== undefined && progress.stage !== 'children' && progress.attempts !== undefined;
     return (

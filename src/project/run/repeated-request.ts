@@ -1,6 +1,6 @@
-import type { RunContext } from '../../coordinator/context.ts';
-import { findMode } from '../../core/catalog.ts';
-import { isDone } from '../../core/statuses.ts';
+import type { RunContext } from '../../attempts/context.ts';
+import { findMode } from '../../core/catalog/catalog.ts';
+import { isDone } from '../../core/plan/statuses.ts';
 import type { Delegation, Task } from '../../generated/formats.ts';
 import { readNotes } from '../../knowledge/notes.ts';
 import { answersTo } from '../../knowledge/recall.ts';

@@ -1,16 +1,16 @@
-import type { RunContext } from '../../coordinator/context.ts';
-import { type Triage, triage } from '../../coordinator/triage.ts';
-import { findMode } from '../../core/catalog.ts';
-import { digestOf } from '../../core/digest.ts';
-import { taskAdded } from '../../core/run-event.ts';
-import { isClosed, isFailed } from '../../core/statuses.ts';
-import { headline } from '../../core/text.ts';
+import { type Triage, triage } from '../../attempts/consultations/triage.ts';
+import type { RunContext } from '../../attempts/context.ts';
+import { digestOf } from '../../base/digest.ts';
+import { headline } from '../../base/text.ts';
+import { findMode } from '../../core/catalog/catalog.ts';
+import { appendTask } from '../../core/plan/commands.ts';
+import { isClosed, isFailed } from '../../core/plan/statuses.ts';
+import { taskAdded } from '../../core/report/run-event.ts';
 import type { Delegation, Question, Task } from '../../generated/formats.ts';
 import { readPlan } from '../../store/plan-file.ts';
 import { editPlan } from '../../store/plan-writes.ts';
 import { amendQuestion, closeQuestion, writeQuestion } from '../../store/question-files.ts';
-import { announcedType } from '../add.ts';
-import { appendTask } from '../append-tasks.ts';
+import { announcedType } from '../edit/add.ts';
 import { requireRunners } from './preflight.ts';
 import { answeredBefore } from './repeated-request.ts';
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { refusal } from '../../core/problem.ts';
+import { refusal } from '../../base/problem.ts';
 import type { Layout } from '../../store/layout.ts';
 import { acquireLock, lockOwner } from '../../store/lock.ts';
 import { ensureRunFolder } from '../../store/run-folder.ts';

@@ -1,17 +1,17 @@
+import { type Problem, refusal, TaskbusError, valueOrThrow } from '../../base/problem.ts';
+import { withoutUndefined } from '../../base/text.ts';
 import { loadCatalog } from '../../catalog/load-catalog.ts';
-import type { Catalog } from '../../core/catalog.ts';
-import { delegationFlaws } from '../../core/delegation-flaws.ts';
-import { buildGraph, reach } from '../../core/graph.ts';
-import { type Problem, refusal, TaskbusError, valueOrThrow } from '../../core/problem.ts';
-import type { TimedEvent } from '../../core/run-event.ts';
-import type { Settings } from '../../core/state.ts';
-import { routeByRule } from '../../core/triage.ts';
-import { withoutUndefined } from '../../core/turn.ts';
+import type { Catalog } from '../../core/catalog/catalog.ts';
+import { delegationProblems } from '../../core/catalog/flow-problems.ts';
+import { routeByRule } from '../../core/catalog/routes.ts';
+import type { Settings } from '../../core/engine/state.ts';
+import { findTask } from '../../core/plan/find-task.ts';
+import { buildGraph, reach } from '../../core/plan/graph.ts';
+import type { TimedEvent } from '../../core/report/run-event.ts';
 import type { Delegation, Question, Task } from '../../generated/formats.ts';
 import type { Layout } from '../../store/layout.ts';
 import { type PlanView, readPlan } from '../../store/plan-file.ts';
-import { findTask } from '../find-task.ts';
-import { delegationProblems } from './preflight.ts';
+import { taskDelegationProblems } from './preflight.ts';
 import { openRequest } from './requests.ts';
 
 export interface RunOptions {
@@ -77,7 +77,7 @@ export function intentOf(layout: Layout, options: RunOptions): RunIntent {
     only ?? (isManual ? [] : request === undefined ? undefined : requestId === undefined ? [] : [requestId]);
   const scope = roots && { roots, needs: only === undefined };
   const reached = scope && reach(buildGraph(tasks), scope.roots, scope.needs);
-  const problems = delegationProblems(view, catalog, reached);
+  const problems = taskDelegationProblems(view, catalog, reached);
   if (problems.length > 0) throw new TaskbusError(problems.slice(0, 20));
   return {
     catalog,
@@ -109,6 +109,6 @@ function refuseMisuse(
       'A task of the plan follows its own suggested_mode.',
     );
   }
-  const [flaw] = delegationFlaws(chosen ?? {}, catalog);
+  const [flaw] = delegationProblems(chosen ?? {}, catalog);
   if (flaw) throw refusal(flaw.message, flaw.remedy);
 }

@@ -1,15 +1,16 @@
-import type { Routine } from '../../coordinator/routine.ts';
-import { formatProblem, refusal } from '../../core/problem.ts';
-import type { RunSummary } from '../../core/run-event.ts';
-import type { Settings } from '../../core/state.ts';
-import { routeByRule } from '../../core/triage.ts';
+import { formatProblem, refusal } from '../../base/problem.ts';
+import type { PeriodicJob } from '../../coordinator/background-tasks.ts';
+import { routeByRule } from '../../core/catalog/routes.ts';
+import type { Settings } from '../../core/engine/state.ts';
+import { isAnswered } from '../../core/question/question.ts';
+import type { RunSummary } from '../../core/report/run-event.ts';
+import { watchGitHub } from '../../features/github/periodic-job.ts';
+import { reviewAtTheEnd, watchForEdits } from '../../features/impact/periodic-jobs.ts';
 import type { Delegation, Question } from '../../generated/formats.ts';
 import { findRepository, type Repository, requireIdentity, switchToNewBranch } from '../../git/repository.ts';
 import type { Layout } from '../../store/layout.ts';
 import { editPlan } from '../../store/plan-writes.ts';
-import { amendQuestion, isAnswered, readQuestions } from '../../store/question-files.ts';
-import { watchGitHub } from '../github/routine.ts';
-import { reviewAtTheEnd, watchForEdits } from '../impact/routines.ts';
+import { amendQuestion, readQuestions } from '../../store/question-files.ts';
 import { choreRoutines } from './chores.ts';
 import { mayNeedAttempt, refuseWorkInWorktrees, requireRunners } from './preflight.ts';
 import { resubmit, submit } from './requests.ts';
@@ -85,7 +86,7 @@ async function work(session: Session, intent: RunIntent, options: RunOptions): P
       scope: scopeOf(intent, isManual ? undefined : requestId, options),
     },
     watch: options.watch,
-    routines: routinesOf(session, options),
+    periodicJobs: routinesOf(session, options),
     requestId,
     answer,
     waiting:
@@ -103,7 +104,7 @@ async function work(session: Session, intent: RunIntent, options: RunOptions): P
 }
 
 /** A run that keeps to the tasks that a person named takes on neither issues nor chores. */
-function routinesOf({ context, signal, finished }: Session, { watch, only }: RunOptions): Routine[] {
+function routinesOf({ context, signal, finished }: Session, { watch, only }: RunOptions): PeriodicJob[] {
   const { github, autonomy } = context.catalog.config;
   const edits = watch ? watchForEdits(context) : reviewAtTheEnd(context, finished);
   if (only?.length) return [edits];

@@ -1,26 +1,25 @@
 import { join } from 'node:path';
-import type { RunContext } from '../../coordinator/context.ts';
+import { BudgetMeter } from '../../attempts/budget-meter.ts';
+import type { RunContext } from '../../attempts/context.ts';
+import { endOrphans, findUnfinished, pruneAttempts, type UnfinishedAttempt } from '../../attempts/recovery.ts';
+import type { PeriodicJob } from '../../coordinator/background-tasks.ts';
 import { coordinate, type LoopOptions } from '../../coordinator/loop.ts';
-import { Meter } from '../../coordinator/meter.ts';
-import { endOrphans, findLeftovers, type Leftover, pruneAttempts } from '../../coordinator/recovery.ts';
 import { Reporter } from '../../coordinator/reporter.ts';
-import type { Routine } from '../../coordinator/routine.ts';
 import { type Stop, summarise } from '../../coordinator/summary.ts';
-import type { Catalog } from '../../core/catalog.ts';
-import type { RunSummary, TimedEvent } from '../../core/run-event.ts';
-import { dollars } from '../../core/spend.ts';
-import type { Settings } from '../../core/state.ts';
+import type { Catalog } from '../../core/catalog/catalog.ts';
+import type { Settings } from '../../core/engine/state.ts';
+import type { RunSummary, TimedEvent } from '../../core/report/run-event.ts';
+import { dollars } from '../../core/report/spend.ts';
 import type { Repository } from '../../git/repository.ts';
+import { applyProposal } from '../../questions/proposals.ts';
 import { unparkJournals } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
 import { LivePlan } from '../../store/live-plan.ts';
 import { readPlan } from '../../store/plan-file.ts';
 import { closeStrayQuestions } from '../../store/question-files.ts';
 import { ResultFiles } from '../../store/result-files.ts';
-import { compactTime } from '../../store/run-folder.ts';
-import { sweepStumps } from '../../store/stumps.ts';
+import { compactTime, removeStaleTempFiles } from '../../store/run-folder.ts';
 import { createInPlace } from '../../workspaces/in-place.ts';
-import { applyProposal } from '../questions/proposals.ts';
 
 export interface SessionOptions {
   layout: Layout;
@@ -35,7 +34,7 @@ export interface SessionOptions {
 export interface Work extends Pick<LoopOptions, 'ask' | 'resubmit'> {
   settings: Pick<Settings, 'jobs' | 'approvePlans' | 'scope'>;
   watch?: boolean;
-  routines?: readonly Routine[];
+  periodicJobs?: readonly PeriodicJob[];
   requestId?: string;
   /** The request's answer, if a note had it. */
   answer?: string;
@@ -53,7 +52,7 @@ export class Session {
   readonly #reporter: Reporter;
   readonly #stopper = new AbortController();
   #stop: Stop | undefined;
-  #leftovers: Leftover[] = [];
+  #unfinished: UnfinishedAttempt[] = [];
 
   /** The caller is the project's coordinator. */
   static async run<T>(options: SessionOptions, use: (session: Session) => Promise<T>): Promise<T> {
@@ -94,7 +93,7 @@ export class Session {
       inPlace,
       workspaces: repository && createWorktrees ? createWorktrees({ ...shared, repository }) : inPlace,
       results: new ResultFiles(layout),
-      meter: new Meter({ usd: options.budgetUsd, file: join(layout.run, 'budgets', this.name) }, notice),
+      meter: new BudgetMeter({ usd: options.budgetUsd, file: join(layout.run, 'budgets', this.name) }, notice),
       emit,
       notice,
       stopForSetup: (reason) => this.#halt({ cause: 'setup', reason }),
@@ -124,14 +123,14 @@ export class Session {
   async recover(): Promise<void> {
     const { layout, workspaces } = this.context;
     const { tasks } = readPlan(layout).overview;
-    this.#leftovers = findLeftovers(layout, tasks);
-    for (const taskId of await endOrphans(layout, this.#leftovers))
+    this.#unfinished = findUnfinished(layout, tasks);
+    for (const taskId of await endOrphans(layout, this.#unfinished))
       this.context.emit({ type: 'notice', taskId, text: 'Ended its attempt, which the plan no longer waits for.' });
     closeStrayQuestions(layout, tasks);
-    sweepStumps(layout);
+    removeStaleTempFiles(layout);
     unparkJournals(layout);
-    pruneAttempts(layout, this.#leftovers);
-    await workspaces.recover(this.#leftovers.flatMap(({ worktree }) => worktree ?? []));
+    pruneAttempts(layout, this.#unfinished);
+    await workspaces.recover(this.#unfinished.flatMap(({ worktree }) => worktree ?? []));
   }
 
   /** Setup and the checks can take minutes, so a stop does not wait for them. */
@@ -161,8 +160,8 @@ export class Session {
         inPlace: workspaces.inPlace,
         budgetUsd: meter.budget.usd,
       },
-      leftovers: this.#leftovers,
-      routines: work.routines ?? [],
+      unfinished: this.#unfinished,
+      periodicJobs: work.periodicJobs ?? [],
       applyProposal: (question) => applyProposal(layout, question, question.answer),
       watch: work.watch === true,
       signal: this.signal,

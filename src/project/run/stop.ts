@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { ProcessRecord } from '../../coordinator/launch.ts';
+import type { ProcessRecord } from '../../attempts/process.ts';
 import { namesIn } from '../../platform/files.ts';
 import { endGroup, isAlive, type ProcessIdentity } from '../../platform/processes.ts';
 import { attemptFiles, readScratch } from '../../store/attempt-files.ts';

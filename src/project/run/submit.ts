@@ -1,7 +1,7 @@
+import { didYouMean, refusal, valueOrThrow } from '../../base/problem.ts';
 import { loadCatalog } from '../../catalog/load-catalog.ts';
-import type { Catalog } from '../../core/catalog.ts';
-import { didYouMean, refusal, valueOrThrow } from '../../core/problem.ts';
-import { routesOf } from '../../core/triage.ts';
+import type { Catalog } from '../../core/catalog/catalog.ts';
+import { routesOf } from '../../core/catalog/routes.ts';
 import type { Question } from '../../generated/formats.ts';
 import type { Layout } from '../../store/layout.ts';
 import { ensureRunFolder } from '../../store/run-folder.ts';

@@ -1,7 +1,7 @@
+import { valueOrThrow } from '../../base/problem.ts';
 import { loadCatalog } from '../../catalog/load-catalog.ts';
-import type { Catalog } from '../../core/catalog.ts';
-import { valueOrThrow } from '../../core/problem.ts';
-import type { RunSummary } from '../../core/run-event.ts';
+import type { Catalog } from '../../core/catalog/catalog.ts';
+import type { RunSummary } from '../../core/report/run-event.ts';
 import { findRepository } from '../../git/repository.ts';
 import type { Layout } from '../../store/layout.ts';
 import { acquireLock } from '../../store/lock.ts';

@@ -1,24 +1,24 @@
+import { didYouMean, refusal, valueOrThrow } from '../../base/problem.ts';
 import { loadCatalog } from '../../catalog/load-catalog.ts';
-import { didYouMean, refusal, valueOrThrow } from '../../core/problem.ts';
+import { findTask } from '../../core/plan/find-task.ts';
 import type { Result } from '../../generated/formats.ts';
 import { writeDurably } from '../../platform/files.ts';
 import { layoutOf } from '../../store/layout.ts';
 import { readPlan } from '../../store/plan-file.ts';
-import { findTask } from '../find-task.ts';
 import type { BuiltInStep } from './step.ts';
 
 /** The steps that flows run as `taskbus step <name>`. Each is loaded only when it runs. */
 const STEPS: Record<string, () => Promise<BuiltInStep>> = {
-  'audit-facts': async () => (await import('./audit.ts')).gather,
-  'audit-sort': async () => (await import('./audit.ts')).sort,
-  'tidy-find': async () => (await import('./tidy.ts')).find,
-  'tidy-note': async () => (await import('./tidy.ts')).fileNote,
-  'retro-look': async () => (await import('./retro.ts')).look,
-  'retro-propose': async () => (await import('./retro.ts')).propose,
-  gate: async () => (await import('./gates.ts')).gate,
-  deploy: async () => (await import('./deploy.ts')).deploy,
-  design: async () => (await import('./design.ts')).design,
-  screenshots: async () => (await import('./screenshots.ts')).screenshots,
+  'audit-facts': async () => (await import('../../features/audit/steps.ts')).gather,
+  'audit-sort': async () => (await import('../../features/audit/steps.ts')).sort,
+  'tidy-find': async () => (await import('../../features/tidy/steps.ts')).find,
+  'tidy-note': async () => (await import('../../features/tidy/steps.ts')).fileNote,
+  'retro-look': async () => (await import('../../features/retro/steps.ts')).look,
+  'retro-propose': async () => (await import('../../features/retro/steps.ts')).propose,
+  gate: async () => (await import('../../features/lifecycle/gates.ts')).gate,
+  deploy: async () => (await import('../../features/lifecycle/deploy.ts')).deploy,
+  design: async () => (await import('../../features/design-qa/design.ts')).design,
+  screenshots: async () => (await import('../../features/design-qa/screenshots.ts')).screenshots,
 };
 
 /** Runs a step as the attempt that the environment describes, and writes its result. */

@@ -1,5 +1,5 @@
-import type { Catalog } from '../../core/catalog.ts';
-import { refusal } from '../../core/problem.ts';
+import { refusal } from '../../base/problem.ts';
+import type { Catalog } from '../../core/catalog/catalog.ts';
 import type { Overview, Result, Task } from '../../generated/formats.ts';
 import type { Layout } from '../../store/layout.ts';
 

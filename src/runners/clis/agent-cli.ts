@@ -1,6 +1,6 @@
 import type { AgentEvent } from '../../agent/protocol.ts';
-import type { Tokens } from '../../core/prices.ts';
-import { headline } from '../../core/text.ts';
+import { headline } from '../../base/text.ts';
+import type { Tokens } from '../../core/report/prices.ts';
 import type { Tier } from '../../generated/formats.ts';
 
 /** Another maker's coding agent: how to start it headless, and how to read what it prints. */

@@ -1,4 +1,4 @@
-import type { Tokens } from '../../core/prices.ts';
+import type { Tokens } from '../../core/report/prices.ts';
 import type { Tier } from '../../generated/formats.ts';
 import { type AgentCli, type CliJob, type Said, spoken, toolActivity } from './agent-cli.ts';
 

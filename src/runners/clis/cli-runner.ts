@@ -1,7 +1,7 @@
+import { toList } from '../../base/text.ts';
 import { roleText } from '../../brief/task-text.ts';
 import { DEFAULT_CONFIG } from '../../catalog/defaults.ts';
-import { AGENT_CLI_NAMES, type AgentCliName, type Config } from '../../core/catalog.ts';
-import { toList } from '../../core/text.ts';
+import { AGENT_CLI_NAMES, type AgentCliName, type Config } from '../../core/catalog/catalog.ts';
 import type { Tier } from '../../generated/formats.ts';
 import { findProgram } from '../../platform/find-program.ts';
 import { packageFile } from '../../platform/package-files.ts';

@@ -1,7 +1,7 @@
 import type { AgentEvent } from '../../agent/protocol.ts';
-import type { AgentCliName } from '../../core/catalog.ts';
-import { headline } from '../../core/text.ts';
-import type { Usage } from '../../core/usage.ts';
+import { headline } from '../../base/text.ts';
+import type { AgentCliName } from '../../core/catalog/catalog.ts';
+import type { Usage } from '../../core/report/spend.ts';
 import type { Price } from '../../generated/formats.ts';
 import { parseLine } from '../../platform/json-lines.ts';
 import type { CliFailure, CliJob, Said } from './agent-cli.ts';

@@ -1,4 +1,4 @@
-import type { AgentCliName } from '../../core/catalog.ts';
+import type { AgentCliName } from '../../core/catalog/catalog.ts';
 import type { AgentCli } from './agent-cli.ts';
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';

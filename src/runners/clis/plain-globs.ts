@@ -1,4 +1,4 @@
-import { isExclusion, patternsOf, withoutBraces } from '../../checks/globs.ts';
+import { isExclusion, patternsOf, withoutBraces } from '../../base/globs.ts';
 
 const PLAIN = /^[\w./*#@-]+$/;
 

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, openSync } from 'node:fs';
 import { execa, type Options } from 'execa';
 import type { AgentEvent } from '../../agent/protocol.ts';
-import { resultTextIn } from '../../core/final-answer.ts';
+import { resultTextIn } from '../../core/report/result.ts';
 import { apiKeys, mask } from '../../platform/api-keys.ts';
 import { addToBudget, type Budget, budgetStop } from '../../platform/budget-file.ts';
 import { writeDurably } from '../../platform/files.ts';

@@ -1,6 +1,6 @@
 import type { AgentEvent } from '../../agent/protocol.ts';
-import type { AgentCliName } from '../../core/catalog.ts';
-import { headline } from '../../core/text.ts';
+import { headline } from '../../base/text.ts';
+import type { AgentCliName } from '../../core/catalog/catalog.ts';
 import type { CliFailure } from './agent-cli.ts';
 import { AGENT_CLIS } from './known.ts';
 

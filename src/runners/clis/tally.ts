@@ -1,5 +1,5 @@
-import { costOf, type Tokens } from '../../core/prices.ts';
-import { tokensOf, type Usage } from '../../core/usage.ts';
+import { costOf, type Tokens } from '../../core/report/prices.ts';
+import { tokensOf, type Usage } from '../../core/report/spend.ts';
 import type { Price } from '../../generated/formats.ts';
 import type { Said } from './agent-cli.ts';
 

@@ -1,9 +1,9 @@
 import { ChartNoAxesGantt, Check, CircleHelp, LoaderCircle, Pause, Undo2, X } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Spend } from '../../core/run-event.ts';
-import { dollars } from '../../core/spend.ts';
-import { duration, plural, toList } from '../../core/text.ts';
+import { duration, plural, toList } from '../../base/text.ts';
+import type { Spend } from '../../core/report/run-event.ts';
+import { dollars } from '../../core/report/spend.ts';
 import type { RunRecord, TimedAttempt } from '../protocol.ts';
 import { Empty, Message, Panel } from './parts.tsx';
 import { taskLink, useNow, useProject } from './project.ts';

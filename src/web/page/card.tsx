@@ -1,7 +1,7 @@
 import { Route } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { dollars } from '../../core/spend.ts';
-import { headline } from '../../core/text.ts';
+import { headline } from '../../base/text.ts';
+import { dollars } from '../../core/report/spend.ts';
 import type { TaskCard } from '../protocol.ts';
 import { StatusLabel, toneOf } from './parts.tsx';
 import { dismissalOf, groupOf, questionFor, taskLink, useProject } from './project.ts';

@@ -1,8 +1,8 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Problem } from '../../core/problem.ts';
-import { dollars } from '../../core/spend.ts';
-import { plural } from '../../core/text.ts';
+import type { Problem } from '../../base/problem.ts';
+import { plural } from '../../base/text.ts';
+import { dollars } from '../../core/report/spend.ts';
 import type { Action } from '../protocol.ts';
 import { isSubmitKey, Problems } from './parts.tsx';
 import { useProject } from './project.ts';

@@ -1,5 +1,5 @@
 import { Graph, layout } from '@dagrejs/dagre';
-import { type PlanEdge, planEdges } from '../../core/plan-shape.ts';
+import { type PlanEdge, planEdges } from '../../core/plan/edges.ts';
 import type { TaskCard } from '../protocol.ts';
 import { type Group, groupOf } from './project.ts';
 

@@ -1,7 +1,7 @@
 import { ChevronLeft, ChevronRight, Inbox as InboxIcon } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { plural } from '../../core/text.ts';
+import { plural } from '../../base/text.ts';
 import type { TaskPage } from '../protocol.ts';
 import { Empty, Problems } from './parts.tsx';
 import { useProject } from './project.ts';

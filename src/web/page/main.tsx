@@ -6,7 +6,7 @@ import './styles/activity.css';
 import { Unplug, X } from 'lucide-preact';
 import { type JSX, render } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import type { Problem } from '../../core/problem.ts';
+import type { Problem } from '../../base/problem.ts';
 import type { Snapshot } from '../protocol.ts';
 import { Activity } from './activity.tsx';
 import { AddForm, RequestForm } from './forms.tsx';

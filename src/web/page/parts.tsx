@@ -13,7 +13,7 @@ import {
 } from 'lucide-preact';
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Problem } from '../../core/problem.ts';
+import type { Problem } from '../../base/problem.ts';
 import type { TaskStatus } from '../../generated/formats.ts';
 import type { Action } from '../protocol.ts';
 import { taskLink, useProject } from './project.ts';

@@ -1,9 +1,9 @@
 import { FileWarning, ListTodo, Plus, Route, Search, SearchX, Sparkles } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { dollars } from '../../core/spend.ts';
-import { isDone } from '../../core/statuses.ts';
-import { plural } from '../../core/text.ts';
+import { plural } from '../../base/text.ts';
+import { isDone } from '../../core/plan/statuses.ts';
+import { dollars } from '../../core/report/spend.ts';
 import { Board } from './board.tsx';
 import { PlanGraph } from './graph.tsx';
 import { Empty } from './parts.tsx';

@@ -1,6 +1,6 @@
 import { createContext } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
-import { isClosed, isFailed } from '../../core/statuses.ts';
+import { isClosed, isFailed } from '../../core/plan/statuses.ts';
 import type { Action, OpenQuestion, Snapshot, TaskCard } from '../protocol.ts';
 
 /** Below this width, in pixels, the board comes first and a graph is drawn downwards. */

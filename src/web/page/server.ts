@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { Problem } from '../../core/problem.ts';
+import type { Problem } from '../../base/problem.ts';
 import type { Action, Patch, Snapshot, TaskCard } from '../protocol.ts';
 
 const TOKEN = new URLSearchParams(location.search).get('token') ?? '';

@@ -1,8 +1,8 @@
 import { Check, Circle, CircleDot, CornerDownRight } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { edgesOf, kindsOf } from '../../core/flow-shape.ts';
-import { isClosed, isDone } from '../../core/statuses.ts';
-import { headline, plural } from '../../core/text.ts';
+import { headline, plural } from '../../base/text.ts';
+import { edgesOf, kindsOf } from '../../core/catalog/flow.ts';
+import { isClosed, isDone } from '../../core/plan/statuses.ts';
 import type { StepDefinition } from '../../generated/formats.ts';
 import type { TaskCard, TaskPage } from '../protocol.ts';
 import { Fold, Panel } from './parts.tsx';

@@ -1,8 +1,8 @@
 import { CircleCheck, CircleX, Info, MessageSquare, Undo2, User } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ThreadEntry } from '../../core/events.ts';
-import type { AttemptLog } from '../../project/attempt-log.ts';
+import type { ThreadEntry } from '../../core/engine/events.ts';
+import type { AttemptLog } from '../../project/read/attempt-log.ts';
 import type { TaskPage } from '../protocol.ts';
 import { Fold, Problems } from './parts.tsx';
 import { useProject } from './project.ts';

@@ -1,9 +1,9 @@
 import { Ban, FileQuestion, Play, RotateCcw } from 'lucide-preact';
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { dollars } from '../../core/spend.ts';
-import { isClosed, isDone } from '../../core/statuses.ts';
-import { headline, stringsIn, toList } from '../../core/text.ts';
+import { headline, stringsIn, toList } from '../../base/text.ts';
+import { isClosed, isDone } from '../../core/plan/statuses.ts';
+import { dollars } from '../../core/report/spend.ts';
 import type { TaskPage } from '../protocol.ts';
 import { Shares } from './activity.tsx';
 import { ActionButton, Empty, Fold, Message, Panel, Problems, StatusLabel, TaskLink } from './parts.tsx';

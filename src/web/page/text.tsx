@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { revealed } from '../../core/text.ts';
+import { revealed } from '../../base/text.ts';
 import { Fold } from './parts.tsx';
 
 /** Past this many lines, a file's change starts folded. */

@@ -1,11 +1,11 @@
 import { refuses } from '../../checks/check-runner.ts';
-import type { Landing } from '../../core/verdicts.ts';
+import type { Landing } from '../../core/report/verdicts.ts';
+import { moveBranch } from '../../git/branch/move-branch.ts';
+import type { Move } from '../../git/branch/move-record.ts';
+import { writeReceipt } from '../../git/branch/receipts.ts';
 import { differences } from '../../git/changes.ts';
 import { git } from '../../git/git.ts';
 import type { Head } from '../../git/head.ts';
-import { moveBranch } from '../../git/move-branch.ts';
-import type { Move } from '../../git/move-record.ts';
-import { writeReceipt } from '../../git/receipts.ts';
 import { editedPaths } from '../../git/status.ts';
 import { isAmong } from '../../git/taken.ts';
 import { type Candidate, refused, STOPPED } from './candidate.ts';

@@ -1,12 +1,12 @@
-import { weakenedTests } from '../../checks/claims.ts';
+import { weakenedTests } from '../../checks/access.ts';
 import { maskSecrets, type Secret } from '../../checks/secrets.ts';
-import type { Landing } from '../../core/verdicts.ts';
-import { withoutIgnoredArtifacts } from '../../git/artifacts.ts';
-import { commitMessage } from '../../git/commit-message.ts';
+import type { Landing } from '../../core/report/verdicts.ts';
+import { commitMessage } from '../../git/branch/commit-message.ts';
 import { type KeptWork, workRef } from '../../git/kept-work.ts';
 import { namePaths } from '../../git/paths.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Patch } from '../../git/trees.ts';
+import { withoutIgnoredArtifacts } from '../../git/worktree/artifacts.ts';
 import { mask } from '../../platform/api-keys.ts';
 import type { LandingRequest } from '../workspaces.ts';
 import type { Context } from './context.ts';

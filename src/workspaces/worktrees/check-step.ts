@@ -1,10 +1,10 @@
-import { messageOf } from '../../core/problem.ts';
-import type { CheckVerdict } from '../../core/verdicts.ts';
-import { withoutIgnoredArtifacts } from '../../git/artifacts.ts';
+import { messageOf } from '../../base/problem.ts';
+import type { CheckVerdict } from '../../core/report/verdicts.ts';
 import { differences } from '../../git/changes.ts';
 import type { Tip } from '../../git/head.ts';
 import { type KeptWork, keepWork, readWork } from '../../git/kept-work.ts';
 import { editTree, replay } from '../../git/trees.ts';
+import { withoutIgnoredArtifacts } from '../../git/worktree/artifacts.ts';
 import { mask } from '../../platform/api-keys.ts';
 import type { CheckRequest } from '../workspaces.ts';
 import { conflictIn, markersIn } from './candidate.ts';

@@ -1,8 +1,8 @@
 import type { CheckRunner } from '../../checks/check-runner.ts';
-import type { Config } from '../../core/catalog.ts';
+import type { Config } from '../../core/catalog/catalog.ts';
 import type { RunBranch } from '../../git/head.ts';
-import type { Pool } from '../../git/pool.ts';
 import type { Repository } from '../../git/repository.ts';
+import type { Pool } from '../../git/worktree/pool.ts';
 import type { Inspector } from './inspector.ts';
 
 /** What the parts of one `createWorktrees` share. */

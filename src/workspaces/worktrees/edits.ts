@@ -1,6 +1,5 @@
 import { join, posix } from 'node:path';
-import { outOfBounds, outputPaths } from '../../checks/claims.ts';
-import { digestAt, isAsBrought } from '../../git/bring.ts';
+import { type Access, outOfBounds, outputPaths } from '../../checks/access.ts';
 import { gitList } from '../../git/git.ts';
 import type { Work } from '../../git/kept-work.ts';
 import {
@@ -13,9 +12,9 @@ import {
   unlandedState,
 } from '../../git/paths.ts';
 import type { Repository } from '../../git/repository.ts';
-import { installedFolderOf, isLockFile } from '../../git/setup.ts';
-import type { Lease, Worktree } from '../../git/worktree.ts';
-import type { Access } from '../workspaces.ts';
+import { digestAt, isAsCopied } from '../../git/worktree/copy-untracked.ts';
+import { installedFolderOf, isLockFile } from '../../git/worktree/setup.ts';
+import type { Lease, Worktree } from '../../git/worktree/worktree.ts';
 
 export interface Fault {
   path: string;
@@ -57,7 +56,7 @@ export async function sortEdits(
   const untracked = (await Promise.all(survey.untracked.filter(isNews).map((path) => filesOf(top, path)))).flat();
   const added = new Set([...untracked.filter((path) => !isByProduct(path)), ...artifacts]);
   const edited = survey.edited.filter(
-    (path) => !isWithin(path, unlandedState(repository)) && !isAsBrought(worktree, path),
+    (path) => !isWithin(path, unlandedState(repository)) && !isAsCopied(worktree, path),
   );
 
   const submodules = edited.filter((path) => entryAt(top, `${path}/.git`));

@@ -1,4 +1,4 @@
-import type { Landing } from '../../core/verdicts.ts';
+import type { Landing } from '../../core/report/verdicts.ts';
 import type { Difference, TreeEntry } from '../../git/changes.ts';
 import type { Tip } from '../../git/head.ts';
 import { namePaths } from '../../git/paths.ts';

@@ -1,4 +1,4 @@
-import type { FileChange } from '../../checks/claims.ts';
+import type { FileChange } from '../../checks/access.ts';
 import { findSecrets, type Secret } from '../../checks/secrets.ts';
 import { readChanges } from '../../git/changes.ts';
 import type { Repository } from '../../git/repository.ts';

@@ -2,11 +2,11 @@ import { type Judgement, refuses, verifyCommands } from '../../checks/check-runn
 import type { Task } from '../../generated/formats.ts';
 import type { Tip } from '../../git/head.ts';
 import { namePaths } from '../../git/paths.ts';
-import { SetupFailure } from '../../git/setup.ts';
+import { SetupFailure } from '../../git/worktree/setup.ts';
 import type { Context } from './context.ts';
 import { atSite, atTip, type Subject } from './site.ts';
 
-export interface Trial extends Subject {
+export interface CheckSubject extends Subject {
   /** `all`, a check's name, or undefined for none of the project's checks. */
   which: string | undefined;
   verify: readonly Task[];
@@ -16,7 +16,7 @@ export interface Trial extends Subject {
 export type Judged = Judgement & { tree: string; checks?: string };
 
 /** Runs the project's checks and then each `verify`. With nothing to run, it touches no worktree. */
-export async function judge(context: Context, trial: Trial): Promise<Judged> {
+export async function judge(context: Context, trial: CheckSubject): Promise<Judged> {
   const { checks, config } = context;
   const { which, tree } = trial;
   const verifying = trial.verify.filter((task) => verifyCommands(task).length > 0);
@@ -25,7 +25,8 @@ export async function judge(context: Context, trial: Trial): Promise<Judged> {
     const reason = which === 'all' || !which ? 'No check is configured.' : `No check named "${which}" is configured.`;
     return { outcome: 'skipped', reason, tree };
   }
-  if (config.workers.checks) return (await import('../../runners/queue/send-checks.ts')).judgeOnWorker(context, trial);
+  if (config.workers.checks)
+    return (await import('../../features/workers/client/send-checks.ts')).judgeOnWorker(context, trial);
   const judged = atSite(context, trial, async (place, strays): Promise<Judged> => {
     const site = await place.forChecks();
     let verdict: Judgement | undefined = checking ? await checks.runProjectChecks(site, which) : undefined;

@@ -1,9 +1,8 @@
-import { missingOutputs } from '../../checks/claims.ts';
-import { writesProject } from '../../core/catalog.ts';
+import { type Access, type AttemptChange, missingOutputs } from '../../checks/access.ts';
+import { writesProject } from '../../core/catalog/catalog.ts';
 import { dropWork, keepWork, readWork, type Work } from '../../git/kept-work.ts';
 import { entryAt, inProject } from '../../git/paths.ts';
-import type { Lease, Worktree } from '../../git/worktree.ts';
-import type { Access, AttemptChange } from '../workspaces.ts';
+import type { Lease, Worktree } from '../../git/worktree/worktree.ts';
 import type { Context } from './context.ts';
 import { type Fault, noteTraces, sortEdits } from './edits.ts';
 

@@ -1,11 +1,11 @@
+import { messageOf } from '../../base/problem.ts';
+import type { SerialQueue } from '../../base/serial-queue.ts';
 import { refuses } from '../../checks/check-runner.ts';
-import { messageOf } from '../../core/problem.ts';
-import type { Landing } from '../../core/verdicts.ts';
-import { deliverIgnoredArtifacts } from '../../git/artifacts.ts';
+import type { Landing } from '../../core/report/verdicts.ts';
+import { recoverBranch } from '../../git/branch/move-branch.ts';
+import { type Receipt, readReceipt } from '../../git/branch/receipts.ts';
 import { dropWork, type KeptWork, readWork } from '../../git/kept-work.ts';
-import { recoverBranch } from '../../git/move-branch.ts';
-import { type Receipt, readReceipt } from '../../git/receipts.ts';
-import type { Turns } from '../../platform/turns.ts';
+import { deliverIgnoredArtifacts } from '../../git/worktree/artifacts.ts';
 import type { LandingRequest } from '../workspaces.ts';
 import { landBatch } from './batch.ts';
 import { admit, type Candidate, refused, STOPPED } from './candidate.ts';
@@ -17,12 +17,12 @@ const LARGEST_BATCH = 16;
 /** Takes requests to land. Those that arrive while a batch is being checked make the next batch. */
 export class LandingQueue {
   readonly #context: Context;
-  readonly #branchTurns: Turns;
+  readonly #branchTurns: SerialQueue;
   readonly #byId = new Map<string, Promise<Landing>>();
   readonly #admitting = new Set<Promise<unknown>>();
   readonly #waiting = new Map<Candidate, (landing: Landing) => void>();
 
-  constructor(context: Context, branchTurns: Turns) {
+  constructor(context: Context, branchTurns: SerialQueue) {
     this.#context = context;
     this.#branchTurns = branchTurns;
   }

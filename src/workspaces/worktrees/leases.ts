@@ -1,12 +1,13 @@
-import { idKey } from '../../core/ids.ts';
-import { bringEdits, isAsBrought } from '../../git/bring.ts';
-import { furnishForWork, removeStrays } from '../../git/furnish.ts';
+import { SerialQueue } from '../../base/serial-queue.ts';
+import type { Access, AttemptChange } from '../../checks/access.ts';
+import { idKey } from '../../core/plan/ids.ts';
 import { readWork } from '../../git/kept-work.ts';
 import { inProject } from '../../git/paths.ts';
 import { replay } from '../../git/trees.ts';
-import type { Lease, Worktree } from '../../git/worktree.ts';
-import { Turns } from '../../platform/turns.ts';
-import type { Access, AttemptChange, Workspace } from '../workspaces.ts';
+import { copyUntrackedEdits, isAsCopied } from '../../git/worktree/copy-untracked.ts';
+import { prepareForWork, removeStrays } from '../../git/worktree/prepare-worktree.ts';
+import type { Lease, Worktree } from '../../git/worktree/worktree.ts';
+import type { Workspace } from '../workspaces.ts';
 import type { Context } from './context.ts';
 import { describeWork, keepAttempt } from './keeping.ts';
 
@@ -17,7 +18,7 @@ export class Leases {
   readonly #context: Context;
   /** How many attempts are in each worktree. */
   readonly #holders = new Map<Worktree, number>();
-  readonly #turns = new Map<string, Turns>();
+  readonly #turns = new Map<string, SerialQueue>();
 
   constructor(context: Context) {
     this.#context = context;
@@ -79,8 +80,8 @@ export class Leases {
     const patch = { base: tip.commit, tree: merged.tree };
     if (worktree.record.lastTask !== taskId) removeStrays(worktree);
     const settings = needsSetup ? config : { ...config, setup: undefined };
-    const ignored = await furnishForWork(worktree, patch, tip.tree, settings, disposed);
-    await bringEdits(worktree, tip.tree, merged.tree);
+    const ignored = await prepareForWork(worktree, patch, tip.tree, settings, disposed);
+    await copyUntrackedEdits(worktree, tip.tree, merged.tree);
     const conflicts = [...new Set([...(kept?.conflicts ?? []), ...merged.conflicts])];
     const ignoredArtifacts = kept?.ignoredArtifacts ?? {};
     const lease = { ...patch, taskId, baseTree: tip.tree, conflicts, ignoredArtifacts, ignored, taken: kept?.taken };
@@ -107,7 +108,7 @@ export class Leases {
   }
 
   #inTurn<T>(taskId: string, work: () => Promise<T>): Promise<T> {
-    const turns = this.#turns.get(idKey(taskId)) ?? new Turns();
+    const turns = this.#turns.get(idKey(taskId)) ?? new SerialQueue();
     this.#turns.set(idKey(taskId), turns);
     return turns.take(work);
   }
@@ -117,5 +118,5 @@ async function holdsEdits(worktree: Worktree, lease: Lease): Promise<boolean> {
   await worktree.compareWith(lease.tree);
   const { edited, untracked, ignored } = await worktree.survey();
   const added = [...untracked, ...ignored.filter((path) => !lease.ignored.includes(path))];
-  return edited.some((path) => !isAsBrought(worktree, path)) || added.some((path) => !worktree.isFurniture(path));
+  return edited.some((path) => !isAsCopied(worktree, path)) || added.some((path) => !worktree.isFurniture(path));
 }

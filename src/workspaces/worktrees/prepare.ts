@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join, sep } from 'node:path';
-import { refusal } from '../../core/problem.ts';
+import { refusal } from '../../base/problem.ts';
+import { missingPackages } from '../../features/workers/packages.ts';
+import { OVERVIEW_FILE } from '../../formats/overview/layout.ts';
 import { tryGit } from '../../git/git.ts';
 import { branchName, type Head } from '../../git/head.ts';
 import { inRepository, isWithin, namePaths } from '../../git/paths.ts';
 import { type Repository, requireIdentity } from '../../git/repository.ts';
 import { readStatus } from '../../git/status.ts';
-import { missingPackages } from '../../runners/queue/packages.ts';
-import { OVERVIEW_FILE } from '../../store/layout.ts';
 import type { Context } from './context.ts';
 import { redChecksAt } from './judging.ts';
 

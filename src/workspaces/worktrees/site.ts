@@ -1,13 +1,13 @@
 import type { Site } from '../../checks/check-runner.ts';
 import type { Task } from '../../generated/formats.ts';
-import { layIgnoredArtifacts } from '../../git/artifacts.ts';
 import { differences } from '../../git/changes.ts';
-import { furnish, removeStrays, reset } from '../../git/furnish.ts';
 import type { Tip } from '../../git/head.ts';
 import type { Work } from '../../git/kept-work.ts';
 import { inProject, isWithin, unlandedState } from '../../git/paths.ts';
 import { codeId } from '../../git/trees.ts';
-import type { Worktree } from '../../git/worktree.ts';
+import { layIgnoredArtifacts } from '../../git/worktree/artifacts.ts';
+import { prepareWorktree, removeStrays, reset } from '../../git/worktree/prepare-worktree.ts';
+import type { Worktree } from '../../git/worktree/worktree.ts';
 import type { Context } from './context.ts';
 import { faultsOf } from './edits.ts';
 
@@ -34,7 +34,7 @@ export function atSite<T>(
   return context.pool.borrow(subject.task?.taskId, async (worktree) => {
     const isOwn = worktree.record.lastTask === subject.task?.taskId;
     const strays = removeStrays(worktree);
-    await furnish(worktree, { base: subject.tip.commit, tree: subject.tree }, context.config, subject.signal);
+    await prepareWorktree(worktree, { base: subject.tip.commit, tree: subject.tree }, context.config, subject.signal);
     for (const work of subject.works ?? []) await layIgnoredArtifacts(worktree, work);
     return use(new WorktreeSite(context, worktree, subject), isOwn ? strays : []);
   });

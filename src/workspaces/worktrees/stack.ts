@@ -1,7 +1,7 @@
-import type { Landing } from '../../core/verdicts.ts';
+import type { Landing } from '../../core/report/verdicts.ts';
+import { findHooks } from '../../git/branch/hooks.ts';
 import { differences } from '../../git/changes.ts';
 import type { Tip } from '../../git/head.ts';
-import { findHooks } from '../../git/hooks.ts';
 import { editedPaths } from '../../git/status.ts';
 import { branchCommit, replay } from '../../git/trees.ts';
 import { type Candidate, conflictIn, refused, STOPPED } from './candidate.ts';

@@ -1,4 +1,4 @@
-import { missingOutputs, outputPaths } from '../../checks/claims.ts';
+import { type Access, type AttemptChange, missingOutputs, outputPaths } from '../../checks/access.ts';
 import { differences } from '../../git/changes.ts';
 import { literal } from '../../git/git.ts';
 import { readHead } from '../../git/head.ts';
@@ -8,7 +8,6 @@ import type { Repository } from '../../git/repository.ts';
 import { readStatus } from '../../git/status.ts';
 import { withFolderFiles } from '../../git/taken.ts';
 import { editTree, replay } from '../../git/trees.ts';
-import type { Access, AttemptChange } from '../workspaces.ts';
 import type { Context } from './context.ts';
 import { faultsOf, IN_A_SUBMODULE, isByProduct } from './edits.ts';
 import { describeWork, refusalOf } from './keeping.ts';

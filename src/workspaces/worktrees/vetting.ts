@@ -1,8 +1,8 @@
+import { isTestFile } from '../../checks/access.ts';
 import { type Judgement, refuses, type Site, verifyCommands } from '../../checks/check-runner.ts';
-import { isTestFile } from '../../checks/claims.ts';
-import type { Landing } from '../../core/verdicts.ts';
+import type { Landing } from '../../core/report/verdicts.ts';
+import { type Hooks, runHooks } from '../../git/branch/hooks.ts';
 import { differences } from '../../git/changes.ts';
-import { type Hooks, runHooks } from '../../git/hooks.ts';
 import { inProject } from '../../git/paths.ts';
 import { editTree } from '../../git/trees.ts';
 import { type Candidate, refused } from './candidate.ts';

@@ -1,16 +1,16 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { messageOf } from '../../base/problem.ts';
+import { SerialQueue } from '../../base/serial-queue.ts';
 import { CheckRunner } from '../../checks/check-runner.ts';
-import { messageOf } from '../../core/problem.ts';
+import { recoverBranch } from '../../git/branch/move-branch.ts';
+import { commitLiveState } from '../../git/branch/state-commit.ts';
 import { forgetInheritedRepository } from '../../git/git.ts';
 import { RunBranch } from '../../git/head.ts';
 import { WORK_REFS } from '../../git/kept-work.ts';
-import { recoverBranch } from '../../git/move-branch.ts';
-import { Pool } from '../../git/pool.ts';
-import { entriesOf } from '../../git/pool-folder.ts';
 import { type Repository, requireRecentGit } from '../../git/repository.ts';
-import { commitLiveState } from '../../git/state-commit.ts';
-import { Turns } from '../../platform/turns.ts';
+import { Pool } from '../../git/worktree/pool.ts';
+import { entriesOf } from '../../git/worktree/pool-folder.ts';
 import type { Workspaces, WorkspacesOptions } from '../workspaces.ts';
 import { checkWork } from './check-step.ts';
 import type { Context } from './context.ts';
@@ -36,7 +36,7 @@ export function createWorktrees(options: WorkspacesOptions & { repository: Repos
     inspector: new Inspector(repository),
     disposed: disposal.signal,
   };
-  const branchTurns = new Turns();
+  const branchTurns = new SerialQueue();
   const leases = new Leases(context);
   const landings = new LandingQueue(context, branchTurns);
   const running = new Set<Promise<unknown>>();

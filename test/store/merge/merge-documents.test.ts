@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
-import { valueOrThrow } from '../../../src/core/problem.ts';
-import { mergedBytes } from '../../../src/store/merge/merge-documents.ts';
-import { mergeOverviews } from '../../../src/store/merge/merge-overviews.ts';
-import { parseOverview } from '../../../src/store/overview-document.ts';
+import { valueOrThrow } from '../../../src/base/problem.ts';
+import { mergedBytes } from '../../../src/formats/merge/merge-documents.ts';
+import { mergeOverviews } from '../../../src/formats/merge/merge-overviews.ts';
+import { parseOverview } from '../../../src/formats/overview/document.ts';
 
 const parse = (text) => valueOrThrow(parseOverview(Buffer.from(text), { skipGraph: true }));
 

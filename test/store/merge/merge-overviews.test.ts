@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { mergeOverviews } from '../../../src/store/merge/merge-overviews.ts';
+import { mergeOverviews } from '../../../src/formats/merge/merge-overviews.ts';
 
 const plan = (fields) => ({ tasks: fields ? [{ taskId: 'a', status: 'Pending', ...fields }] : [] });
 const ran = (status, revision, more = {}) => ({ status, progress: { status, revision, ...more } });

@@ -1,0 +1,169 @@
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { LIMITS } from '../base/limits.ts';
+import { formatProblem, type Problem } from '../base/problem.ts';
+import { toList } from '../base/text.ts';
+import { writeBrief } from '../brief/brief.ts';
+import { houseRules } from '../brief/house-rules.ts';
+import { NOTES_IN_A_BRIEF, notesText } from '../brief/notes-text.ts';
+import type { Reporting } from '../brief/reporting.ts';
+import type { Access } from '../checks/access.ts';
+import { type Mode, writesProject } from '../core/catalog/catalog.ts';
+import type { AttemptSpec } from '../core/engine/events.ts';
+import { definitionDigest, definitionOf } from '../core/plan/definition.ts';
+import type { Graph } from '../core/plan/graph.ts';
+import { looseText } from '../formats/encoding.ts';
+import type { Overview, Result, Task } from '../generated/formats.ts';
+import { taskDiff } from '../git/history/review.ts';
+import { findNoteFiles } from '../knowledge/note-files.ts';
+import { repositoryDigest } from '../knowledge/repository-digest.ts';
+import { readIfPresent } from '../platform/files.ts';
+import { runnerNamed } from '../runners/runners.ts';
+import { attemptFiles, writeScratch } from '../store/attempt-files.ts';
+import { type KeptText, keepTexts } from '../store/definition-texts.ts';
+import { fingerprint } from '../store/file-changes.ts';
+import type { Layout } from '../store/layout.ts';
+import { readThread } from '../store/threads.ts';
+import type { RunContext } from './context.ts';
+
+export interface BriefInput {
+  task: Task;
+  graph: Graph;
+  project: Overview;
+}
+
+/** Where an attempt works, and what it may write there. */
+export interface AttemptPaths {
+  order: AttemptSpec;
+  folder: string;
+  inPlace: boolean;
+  resultPath: string;
+  access: Omit<Access, 'outputs'>;
+  /** Where the result's summary is to be kept, relative to the project. */
+  artifact?: string;
+  /** A fingerprint of each spec that its brief names. */
+  specs?: Record<string, string>;
+  /** A digest of the project's files as it began, if its answer is to be kept. */
+  repository?: string;
+}
+
+const namedBefore = new WeakMap<RunContext['notice'], Set<string>>();
+
+/** Writes the brief of a mode's attempt, and notes in `placement` the specs and files that it rests on. */
+export async function briefAttempt(
+  context: RunContext,
+  placement: AttemptPaths,
+  { conflicts, ...input }: BriefInput & { conflicts: readonly string[] },
+  reportsBy: Reporting['reportsBy'],
+): Promise<void> {
+  const { catalog, layout, repository } = context;
+  const { order, folder, inPlace, resultPath } = placement;
+  const { work } = order;
+  const mode = work.kind === 'mode' ? catalog.modes.get(work.mode) : undefined;
+  if (work.kind !== 'mode' || !mode) throw new Error(`The step "${order.step}" has no mode to brief.`);
+  const { task } = input;
+  if (mode.keep) placement.repository = await repositoryDigest(layout.root);
+  const mayHaveChange = repository && !task.progress?.in_place && order.number > 1;
+  const thread = readThread(layout, task.taskId);
+  const brief = writeBrief({
+    ...input,
+    catalog,
+    order,
+    work: { ...work, edit: allowedEdits(placement) },
+    mode,
+    folder,
+    inPlace,
+    conflicts: writesProject(work.edit) ? conflicts : [],
+    thread,
+    diff: mayHaveChange ? await taskDiff(repository, task).catch(() => undefined) : undefined,
+    resultPath,
+    houseRules: houseRules(folder, (problem) => nameOnce(context, problem)),
+    notes: await notesFor(context, mode, task),
+    resultOf: (taskId) => latestResult(context, taskId),
+    reportsBy,
+    cannotAsk: reportsBy !== 'claim' && runnerNamed(catalog.config, work.runner).cannotAsk?.(mode),
+  });
+  writeScratch(attemptFiles(layout, order.id).brief, brief);
+  const written = thread.flatMap(({ outputs }) => outputs ?? []);
+  placement.specs = keepDefinition(layout, task, brief, folder, written);
+}
+
+/** A project with no notes does not even load the search. */
+async function notesFor(context: RunContext, mode: Mode, task: Task): Promise<string> {
+  const { layout, catalog } = context;
+  const folders = catalog.config.knowledge_folders;
+  if (mode.knowledge?.length === 0) return '';
+  const found = findNoteFiles(layout, folders);
+  for (const problem of found.problems) nameOnce(context, problem);
+  if (found.files.length === 0) return '';
+  const [{ readNotes }, { searchNotes }] = await Promise.all([
+    import('../knowledge/notes.ts'),
+    import('../knowledge/search.ts'),
+  ]);
+  const { description, acceptance_criteria: criteria } = task.delegation_details ?? {};
+  const query = [task.description, description, ...toList(criteria)].join('\n');
+  const search = { limit: NOTES_IN_A_BRIEF, kinds: mode.knowledge };
+  const { notes, problems } = readNotes(layout, folders);
+  for (const problem of problems) nameOnce(context, problem);
+  return notesText(searchNotes(notes, query, search));
+}
+
+/** Every brief reads the same files, and the person needs to hear of each only once in a run. */
+function nameOnce({ notice }: RunContext, problem: Problem): void {
+  const text = `${problem.severity === 'error' ? 'Left out of the brief: ' : ''}${formatProblem(problem)}`;
+  const named = namedBefore.get(notice) ?? new Set();
+  if (!named.has(text)) notice(text);
+  namedBefore.set(notice, named.add(text));
+}
+
+/** The artifact is the coordinator's to write. */
+export function allowedEdits({ access, artifact }: AttemptPaths): string[] {
+  return access.edit.slice(0, artifact ? -1 : undefined);
+}
+
+/** What a finished task last reported of its work. Its file may hold only its last reviewer's word. */
+function latestResult({ results, layout }: RunContext, taskId: string): Result | undefined {
+  const result = results.resultOf(taskId);
+  const steps = readThread(layout, taskId).filter((entry) => entry.kind === 'result');
+  if (!result || steps.length === 0) return result;
+  const outputs = new Set([...steps.flatMap((entry) => entry.outputs ?? []), ...(result.output_references ?? [])]);
+  const summaries = new Set(
+    [steps.findLast((entry) => entry.wrote && entry.mode)?.text, result.summary].filter(Boolean),
+  );
+  return { ...result, summary: [...summaries].join('\n'), output_references: [...outputs] };
+}
+
+const SPEC_PATH = /\.state\/(?:specs|design)\/[^\s"'`,;()<>*]*[^\s"'`,;()<>*.:/]/g;
+
+const keptBefore = new WeakMap<Layout, Set<string>>();
+
+/** Keeps what an attempt's work will rest on, and returns the fingerprints of the specs that its brief names. */
+function keepDefinition(
+  layout: Layout,
+  task: Task,
+  brief: string,
+  folder: string,
+  written: readonly string[],
+): Record<string, string> | undefined {
+  const texts: KeptText[] = [{ digest: definitionDigest(task), text: JSON.stringify(definitionOf(task)) }];
+  const specs: Record<string, string> = {};
+  for (const path of new Set(brief.match(SPEC_PATH))) {
+    // The task's own spec differs from the one in the person's folder until it lands, and that is no edit of theirs.
+    if (written.includes(path) || !existsSync(join(layout.root, path))) continue;
+    const stats = path.includes('/../') ? undefined : statSync(join(folder, path), { throwIfNoEntry: false });
+    const bytes = stats?.isFile() && stats.size <= LIMITS.fileBytes ? readIfPresent(join(folder, path)) : undefined;
+    const text = bytes && looseText(bytes);
+    const digest = fingerprint(text);
+    // A picture cannot be compared, or put back from text.
+    if (text === undefined || digest === undefined || /[\0\ufffd]/.test(text)) continue;
+    specs[path] = digest;
+    texts.push({ digest, text });
+  }
+  const kept = keptBefore.get(layout) ?? new Set();
+  keptBefore.set(layout, kept);
+  keepTexts(
+    layout,
+    texts.filter(({ digest }) => !kept.has(digest) && kept.add(digest)),
+  );
+  return texts.length > 1 ? specs : undefined;
+}

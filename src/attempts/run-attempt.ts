@@ -1,0 +1,158 @@
+import type { AgentEvent } from '../agent/protocol.ts';
+import { TaskbusError } from '../base/problem.ts';
+import { headline } from '../base/text.ts';
+import type { AttemptSpec, CoreEvent, Ending } from '../core/engine/events.ts';
+import type { Usage } from '../core/report/spend.ts';
+import { sumByModel } from '../core/report/spend.ts';
+import { apiKeys, mask } from '../platform/api-keys.ts';
+import { readLines } from '../platform/json-lines.ts';
+import { type AttemptProcess, adoptProcess } from '../runners/attempt-process.ts';
+import { commandRunner } from '../runners/command.ts';
+import { runnerNamed } from '../runners/runners.ts';
+import { attemptFiles, readScratch } from '../store/attempt-files.ts';
+import type { Workspace } from '../workspaces/workspaces.ts';
+import type { BriefInput } from './briefing.ts';
+import { lastOutput, reportedUsage } from './collect-result.ts';
+import { readHandoff } from './consultations/handoff.ts';
+import type { RunContext } from './context.ts';
+import { type AttemptOutcome, closeAttempt, endingOf, publishResult, resultLeftBy } from './end-attempt.ts';
+import { follow } from './process.ts';
+import type { AttemptRecord } from './record.ts';
+import { type Showing, showEdits } from './show-edits.ts';
+import { planAttempt, startAttempt } from './start-attempt.ts';
+
+const NOT_FOUND = 127;
+
+/** What a job tells the core, and what must be done in the user's folder first. */
+export interface JobResult {
+  event: CoreEvent;
+  before?(): void;
+}
+
+/** Runs one attempt from its workspace to its ending. */
+export async function runAttempt(
+  context: RunContext,
+  order: AttemptSpec,
+  input: BriefInput,
+  signal: AbortSignal,
+): Promise<JobResult> {
+  const { task } = input;
+  const workspaces = task.progress?.in_place ? context.inPlace : context.workspaces;
+  const runner = order.work.kind === 'mode' ? runnerNamed(context.catalog.config, order.work.runner) : undefined;
+  const obstacle = runner?.obstacle(workspaces.inPlace);
+  if (obstacle !== undefined) {
+    context.stopForSetup(obstacle);
+    return unstarted(order.id, { kind: 'interrupted', reason: headline(obstacle) });
+  }
+  let workspace: Workspace;
+  try {
+    // The branches of a parallel step share a workspace, and another may work in it.
+    workspace = await workspaces.open(task.taskId, !runner?.worksElsewhere || order.branch !== undefined);
+  } catch (error) {
+    if (!(error instanceof TaskbusError)) throw error;
+    if (signal.aborted) return unstarted(order.id, { kind: 'interrupted', reason: 'It was stopped.' });
+    return unstarted(order.id, {
+      kind: 'halted',
+      reason: `Its workspace could not be prepared. ${headline(error.message)}`,
+      details: error.message,
+    });
+  }
+  const record = planAttempt(context, order, task, workspace, workspaces.inPlace);
+  const showing = await showEdits(context, record, signal);
+  if (signal.aborted) {
+    await workspaces.close(task.taskId, workspace.folder, { ...record.access, outputs: [] });
+    return unstarted(order.id, { kind: 'interrupted', reason: 'It was stopped.' });
+  }
+  const { child, cleanUp } = await startAttempt(context, record, input, workspace);
+  const remains = await see(context, record, child, showing, signal);
+  await cleanUp?.();
+  return deliver(context, record, remains, signal);
+}
+
+/** Finishes an attempt that an earlier coordinator started, whether its process still runs or not. */
+export async function adoptAttempt(context: RunContext, id: string, signal: AbortSignal): Promise<JobResult> {
+  const files = attemptFiles(context.layout, id);
+  const record = readScratch<AttemptRecord>(files.record);
+  if (!record?.process)
+    return unstarted(id, { kind: 'interrupted', reason: 'The coordinator was killed before it began.' });
+  const closed = readScratch<AttemptOutcome>(files.ending);
+  for (const call of closed?.outcome.calls ?? []) context.meter.count(call, false);
+  if (closed) return deliver(context, record, closed, signal);
+  const showing = await showEdits(context, record, signal);
+  const remains = await see(context, record, adoptProcess(record.process, files), showing, signal);
+  return deliver(context, record, remains, signal);
+}
+
+async function see(
+  context: RunContext,
+  record: AttemptRecord,
+  child: AttemptProcess,
+  showing: Showing,
+  signal: AbortSignal,
+): Promise<AttemptOutcome> {
+  const { taskId, number, work, id } = record.order;
+  const files = attemptFiles(context.layout, id);
+  const runner =
+    work.kind === 'mode' ? runnerNamed(context.catalog.config, work.runner) : commandRunner({ command: work.command });
+  let latest: string | undefined;
+  const show = (event: AgentEvent): void => {
+    if (event.type === 'edit' && work.kind === 'mode' && work.showEdits) context.emit({ ...event, taskId });
+    if (event.type !== 'activity') return;
+    // Of a burst of output, only the last line is shown.
+    if (latest === undefined) {
+      queueMicrotask(() => {
+        context.emit({ type: 'activity', taskId, attempt: number, text: mask(latest ?? '', apiKeys()) });
+        latest = undefined;
+      });
+    }
+    latest = event.text;
+  };
+  const outcome = await showing(follow(context, child, { files, record, runner, taskId, signal, show }));
+  // The wrapper's own shell says so when the program is not there, which no retry would mend.
+  const missing =
+    outcome.exitCode === NOT_FOUND &&
+    work.kind === 'mode' &&
+    /^taskbus: .*?([^:]+): (command )?not found$/.exec(lastOutput(files, ['stderr']));
+  if (missing && !child.adopted) {
+    const detail = `The runner ${work.runner} cannot start: there is no program "${missing[1]?.trim()}". Mend its command in .state/config.yaml.`;
+    outcome.stop = { type: 'stop', reason: 'setup', detail };
+    context.stopForSetup(detail);
+  }
+  return closeAttempt(context, record, files, outcome);
+}
+
+/** Reads what a finished attempt left, for the core. */
+export async function deliver(
+  context: RunContext,
+  record: AttemptRecord,
+  remains: AttemptOutcome,
+  signal: AbortSignal,
+): Promise<JobResult> {
+  const { id } = record.order;
+  const files = attemptFiles(context.layout, id);
+  const read = resultLeftBy(record, files);
+  const { calls } = remains.outcome;
+  const reported =
+    read && 'result' in read && calls.length === 0 ? reportedUsage(read.result.usage, context.catalog.config) : [];
+  for (const used of reported) context.meter.count(used, false);
+  const consulted = readLines<Usage>(files.consulted);
+  for (const used of consulted) context.meter.count(used, record.budget?.file === context.meter.budget.file);
+
+  const ending = endingOf(record, files, remains, read);
+  const handoff = ending.kind === 'result' ? await readHandoff(context, id, ending.result, signal) : undefined;
+  return {
+    event: {
+      type: 'attemptEnded',
+      id,
+      ending: handoff && ending.kind === 'result' ? { ...ending, result: handoff.result } : ending,
+      usage: sumByModel([...calls, ...reported, ...consulted, ...(handoff?.usage ?? [])]),
+      input: remains.change.input,
+      specs: record.specs,
+    },
+    before: () => publishResult(context, record, files, read),
+  };
+}
+
+function unstarted(id: string, ending: Ending): JobResult {
+  return { event: { type: 'attemptEnded', id, ending, usage: [] } };
+}

@@ -1,0 +1,77 @@
+import { didYouMean, type ValuePath, type ValueProblem } from '../base/problem.ts';
+import { periodMs } from '../base/text.ts';
+import { type Catalog, type Config, findMode, runnerNames } from '../core/catalog/catalog.ts';
+import { addressOf, URL_FORM } from './redis-address.ts';
+
+/** Runners that the config names and does not define, or defines amiss. */
+export function runnerProblems(config: Config): ValueProblem[] {
+  const runners = runnerNames(config);
+  const check = (name: string | undefined, ...path: string[]): ValueProblem[] =>
+    name === undefined || runners.includes(name)
+      ? []
+      : [unknown('runner', name, path, runners, 'Define it under runners, or use')];
+  return [
+    ...check(config.runner, 'runner'),
+    ...check(config.fallback, 'fallback'),
+    ...Object.entries(config.modes).flatMap(([mode, { runner }]) => check(runner, 'modes', mode, 'runner')),
+    ...workersProblems(config),
+  ];
+}
+
+/** None of these repeats the URL, which may hold a password. */
+function workersProblems({ workers: { redis, remote, checks } }: Config): ValueProblem[] {
+  const flaw = (key: string, message: string, remedy: string): ValueProblem[] => [
+    { path: ['workers', key], message, remedy },
+  ];
+  const address = redis === undefined ? undefined : addressOf(redis);
+  if (redis !== undefined && !address) return flaw('redis', 'This is not the URL of a Redis server.', URL_FORM);
+  if (address?.password)
+    return flaw('redis', 'A password does not belong in the config.', 'Move it to TASKBUS_REDIS_PASSWORD.');
+  if (!checks || (redis && remote)) return [];
+  return flaw('checks', 'Workers need a Redis server and a git remote.', 'Set workers.redis and workers.remote.');
+}
+
+/** Modes and flows that the config names and the catalog lacks. */
+export function unknownNameProblems(catalog: Catalog): ValueProblem[] {
+  const { config, modes, flows } = catalog;
+  const check = (
+    kind: 'mode' | 'flow' | 'mode or flow',
+    name: string | undefined,
+    ...path: string[]
+  ): ValueProblem[] => {
+    const [asMode, asFlow] = [kind !== 'flow', kind !== 'mode'];
+    if (name === undefined || (asMode && findMode(catalog, name)) || (asFlow && flows.has(name))) return [];
+    const known = [...(asMode ? modes.keys() : []), ...(asFlow ? flows.keys() : [])];
+    return [unknown(kind, name, path, known, `Add it to .state/${asMode ? 'modes' : 'flows'}/, or use`)];
+  };
+  return [
+    ...check('mode', config.default_mode, 'default_mode'),
+    ...check('mode', config.triage_mode, 'triage_mode'),
+    ...check('mode', config.answer_mode, 'answer_mode'),
+    ...check('flow', config.github?.flow, 'github', 'flow'),
+    ...check('flow', config.retry.supervisor, 'retry', 'supervisor'),
+    ...Object.keys(config.modes).flatMap((name) => check('mode', name, 'modes', name)),
+    ...Object.entries(config.blocked).flatMap(([kind, name]) => check('mode or flow', name, 'blocked', kind)),
+    ...Object.entries(config.chores).flatMap(([name, when]) =>
+      when === 'end' || periodMs(when) !== undefined
+        ? check('flow', name, 'chores', name)
+        : [
+            {
+              path: ['chores', name],
+              message: `"${when}" is no time for a chore.`,
+              remedy: 'Write end, or a period such as 30m, 6h or 7d.',
+            },
+          ],
+    ),
+    ...Object.entries(config.routes).flatMap(([name, { mode, flow }]) =>
+      mode === undefined && flow === undefined
+        ? [{ path: ['routes', name], message: `The route ${name} leads nowhere.`, remedy: 'Give it a mode or a flow.' }]
+        : [...check('mode', mode, 'routes', name, 'mode'), ...check('flow', flow, 'routes', name, 'flow')],
+    ),
+  ];
+}
+
+function unknown(kind: string, name: string, path: ValuePath, known: string[], advice: string): ValueProblem {
+  const remedy = didYouMean(name, known) ?? `${advice} one of: ${known.join(', ')}.`;
+  return { path, message: `There is no ${kind} named ${JSON.stringify(name)}.`, remedy };
+}

@@ -1,0 +1,131 @@
+import type { RunContext } from '../attempts/context.ts';
+import { formatProblem } from '../base/problem.ts';
+import { plural, someOf } from '../base/text.ts';
+import type { CoreEvent, FoundResult } from '../core/engine/events.ts';
+import { idKey } from '../core/plan/ids.ts';
+import { isAnswered, returnOf } from '../core/question/question.ts';
+import type { Question, Task } from '../generated/formats.ts';
+import { stampOf } from '../platform/files.ts';
+import { readQuestions } from '../store/question-files.ts';
+import { keyOfFile, readResult } from '../store/result-files.ts';
+import { shownPath } from '../store/run-folder.ts';
+import type { Hint } from '../store/watch.ts';
+
+/** Finds what people have written in `.state/tasks/` and `.state/questions/`. */
+export class StateFileScanner {
+  readonly #context: RunContext;
+  /** By the key of a task's id. */
+  readonly #stamps = new Map<string, string>();
+  readonly #strays = new Set<string>();
+  #hinted: Set<string> | 'all' = 'all';
+  #ids: Map<string, string> | undefined;
+  #questionsHinted = true;
+  #answers = new Map<string, string>();
+  /** When each dismissed question returns, by its id. */
+  #away = new Map<string, number>();
+  readonly #told = new Set<string>();
+
+  constructor(context: RunContext) {
+    this.#context = context;
+  }
+
+  take(hint: Hint): void {
+    if (hint.about === 'questions') this.#questionsHinted = true;
+    if (hint.about !== 'results') return;
+    if (hint.name === undefined) this.#hinted = 'all';
+    else if (keyOfFile(hint.name) !== undefined) {
+      this.#context.results.learn(hint.name);
+      if (this.#hinted !== 'all') this.#hinted.add(keyOfFile(hint.name) ?? '');
+    }
+  }
+
+  /** Tasks were added, and a result or an answer that had none may now have one. */
+  planChanged(): void {
+    this.#questionsHinted = true;
+    this.#ids = undefined;
+    for (const key of this.#strays) if (this.#hinted !== 'all') this.#hinted.add(key);
+  }
+
+  /** The result files that have changed. `isOwned`: an attempt of this coordinator's is writing that task's file. */
+  results(
+    tasks: ReadonlyMap<string, Task>,
+    archived: ReadonlySet<string>,
+    isOwned: (taskId: string) => boolean,
+  ): CoreEvent[] {
+    const { results } = this.#context;
+    if (this.#hinted === 'all') results.rescan();
+    const keys = this.#hinted === 'all' ? results.keys() : [...this.#hinted];
+    this.#hinted = new Set();
+    if (keys.length === 0) return [];
+    if (this.#ids?.size !== tasks.size) this.#ids = new Map([...tasks.keys()].map((id) => [idKey(id), id]));
+
+    const strays = keys.filter((key) => !this.#ids?.has(key) && !this.#strays.has(key));
+    for (const key of strays) this.#strays.add(key);
+    this.#reportStrays(strays, archived);
+    return keys.flatMap((key) => {
+      const taskId = this.#ids?.get(key);
+      return taskId === undefined || isOwned(taskId) ? [] : (this.#look(key, taskId) ?? []);
+    });
+  }
+
+  /** The open questions that have been given an answer since the last look. */
+  answers(tasks: ReadonlyMap<string, Task>): (Question & { answer: string })[] {
+    if (!this.#questionsHinted && Date.now() < (this.nextReturn ?? Number.POSITIVE_INFINITY)) return [];
+    this.#questionsHinted = false;
+    const { questions, problems } = readQuestions(this.#context.layout);
+    for (const problem of problems.map(formatProblem)) if (this.#isNew(problem)) this.#context.notice(problem);
+    const seen = this.#answers;
+    // A task can come back, by an editor's undo or by git, still waiting on a question that was closed when it went.
+    const isOpen = ({ id, taskId = '', closed }: Question): boolean =>
+      !closed || tasks.get(taskId)?.progress?.question === id;
+    const open = questions.filter(isOpen);
+    this.#tellOfReturns(open);
+    const answered = open.filter(isAnswered);
+    const stateOf = ({ answer, earlier, settled_by: by }: Question): string => `${earlier?.length} ${by} ${answer}`;
+    this.#answers = new Map(answered.map((question) => [question.id, stateOf(question)]));
+    return answered.filter((question) => seen.get(question.id) !== stateOf(question));
+  }
+
+  get nextReturn(): number | undefined {
+    return this.#away.size > 0 ? Math.min(...this.#away.values()) : undefined;
+  }
+
+  #tellOfReturns(open: readonly Question[]): void {
+    const wasAway = this.#away;
+    this.#away = new Map();
+    for (const question of open.filter((one): boolean => !isAnswered(one))) {
+      const time = returnOf(question, Date.now());
+      if (time !== undefined) this.#away.set(question.id, time);
+      else if (wasAway.has(question.id) && question.not_before !== undefined)
+        this.#context.emit({ type: 'question_asked', taskId: question.taskId, question });
+    }
+  }
+
+  #look(key: string, taskId: string): CoreEvent | undefined {
+    const { results, layout } = this.#context;
+    const [path] = results.pathsOf(taskId);
+    const stamp = path === undefined ? '' : stampOf(path);
+    if (stamp === (this.#stamps.get(key) ?? '')) return undefined;
+    this.#stamps.set(key, stamp);
+    const read = path === undefined ? undefined : readResult(path, shownPath(layout, path), taskId);
+    if (!read) return { type: 'resultRemoved', taskId };
+    const content =
+      'result' in read ? { result: read.result } : { unreadable: read.problems.map(formatProblem).join('\n') };
+    return { type: 'resultAppeared', found: { taskId, digest: read.digest, ...content } satisfies FoundResult };
+  }
+
+  #reportStrays(keys: readonly string[], archived: ReadonlySet<string>): void {
+    if (keys.length === 0) return;
+    const { results, layout, notice } = this.#context;
+    const archivedKeys = new Set([...archived].map(idKey));
+    const paths = keys.filter((key) => !archivedKeys.has(key)).flatMap((key) => results.pathsOf(key));
+    if (paths.length > 0)
+      notice(
+        `${plural(paths.length, 'result')} with no task in the plan, kept: ${someOf(paths.map((path) => shownPath(layout, path)))}`,
+      );
+  }
+
+  #isNew(fact: string): boolean {
+    return !this.#told.has(fact) && Boolean(this.#told.add(fact));
+  }
+}

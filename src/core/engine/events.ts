@@ -1,0 +1,133 @@
+import type { Finding, KeptAnswers, Question, Result, Task, Tier } from '../../generated/formats.ts';
+import type { RunEvent } from '../report/run-event.ts';
+import type { Usage } from '../report/spend.ts';
+import type { CheckVerdict, Landing } from '../report/verdicts.ts';
+
+/** What the outside world tells the core. */
+export type CoreEvent =
+  /** The first event. `here`: the ids of the attempts that this machine has a record of. */
+  | { type: 'opened'; here: ReadonlySet<string>; results: readonly FoundResult[] }
+  /** By the key of a task's id, a commit on the branch that says it is that task's. A hint, and no proof. */
+  | { type: 'landingsSeen'; commits: ReadonlyMap<string, string> }
+  /** The file changed, and was reconciled with what the core knew. Unchanged tasks are the same objects. */
+  | { type: 'planChanged'; tasks: readonly Task[]; revision: number; archived: ReadonlySet<string> }
+  | { type: 'resultAppeared'; found: FoundResult }
+  | { type: 'resultRemoved'; taskId: string }
+  | {
+      type: 'attemptEnded';
+      id: string;
+      ending: Ending;
+      usage: readonly Usage[];
+      input?: string;
+      specs?: Record<string, string>;
+    }
+  | { type: 'checksEnded'; id: string; verdict: CheckVerdict }
+  | { type: 'landingEnded'; id: string; landing: Landing }
+  | { type: 'answered'; question: Question; answer: string }
+  /** Someone asks for work: this task, or the most urgent. `id` becomes the attempt's. */
+  | { type: 'claimed'; id: string; holder: string; taskId?: string }
+  /** These tasks are now part of the run, whatever it was about. */
+  | { type: 'takenOn'; taskIds: readonly string[] }
+  /** The run's total so far. */
+  | { type: 'spent'; usd: number }
+  /** Whatever held a landing may have gone. */
+  | { type: 'retryHeld' }
+  /** While paused, nothing starts. */
+  | { type: 'paused'; paused: boolean }
+  /** End everything that runs, and start nothing more. */
+  | { type: 'stop' }
+  /** Fill the free slots. Sent after each batch of other events, so that the most urgent task gets the slot. */
+  | { type: 'dispatch' };
+
+export type FoundResult = { taskId: string; digest: string } & ({ result: Result } | { unreadable: string });
+
+export interface Setback {
+  /** One line. */
+  reason: string;
+  details?: string;
+}
+
+export type Ending =
+  | { kind: 'result'; result: Result; digest: string }
+  /** A `run` step that wrote no result. */
+  | { kind: 'exit'; passed: boolean; output: string }
+  | ({ kind: 'invalid'; digest?: string } & Setback)
+  /** The result was sound, but the change was not what the attempt was allowed or claimed to make. */
+  | ({ kind: 'refused'; digest?: string } & Setback)
+  /** No fault of the task's, and costs no retry. `limited`: a usage limit, which another runner may not have. */
+  | { kind: 'interrupted'; reason: string; limited?: { seconds: number }; digest?: string }
+  | ({ kind: 'halted'; digest?: string } & Setback);
+
+/** What the core wants done. The coordinator makes `record` durable before it does any of the others. */
+export type Effect =
+  | { type: 'record'; tasks: Task[] }
+  | { type: 'startAttempt'; order: AttemptSpec }
+  | { type: 'adoptAttempt'; id: string }
+  | { type: 'runChecks'; id: string; task: Task; which: string }
+  | { type: 'land'; id: string; task: Task; final: boolean; needsApproval: boolean }
+  /** Ends an attempt, a check or a landing, whose own event still follows. */
+  | { type: 'stopJob'; id: string }
+  | { type: 'refuseClaim'; id: string; reason: string }
+  | { type: 'ask'; question: Question }
+  | { type: 'closeQuestion'; id: string; why: string }
+  | { type: 'learn'; task: Task; result: Result; keep?: KeptAnswers; attemptId?: string; holdsNotes?: boolean }
+  /** The change has landed, so the notes that were held for it are saved. */
+  | { type: 'learn'; task: Task; result?: undefined }
+  | { type: 'note'; taskId: string; entry: ThreadEntry }
+  | { type: 'report'; event: RunEvent };
+
+export interface AttemptSpec {
+  id: string;
+  taskId: string;
+  number: number;
+  step: string;
+  outcomes: string[];
+  /** The result must name one of `outcomes`. */
+  needsOutcome: boolean;
+  /** It may return subtasks. */
+  maySplit: boolean;
+  /** A branch of a parallel step, which has a result path of its own. */
+  branch?: number;
+  /** Who has claimed it. They are handed the brief, and no process is started. */
+  holder?: string;
+  work: ModeWork | CommandWork;
+}
+
+export interface ModeWork {
+  kind: 'mode';
+  mode: string;
+  tier: Tier;
+  runner: string;
+  edit: string[];
+  prompt?: string;
+  artifact?: string;
+  showEdits?: boolean;
+  /** The id of an interrupted attempt at the same step. */
+  continues?: string;
+}
+
+interface CommandWork {
+  kind: 'command';
+  command: string;
+  /** From an inline flow, and so run in the sandbox. */
+  untrusted: boolean;
+}
+
+/** One line of a task's story, which its later attempts are told. */
+export interface ThreadEntry {
+  kind: 'result' | 'setback' | 'checks' | 'answer' | 'note';
+  step?: string;
+  mode?: string;
+  attempt?: number;
+  outcome?: string;
+  /** The attempt could write outside `.state/`. */
+  wrote?: boolean;
+  /** The attempt was a claim, and its outputs are in the user's folder. */
+  claimed?: boolean;
+  text: string;
+  details?: string;
+  outputs?: string[];
+  findings?: Finding[];
+  assumptions?: string[];
+  questions?: string[];
+}

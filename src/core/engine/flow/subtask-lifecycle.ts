@@ -1,0 +1,147 @@
+import { plural } from '../../../base/text.ts';
+import type { Result, Task } from '../../../generated/formats.ts';
+import { FAIL, failureTarget, targetOf } from '../../catalog/flow.ts';
+import { titleOf } from '../../plan/definition.ts';
+import { childrenOf, descendantsOf, findLastTask, isReady } from '../../plan/graph.ts';
+import { outlineOf, rationaleOf } from '../../plan/outline.ts';
+import { isClosed, isFailed } from '../../plan/statuses.ts';
+import { isUntrusted, markFor } from '../../plan/trust.ts';
+import { taskAdded } from '../../report/run-event.ts';
+import { ask } from '../people/questions.ts';
+import { callOff, note, progressIn, report, setStatus, type Transition, taskIn, update } from '../transition.ts';
+import { currentStep } from './position.ts';
+import { goTo, makeDue, NOWHERE, requestLanding } from './transitions.ts';
+
+/** Adds planned subtasks to the plan. With `lands`, they wait until their parent's change has landed. */
+export function adoptChildren(
+  tx: Transition,
+  parentId: string,
+  children: readonly Task[],
+  { outcome, lands, result }: { outcome: string; lands: boolean; result: Result },
+): void {
+  const { state } = tx;
+  dropUnstartedPlan(tx, parentId, new Set(children.map((child) => child.taskId)));
+  const added = children.filter((child) => !state.graph.tasks.has(child.taskId));
+  if (added.length > 0) state.revision++;
+  for (const child of added) state.graph.tasks.set(child.taskId, child);
+  const untrusted = markFor(state.graph, parentId);
+  for (const child of added) {
+    update(tx, child.taskId, { added: state.revision, origin: 'subtask', untrusted });
+    report(tx, taskAdded(child, 'coordinator'));
+  }
+  tx.reshaped = true;
+  if (lands) return requestLanding(tx, parentId, { outcome, rationale: rationaleOf(result) });
+  update(tx, parentId, { outcome });
+  releaseChildren(tx, parentId);
+}
+
+/** Cancels the subtasks of a plan that was never let go, because it was turned down or replaced. */
+export function dropUnstartedPlan(tx: Transition, parentId: string, keep: ReadonlySet<string> = new Set()): void {
+  const { outcome, stage, proposals = [] } = progressIn(tx, parentId);
+  if (outcome === undefined || stage === 'children') return;
+  for (const id of proposals) tx.effects.push({ type: 'closeQuestion', id, why: 'its plan was set aside' });
+  for (const { taskId, status, progress } of descendantsOf(tx.state.graph, parentId)) {
+    if (status !== 'Pending' || progress?.origin !== 'subtask' || keep.has(taskId)) continue;
+    setStatus(tx, taskId, 'Cancelled', {}, { reason: 'Its plan was set aside.' });
+  }
+  update(tx, parentId, { outcome: undefined, proposals: undefined, rationale: undefined });
+}
+
+/** The parent's own change has landed. A plan made for a person's request is theirs to approve. */
+export function proposeChildren(tx: Transition, parentId: string): void {
+  const parent = taskIn(tx, parentId);
+  const open = descendantsOf(tx.state.graph, parentId).filter((child) => !isClosed(child));
+  const isPlan = parent.progress?.origin === 'request' && parent.progress.wrote !== true && !parent.progress.detour;
+  const untrusted = isUntrusted(tx.state.graph, parent);
+  const needsApproval = untrusted || (isPlan && !tx.state.settings.approvePlans);
+  update(tx, parentId, { rationale: undefined });
+  if (open.length === 0 || !needsApproval) return releaseChildren(tx, parentId);
+  const warning = untrusted ? ' It was made from text from outside the project, so read all of it.' : '';
+  const outline = outlineOf(open, parentId, untrusted).join('\n');
+  ask(tx, parentId, {
+    kind: untrusted ? 'untrusted' : 'plan',
+    question: `Carry out this plan of ${plural(open.length, 'task')} for "${titleOf(parent)}"?${warning}`,
+    options: [
+      { label: 'approve', description: 'Carry it out. Or say in your own words what to change.' },
+      { label: 'reject', description: 'Cancel the request and its tasks.' },
+    ],
+    free_text: true,
+    details: [untrusted && parent.description, parent.progress?.rationale, outline].filter(Boolean).join('\n\n'),
+  });
+}
+
+/** A task that has asked a long question waits for the answer whatever it reports, and then repeats its step. */
+export function awaitResearch(tx: Transition, parentId: string): boolean {
+  const isAsked = ({ status, progress }: Task): boolean => progress?.origin === 'question' && status === 'Pending';
+  if (!childrenOf(tx.state.graph, parentId).some(isAsked)) return false;
+  // A plan that was never approved must not be let go with the question.
+  dropUnstartedPlan(tx, parentId);
+  update(tx, parentId, { researching: true });
+  releaseChildren(tx, parentId);
+  return true;
+}
+
+/** The approval is of the subtasks that the question showed. */
+export function approveChildren(tx: Transition, parentId: string): void {
+  for (const task of descendantsOf(tx.state.graph, parentId))
+    if (task.progress?.untrusted === 'unapproved' && !isClosed(task)) update(tx, task.taskId, { untrusted: undefined });
+  releaseChildren(tx, parentId);
+}
+
+export function releaseChildren(tx: Transition, parentId: string): void {
+  setStatus(tx, parentId, 'In Progress', { stage: 'children', error: undefined, landing: undefined });
+}
+
+/** Moves a parent on once its children have finished, or can get no further. */
+export function reviewParent(tx: Transition, parent: Task): void {
+  const { graph } = tx.state;
+  const ids = graph.children.get(parent.taskId);
+  const stage = parent.progress?.stage;
+  // One that someone else planned and marked In Progress also waits for its children.
+  const waits = stage === 'children' || (stage === undefined && parent.status === 'In Progress' && ids !== undefined);
+  if (!waits || parent.status === 'Cancelled' || parent.status === 'Blocked') return;
+
+  if (!parent.progress?.proposals && !findLastTask(graph, ids, (child) => !isClosed(child))) return resume(tx, parent);
+  const isMoving = (child: Task): boolean =>
+    child.status === 'In Progress' || child.status === 'Implemented' || isReady(graph, child);
+  const moving = findLastTask(graph, ids, isMoving);
+  const failed = moving ? undefined : findLastTask(graph, ids, isFailed);
+  if (failed) failStep(tx, parent, `Its subtask ${failed.taskId} failed.`);
+  else releaseChildren(tx, parent.taskId);
+}
+
+/** A cancelled parent takes its open subtasks with it. */
+export function cancelDescendants(tx: Transition, parentId: string): void {
+  for (const task of descendantsOf(tx.state.graph, parentId)) {
+    if (isClosed(task)) continue;
+    callOff(tx, task, 'its task was cancelled');
+    setStatus(tx, task.taskId, 'Cancelled', { cancelled_with: parentId }, { reason: `${parentId} was cancelled.` });
+  }
+}
+
+function resume(tx: Transition, parent: Task): void {
+  const { taskId } = parent;
+  if (parent.progress?.researching) return makeDue(tx, taskId, { researching: undefined, error: undefined });
+  const children = childrenOf(tx.state.graph, taskId);
+  const step = currentStep(tx.state, parent);
+  if (children.length > 0 && children.every((child) => child.status === 'Cancelled') && !parent.progress?.wrote) {
+    return setStatus(tx, taskId, 'Cancelled', NOWHERE, { reason: 'All of its subtasks were cancelled.' });
+  }
+  const lines = children.map((child) => `${child.taskId} (${child.status}): ${titleOf(child)}`);
+  note(tx, taskId, { kind: 'note', text: 'Its subtasks have finished.', details: lines.join('\n') });
+  const outcome = parent.progress?.outcome;
+  update(tx, taskId, { outcome: undefined, error: undefined });
+  if (step && !parent.progress?.by_hand) goTo(tx, taskId, targetOf(step, outcome));
+  else requestLanding(tx, taskId);
+}
+
+/** Unless the flow has somewhere to go, the parent keeps its place, and goes on if the subtask is retried. */
+function failStep(tx: Transition, parent: Task, reason: string): void {
+  const step = currentStep(tx.state, parent);
+  if (!step || failureTarget(step) === FAIL) {
+    return setStatus(tx, parent.taskId, 'Failed', { stage: 'children', error: reason }, { reason });
+  }
+  note(tx, parent.taskId, { kind: 'setback', text: reason });
+  update(tx, parent.taskId, { outcome: undefined, researching: undefined });
+  goTo(tx, parent.taskId, failureTarget(step), reason);
+}

@@ -1,0 +1,114 @@
+import type { Task } from '../../../generated/formats.ts';
+import { titleOf } from '../../plan/definition.ts';
+import { buildGraph } from '../../plan/graph.ts';
+import { idKey } from '../../plan/ids.ts';
+import { hasManualStatus } from '../../plan/statuses.ts';
+import { taskAdded } from '../../report/run-event.ts';
+import type { CoreEvent } from '../events.ts';
+import { considerResult, hasRecord } from '../results/unsolicited-results.ts';
+import { adoptAttempt } from '../schedule/start-jobs.ts';
+import { callOff, report, type Transition, taskIn, update } from '../transition.ts';
+import { applyManualStatus } from './manual-status.ts';
+import { ask } from './questions.ts';
+
+/** Picks up where the last coordinator left off, and catches up with what people did meanwhile. */
+export function open(tx: Transition, { here, results }: Extract<CoreEvent, { type: 'opened' }>): void {
+  const { graph, ignored } = tx.state;
+  for (const task of graph.tasks.values()) {
+    for (const attempt of task.progress?.running ?? []) if (here.has(attempt.id)) adoptAttempt(tx, task, attempt);
+    if (task.progress?.stage === 'held' && !hasManualStatus(task)) update(tx, task.taskId, { stage: 'landing' });
+  }
+  for (const { taskId, digest } of results) {
+    const task = graph.tasks.get(taskId);
+    if (task && hasManualStatus(task) && !hasRecord(task)) ignored.set(taskId, digest);
+  }
+  catchUp(tx, [...graph.tasks.keys()]);
+  for (const found of results) considerResult(tx, found);
+}
+
+export function changePlan(tx: Transition, plan: Extract<CoreEvent, { type: 'planChanged' }>): void {
+  const { state } = tx;
+  const before = state.graph.tasks;
+  state.graph = buildGraph(plan.tasks);
+  state.revision = plan.revision;
+  state.archived = plan.archived;
+
+  for (const task of before.values()) {
+    if (state.graph.tasks.has(task.taskId)) continue;
+    callOff(tx, task, 'its task was removed');
+    if (!plan.archived.has(task.taskId)) {
+      report(tx, {
+        type: 'task_removed',
+        taskId: task.taskId,
+        reason: 'It was removed from the plan.',
+        by: 'person',
+      });
+    }
+  }
+  const byHand = plan.tasks.filter((task) => !before.has(task.taskId) && task.progress === undefined);
+  catchUp(
+    tx,
+    plan.tasks.filter((task) => task !== before.get(task.taskId)).map((task) => task.taskId),
+  );
+  // From now on a stale buffer in another editor cannot drop them.
+  if (byHand.length > 0) state.revision++;
+  for (const task of byHand) {
+    update(tx, task.taskId, { added: state.revision });
+    report(tx, taskAdded(task, 'person'));
+  }
+}
+
+/** Whether the task is about to be paid for, with no record that it ever landed or that a person wants it again. */
+export function mayHaveLanded({ status, progress }: Task): boolean {
+  const isDue = status === 'Pending' || (status === 'In Progress' && progress?.stage === 'due');
+  return isDue && progress?.commit === undefined && progress?.rewound !== false;
+}
+
+/** In a fresh clone, or with `.state/run/` gone, only the branch can show that git took the plan back. */
+export function askAboutLandings(tx: Transition, commits: ReadonlyMap<string, string>): void {
+  for (const task of [...tx.state.graph.tasks.values()].filter(mayHaveLanded)) {
+    const commit = commits.get(idKey(task.taskId));
+    if (commit === undefined) continue;
+    update(tx, task.taskId, { commit });
+    askAboutRewind(tx, taskIn(tx, task.taskId), 'is open in the plan, but a commit on this branch says that it landed');
+  }
+}
+
+function catchUp(tx: Transition, taskIds: readonly string[]): void {
+  for (const taskId of taskIds) {
+    const task = taskIn(tx, taskId);
+    if (hasManualStatus(task)) applyManualStatus(tx, task);
+    else if (task.progress?.rewound)
+      askAboutRewind(tx, task, 'was finished, but git has taken the plan back to before that');
+    else dropForeignJobs(tx, task);
+  }
+  tx.reshaped = true;
+}
+
+/** A merge or a pull can bring in progress from elsewhere, in which this coordinator's attempt has no part. */
+function dropForeignJobs(tx: Transition, { taskId, progress }: Task): void {
+  for (const job of tx.state.jobs.values()) {
+    if (job.taskId !== taskId || job.stopped) continue;
+    const belongs =
+      job.kind === 'checks'
+        ? progress?.stage === 'checking'
+        : progress?.landing === job.id || progress?.running?.some(({ id }) => id === job.id);
+    if (belongs) continue;
+    job.stopped = true;
+    tx.effects.push({ type: 'stopJob', id: job.id });
+  }
+}
+
+function askAboutRewind(tx: Transition, task: Task, finding: string): void {
+  const commit = task.progress?.commit;
+  update(tx, task.taskId, { rewound: undefined });
+  ask(tx, task.taskId, {
+    kind: 'rewound',
+    question: `"${titleOf(task)}" ${finding}. Pay to do it again?`,
+    options: [
+      { label: 'keep', description: 'The work is still there: mark the task Done.' },
+      { label: 'rerun', description: 'The work is gone: do it again.' },
+    ],
+    details: commit && `It landed as ${commit}.`,
+  });
+}

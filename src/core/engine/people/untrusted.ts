@@ -1,0 +1,47 @@
+import type { Task } from '../../../generated/formats.ts';
+import { confinedTo } from '../../catalog/catalog.ts';
+import { outlineOf } from '../../plan/outline.ts';
+import { isUntrusted } from '../../plan/trust.ts';
+import type { AttemptSpec } from '../events.ts';
+import type { Transition } from '../transition.ts';
+import { ask } from './questions.ts';
+
+/** Holds a subtask that has come up for its turn although nobody has approved it. */
+export function holdUnapproved(tx: Transition, task: Task): boolean {
+  if (task.progress?.untrusted !== 'unapproved') return false;
+  ask(tx, task.taskId, {
+    kind: 'untrusted',
+    question: 'This task was planned from text from outside the project, so read all of it. Carry it out?',
+    options: [
+      { label: 'approve', description: 'Carry it out.' },
+      { label: 'reject', description: 'Cancel the task.' },
+    ],
+    details: outlineOf([task], task.parentTaskId ?? '', true).join('\n'),
+  });
+  return true;
+}
+
+/** Holds an attempt that could act on such words, and not only read them, until a person allows it. */
+export function holdUntrusted(tx: Transition, task: Task, work: AttemptSpec['work'], holder?: string): boolean {
+  if (task.progress?.untrusted === 'allowed' || !isUntrusted(tx.state.graph, task)) return false;
+  // Nothing holds whoever claims a task to its mode's limits.
+  const actor = holder ?? actorIn(tx, work);
+  if (actor === undefined) return false;
+  const { context = '' } = task.delegation_details ?? {};
+  ask(tx, task.taskId, {
+    kind: 'untrusted',
+    question: `This task holds text from outside the project, and ${actor} could change files or run commands. Allow that?`,
+    options: [
+      { label: 'approve', description: 'You have read the text, and it does no harm.' },
+      { label: 'reject', description: 'Cancel the task.' },
+    ],
+    details: [task.description, ...(typeof context === 'object' ? Object.values(context) : [context])].join('\n\n'),
+  });
+  return true;
+}
+
+function actorIn({ state }: Transition, work: AttemptSpec['work']): string | undefined {
+  if (work.kind !== 'mode') return work.untrusted ? `\`${work.command}\`` : undefined;
+  const mode = state.settings.catalog.modes.get(work.mode);
+  return work.edit.length > 0 || (mode && confinedTo(mode, work.edit).shell) ? work.mode : undefined;
+}

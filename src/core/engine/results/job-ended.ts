@@ -1,0 +1,184 @@
+import { headline } from '../../../base/text.ts';
+import type { Result, Task } from '../../../generated/formats.ts';
+import { failureTarget, type Step, targetOf } from '../../catalog/flow.ts';
+import { ancestorsOf } from '../../plan/graph.ts';
+import { notionalSum, tokensOf, type Usage } from '../../report/spend.ts';
+import type { CheckVerdict } from '../../report/verdicts.ts';
+import type { CoreEvent, Ending, Setback } from '../events.ts';
+import { forgetFailure, keepFailure } from '../flow/last-failure.ts';
+import { currentStep, mainFlow, positionOf } from '../flow/position.ts';
+import { goTo, makeDue } from '../flow/transitions.ts';
+import { halt } from '../people/questions.ts';
+import type { Job } from '../state.ts';
+import { note, progressIn, report, setStatus, type Transition, taskIn, update } from '../transition.ts';
+import { takeBlock } from './blocks.ts';
+import { escalate, waitOutLimit } from './escalation.ts';
+import { learn } from './notes.ts';
+import { isBlock, judge, remember, takeDigest, takeResult } from './step-result.ts';
+import { recordSubtasks, withoutSubtasks } from './subtask-policy.ts';
+
+type AttemptEnded = Extract<CoreEvent, { type: 'attemptEnded' }>;
+type Attempt = NonNullable<Job['attempt']>;
+
+export function endAttempt(tx: Transition, job: Job, { ending, usage, input, specs }: AttemptEnded): void {
+  const { taskId, attempt } = job;
+  if (!attempt) return;
+  const result = ending.kind === 'result' ? ending.result : undefined;
+  const summary = result?.summary === undefined ? undefined : headline(result.summary, 300);
+  const outcome = ending.kind === 'exit' ? (ending.passed ? 'pass' : 'fail') : result?.outcome;
+  for (const used of usage) report(tx, { type: 'spent', taskId, mode: attempt.mode ?? attempt.position, usage: used });
+  report(tx, {
+    type: 'attempt_ended',
+    taskId,
+    attempt: attempt.number,
+    mode: attempt.mode,
+    status: result?.status,
+    outcome,
+    summary,
+  });
+  if (!tx.state.graph.tasks.has(taskId)) return;
+  charge(tx, taskId, usage);
+  if (ending.kind !== 'exit') takeDigest(tx, taskId, ending.digest);
+  if (job.stopped) return;
+
+  const running = progressIn(tx, taskId).running?.filter(({ id }) => id !== job.id);
+  update(tx, taskId, { running: running?.length ? running : undefined });
+  if (result)
+    remember(tx, taskId, result, {
+      step: attempt.position,
+      mode: attempt.mode,
+      attempt: attempt.number,
+      wrote: attempt.wrote,
+      ...(job.holder !== undefined && { claimed: true }),
+    });
+  if (specs) restOn(tx, taskId, specs, result?.output_references ?? []);
+  const gaveUp = ending.kind === 'interrupted' || result?.status === 'Failed' || result?.status === 'Error';
+  if (gaveUp && job.holder !== undefined && job.holder === progressIn(tx, taskId).claim?.holder)
+    update(tx, taskId, { claim: undefined });
+  if (result) learn(tx, taskId, result, { id: job.id, mode: attempt.mode });
+  const task = taskIn(tx, taskId);
+  if (task.status !== 'In Progress' || positionOf(task) !== attempt.position) {
+    return result && keepLateBranch(tx, task, attempt, result);
+  }
+  const step = currentStep(tx.state, task);
+  if (step) follow(tx, task, { step, attempt, input }, ending);
+  else makeDue(tx, taskId);
+}
+
+export function endChecks(tx: Transition, { taskId }: Job, { outcome, reason, details }: CheckVerdict): void {
+  const step = currentStep(tx.state, taskIn(tx, taskId));
+  if (!step || tx.state.stopping) return makeDue(tx, taskId);
+  report(tx, { type: 'checked', taskId, outcome, reason });
+  note(tx, taskId, { kind: 'checks', step: step.name, outcome, text: reason, details });
+  const passed = outcome !== 'fail' && outcome !== 'timeout';
+  noteVerdict(tx, taskId, passed, { reason, details });
+  goTo(tx, taskId, step.outcomes.get(outcome) ?? (passed ? targetOf(step, 'pass') : failureTarget(step)), reason);
+}
+
+function follow(
+  tx: Transition,
+  task: Task,
+  at: { step: Step; attempt: Attempt; input?: string },
+  ending: Ending,
+): void {
+  const { taskId } = task;
+  const { step, attempt, input } = at;
+  switch (ending.kind) {
+    case 'result':
+      if (attempt.branch !== undefined) return takeBranch(tx, taskId, step, attempt.branch, ending.result);
+      return takeResult(tx, taskId, ending.result, { step, wrote: attempt.wrote, input });
+    case 'exit': {
+      const text = `\`${step.run}\` ${ending.passed ? 'passed' : 'failed'}.`;
+      note(tx, taskId, {
+        kind: 'checks',
+        step: step.name,
+        outcome: ending.passed ? 'pass' : 'fail',
+        text,
+        details: ending.output,
+      });
+      noteVerdict(tx, taskId, ending.passed, { reason: text, details: ending.output });
+      return goTo(tx, taskId, ending.passed ? targetOf(step, 'pass') : failureTarget(step), text);
+    }
+    case 'invalid':
+    case 'refused':
+      return escalate(tx, taskId, {
+        reason: ending.reason,
+        details: ending.details,
+        invalid: ending.kind === 'invalid',
+        input,
+        branch: attempt.branch,
+      });
+    case 'halted':
+      note(tx, taskId, { kind: 'setback', attempt: attempt.number, text: ending.reason, details: ending.details });
+      return halt(tx, taskId, ending);
+    case 'interrupted':
+      note(tx, taskId, {
+        kind: 'note',
+        text: `Attempt ${attempt.number} was interrupted, and its partial work is kept. ${ending.reason}`,
+      });
+      update(tx, taskId, { interrupted: true });
+      if (ending.limited) return waitOutLimit(tx, taskId, ending.reason, ending.limited.seconds, attempt.branch);
+      if (task.progress?.running) return makeDue(tx, taskId);
+      return setStatus(tx, taskId, 'Pending', { stage: 'due' }, { reason: ending.reason });
+  }
+}
+
+/** A parallel step goes on when its last branch has reported, by the worst of their outcomes. */
+function takeBranch(tx: Transition, taskId: string, step: Step, branch: number, result: Result): void {
+  if (isBlock(result)) return takeBlock(tx, taskId, result);
+  const judged = judge(withoutSubtasks(result), step);
+  if ('reason' in judged) return escalate(tx, taskId, { ...judged, branch });
+  recordSubtasks(tx, taskId, result);
+  const branches = { ...progressIn(tx, taskId).branches, [branch]: judged.outcome ?? '' };
+  const outcomes = Object.values(branches);
+  if (outcomes.length < (step.parallel?.length ?? 0)) {
+    return update(tx, taskId, { branches, stage: progressIn(tx, taskId).running ? 'running' : 'due' });
+  }
+  const worst = [...step.outcomes.keys()].findLast((label) => outcomes.includes(label));
+  update(tx, taskId, { branches: undefined });
+  forgetFailure(tx, taskId);
+  goTo(tx, taskId, targetOf(step, worst), `The step "${step.name}" ended in ${worst}.`);
+}
+
+/** Another branch has taken the task to a question or a detour. This one's verdict is paid for, and waits for its return. */
+function keepLateBranch(tx: Transition, task: Task, { branch, position }: Attempt, result: Result): void {
+  const flow = mainFlow(tx.state, task);
+  const step = typeof flow === 'string' || task.progress?.step !== position ? undefined : flow.steps.get(position);
+  if (branch === undefined || !step || isBlock(result)) return;
+  const judged = judge(withoutSubtasks(result), step);
+  if ('reason' in judged) return;
+  const branches = { ...task.progress?.branches, [branch]: judged.outcome ?? '' };
+  // The last branch must be one that ends at the step, since it moves the task on.
+  if (Object.keys(branches).length >= (step.parallel?.length ?? 0)) return;
+  recordSubtasks(tx, task.taskId, result);
+  update(tx, task.taskId, { branches });
+}
+
+function noteVerdict(tx: Transition, taskId: string, passed: boolean, verdict: Setback): void {
+  if (passed) forgetFailure(tx, taskId);
+  else keepFailure(tx, taskId, verdict);
+}
+
+/** A spec that the attempt went on to write is its work, and that of the tasks above it, and not their basis. */
+function restOn(tx: Transition, taskId: string, specs: Record<string, string>, outputs: readonly string[]): void {
+  const task = taskIn(tx, taskId);
+  const written = [...outputs, ...(task.delegation_details?.files ?? [])];
+  for (const member of [task, ...ancestorsOf(tx.state.graph, task)]) {
+    const known = Object.entries({ ...member.progress?.specs, ...(member === task && specs) });
+    const used = known.filter(([path]) => !written.includes(path));
+    if (member === task || used.length < known.length)
+      update(tx, member.taskId, { specs: used.length > 0 ? Object.fromEntries(used) : undefined });
+  }
+}
+
+function charge(tx: Transition, taskId: string, usage: readonly Usage[]): void {
+  for (const used of usage) {
+    const { cost_usd: cost = 0, tokens = 0, cost_unknown: unknown } = progressIn(tx, taskId);
+    update(tx, taskId, {
+      cost_usd: used.cost_usd === null && cost === 0 ? undefined : Number((cost + (used.cost_usd ?? 0)).toFixed(6)),
+      ...notionalSum(progressIn(tx, taskId), used),
+      cost_unknown: used.cost_usd === null || unknown,
+      tokens: tokens + tokensOf(used) || undefined,
+    });
+  }
+}

@@ -1,0 +1,191 @@
+import { headline, newest, someOf } from '../../../base/text.ts';
+import type { Finding, Result, Task } from '../../../generated/formats.ts';
+import { findMode } from '../../catalog/catalog.ts';
+import { matchOutcome, type Step, targetOf } from '../../catalog/flow.ts';
+import { claimsSuccess } from '../../plan/statuses.ts';
+import { planSubtasks } from '../../plan/subtasks.ts';
+import type { ThreadEntry } from '../events.ts';
+import { forgetFailure } from '../flow/last-failure.ts';
+import { adoptChildren, awaitResearch, dropUnstartedPlan } from '../flow/subtask-lifecycle.ts';
+import { giveUp, goTo, makeDue, requestLanding } from '../flow/transitions.ts';
+import { askProposals, proposalErrors } from '../people/proposals.ts';
+import { note, progressIn, report, type Transition, taskIn, update } from '../transition.ts';
+import { takeBlock } from './blocks.ts';
+import { escalate, type Failure } from './escalation.ts';
+import { leafErrorsAt, recordSubtasks, subtaskPolicy, withoutSubtasks } from './subtask-policy.ts';
+import { applyVerdict, verdictTarget } from './verdicts.ts';
+
+const MOST_REJECTED_PLANS = 2;
+
+/** Who reported, and at what. A result with no `step` speaks for the whole task. */
+interface Author {
+  step?: Step;
+  /** The attempt could write outside `.state/`. */
+  wrote: boolean;
+  input?: string;
+}
+
+/** Acts on a well-formed, final result. */
+export function takeResult(tx: Transition, taskId: string, result: Result, { step, wrote, input }: Author): void {
+  if (step && awaitResearch(tx, taskId)) return;
+  const target = verdictTarget(tx.state, taskId, result);
+  if (typeof target === 'string') return escalate(tx, taskId, { reason: target, invalid: true, input });
+  if (target && result.validation_result_for_target === 'Failed') return applyVerdict(tx, taskId, target, result);
+  if (isBlock(result)) return takeBlock(tx, taskId, result, input);
+  const judged = judge(result, step);
+  if ('reason' in judged) return escalate(tx, taskId, { ...judged, input });
+
+  const fate = step ? subtaskPolicy(tx.state, taskIn(tx, taskId), { step, wrote, ...judged }) : 'land';
+  const { planned_subtasks: planned = [], proposals = [] } = result;
+  if (fate === 'record' && planned.length + proposals.length > 0) {
+    recordSubtasks(tx, taskId, result);
+    // It is judged anew: work that it left to subtasks is now simply undone.
+    return takeResult(tx, taskId, withoutSubtasks(result), { step, wrote, input });
+  }
+  const plan = planned.length > 0 ? planSubtasks(tx.state, taskIn(tx, taskId), planned) : undefined;
+  if (plan && !plan.ok) return rejectPlan(tx, taskId, plan.errors);
+  const tooBig = step && fate !== 'record' ? leafErrorsAt(step, judged.outcome, planned) : [];
+  if (tooBig.length > 0) return rejectPlan(tx, taskId, tooBig);
+  const errors = proposalErrors(tx.state, taskIn(tx, taskId), proposals);
+  if (errors.length > 0) return rejectPlan(tx, taskId, errors);
+
+  if (target) applyVerdict(tx, taskId, target, result);
+  else if (!wrote && passesOwnTask(result, judged.outcome)) update(tx, taskId, { validated: true });
+  reroute(tx, taskIn(tx, taskId), result);
+  forgetFailure(tx, taskId);
+  if (plan || proposals.length > 0) {
+    adoptChildren(tx, taskId, plan?.children ?? [], {
+      outcome: judged.outcome ?? '',
+      lands: fate === 'land',
+      result,
+    });
+    return askProposals(tx, taskId, proposals);
+  }
+  dropUnstartedPlan(tx, taskId);
+  if (step)
+    goTo(
+      tx,
+      taskId,
+      targetOf(step, judged.outcome),
+      result.summary || `The step "${step.name}" ended in ${judged.outcome}.`,
+      result,
+    );
+  else requestLanding(tx, taskId);
+}
+
+export function isBlock(result: Result): boolean {
+  const handsOver = (result.blocked_on ?? result.recommended_mode) !== undefined;
+  return result.status === 'Blocked' || (handsOver && !claimsSuccess(result));
+}
+
+/** The outcome that a result declares, or why its step has not succeeded. */
+export function judge(result: Result, step: Step | undefined): { outcome?: string } | Failure {
+  const verdict = step && matchOutcome(step, result.validation_result_for_target);
+  // A validator that fails the work has done its own job, whatever it calls its status.
+  const failsWork =
+    result.status === 'Failed' && verdict !== undefined && result.validation_result_for_target === 'Failed';
+  if (!claimsSuccess(result) && !failsWork) {
+    const said = result.error_message ?? result.summary ?? 'it gave no reason.';
+    return { reason: `The agent reported ${result.status}: ${headline(said)}`, details: detailsOf(result) };
+  }
+  const labels = [...(step?.outcomes.keys() ?? [])];
+  const declared = step && (matchOutcome(step, result.outcome) ?? verdict ?? matchOutcome(step, statusLabel(result)));
+  const isCritical = result.findings?.some((finding) => finding.severity === 'critical');
+  const outcome = (step && isCritical ? matchOutcome(step, 'critical') : undefined) ?? declared;
+  const isUnknown = result.outcome !== undefined && step !== undefined && !matchOutcome(step, result.outcome);
+  if (labels.length > 0 && (isUnknown || (outcome === undefined && step?.next === undefined))) {
+    const came = result.outcome === undefined ? 'has no outcome' : `has the outcome "${headline(result.outcome, 60)}"`;
+    return { reason: `The result ${came}. It must be one of: ${labels.join(', ')}.`, invalid: true };
+  }
+  // Any outcome but the best already says that there is more to do, and the flow knows where.
+  const claimsAll = outcome === undefined || outcome === labels[0];
+  if (result.remaining?.length && claimsAll && !result.planned_subtasks?.length) {
+    return { reason: `Work remains: ${headline(someOf(result.remaining))}`, details: detailsOf(result) };
+  }
+  return { outcome };
+}
+
+/** Keeps what a result says for later steps and for the person. A step's newer findings replace its serious ones. */
+export function remember(
+  tx: Transition,
+  taskId: string,
+  result: Result,
+  source: Pick<ThreadEntry, 'step' | 'mode' | 'attempt' | 'wrote' | 'claimed'>,
+): void {
+  note(tx, taskId, {
+    kind: 'result',
+    ...source,
+    outcome: result.outcome ?? result.status,
+    text: result.summary ?? '',
+    details: result.blocked_on?.detail,
+    outputs: result.output_references,
+    findings: result.findings,
+    assumptions: result.assumptions,
+    questions: result.questions,
+  });
+  const { findings = [], assumptions = [], phase } = progressIn(tx, taskId);
+  const step = source.step === undefined || source.mode === undefined ? source.step : `${source.step} (${source.mode})`;
+  const found = (result.findings ?? []).map(
+    ({ severity, detail }): Finding => ({
+      severity,
+      detail: headline(detail, 500),
+      ...(step && { step }),
+      ...(phase && { phase }),
+    }),
+  );
+  const standing = findings.filter(
+    (old) => (old.step !== step || old.severity === 'minor') && !found.some(({ detail }) => detail === old.detail),
+  );
+  const assumed = new Set([...assumptions, ...(result.assumptions ?? []).map((text) => headline(text, 500))]);
+  update(tx, taskId, { findings: newest([...standing, ...found]), assumptions: newest([...assumed]) });
+}
+
+export function takeDigest(tx: Transition, taskId: string, digest: string | undefined): void {
+  const { digests = [] } = progressIn(tx, taskId);
+  if (digest !== undefined && !digests.includes(digest)) update(tx, taskId, { digests: [...digests, digest] });
+}
+
+function statusLabel({ status }: Result): string | undefined {
+  return status === 'Validated' ? status : undefined;
+}
+
+function passesOwnTask(result: Result, outcome: string | undefined): boolean {
+  return (outcome ?? result.validation_result_for_target ?? result.status).toLowerCase() === 'validated';
+}
+
+function rejectPlan(tx: Transition, taskId: string, errors: readonly string[]): void {
+  const { rejected_plans: rejected = 0, attempts, detour } = progressIn(tx, taskId);
+  const reason = `The subtasks were refused: ${errors[0]}`;
+  const details = errors.map((error) => `- ${error}`).join('\n');
+  if (detour?.reason === 'supervision') return escalate(tx, taskId, { reason, details });
+  note(tx, taskId, {
+    kind: 'setback',
+    attempt: attempts,
+    text: 'The subtasks were refused. Send them all again, corrected.',
+    details,
+  });
+  if (rejected >= MOST_REJECTED_PLANS) return giveUp(tx, taskId, 'Failed', reason);
+  report(tx, { type: 'set_back', taskId, reason, next: 'sending the plan back' });
+  makeDue(tx, taskId, { rejected_plans: rejected + 1, by_hand: undefined });
+}
+
+/** The supervisor may give the failed step to another mode. */
+function reroute(tx: Transition, { taskId, progress }: Task, result: Result): void {
+  if (progress?.detour?.reason !== 'supervision' || progress.step === undefined) return;
+  const mode = result.recommended_mode && findMode(tx.state.settings.catalog, result.recommended_mode);
+  if (!mode) return;
+  update(tx, taskId, {
+    override: {
+      ...(progress.override?.step === progress.step && progress.override),
+      step: progress.step,
+      mode: mode.slug,
+    },
+  });
+}
+
+function detailsOf({ summary, error_message, remaining = [], logs }: Result): string | undefined {
+  return (
+    [error_message ?? summary, ...remaining.map((item) => `Remaining: ${item}`), logs].filter(Boolean).join('\n') ||
+    undefined
+  );
+}

@@ -1,0 +1,76 @@
+import type { Result, Task } from '../../../generated/formats.ts';
+import { matchOutcome } from '../../catalog/flow.ts';
+import { claimsSuccess, isDone, isFailed, isFinal } from '../../plan/statuses.ts';
+import type { FoundResult } from '../events.ts';
+import { currentStep } from '../flow/position.ts';
+import { giveUp, NOWHERE } from '../flow/transitions.ts';
+import { callOff, report, setStatus, type Transition, taskIn, update } from '../transition.ts';
+import { learn } from './notes.ts';
+import { isBlock, remember, takeDigest, takeResult } from './step-result.ts';
+import { applyVerdict, verdictTarget } from './verdicts.ts';
+
+/** Looks at a result file that no attempt of this coordinator's was asked to write. */
+export function considerResult(tx: Transition, found: FoundResult): void {
+  const { state } = tx;
+  const task = state.graph.tasks.get(found.taskId);
+  if (!task) return;
+  if (state.unreadable.delete(task.taskId)) tx.unsettled.add(task.taskId);
+  if (task.progress?.digests?.includes(found.digest)) return;
+  const standsAside = task.status === 'Cancelled' || ((isDone(task) || isFailed(task)) && !hasRecord(task));
+  if (standsAside || (isDone(task) && ('unreadable' in found || !changesFinished(tx, task, found.result)))) {
+    state.ignored.set(task.taskId, found.digest);
+  } else if ('unreadable' in found) {
+    state.ignored.set(task.taskId, found.digest);
+    state.unreadable.set(task.taskId, found.unreadable);
+    report(tx, { type: 'notice', taskId: task.taskId, text: found.unreadable });
+  } else if (isFinal(found.result)) {
+    takeDigest(tx, task.taskId, found.digest);
+    if (!repeatsReport(tx, task, found.result)) return takeNews(tx, task, found.result);
+    const text = 'Its result was saved again after it had been taken in. The task goes on from the first one.';
+    report(tx, { type: 'notice', taskId: task.taskId, text });
+  }
+}
+
+/** A claim's holder has touched its result up. Taken as written by hand, that would skip the review and the commit. */
+function repeatsReport({ state }: Transition, task: Task, result: Result): boolean {
+  const { claim, step: name, stage } = task.progress ?? {};
+  if (!claim?.wrote || !claimsSuccess(result)) return false;
+  const step = currentStep(state, task);
+  if (step && matchOutcome(step, result.outcome) !== undefined) return false;
+  return stage === 'landing' || (task.status === 'In Progress' && name !== claim.step);
+}
+
+/** With no record of what the task has taken in, an old result cannot be told from a new one. */
+export function hasRecord({ progress }: Task): boolean {
+  return progress?.digests !== undefined || progress?.attempts !== undefined;
+}
+
+function takeNews(tx: Transition, task: Task, result: Result): void {
+  const { taskId } = task;
+  report(tx, { type: 'notice', taskId, text: `Taking in a result that was written by hand: ${result.status}.` });
+  const target = verdictTarget(tx.state, taskId, result);
+  if (isDone(task) && typeof target === 'object') return applyVerdict(tx, taskId, target, result);
+  if (isDone(task) && claimsSuccess(result)) {
+    return setStatus(tx, taskId, 'Validated', {}, { reason: 'Its result says so.', by: 'person' });
+  }
+
+  const step = currentStep(tx.state, task);
+  const answersStep = step !== undefined && matchOutcome(step, result.outcome) !== undefined;
+  callOff(tx, task, 'a result was written by hand');
+  remember(tx, taskId, result, { step: answersStep ? step.name : undefined });
+  learn(tx, taskId, result);
+  if (answersStep) return takeResult(tx, taskId, result, { step, wrote: false });
+  update(tx, taskId, { ...NOWHERE, step: task.progress?.step });
+  // Nobody asked this writer to try, so their failure is a report and not the start of retries.
+  if ((result.status === 'Failed' || result.status === 'Error') && target === undefined && !isBlock(result)) {
+    return giveUp(tx, taskId, result.status, result.error_message ?? result.summary ?? 'Its result says so.');
+  }
+  takeResult(tx, taskId, result, { wrote: false });
+  if (taskIn(tx, taskId).status === 'Implemented') update(tx, taskId, { by_hand: 'result' });
+}
+
+function changesFinished(tx: Transition, task: Task, result: Result): boolean {
+  const target = verdictTarget(tx.state, task.taskId, result);
+  if (typeof target === 'object') return target.validation_result !== result.validation_result_for_target;
+  return target === undefined && isFinal(result) && result.status !== 'Done' && result.status !== task.status;
+}

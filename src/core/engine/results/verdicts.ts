@@ -1,0 +1,43 @@
+import { didYouMean } from '../../../base/problem.ts';
+import type { Result, Task } from '../../../generated/formats.ts';
+import { idKey } from '../../plan/ids.ts';
+import { isDone } from '../../plan/statuses.ts';
+import { isUntrusted } from '../../plan/trust.ts';
+import { NOWHERE, returnToWriter } from '../flow/transitions.ts';
+import type { State } from '../state.ts';
+import { setStatus, type Transition, update } from '../transition.ts';
+import { escalate } from './escalation.ts';
+
+/** The other task that a result passes judgement on, or why its verdict cannot be taken. */
+export function verdictTarget(state: State, taskId: string, result: Result): Task | string | undefined {
+  const named = result.target_task_id;
+  if (named === undefined || result.validation_result_for_target === undefined) return undefined;
+  if (idKey(named) === idKey(taskId)) return undefined;
+  const { tasks } = state.graph;
+  const judge = tasks.get(taskId);
+  if (judge && isUntrusted(state.graph, judge)) return 'This task may not judge another. Leave target_task_id out.';
+  const target = tasks.get(named) ?? [...tasks.values()].find((task) => idKey(task.taskId) === idKey(named));
+  if (!target) return `target_task_id "${named}" is not in the plan. ${didYouMean(named, tasks.keys()) ?? ''}`.trim();
+  return isDone(target)
+    ? target
+    : `target_task_id ${target.taskId} is ${target.status}, and only finished work can be judged.`;
+}
+
+/** Marks the target, or reopens it with the report as feedback. The validator then waits to judge it again. */
+export function applyVerdict(tx: Transition, validatorId: string, target: Task, result: Result): void {
+  const { taskId } = target;
+  update(tx, taskId, {}, { validation_result: result.validation_result_for_target });
+  if (result.validation_result_for_target === 'Validated') {
+    return setStatus(tx, taskId, 'Validated', {}, { reason: `${validatorId} passed it.` });
+  }
+  const findings = (result.findings ?? []).map(({ severity, detail }) => `- ${severity}: ${detail}`);
+  const reports = (result.output_references ?? []).map((path) => `The full report: ${path}`);
+  tx.state.scope?.add(taskId);
+  returnToWriter(tx, taskId);
+  escalate(tx, taskId, {
+    reason: `${validatorId} judged the work and failed it.`,
+    details: [result.summary, result.error_message, ...findings, result.logs, ...reports].filter(Boolean).join('\n'),
+  });
+  setStatus(tx, validatorId, 'Pending', { ...NOWHERE, after: taskId }, { reason: `It will judge ${taskId} again.` });
+  tx.reshaped = true;
+}

@@ -1,0 +1,190 @@
+import { toList } from '../../../base/text.ts';
+import type { RunningAttempt, Task } from '../../../generated/formats.ts';
+import { EXTERNAL, writesProject } from '../../catalog/catalog.ts';
+import type { Step } from '../../catalog/flow.ts';
+import { definitionDigest } from '../../plan/definition.ts';
+import { type ProgressPatch, progressOf } from '../../plan/progress.ts';
+import type { AttemptSpec } from '../events.ts';
+import { branchesToStart, currentStep, mainFlow, modeOf, positionOf, workOf } from '../flow/position.ts';
+import { dropUnstartedPlan } from '../flow/subtask-lifecycle.ts';
+import { enterFlow, goTo, requestLanding } from '../flow/transitions.ts';
+import { holdUnapproved, holdUntrusted } from '../people/untrusted.ts';
+import { runOut } from '../results/escalation.ts';
+import { endLanding } from '../results/landings.ts';
+import { maySplit } from '../results/subtask-policy.ts';
+import { freshId, type Job, type State } from '../state.ts';
+import { report, setStatus, type Transition, taskIn, update } from '../transition.ts';
+import { nextAction } from './ready-queue.ts';
+
+/** These change no code, so red checks must not fail an audit or a gate. */
+const BUILT_IN_STEP = /^taskbus step [\w -]+$/;
+
+/** Starts an attempt at the task's step, first entering its flow if it has not yet. */
+export function startStep(tx: Transition, ready: Task, claim?: { id: string; holder: string }): void {
+  const { state } = tx;
+  const { taskId } = ready;
+  if (holdUnapproved(tx, ready)) return;
+  if (ready.progress?.stage === undefined || !currentStep(state, ready)) enterFlow(tx, taskId);
+  const task = taskIn(tx, taskId);
+  const step = currentStep(state, task);
+  const stage = task.progress?.stage;
+  if (!step || step.checks !== undefined || (stage !== 'due' && stage !== 'running' && stage !== 'checking')) return;
+  const [branch] = branchesToStart(task, step);
+  const work = workAt(state, task, step, branch);
+  // Only an edit to the flow leaves a task at a step that takes no attempt.
+  if (!work) return goTo(tx, taskId, step.name);
+  // Entering its flow may have led the task to a step that is someone else's.
+  if (claim ? work.kind !== 'mode' : nextAction(state, task) !== 'step') return;
+  // Allowing the attempt must not pass for approving a plan that was sent back.
+  if (holdUntrusted(tx, task, work, claim?.holder)) return dropUnstartedPlan(tx, taskId);
+  if (!mayStartMore(tx, task)) return;
+
+  const { attempts = 0, started = 0, running = [], interrupted, last_attempt: last } = progressOf(task);
+  const attempt: RunningAttempt = {
+    ...(claim ?? { id: freshId(state) }),
+    number: attempts + 1,
+    ...(branch !== undefined && { branch }),
+  };
+  const job = attemptJob(state, task, attempt);
+  state.jobs.set(job.id, job);
+  setStatus(tx, taskId, 'In Progress', {
+    stage: 'running',
+    running: [...running, attempt],
+    attempts: attempt.number,
+    started: started + 1,
+    last_attempt: attempt.id,
+    not_before: undefined,
+    interrupted: undefined,
+    in_place: state.settings.inPlace || task.progress?.in_place,
+    ...(work.kind === 'mode' && writerPatch(task, step, writesProject(work.edit))),
+    ...(work.kind === 'command' && !BUILT_IN_STEP.test(work.command) && { ran_command: true }),
+    ...(claim && work.kind === 'mode' && claimPatch(task, step, claim.holder, work.edit)),
+  });
+  const order: AttemptSpec = {
+    ...attempt,
+    taskId,
+    step: step.name,
+    outcomes: [...step.outcomes.keys()],
+    needsOutcome: step.outcomes.size > 0 && step.next === undefined,
+    maySplit: branch === undefined && maySplit(state, task, step),
+    work: work.kind === 'mode' && interrupted && branch === undefined ? { ...work, continues: last } : work,
+  };
+  tx.effects.push({ type: 'startAttempt', order });
+  const who =
+    work.kind === 'mode' ? { mode: work.mode, tier: work.tier, runner: work.runner } : { command: work.command };
+  const claimed = claim && { runner: EXTERNAL, tier: undefined, holder: claim.holder };
+  report(tx, { type: 'attempt_started', taskId, attempt: attempt.number, step: step.name, ...who, ...claimed });
+}
+
+export function startChecks(tx: Transition, task: Task): void {
+  const which = currentStep(tx.state, task)?.checks;
+  if (which === undefined || !mayStartMore(tx, task)) return;
+  const { taskId } = task;
+  const id = freshId(tx.state);
+  tx.state.jobs.set(id, { id, taskId, kind: 'checks', uses: 'checks' });
+  setStatus(tx, taskId, 'In Progress', {
+    stage: 'checking',
+    started: (task.progress?.started ?? 0) + 1,
+    not_before: undefined,
+  });
+  tx.effects.push({ type: 'runChecks', id, task: taskIn(tx, taskId), which });
+  report(tx, { type: 'checking', taskId });
+}
+
+export function startLanding(tx: Transition, { taskId, progress }: Task): void {
+  const { state } = tx;
+  if (progress?.landing === undefined) requestLanding(tx, taskId, { by_hand: 'status' });
+  const task = taskIn(tx, taskId);
+  const { landing: id = '', outcome, approved, wrote, ran_command: ran, by_hand: byHand } = progressOf(task);
+  const needsApproval =
+    state.settings.catalog.config.autonomy === 'suggest' &&
+    !approved &&
+    !byHand &&
+    (wrote === true || ran === true || runsCommands(state, task));
+  const checks = needsChecks(state, task);
+  if (state.settings.inPlace && !checks && !needsApproval) return endLanding(tx, taskId, { kind: 'landed' });
+  state.jobs.set(id, { id, taskId, kind: 'landing', uses: checks ? 'checks' : undefined });
+  tx.effects.push({ type: 'land', id, task, final: outcome === undefined, needsApproval });
+  if (progress?.stage !== 'held') report(tx, { type: 'checking', taskId });
+}
+
+/** Takes over an attempt that an earlier coordinator started. */
+export function adoptAttempt(tx: Transition, task: Task, attempt: RunningAttempt): void {
+  const job = attemptJob(tx.state, task, attempt);
+  tx.state.jobs.set(job.id, job);
+  tx.effects.push({ type: 'adoptAttempt', id: job.id });
+  // A claim goes on by itself, and every command that looks after it would say so again.
+  if (attempt.holder !== undefined) return;
+  const step = task.progress?.detour?.step ?? task.progress?.step ?? '';
+  report(tx, {
+    type: 'attempt_started',
+    taskId: task.taskId,
+    attempt: attempt.number,
+    step,
+    mode: job.attempt?.mode,
+    adopted: true,
+  });
+}
+
+/** Whether landing the task in place would run a command. */
+export function needsChecks(state: State, task: Task): boolean {
+  if (task.progress?.outcome !== undefined) return false;
+  return state.settings.catalog.config.checks.length > 0 || toList(task.delegation_details?.verify).length > 0;
+}
+
+/** Whether the task's next attempt may change the project. Before its flow has begun, assume so. */
+export function writesAt(state: State, task: Task): boolean {
+  const step = currentStep(state, task);
+  const work = step && workAt(state, task, step, branchesToStart(task, step)[0]);
+  return work?.kind !== 'mode' || writesProject(work.edit);
+}
+
+function runsCommands(state: State, task: Task): boolean {
+  const flow = mainFlow(state, task);
+  return typeof flow !== 'string' && [...flow.steps.values()].some((step) => step.run !== undefined);
+}
+
+function workAt(state: State, task: Task, step: Step, branch: number | undefined): AttemptSpec['work'] | undefined {
+  if (step.run !== undefined) return { kind: 'command', command: step.run, untrusted: step.inline };
+  const mode = modeOf(state, task, step, branch);
+  return mode && workOf(state, task, step, mode);
+}
+
+function attemptJob(state: State, task: Task, { id, number, branch, holder }: RunningAttempt): Job {
+  const step = currentStep(state, task);
+  const work = step && workAt(state, task, step, branch);
+  const mode = work?.kind === 'mode' ? state.settings.catalog.modes.get(work.mode) : undefined;
+  const wrote = work?.kind !== 'mode' || writesProject(work.edit);
+  return {
+    id,
+    taskId: task.taskId,
+    kind: 'attempt',
+    ...(holder === undefined ? { queue: mode?.queue ?? 'general', uses: wrote ? 'writes' : undefined } : { holder }),
+    attempt: { number, position: positionOf(task), mode: mode?.slug, branch, wrote },
+  };
+}
+
+/** A refusal goes back to the last step that could change the project, or failing that to the last mode. */
+function writerPatch(task: Task, step: Step, writes: boolean): ProgressPatch {
+  const { progress } = task;
+  const writer = progress?.detour || step.parallel || (progress?.wrote && !writes) ? progress?.writer : step.name;
+  const basis = writer === step.name ? definitionDigest(task) : progress?.basis;
+  if (!writes) return { writer, basis };
+  // Whatever was judged before, even by a branch of the step that a detour returns to, was other code.
+  return { writer, basis, wrote: true, validated: undefined, approved: undefined, branches: undefined };
+}
+
+/** The work stays with whoever wrote it, also while somebody else reviews it. */
+function claimPatch({ progress }: Task, step: Step, holder: string, edit: readonly string[]): ProgressPatch {
+  const wrote = writesProject(edit);
+  const claim =
+    progress?.claim?.wrote && !wrote ? progress.claim : { holder, step: step.name, ...(wrote && { wrote }) };
+  return { claim, from_folder: edit.length > 0 || progress?.from_folder };
+}
+
+function mayStartMore(tx: Transition, { taskId, progress }: Task): boolean {
+  if ((progress?.started ?? 0) < tx.state.settings.catalog.config.max_attempts) return true;
+  update(tx, taskId, { not_before: undefined });
+  runOut(tx, taskId);
+  return false;
+}

@@ -1,0 +1,50 @@
+import { headline, oneLine, toList } from '../../base/text.ts';
+import type { Result, Task } from '../../generated/formats.ts';
+import { commandsOf, titleOf } from './definition.ts';
+
+const SUMMARY_CHARACTERS = 2000;
+const MOST_ASSUMPTIONS = 20;
+
+/** New subtasks as a tree, for a person. Shows every command that a model wrote, since accepting them lets it run. */
+export function outlineOf(tasks: readonly Task[], rootId: string, inFull = false): string[] {
+  const listed = new Set(tasks.map(({ taskId }) => taskId));
+  const holderOf = ({ parentTaskId = rootId }: Task): string => (listed.has(parentTaskId) ? parentTaskId : rootId);
+  const under = (parentId: string): string[] =>
+    tasks
+      .filter((task) => holderOf(task) === parentId)
+      .flatMap((task) => [
+        ...describe(task),
+        ...(inFull ? wordsOf(task) : []),
+        ...under(task.taskId).map((line) => `  ${line}`),
+      ]);
+  return under(rootId);
+}
+
+/** The planner's approach and what it took for granted, which the person who approves may know better. */
+export function rationaleOf({ summary = '', assumptions }: Result): string | undefined {
+  const assumed = toList(assumptions).map((text) => `- ${headline(oneLine(text), 500)}`);
+  const more = assumed.length - MOST_ASSUMPTIONS;
+  const list = ['It assumes:', ...assumed.slice(0, MOST_ASSUMPTIONS), ...(more > 0 ? [`and ${more} more`] : [])];
+  const approach = headline(oneLine(summary), SUMMARY_CHARACTERS);
+  return [approach, assumed.length > 0 && list.join('\n')].filter(Boolean).join('\n\n') || undefined;
+}
+
+function describe(task: Task): string[] {
+  const { suggested_mode: mode, flow, tier, estimated_minutes: minutes } = task.delegation_details ?? {};
+  const how = [mode, typeof flow === 'object' ? 'its own flow' : flow, tier, minutes && `${minutes} min`]
+    .filter(Boolean)
+    .join(', ');
+  return [
+    `${task.taskId}${how ? `  (${how})` : ''}`,
+    `  ${titleOf(task)}`,
+    ...(task.dependencies?.length ? [`  after ${task.dependencies.join(', ')}`] : []),
+    ...commandsOf(task.delegation_details).map((command) => `  runs: ${command}`),
+  ];
+}
+
+/** Every word that would reach an agent. */
+function wordsOf({ description, delegation_details: details }: Task): string[] {
+  return JSON.stringify({ description, ...details }, null, 2)
+    .split('\n')
+    .slice(1, -1);
+}

@@ -1,0 +1,197 @@
+import { digestOf } from '../../base/digest.ts';
+import { LIMITS } from '../../base/limits.ts';
+import { didYouMean, type ValueProblem } from '../../base/problem.ts';
+import { toList, withoutUndefined } from '../../base/text.ts';
+import type { Delegation, PlannedSubtask, Task } from '../../generated/formats.ts';
+import { type Catalog, findMode } from '../catalog/catalog.ts';
+import { delegationProblems } from '../catalog/flow-problems.ts';
+import { ancestorsOf, descendantsOf, type Graph } from './graph.ts';
+import { graphProblems } from './graph-problems.ts';
+import { idKey, makeId, nextNumber, numberOf } from './ids.ts';
+
+interface Surroundings {
+  graph: Graph;
+  archived: ReadonlySet<string>;
+  settings: { catalog: Catalog };
+}
+
+export type SubtaskPlan = { ok: true; children: Task[] } | { ok: false; errors: string[] };
+
+/** Gives planned subtasks their final ids, or says exactly what is wrong with them. One that exists keeps its id. */
+export function planSubtasks(
+  state: Surroundings,
+  parent: Task | undefined,
+  planned: readonly PlannedSubtask[],
+): SubtaskPlan {
+  const ancestry = (parent ? [parent, ...ancestorsOf(state.graph, parent)] : []).map((task) => task.taskId);
+  if (ancestry.length > LIMITS.subtaskDepth) {
+    return {
+      ok: false,
+      errors: [`Subtasks may be only ${LIMITS.subtaskDepth} deep. Do this work without splitting it.`],
+    };
+  }
+  const ids = assignIds(state, parent, planned);
+  const nameOf = (index: number): string => planned[index]?.taskId ?? `planned_subtasks[${index}]`;
+  const errors: string[] = [];
+  const resolve = resolver(state, planned, ids, errors);
+
+  const holders = holdersOf(planned, ancestry, errors);
+
+  const children = planned.map((subtask, index): Task => {
+    const { description, dependencies = [], priority } = subtask;
+    const above = holders[index] ?? [];
+    const line = [...above.map((holder) => ids[holder]), ...ancestry];
+    const details = boundBy(state, parent, detailsOf(subtask, planned));
+    for (const problem of delegationProblems(details, state.settings.catalog))
+      errors.push(`${nameOf(index)}: ${worded(problem)}`);
+    const resolved = dependencies.flatMap((dependency) => resolve(dependency, nameOf(index)) ?? []);
+    return withoutUndefined({
+      taskId: ids[index] ?? '',
+      description,
+      status: 'Pending',
+      dependencies: [...new Set(resolved)].filter((id) => !line.includes(id)),
+      priority: priority ?? above.flatMap((holder) => planned[holder]?.priority ?? [])[0] ?? parent?.priority,
+      parentTaskId: line[0],
+      delegation_details: details,
+    });
+  });
+  if (errors.length > 0) return { ok: false, errors };
+
+  const tasks = new Map([...state.graph.tasks, ...children.map((child) => [child.taskId, child] as const)]);
+  if (tasks.size > LIMITS.tasks) return { ok: false, errors: [`A plan may hold only ${LIMITS.tasks} tasks.`] };
+  // The planner knows its subtasks by the names that it gave them.
+  const asPlanned = (text: string): string => ids.reduce((said, id, index) => said.replaceAll(id, nameOf(index)), text);
+  const cycles = graphProblems([...tasks.values()], state.archived).map((problem) => asPlanned(worded(problem)));
+  return cycles.length > 0 ? { ok: false, errors: cycles } : { ok: true, children };
+}
+
+/** Whether other subtasks of the same plan are parts of it. */
+function hasParts({ taskId }: PlannedSubtask, planned: readonly PlannedSubtask[]): boolean {
+  return taskId !== undefined && planned.some(({ parentTaskId = '' }) => idKey(parentTaskId) === idKey(taskId));
+}
+
+/** For each subtask, the places of those that it is a part of, nearest first. A loop is left for the graph to report. */
+function holdersOf(planned: readonly PlannedSubtask[], ancestry: readonly string[], errors: string[]): number[][] {
+  const nearest = planned.map(({ taskId, parentTaskId: named }, index) => {
+    if (named === undefined || ancestry.some((id) => idKey(id) === idKey(named))) return -1;
+    const place = planned.findIndex((other) => idKey(other.taskId ?? '') === idKey(named));
+    const message = `${taskId ?? `planned_subtasks[${index}]`} has the parent "${named}", which is not one of these subtasks.`;
+    const others = planned.flatMap((other) => other.taskId ?? []);
+    if (place < 0) errors.push(worded({ message, remedy: didYouMean(named, others) }));
+    return place;
+  });
+  return nearest.map((first) => {
+    const above: number[] = [];
+    for (let place = first; place >= 0 && !above.includes(place); place = nearest[place] ?? -1) above.push(place);
+    return above;
+  });
+}
+
+function assignIds(state: Surroundings, parent: Task | undefined, planned: readonly PlannedSubtask[]): string[] {
+  const unclaimed = parent ? reusableChildren(state, parent, planned) : [];
+  let number = nextNumber([...state.graph.tasks.keys(), ...state.archived]) - 10;
+  return planned.map(({ taskId = '', description }) => {
+    const twin = unclaimed.findIndex(
+      (child) => idKey(child.taskId) === idKey(taskId) || child.description?.trim() === description.trim(),
+    );
+    if (twin >= 0) return unclaimed.splice(twin, 1)[0]?.taskId ?? '';
+    const [, type = 'task', ...subject] = taskId.split(/[:#]/);
+    number += 10;
+    const named = /\p{L}/u.test(subject.join(''));
+    return makeId(number, subject.length > 0 ? type : 'task', named ? subject.join(' ') : description);
+  });
+}
+
+/** A plan that was never let go is kept only if it comes again unchanged. Nobody's edits to it are overwritten. */
+function reusableChildren(state: Surroundings, parent: Task, planned: readonly PlannedSubtask[]): Task[] {
+  const children = descendantsOf(state.graph, parent.taskId).filter((child) => child.status !== 'Cancelled');
+  if (parent.progress?.outcome === undefined) return children;
+  const unstarted = children.filter((child) => child.status === 'Pending');
+  const before = unstarted.map((child) => [
+    child.description,
+    child.delegation_details,
+    child.dependencies?.length ?? 0,
+  ]);
+  const now = planned.map((subtask) => [
+    subtask.description,
+    boundBy(state, parent, detailsOf(subtask, planned)),
+    subtask.dependencies?.length ?? 0,
+  ]);
+  return digestOf(before.map(digestOf).sort()) === digestOf(now.map(digestOf).sort())
+    ? children
+    : children.filter((child) => child.status !== 'Pending');
+}
+
+/** One with parts is only their sum, so nobody is named to do it over again. */
+export function detailsOf(subtask: PlannedSubtask, planned: readonly PlannedSubtask[]): Delegation {
+  const { taskId, parentTaskId, description, dependencies, priority, delegation_details, ...rest } = subtask;
+  const details = { ...rest, ...delegation_details };
+  return hasParts(subtask, planned)
+    ? withoutUndefined({ ...details, suggested_mode: undefined, flow: undefined })
+    : details;
+}
+
+/** Handing work to a subtask frees it from neither the task's bounds nor its proof. */
+function boundBy({ settings: { catalog } }: Surroundings, parent: Task | undefined, details: Delegation): Delegation {
+  const { files, must_not_modify: inherited = [], prove } = parent?.delegation_details ?? {};
+  const isCoder = findMode(catalog, details.suggested_mode ?? catalog.config.default_mode)?.edit.includes('**');
+  return {
+    ...details,
+    // A task that only plans may have named the files of its own documents.
+    ...(files && parent?.progress?.wrote && { files }),
+    ...(inherited.length > 0 && { must_not_modify: [...new Set([...inherited, ...(details.must_not_modify ?? [])])] }),
+    ...(prove && isCoder && { prove }),
+  };
+}
+
+/** A dependency names a sibling by its temporary id, or a task of the plan by its id or its number alone. */
+function resolver(
+  state: Surroundings,
+  planned: readonly PlannedSubtask[],
+  ids: readonly string[],
+  errors: string[],
+): (dependency: string, dependent: string) => string | undefined {
+  const existing = [...state.graph.tasks.keys(), ...state.archived];
+  const known = new Map(existing.map((id) => [idKey(id), id]));
+  const temporary: string[] = [];
+  for (const [index, { taskId }] of planned.entries()) {
+    if (taskId === undefined) continue;
+    if (temporary.some((other) => idKey(other) === idKey(taskId))) errors.push(`Two subtasks have the id ${taskId}.`);
+    temporary.push(taskId);
+    known.set(idKey(taskId), ids[index] ?? '');
+  }
+  return (dependency, dependent) => {
+    const numbered = (among: string[]): string[] => among.filter((id) => numberOf(id) === Number(dependency));
+    const byNumber = /^\d+$/.test(dependency)
+      ? [numbered(temporary), numbered(existing)].find((found) => found.length > 0)
+      : [];
+    const id =
+      known.get(idKey(dependency)) ?? (byNumber?.length === 1 ? known.get(idKey(byNumber[0] ?? '')) : undefined);
+    if (id === undefined) {
+      const message = `${dependent} depends on "${dependency}", which is neither a subtask nor in the plan.`;
+      errors.push(worded({ message, remedy: didYouMean(dependency, [...temporary, ...existing]) }));
+    }
+    return id;
+  };
+}
+
+function worded({ message, remedy }: Omit<ValueProblem, 'path'>): string {
+  return remedy ? `${message} ${remedy}` : message;
+}
+
+/** Why the subtasks that have no parts are not yet fit to hand to an agent. */
+export function leafErrors(planned: readonly PlannedSubtask[], mostMinutes: number): string[] {
+  return planned.flatMap((subtask, index) => {
+    if (hasParts(subtask, planned)) return [];
+    const { deliverable, acceptance_criteria: criteria, estimated_minutes: minutes } = detailsOf(subtask, planned);
+    const faults = [
+      (minutes ?? 0) > mostMinutes &&
+        `is estimated at ${minutes} minutes, and the most is ${mostMinutes}. Split it into parts that each fit.`,
+      !minutes && 'has no estimated_minutes.',
+      !deliverable?.trim() &&
+        'has no deliverable. Name the one thing that it produces; if there are several, split it.',
+      toList(criteria).length === 0 && 'has no acceptance_criteria. Say what someone else could observe or measure.',
+    ];
+    return faults.flatMap((fault) => (fault ? `${subtask.taskId ?? `planned_subtasks[${index}]`} ${fault}` : []));
+  });
+}

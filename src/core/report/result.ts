@@ -1,0 +1,46 @@
+/** Below this an answer is not relied on, and the person is asked. */
+export const SURE_ENOUGH = 60;
+
+const WORDS = new Map([
+  ['high', 90],
+  ['medium', 70],
+  ['low', 30],
+]);
+
+/** From 0 to 100. Takes high, medium and low, `80`, `80%` and `0.8`; anything else is undefined. */
+export function confidenceOf(written: string | number | undefined): number | undefined {
+  const text = String(written).trim().toLowerCase();
+  const [, digits, percent] = /^(\d+(?:[.,]\d+)?)\s*(%?)$/.exec(text) ?? [];
+  if (digits === undefined) return WORDS.get(text);
+  const number = Number(digits.replace(',', '.'));
+  return number > 100 ? undefined : Math.round(number <= 1 && !percent ? number * 100 : number);
+}
+
+/** The parts of an agent's final answer that may be its result, the likeliest first. */
+export function candidatesIn(answer: string): string[] {
+  const text = answer.trim().replaceAll('\r\n', '\n');
+  const fences = [...text.matchAll(/```\w*\n(.*?)\n\s*```/gs)].map(([, inner = '']) => inner.trim()).reverse();
+  const end = text.lastIndexOf('}') + 1;
+  const objects = [text.lastIndexOf('\n{') + 1, text.indexOf('{')].map((start) => text.slice(start, end));
+  return [...new Set([text, ...fences, ...objects])].filter((candidate) => candidate.startsWith('{'));
+}
+
+/**
+ * The text of the result file that a final answer stands for. What was meant as a result and is not valid JSON is
+ * kept as it is, so that the next brief can say what was wrong with it.
+ */
+export function resultTextIn(answer: string, taskId: string | undefined): string | undefined {
+  const candidates = candidatesIn(answer).filter((candidate) => /status/i.test(candidate));
+  const parsed = candidates.map(objectIn).find(Boolean);
+  return parsed ? `${JSON.stringify({ taskId, ...parsed }, null, 2)}\n` : candidates[0];
+}
+
+function objectIn(text: string): object | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export const HALTING_KINDS: readonly string[] = ['environment', 'decision', 'unsafe'];

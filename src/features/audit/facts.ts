@@ -1,0 +1,175 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { walk } from '../../agent/tools/walk.ts';
+import { messageOf } from '../../base/problem.ts';
+import { headline, stringsIn, toList } from '../../base/text.ts';
+import { isTestFile, outputPaths } from '../../checks/access.ts';
+import type { Config } from '../../core/catalog/catalog.ts';
+import { idKey } from '../../core/plan/ids.ts';
+import { isClosed, isDone } from '../../core/plan/statuses.ts';
+import type { Overview, Task } from '../../generated/formats.ts';
+import {
+  bytesAt,
+  commitThatWrote,
+  type PlanCommit,
+  type PlanHistory,
+  planHistory,
+} from '../../git/history/plan-history.ts';
+import { findRepository } from '../../git/repository.ts';
+import { isLockFile } from '../../git/worktree/setup.ts';
+import { readIfPresent } from '../../platform/files.ts';
+import { dependenciesIn, isManifest, manifestText } from '../../project/read/manifests.ts';
+import { projectFiles, wholeWord } from '../../project/read/project-files.ts';
+import { isChore, rejectedProposals } from '../../project/run/run-chore.ts';
+import { readArchive } from '../../store/archive.ts';
+import type { Layout } from '../../store/layout.ts';
+import { ResultFiles } from '../../store/result-files.ts';
+import { isIdeFile } from '../exchange/ide-tools.ts';
+
+/** Each costs a search of the history. */
+const MOST_TRACED_DEPENDENCIES = 30;
+
+export interface FinishedTask {
+  taskId: string;
+  description: string;
+  criteria: readonly string[];
+  /** What its commits changed, and what its result names. */
+  files: string[];
+  /** Those of `files` that are no longer there. */
+  gone: string[];
+  has_tests: boolean;
+}
+
+/** What git and the manifests say about the plan and the code. Judging it is a mode's work. */
+export interface AuditFacts {
+  finished: FinishedTask[];
+  open: { taskId: string; description: string }[];
+  specs: string[];
+  /** Changed since the plan began, by no task. */
+  unplanned_files: { path: string; origin: string }[];
+  /** Added since the plan began, and named by no task or spec. */
+  unplanned_dependencies: { name: string; manifest: string; origin: string }[];
+  /** Differences that a person has chosen to leave. */
+  dismissed: string[];
+  notes: string[];
+}
+
+interface Subject {
+  layout: Layout;
+  /** Holds the code. */
+  workspace: string;
+  config: Config;
+  overview: Overview;
+}
+
+export async function auditFacts({ layout, workspace, config, overview }: Subject): Promise<AuditFacts> {
+  const history = (await findRepository(workspace)) && (await planHistory(workspace));
+  const files = await projectFiles(workspace);
+  const all = [...readArchive(layout), ...overview.tasks];
+  const chores = new Set<string | undefined>(all.filter(isChore).map(({ taskId }) => taskId));
+  const tasks = all.filter((task) => !chores.has(task.taskId) && task.status !== 'Cancelled');
+  // A chore's removals explain changes, and promise nothing.
+  const promises = (task: Task): boolean =>
+    !chores.has(task.parentTaskId) || task.delegation_details?.acceptance_criteria !== undefined;
+  const specs = ['.state/specs', '.state/design']
+    .filter((path) => existsSync(join(workspace, path)))
+    .flatMap((path) => [...walk(workspace, { file: join(workspace, path), path })]);
+  const planText = [
+    overview.goal,
+    ...tasks.flatMap((task) => stringsIn([task.description, task.delegation_details])),
+    ...specs.map((path) => manifestText(workspace, path)),
+  ].join('\n');
+
+  const results = new ResultFiles(layout);
+  const landed = new Map<string, string[]>();
+  for (const { taskId, files } of history?.commits ?? [])
+    if (taskId !== undefined) landed.set(idKey(taskId), [...(landed.get(idKey(taskId)) ?? []), ...files]);
+  const exists = (path: string): boolean => existsSync(join(workspace, path));
+  const reported = ({ taskId }: Task): string[] =>
+    (results.resultOf(taskId)?.output_references ?? []).flatMap((output) => {
+      const paths = output.includes('://') ? [] : outputPaths(layout.root, output);
+      return paths.find(exists) ?? paths.at(-1) ?? [];
+    });
+  const finished = tasks
+    .filter((task) => isDone(task) && promises(task))
+    .map((task): FinishedTask => {
+      const touched = [...new Set(landed.get(idKey(task.taskId)) ?? reported(task))];
+      return {
+        taskId: task.taskId,
+        description: [...new Set([task.description, task.delegation_details?.description])].join('\n').trim(),
+        criteria: toList(task.delegation_details?.acceptance_criteria),
+        files: touched,
+        gone: touched.filter((path) => !exists(path)),
+        has_tests: touched.some((path) => isTestFile(path, config) && exists(path)),
+      };
+    });
+
+  // Work that was done in place is committed by a person, with no word of its task.
+  const doneInPlace = new Set(tasks.filter(({ taskId }) => !landed.has(idKey(taskId))).flatMap(reported));
+  const notes = history ? [] : ['There is no git history, so files older than the plan count as unplanned too.'];
+  const manifests = files.filter((path) => isManifest(path) && !isTestFile(path, config));
+  return {
+    finished,
+    open: tasks
+      .filter((task) => !isClosed(task))
+      .map(({ taskId, description = '' }) => ({ taskId, description: headline(description) })),
+    specs,
+    unplanned_files: changedByNoTask(files, history).filter(
+      ({ path }) => !doneInPlace.has(path) && !isTooling(path) && !planText.includes(path),
+    ),
+    unplanned_dependencies: await unplannedDependencies(workspace, manifests, history, planText, notes),
+    dismissed: rejectedProposals(layout)
+      .filter(({ options = [] }) => options.some(({ label }) => label === 'both'))
+      .map(({ question }) => question),
+    notes,
+  };
+}
+
+/** Dependencies are judged by name, and what `init` and `export` write is no part of the product. */
+function isTooling(path: string): boolean {
+  return isManifest(path) || isLockFile(path) || path === '.gitattributes' || isIdeFile(path);
+}
+
+function changedByNoTask(files: readonly string[], history: PlanHistory | undefined): AuditFacts['unplanned_files'] {
+  if (!history) return files.map((path) => ({ path, origin: "in no task's result" }));
+  const newest = new Map<string, PlanCommit>();
+  for (const commit of history.commits.toReversed())
+    for (const path of commit.taskId === undefined ? commit.files : []) newest.set(path, commit);
+  return files.flatMap((path) => {
+    const commit = newest.get(path);
+    return commit ? [{ path, origin: originText(commit) }] : [];
+  });
+}
+
+async function unplannedDependencies(
+  folder: string,
+  manifests: readonly string[],
+  history: PlanHistory | undefined,
+  planText: string,
+  notes: string[],
+): Promise<AuditFacts['unplanned_dependencies']> {
+  const namesIn = (manifest: string, bytes: Buffer | undefined, when: string): string[] => {
+    try {
+      return bytes ? dependenciesIn(manifest, bytes) : [];
+    } catch (error) {
+      notes.push(`${manifest} cannot be read ${when}: ${headline(messageOf(error))}`);
+      return [];
+    }
+  };
+  const found: AuditFacts['unplanned_dependencies'] = [];
+  for (const manifest of manifests) {
+    const old = history?.base ? await bytesAt(folder, history.base, manifest) : undefined;
+    const before = namesIn(manifest, old, 'as it was before the plan');
+    for (const name of namesIn(manifest, readIfPresent(join(folder, manifest)), 'as it is now')) {
+      if (before.includes(name) || wholeWord(name, 'i').test(planText)) continue;
+      const id = history && found.length < MOST_TRACED_DEPENDENCIES && (await commitThatWrote(folder, manifest, name));
+      const commit = history?.commits.find((other) => other.id === id);
+      found.push({ name, manifest, origin: commit ? originText(commit) : 'origin unknown' });
+    }
+  }
+  return found;
+}
+
+function originText({ id, subject, taskId }: PlanCommit): string {
+  return taskId === undefined ? `commit ${id}, "${headline(subject, 80)}"` : `the task ${taskId}`;
+}

@@ -1,0 +1,37 @@
+import { formatProblem, valueOrThrow } from '../../base/problem.ts';
+import { appendTasks } from '../../core/plan/commands.ts';
+import { taskAdded } from '../../core/report/run-event.ts';
+import { readArchive } from '../../store/archive.ts';
+import { journalCommand } from '../../store/journal.ts';
+import type { Layout } from '../../store/layout.ts';
+import { editPlan } from '../../store/plan-writes.ts';
+import { readTaskMaster } from './task-master.ts';
+
+export interface Imported {
+  added: string[];
+  /** How many an earlier import had added. */
+  skipped: number;
+  notes: string[];
+}
+
+/** Adds the tasks of a Task Master file to the plan. */
+export async function importPlan(layout: Layout, file: string, bytes: Buffer, tag?: string): Promise<Imported> {
+  const { value, notes } = await editPlan(layout, (view) => {
+    const existing = [...view.overview.tasks, ...readArchive(layout)];
+    const read = readTaskMaster(bytes, file, { tag, existing, takenIds: existing.map(({ taskId }) => taskId) });
+    const { tasks, skipped } = valueOrThrow(read);
+    const warnings = read.ok ? read.warnings.map(formatProblem) : [];
+    return {
+      overview: tasks.length > 0 ? appendTasks(view, tasks).overview : undefined,
+      value: { tasks, skipped, warnings },
+    };
+  });
+  const { tasks, skipped, warnings } = value;
+  if (tasks.length > 0) {
+    journalCommand(
+      layout,
+      tasks.map((task) => taskAdded(task, 'person')),
+    );
+  }
+  return { added: tasks.map(({ taskId }) => taskId), skipped, notes: [...warnings, ...notes] };
+}

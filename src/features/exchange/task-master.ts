@@ -1,0 +1,140 @@
+import { LIMITS } from '../../base/limits.ts';
+import type { Parsed } from '../../base/problem.ts';
+import { graphProblems } from '../../core/plan/graph-problems.ts';
+import { makeId, nextNumber } from '../../core/plan/ids.ts';
+import { locateInJson, readJson } from '../../formats/json/source.ts';
+import { type Fault, located, placerOf, refused } from '../../formats/places.ts';
+import { fold } from '../../formats/schema/form.ts';
+import { own, without } from '../../formats/values.ts';
+import type { Priority, Task, TaskStatus } from '../../generated/formats.ts';
+import { type Entry, entriesOf, textOf } from './task-master-file.ts';
+
+interface ImportOptions {
+  tag?: string;
+  /** The project's tasks. Archived ones belong here too, or they are imported again. */
+  existing: readonly Task[];
+  /** Other ids that a new task must not take. */
+  takenIds: readonly string[];
+}
+
+const STATUSES: Record<string, TaskStatus> = {
+  pending: 'Pending',
+  inprogress: 'In Progress',
+  review: 'Implemented',
+  done: 'Done',
+  completed: 'Done',
+  blocked: 'Blocked',
+  deferred: 'Blocked',
+  cancelled: 'Cancelled',
+  canceled: 'Cancelled',
+};
+const PRIORITIES: Record<string, Priority> = { critical: 'P1', high: 'P2', medium: 'P3', low: 'P4' };
+const CONVERTED = ['description', 'details', 'testStrategy', 'dependencies', 'subtasks'];
+
+/** The tasks to add to a plan for a Task Master file. `skipped` counts those that an earlier import added. */
+export function readTaskMaster(
+  bytes: Buffer,
+  file: string,
+  options: ImportOptions,
+): Parsed<{ tasks: Task[]; skipped: number }> {
+  const read = readJson(bytes, file, LIMITS.overviewBytes);
+  if (!read.ok) return read;
+  const { text, root, written } = read.value;
+  const place = placerOf(file, text);
+  const locate = (faults: Fault[]) => located(faults, (fault) => locateInJson(text, root, undefined, fault, place));
+
+  const { tag, entries, faults } = entriesOf(written, options.tag);
+  const { taskIds, fresh } = assignIds(entries, tag, options);
+  const parents = new Set(entries.map((entry) => entry.parent));
+  const tasks = fresh.map((entry) => {
+    const dependencies = dependenciesOf(entry, taskIds, faults);
+    return taskOf(entry, { tag, taskIds, dependencies, status: statusOf(entry, faults), leaf: !parents.has(entry) });
+  });
+  const isError = (fault: Fault): boolean => fault.severity !== 'warning';
+  const errors = faults.some(isError) ? faults.filter(isError) : planFaults(tasks, fresh, options);
+  if (errors.length > 0) return refused(...locate(errors));
+  const value = { tasks, skipped: entries.length - fresh.length };
+  return { ok: true, value, warnings: [...read.warnings, ...locate(faults)] };
+}
+
+/** Every Task Master plan counts from 1, so it takes the title as well as the id to know a task again. */
+function assignIds(entries: Entry[], tag: string, { existing, takenIds }: ImportOptions) {
+  const originOf = (origin: unknown): string => JSON.stringify(['tag', 'id', 'title'].map((key) => own(origin, key)));
+  const imported = new Map(existing.map((task) => [originOf(own(task, 'task_master')), task.taskId]));
+  const first = nextNumber([...takenIds, ...existing.map((task) => task.taskId)]);
+  const taskIds = new Map<string, string>();
+  const fresh: Entry[] = [];
+  for (const entry of entries) {
+    const known = imported.get(originOf({ tag, id: entry.id, title: entry.title }));
+    taskIds.set(entry.id, known ?? makeId(first + 10 * fresh.length, 'task', entry.title));
+    if (known === undefined) fresh.push(entry);
+  }
+  return { taskIds, fresh };
+}
+
+function taskOf(
+  { id, title, fields, parent }: Entry,
+  facts: { tag: string; taskIds: Map<string, string>; dependencies: string[]; status: TaskStatus; leaf: boolean },
+): Task {
+  const priority = own(PRIORITIES, fold(textOf(fields.priority ?? parent?.fields.priority))) as Priority | undefined;
+  const criteria = textOf(fields.testStrategy);
+  const task: Task = {
+    taskId: facts.taskIds.get(id) ?? id,
+    description: title,
+    status: facts.status,
+    dependencies: facts.dependencies,
+    ...(priority && { priority }),
+    ...(parent && { parentTaskId: facts.taskIds.get(parent.id) }),
+    delegation_details: {
+      description: [fields.description, fields.details].map(textOf).filter(Boolean).join('\n\n') || title,
+      // A parent's work is its subtasks.
+      ...(facts.leaf && { suggested_mode: 'coder-monk' }),
+      ...(criteria && { acceptance_criteria: criteria }),
+    },
+  };
+  // The other keys get a place of their own, since some, such as parentTaskId, mean something else here.
+  return Object.assign(task, { task_master: { ...without(fields, CONVERTED), tag: facts.tag, id, title } });
+}
+
+function statusOf({ id, fields, path }: Entry, faults: Fault[]): TaskStatus {
+  const written = textOf(fields.status) || 'pending';
+  const status = own(STATUSES, fold(written)) as TaskStatus | undefined;
+  if (status !== undefined) return status;
+  faults.push({
+    path: [...path, 'status'],
+    severity: 'warning',
+    message: `Task ${id} has the unknown status "${written}", and was imported as Blocked.`,
+    remedy: 'Give it a status with `taskbus set`.',
+  });
+  return 'Blocked';
+}
+
+/** In a subtask, a bare number means a sibling if there is one, and otherwise a top-level task. */
+function dependenciesOf({ id, fields, path, parent }: Entry, taskIds: Map<string, string>, faults: Fault[]): string[] {
+  const found = [fields.dependencies ?? []].flat().flatMap((dependency, index) => {
+    const written = textOf(dependency);
+    const meanings = parent ? [`${parent.id}.${written}`, written] : [written];
+    const meant =
+      meanings.find((other) => other !== id && taskIds.has(other)) ?? meanings.find((other) => other === id);
+    // A parent waits for its subtasks, so they cannot wait for it.
+    if (meant !== undefined) return id.startsWith(`${meant}.`) ? [] : (taskIds.get(meant) ?? []);
+    faults.push({
+      path: [...path, 'dependencies', index],
+      message: `Task ${id} depends on ${written}, which is not in the file.`,
+      remedy: 'Add that task, or remove the dependency.',
+    });
+    return [];
+  });
+  return [...new Set(found)];
+}
+
+function planFaults(tasks: Task[], entries: Entry[], { existing, takenIds }: ImportOptions): Fault[] {
+  if (existing.length + tasks.length > LIMITS.tasks) {
+    const message = `With these tasks the plan would pass the limit of ${LIMITS.tasks.toLocaleString('en')}.`;
+    return [{ path: [], message, remedy: 'Import a part of the file.' }];
+  }
+  return graphProblems([...tasks, ...existing], new Set(takenIds)).map((flaw) => {
+    const entry = entries[Number(flaw.path[1])];
+    return { ...flaw, path: entry ? [...entry.path, 'dependencies'] : [] };
+  });
+}

@@ -1,0 +1,92 @@
+import { join } from 'node:path';
+import { messageOf, refusal, TaskbusError } from '../../base/problem.ts';
+import { headline } from '../../base/text.ts';
+import type { Config } from '../../core/catalog/catalog.ts';
+import { tryGit } from '../../git/git.ts';
+import { readScratch, writeScratch } from '../../store/attempt-files.ts';
+import type { Layout } from '../../store/layout.ts';
+import { ensureRunFolder } from '../../store/run-folder.ts';
+import { GitHub, limitedUntil, type Pages, statusOf } from './api.ts';
+
+const PUBLIC_API = 'https://api.github.com';
+const REPO = /^[\w.-]+\/[\w.-]+$/;
+
+export interface Source {
+  repo: string;
+  apiUrl: string;
+}
+
+interface Memory {
+  pages?: Pages;
+  not_before?: string;
+}
+
+/** The repository that the config names, or else the one that `origin` points to. */
+export async function sourceOf(layout: Layout, settings: NonNullable<Config['github']>): Promise<Source> {
+  const apiUrl = (settings.api_url ?? PUBLIC_API).replace(/\/+$/, '');
+  if (!/^https?:\/\//.test(apiUrl) || !URL.canParse(apiUrl))
+    throw refusal(`github.api_url, "${apiUrl}", is no address.`, 'Write it as https://HOST/api/v3.');
+  const repo = settings.repo ?? (await originOf(layout, new URL(apiUrl).hostname.replace(/^api\./, '')));
+  if (repo !== undefined && REPO.test(repo)) return { repo, apiUrl };
+  throw refusal(
+    repo === undefined ? 'No remote named origin points to GitHub.' : `"${repo}" names no repository.`,
+    'Give --repo owner/name, or set github.repo in .state/config.yaml.',
+  );
+}
+
+/** Calls `use`, unless a rate limit holds: then, or if it meets one, returns when that ends. */
+export async function withGitHub(
+  layout: Layout,
+  source: Source,
+  { signal, dryRun }: { signal?: AbortSignal; dryRun?: boolean },
+  use: (github: GitHub, memory: Pick<Memory, 'pages'>) => Promise<void>,
+): Promise<string | undefined> {
+  const path = join(layout.run, 'github.json');
+  const { not_before: limit, ...rest } = readScratch<Memory>(path) ?? {};
+  if (Date.parse(limit ?? '') > Date.now()) return limit;
+  const memory: Memory = rest;
+  const token = process.env.GH_TOKEN || process.env.GITHUB_TOKEN;
+  try {
+    await use(new GitHub({ ...source, token, signal }), memory);
+  } catch (error) {
+    if (error instanceof TaskbusError) throw error;
+    const until = limitedUntil(error, Date.now());
+    if (until === undefined) throw explained(error, source, Boolean(token));
+    memory.not_before = new Date(until).toISOString();
+  }
+  if (!dryRun) {
+    ensureRunFolder(layout);
+    writeScratch(path, JSON.stringify(memory));
+  }
+  return memory.not_before;
+}
+
+/** What GitHub said against a request on one issue, such as a locked one. Throws what would befall the next one too. */
+export function refusalOfOne(error: unknown): string {
+  const status = statusOf(error);
+  if (status === undefined || status === 401 || limitedUntil(error, Date.now()) !== undefined) throw error;
+  return `${saidIn(error)} (${status})`;
+}
+
+async function originOf(layout: Layout, host: string): Promise<string | undefined> {
+  const asked = await tryGit(layout.root, ['remote', 'get-url', 'origin']).catch(() => undefined);
+  const url = asked?.stdout.toString().trim() ?? '';
+  const [, at, repo] = /^(?:\w+:\/\/)?(?:[^@/]+@)?([^:/]+)(?::\d+)?[:/]([^/]+\/[^/]+?)(?:\.git)?\/?$/.exec(url) ?? [];
+  return at?.toLowerCase() === host ? repo : undefined;
+}
+
+function explained(error: unknown, { repo, apiUrl }: Source, hasToken: boolean): TaskbusError {
+  const status = statusOf(error);
+  const said = saidIn(error);
+  const token = hasToken
+    ? 'Check that the token in GH_TOKEN or GITHUB_TOKEN is current, and may read its issues, or write them to comment or close.'
+    : 'Set GH_TOKEN or GITHUB_TOKEN: `gh auth token` prints one.';
+  if (status === 404)
+    return refusal(`GitHub knows no ${repo}, or does not show it to you.`, `Check the name. ${token}`);
+  if (status === 401 || status === 403) return refusal(`GitHub refused a request on ${repo}: ${said}`, token);
+  return refusal(`${apiUrl} gave no usable answer: ${said}`, 'Try again later. Nothing is added twice.');
+}
+
+function saidIn(error: unknown): string {
+  return headline(messageOf(error).replace(/ - https?:\S+$/, ''), 300);
+}

@@ -1,0 +1,32 @@
+import type { RunContext } from '../../attempts/context.ts';
+import { TaskbusError } from '../../base/problem.ts';
+import type { PeriodicJob } from '../../coordinator/background-tasks.ts';
+import { storedTimer } from '../../project/run/stored-timer.ts';
+
+const PERIOD_MS = 5 * 60 * 1000;
+
+/** Syncs with GitHub while a run watches. A failure is told once, and never ends the run. */
+export function watchGitHub({ layout, catalog, emit, notice }: RunContext, signal: AbortSignal): PeriodicJob {
+  const timer = storedTimer(layout, 'github', PERIOD_MS);
+  let said: string[] = [];
+  const say = (texts: string[]): void => {
+    for (const text of texts) if (!said.includes(text) && !signal.aborted) notice(text);
+    said = texts;
+  };
+  return {
+    dueAt: timer.dueAt,
+    async run() {
+      timer.reset();
+      const [{ syncGitHub }, { syncNotes }] = await Promise.all([import('./sync.ts'), import('./notes.ts')]);
+      try {
+        const sync = await syncGitHub(layout, catalog, { emit, signal });
+        say([...syncNotes(sync), ...sync.notes]);
+        return sync.added.map(({ taskId }) => taskId);
+      } catch (error) {
+        if (!(error instanceof TaskbusError)) throw error;
+        say([error.message]);
+        return [];
+      }
+    },
+  };
+}

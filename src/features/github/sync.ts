@@ -1,0 +1,166 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { headline } from '../../base/text.ts';
+import type { Catalog } from '../../core/catalog/catalog.ts';
+import { appendTask } from '../../core/plan/commands.ts';
+import { progressOf } from '../../core/plan/progress.ts';
+import { isClosed } from '../../core/plan/statuses.ts';
+import type { RunEvent } from '../../core/report/run-event.ts';
+import type { IssueRecord, Task } from '../../generated/formats.ts';
+import { makeFolder, readIfPresent, writeDurably } from '../../platform/files.ts';
+import { readArchive } from '../../store/archive.ts';
+import { fingerprint } from '../../store/file-changes.ts';
+import type { Layout } from '../../store/layout.ts';
+import { type PlanView, readPlan } from '../../store/plan-file.ts';
+import { editPlan, type PlanEdit } from '../../store/plan-writes.ts';
+import { refusalOfOne, sourceOf, withGitHub } from './access.ts';
+import type { Issue } from './api.ts';
+import { issueContext, issueMarkdown } from './issue-text.ts';
+import { type Told, tellIssue } from './tell.ts';
+
+export interface GitHubSyncOptions {
+  repo?: string;
+  label?: string;
+  dryRun?: boolean;
+  signal?: AbortSignal;
+  /** Is given what belongs in the journal. */
+  emit(event: RunEvent): void;
+}
+
+export interface GitHubSync {
+  repo: string;
+  label: string;
+  /** How many open issues have the label. */
+  open: number;
+  added: { number: number; title: string; taskId: string }[];
+  told: Told[];
+  /** The issues that could not be told. The next sync tries them again. */
+  failed: { number: number; error: string }[];
+  /** A rate limit cut the sync short, and ends then. */
+  not_before?: string;
+  notes: string[];
+}
+
+/** Makes a request of each new issue, and tells those whose work is finished. Spends no tokens, and is safe to repeat. */
+export async function syncGitHub(layout: Layout, { config }: Catalog, options: GitHubSyncOptions): Promise<GitHubSync> {
+  const settings = { ...config.github, repo: options.repo ?? config.github?.repo };
+  const source = await sourceOf(layout, settings);
+  const { repo } = source;
+  const label = options.label ?? settings.label ?? 'taskbus';
+  // An unreadable plan is refused before anything is fetched.
+  readPlan(layout);
+  const sync: GitHubSync = { repo, label, open: 0, added: [], told: [], failed: [], notes: [] };
+  sync.not_before = await withGitHub(layout, source, options, async (github, memory) => {
+    const { issues, pages } = await github.issues(label, memory.pages ?? {});
+    memory.pages = pages;
+    sync.open = issues.length;
+    await addRequests(layout, sync, issues, settings.flow ?? 'issue', options);
+    const { tasks } = readPlan(layout).overview;
+    const known = byNumber(tasks, repo);
+    for (const issue of issues) {
+      const task = known.get(issue.number);
+      known.delete(issue.number);
+      if (!task) continue;
+      if (!options.dryRun) await keepCopy(layout, sync, issue, task);
+      const told = await tellIssue({ layout, github, settings, tasks, ...options }, task).catch((error) => {
+        sync.failed.push({ number: issue.number, error: refusalOfOne(error) });
+      });
+      if (told) sync.told.push(told);
+      if (told && !told.question && !options.dryRun) await record(layout, task, { told: true });
+    }
+    for (const [number, { taskId }] of [...known].filter(([, task]) => !isClosed(task)))
+      sync.notes.push(`#${number} is closed or has lost its label. \`taskbus cancel ${taskId}\` drops its task.`);
+  });
+  return sync;
+}
+
+/** An issue that has a file and no task is one whose task a person removed. */
+async function addRequests(
+  layout: Layout,
+  sync: GitHubSync,
+  issues: readonly Issue[],
+  flow: string,
+  { dryRun, emit }: GitHubSyncOptions,
+): Promise<void> {
+  const { repo } = sync;
+  const unfiled = issues.filter(({ number }) => !existsSync(join(layout.root, fileOf(repo, number))));
+  if (unfiled.length === 0) return;
+  const archive = readArchive(layout);
+  const withRequests = (view: PlanView): PlanEdit<GitHubSync['added']> => {
+    const known = byNumber([...archive, ...view.overview.tasks], repo);
+    let { overview } = view;
+    const added = unfiled
+      .filter(({ number }) => !known.has(number))
+      .map((issue) => {
+        const { number } = issue;
+        const title = headline(issue.title, 300);
+        const edit = appendTask(
+          { ...view, overview },
+          {
+            type: 'issue',
+            title: `${number} ${title}`,
+            description: `Issue #${number}: ${title}`,
+            details: { flow, context: issueContext(issue) },
+            origin: 'request',
+            marks: { untrusted: 'held', issue: { repo, number, copy: fingerprint(issueMarkdown(issue)) } },
+          },
+        );
+        overview = edit.overview ?? overview;
+        return { number, title, taskId: edit.value.taskId };
+      });
+    return { overview: added.length > 0 ? overview : undefined, value: added };
+  };
+  const { value, notes } = dryRun
+    ? { ...withRequests(readPlan(layout)), notes: [] }
+    : await editPlan(layout, withRequests);
+  sync.added = value;
+  sync.notes.push(...notes);
+  for (const { taskId, number, title } of dryRun ? [] : value)
+    emit({ type: 'task_added', taskId, description: `Issue #${number}: ${title}`, by: 'coordinator' });
+}
+
+/** The task keeps the text that it was made from, since that is what a person's approval is about. */
+async function keepCopy(layout: Layout, { repo, notes }: GitHubSync, issue: Issue, task: Task): Promise<void> {
+  const file = fileOf(repo, issue.number);
+  const path = join(layout.root, file);
+  const text = issueMarkdown(issue);
+  const [copied, here, there] = [task.progress?.issue?.copy, fingerprint(readIfPresent(path)), fingerprint(text)];
+  const isEdited = here !== undefined && here !== copied && here !== there;
+  if (!isEdited && here !== there) {
+    makeFolder(dirname(path));
+    writeDurably(path, text);
+  }
+  if (there === copied) return;
+  await record(layout, task, { copy: there });
+  const where = isEdited ? `You have edited ${file}, so it is left as it is.` : `${file} has the new text.`;
+  notes.push(
+    `#${issue.number} has changed on GitHub, and ${task.taskId} keeps the text that it was made from. ${where}`,
+  );
+}
+
+async function record(layout: Layout, { taskId }: Task, patch: Partial<IssueRecord>): Promise<void> {
+  await editPlan(layout, ({ overview }) => {
+    const tasks = overview.tasks.map((task) => {
+      const progress = task.taskId === taskId ? progressOf(task) : undefined;
+      if (!progress?.issue) return task;
+      return {
+        ...task,
+        progress: { ...progress, revision: progress.revision + 1, issue: { ...progress.issue, ...patch } },
+      };
+    });
+    return { overview: { ...overview, tasks }, value: undefined };
+  });
+}
+
+function byNumber(tasks: readonly Task[], repo: string): Map<number, Task> {
+  return new Map(
+    tasks.flatMap((task) => {
+      const issue = task.progress?.issue;
+      return issue?.repo.toLowerCase() === repo.toLowerCase() ? [[issue.number, task]] : [];
+    }),
+  );
+}
+
+function fileOf(repo: string, number: number): string {
+  return `.state/issues/${repo.toLowerCase().replace('/', '-')}-${number}.md`;
+}

@@ -1,0 +1,64 @@
+import type { Config } from '../../core/catalog/catalog.ts';
+import { isDone } from '../../core/plan/statuses.ts';
+import { choiceOf } from '../../core/question/proposal.ts';
+import type { RunEvent } from '../../core/report/run-event.ts';
+import type { Task } from '../../generated/formats.ts';
+import { propose } from '../../questions/proposals.ts';
+import type { Layout } from '../../store/layout.ts';
+import { ResultFiles } from '../../store/result-files.ts';
+import type { GitHub } from './api.ts';
+import { doneComment } from './issue-text.ts';
+
+export interface Told {
+  number: number;
+  commented: boolean;
+  closed: boolean;
+  /** The question in which an answer waits to be approved for posting. */
+  question?: string;
+}
+
+interface Telling {
+  layout: Layout;
+  github: GitHub;
+  settings: NonNullable<Config['github']>;
+  tasks: readonly Task[];
+  dryRun?: boolean;
+  emit(event: RunEvent): void;
+}
+
+/** Comments on the issue of a finished task and closes it, as far as the config asks for that. */
+export async function tellIssue(telling: Telling, task: Task): Promise<Told | undefined> {
+  const { layout, github, settings, tasks, dryRun, emit } = telling;
+  const { taskId, progress } = task;
+  if (!progress?.issue || progress.issue.told || !isDone(task) || !(settings.comment || settings.close))
+    return undefined;
+  const { number } = progress.issue;
+  const nothing = { number, commented: false, closed: false };
+  const subtasks = tasks.filter(({ parentTaskId }) => parentTaskId === taskId);
+  const isAnswer = !progress.wrote && !subtasks.some((subtask) => subtask.progress?.wrote);
+  const answer = isAnswer ? new ResultFiles(layout).resultOf(taskId)?.summary : undefined;
+  // Closing a question that got no answer would help nobody.
+  if (isAnswer && !(settings.comment && answer)) return undefined;
+  if (answer) {
+    // A stranger's words steered a model that could read the project, so a person reads what goes back out.
+    const { question, isNew } = propose(
+      layout,
+      {
+        source: 'post',
+        matter: [progress.issue.repo, number, answer],
+        question: `Post this answer on issue #${number}, at the next sync?`,
+        details: answer,
+        options: [{ label: 'approve' }, { label: 'reject', description: 'Leave the issue as it is.' }],
+      },
+      dryRun,
+    );
+    if (isNew && !dryRun) emit({ type: 'question_asked', question });
+    const choice = choiceOf(question);
+    if (choice !== 'approve') return choice === 'reject' ? nothing : { ...nothing, question: question.id };
+  }
+  const { comment: commented = false, close: closed = false } = settings;
+  if (commented && !dryRun)
+    await github.commentOnce(number, `<!-- taskbus: ${taskId} -->`, answer ?? doneComment(subtasks));
+  if (closed && !dryRun) await github.close(number);
+  return { number, commented, closed };
+}

@@ -1,0 +1,52 @@
+import { join } from 'node:path';
+import type { RunContext } from '../../attempts/context.ts';
+import type { PeriodicJob } from '../../coordinator/background-tasks.ts';
+import { clearedTasks } from '../../core/plan/blockers.ts';
+import type { Question } from '../../generated/formats.ts';
+import { stampOf } from '../../platform/files.ts';
+import { propose } from '../../questions/proposals.ts';
+import { specsOf } from './edits-since.ts';
+import { impact, openImpactQuestions, revival } from './impact.ts';
+
+const LOOK_MS = 2000;
+
+/** Asks about edits that work rests on, as they are saved. */
+export function watchForEdits({ layout, emit }: RunContext): PeriodicJob {
+  let paths = [layout.overview];
+  let [seen, lookedAt] = ['', 0];
+  const stamps = (): string => paths.map(stampOf).join();
+  return {
+    dueAt() {
+      if (Date.now() >= lookedAt + LOOK_MS && stamps() === seen) lookedAt = Date.now();
+      return lookedAt + LOOK_MS;
+    },
+    // Before the state is committed, since the last commit is all that tells of some edits.
+    isDueAtRest: () => stamps() !== seen,
+    async run({ graph }) {
+      const specs = new Set([...graph.tasks.values()].flatMap((task) => Object.keys(specsOf(layout, task))));
+      paths = [layout.overview, ...[...specs].map((path) => join(layout.root, path))];
+      seen = stamps();
+      await impact(layout, { onAsked: (question) => emit({ type: 'question_asked', question }) });
+      lookedAt = Date.now();
+      return [];
+    },
+  };
+}
+
+/** At the end of a run: offers the cancelled tasks that could now run, and brings open proposals up to date. */
+export function reviewAtTheEnd({ layout, emit }: RunContext, finished: ReadonlySet<string>): PeriodicJob {
+  let reviewed = 0;
+  const onAsked = (question: Question): void => emit({ type: 'question_asked', question });
+  return {
+    isDueAtRest: () => finished.size > reviewed,
+    async run({ graph, archived }) {
+      reviewed = finished.size;
+      if (openImpactQuestions(layout).length > 0) await impact(layout, { onAsked });
+      for (const task of clearedTasks(graph.tasks, archived)) {
+        const { question, isNew } = propose(layout, revival(task));
+        if (isNew) onAsked(question);
+      }
+      return [];
+    },
+  };
+}

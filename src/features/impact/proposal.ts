@@ -1,0 +1,170 @@
+import { structuredPatch } from 'diff';
+import { digestOf } from '../../base/digest.ts';
+import { plural, someOf, toList } from '../../base/text.ts';
+import { DEFINING, type Definition, definitionDigest, definitionOf } from '../../core/plan/definition.ts';
+import type { Graph } from '../../core/plan/graph.ts';
+import { fileStem } from '../../core/plan/ids.ts';
+import { dollars } from '../../core/report/spend.ts';
+import type { Change, QuestionOption, Task, TaskEdit } from '../../generated/formats.ts';
+import type { Proposing } from '../../questions/proposals.ts';
+import { fileChange, fingerprint } from '../../store/file-changes.ts';
+import type { Layout } from '../../store/layout.ts';
+import { sizeOfChange, type Wording } from './change-size.ts';
+import type { Edit } from './edits-since.ts';
+import { affectedBy, reworkChange, reworkEstimate, type Size } from './rework.ts';
+
+const MOST_DIFF_CHARACTERS = 8000;
+const MOST_NAMED = 30;
+const REJECTED_EDITS = '.state/reports/rejected-edits';
+
+export interface Impact {
+  /** A task's id, or a spec's path. */
+  changed: string;
+  size: Size;
+  diff: string;
+  rework: string[];
+  restart: string[];
+  /** Downstream, with no work to lose. */
+  left_alone: string[];
+  files: string[];
+  estimate: { minutes: number; cost_usd: number };
+}
+
+/** What an edit affects, and the question that offers to follow it through, to let it stand, or to take it back. */
+export function assess(
+  layout: Layout,
+  graph: Graph,
+  edit: Edit,
+  filesOf: (task: Task) => string[],
+): { impact: Impact; proposing: Proposing } {
+  const changed = edit.kind === 'task' ? edit.task.taskId : edit.path;
+  const [before, after] =
+    edit.kind === 'task'
+      ? [edit.before && wordingOf(edit.before), wordingOf(definitionOf(edit.task))]
+      : [edit.before === undefined ? undefined : { text: edit.before }, { text: edit.after ?? '' }];
+  const size = before ? sizeOfChange(before, after) : 'major';
+  const diff = before ? diffOf(before.text, after.text) : 'No copy of the earlier text is left.';
+  const affected = affectedBy(graph, idsOf(edit.kind === 'task' ? [edit.task] : edit.users));
+  const impact: Impact = {
+    changed,
+    size,
+    diff,
+    rework: idsOf(affected.finished),
+    restart: idsOf(affected.running),
+    left_alone: idsOf(affected.waiting),
+    files: [...new Set([...affected.finished, ...affected.running].flatMap(filesOf))].sort(),
+    estimate: reworkEstimate(affected, size),
+  };
+
+  const rework = reworkChange(graph, affected, { what: edit.kind === 'task' ? `the task ${changed}` : changed, diff });
+  const settled = settle(edit);
+  const options: QuestionOption[] = [
+    {
+      label: 'approve',
+      description: 'Rework what is finished, and restart what is running.',
+      change: { ...rework, edit_tasks: [...settled, ...rework.edit_tasks] },
+    },
+    { label: 'keep', description: 'Keep the edit, and rework nothing.', change: { edit_tasks: settled } },
+    ...(before
+      ? [
+          {
+            label: 'reject',
+            description: `Put the earlier text back. The edit is kept in ${REJECTED_EDITS}/.`,
+            change: takeBack(layout, edit),
+          },
+        ]
+      : []),
+  ];
+  const matter = [changed, edit.from, edit.kind === 'task' ? definitionDigest(edit.task) : fingerprint(edit.after)];
+  const question = `${changed} has had a ${size} change, and work on ${plural(impact.rework.length + impact.restart.length, 'task')} rests on the earlier text. Follow it through?`;
+  return {
+    impact,
+    proposing: {
+      source: 'impact',
+      matter,
+      recurs: true,
+      priority: 'P2',
+      question,
+      details: detailsOf(impact),
+      options,
+    },
+  };
+}
+
+function detailsOf({ diff, rework, restart, left_alone: alone, files, estimate }: Impact): string {
+  const lists = { Rework: rework, Restart: restart, 'Left alone, with no work to lose': alone, Files: files };
+  return [
+    diff,
+    '',
+    ...Object.entries(lists).flatMap(([title, items]) =>
+      items.length > 0 ? `${title}: ${someOf(items, MOST_NAMED)}` : [],
+    ),
+    `Estimated rework: ${estimate.minutes} min${estimate.cost_usd > 0 ? `, ${dollars(estimate)}` : ''}`,
+  ].join('\n');
+}
+
+/** From now on the work counts as resting on the new text. */
+function settle(edit: Edit): TaskEdit[] {
+  if (edit.kind === 'task')
+    return [{ taskId: edit.task.taskId, was: asItIs(edit.task), basis: definitionDigest(edit.task) }];
+  return edit.users.map(({ taskId }) => ({ taskId, specs: { [edit.path]: fingerprint(edit.after) ?? '' } }));
+}
+
+function takeBack(layout: Layout, edit: Edit): Change {
+  const copy = (name: string, text: string) =>
+    fileChange(layout, `${REJECTED_EDITS}/${fingerprint(text)}-${name}`, text);
+  if (edit.kind === 'spec') {
+    const copies = edit.after === undefined ? [] : [copy(edit.path.split('/').at(-1) ?? '', edit.after)];
+    return { write_files: [...copies, fileChange(layout, edit.path, edit.before)] };
+  }
+  const { task, before } = edit;
+  const { taskId, description, delegation_details: details = {} } = task;
+  const others = Object.entries(details).filter(([key]) => !DEFINING.some((defining) => defining === key));
+  const restored = { ...Object.fromEntries(others), ...before?.details };
+  return {
+    edit_tasks: [
+      {
+        taskId,
+        was: asItIs(task),
+        description: before?.description ?? '',
+        delegation_details: restored,
+        basis: edit.from,
+      },
+    ],
+    write_files: [
+      copy(
+        `${fileStem(taskId)}.json`,
+        `${JSON.stringify({ taskId, description, delegation_details: details }, null, 2)}\n`,
+      ),
+    ],
+  };
+}
+
+function asItIs({ description, delegation_details: details }: Task): Record<string, string> {
+  return { description: digestOf(description ?? null), delegation_details: digestOf(details ?? null) };
+}
+
+function wordingOf({ description, details }: Definition): Wording {
+  const lines = (value: unknown): string[] =>
+    (Array.isArray(value) ? value : [value]).map((item) =>
+      typeof item === 'string' ? item : JSON.stringify(item, null, 2),
+    );
+  const fields = DEFINING.flatMap((key) =>
+    details[key] === undefined ? [] : lines(details[key]).map((line) => `${key}: ${line}`),
+  );
+  return {
+    text: [description ?? '', ...fields].join('\n'),
+    demands: [...toList(details.acceptance_criteria), ...toList(details.verify)].join('\n'),
+  };
+}
+
+function diffOf(before: string, after: string): string {
+  const [old = '', fresh = ''] = [before, after].map((text) => `${text.replaceAll('\r\n', '\n').trimEnd()}\n`);
+  const patch = structuredPatch('', '', old, fresh, '', '', { context: 1, maxEditLength: 2000 });
+  const text = patch?.hunks.map(({ lines }) => lines.join('\n')).join('\n…\n') ?? 'Nearly all of it was rewritten.';
+  return text.length > MOST_DIFF_CHARACTERS ? `${text.slice(0, MOST_DIFF_CHARACTERS).toWellFormed()}\n…` : text;
+}
+
+function idsOf(tasks: readonly Task[]): string[] {
+  return tasks.map(({ taskId }) => taskId);
+}

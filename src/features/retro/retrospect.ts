@@ -1,0 +1,126 @@
+import { bullets } from '../../brief/fit.ts';
+import type { Catalog } from '../../core/catalog/catalog.ts';
+import { choiceOf } from '../../core/question/proposal.ts';
+import type { Overview, Question, Trial } from '../../generated/formats.ts';
+import { readArchive } from '../../store/archive.ts';
+import { readJournal } from '../../store/journal.ts';
+import type { Layout } from '../../store/layout.ts';
+import { readQuestions } from '../../store/question-files.ts';
+import { adjustmentText, isInForce, subjectOf } from './adjust.ts';
+import { samplesIn } from './samples.ts';
+import { type Comparison, compare, inForceFrom, type Pattern, patternsIn, type Tally } from './trials.ts';
+
+const MOST_PATTERNS = 5;
+const NEVER = '9999';
+const UNITS: Record<string, string> = {
+  failures: 'attempts failed or were sent back',
+  route: 'requests came to nothing or were sent elsewhere',
+  estimates: 'estimates were out by more than double',
+};
+
+/** A proposal of retro's is also the record of its trial. */
+export type Tried = Question & { trial: Trial };
+
+export interface TrialStatus extends Omit<Comparison, 'verdict'> {
+  questionId: string;
+  trial: Trial;
+  /** `replaced`: a person has since changed the same thing. */
+  verdict: Comparison['verdict'] | 'replaced';
+}
+
+export interface Retrospect {
+  /** The changes that have been made and not yet judged. */
+  trials: TrialStatus[];
+  /** Of the modes and routes that have no change proposed or on trial. */
+  patterns: (Pattern & { tried: string[] })[];
+}
+
+export function triedChanges(layout: Layout): Tried[] {
+  return readQuestions(layout).questions.filter((question): question is Tried => question.trial !== undefined);
+}
+
+/** Reads the journal, and changes nothing. */
+export function retrospect(layout: Layout, catalog: Catalog, overview: Overview): Retrospect {
+  const { retro, routes } = catalog.config;
+  const journal = readJournal(layout);
+  const samples = samplesIn(journal, [...readArchive(layout), ...overview.tasks], catalog);
+  const tried = triedChanges(layout);
+  const about = (pattern: string): Tried[] =>
+    tried.filter(({ trial }) => sameSubject(trial.adjustment.pattern, pattern));
+  // What came before a change was last made, refused or taken back has been acted on.
+  const settledAt = (question: Tried): string => {
+    const { closed, trial } = question;
+    if (!closed || (isApproved(question) && !trial.verdict)) return NEVER;
+    return inForceFrom(journal, (trial.verdict !== 'kept' && trial.judged_at) || timeOf(closed)) ?? NEVER;
+  };
+  const latest = (questions: readonly Tried[]): string => questions.map(settledAt).sort().at(-1) ?? '';
+
+  const trials = tried
+    .filter((question) => question.closed && isApproved(question) && !question.trial.verdict)
+    .map(({ id, trial, closed = '' }): TrialStatus => {
+      const { pattern } = trial.adjustment;
+      const span = {
+        since: latest(about(pattern).filter((other) => other.trial.verdict)),
+        from: inForceFrom(journal, timeOf(closed)),
+      };
+      const own = samples.filter((sample) => sample.pattern === pattern);
+      const comparison = compare(own, span, retro, Date.now());
+      return {
+        questionId: id,
+        trial,
+        ...comparison,
+        ...(!isInForce(catalog, trial.adjustment) && { verdict: 'replaced' }),
+      };
+    });
+
+  const names = [...new Set(samples.map(({ pattern }) => pattern))].filter((pattern) => {
+    const { isRoute, name } = subjectOf(pattern);
+    return isRoute ? Object.hasOwn(routes, name) : catalog.modes.has(name);
+  });
+  const since = new Map(names.map((pattern) => [pattern, latest(about(pattern))]));
+  const patterns = patternsIn(samples, retro, ({ pattern, time }) => time >= (since.get(pattern) ?? NEVER))
+    .slice(0, MOST_PATTERNS)
+    .map((pattern) => ({
+      ...pattern,
+      tried: about(pattern.name).map(
+        ({ trial }) => `${adjustmentText(trial.adjustment)} (${trial.verdict ?? 'rejected'})`,
+      ),
+    }));
+  return { trials, patterns };
+}
+
+/** Two changes to one mode at once could not be told apart. */
+export function sameSubject(pattern: string, other: string): boolean {
+  const [a, b] = [subjectOf(pattern), subjectOf(other)];
+  return a.isRoute === b.isRoute && a.name === b.name;
+}
+
+export function trialText({ trial: { adjustment }, verdict, before, after }: TrialStatus): string {
+  const words = { waiting: 'On trial', kept: 'Kept', 'rolled back': 'Rolled back', replaced: 'Changed by you since' };
+  return `${words[verdict]}: ${adjustmentText(adjustment)}. Before, ${tallyText(adjustment.pattern, before)}; since, ${after.bad} of ${after.of}.`;
+}
+
+export function tallyText(pattern: string, { bad, of }: Tally): string {
+  return `${bad} of ${of} ${UNITS[pattern.split(':')[0] ?? '']}`;
+}
+
+export function patternText({ modes, config }: Catalog, pattern: Retrospect['patterns'][number]): string {
+  const { isRoute, name } = subjectOf(pattern.name);
+  const { description, mode, flow } = config.routes[name] ?? {};
+  const atTiers = pattern.tiers.length > 0 ? ` These ran at: ${pattern.tiers.join(', ')}.` : '';
+  return [
+    `${pattern.name}: ${tallyText(pattern.name, pattern)}.`,
+    isRoute
+      ? `The route is now ${JSON.stringify({ description, mode, flow })}`
+      : `The mode's tier is ${modes.get(name)?.tier}, unless a task or a step names its own.${atTiers}`,
+    bullets([...pattern.examples, ...pattern.tried.map((change) => `Tried: ${change}`)]),
+  ].join('\n');
+}
+
+function isApproved(question: Question): boolean {
+  return choiceOf(question) === 'approve';
+}
+
+function timeOf(closed: string): string {
+  return closed.split(': ', 1)[0] ?? '';
+}

@@ -1,0 +1,108 @@
+import { lstatSync, readFileSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { execa } from 'execa';
+import { stringify } from 'yaml';
+import { LIMITS } from '../../base/limits.ts';
+import { valueOrThrow } from '../../base/problem.ts';
+import { parseOverview } from '../../formats/overview/document.ts';
+import { OVERVIEW_FILE } from '../../formats/overview/layout.ts';
+import { registerMergeDriver } from '../../git/merge/register-merge-driver.ts';
+import { makeFolder, readIfPresent, writeDurably } from '../../platform/files.ts';
+import { packageFile } from '../../platform/package-files.ts';
+import { modelAccess } from '../../runners/builtin.ts';
+import { installedClis } from '../../runners/clis/cli-runner.ts';
+import { layoutOf } from '../../store/layout.ts';
+import { PlanMemory } from '../../store/plan-memory.ts';
+import { detectCommands } from './detect-commands.ts';
+import type { ProjectCommands } from './project-commands.ts';
+
+export interface InitReport {
+  /** Relative to the project. A folder ends in a slash. */
+  created: string[];
+  /** Files that were there already, and are unchanged. */
+  kept: string[];
+  /** The runner and the commands written into a new config; none if the config was kept. */
+  detected: { runner?: string; setup?: string; test?: string; lint?: string };
+  notes: string[];
+}
+
+const CONFIG = '.state/config.yaml';
+const NO_RUNNER =
+  'No agent was found: no ANTHROPIC_API_KEY, and no claude, codex, gemini or opencode on the PATH. `taskbus doctor` says how to get one.';
+const FOLDERS = 'tasks specs design docs reports questions knowledge modes flows archive journal'.split(' ');
+
+/** Makes whatever a project lacks and overwrites nothing, so it is safe to repeat, as in a teammate's clone. */
+export async function initProject(root: string): Promise<InitReport> {
+  const overview = readIfPresent(join(root, OVERVIEW_FILE), LIMITS.overviewBytes);
+  // A file of that name may belong to something else, and then this folder cannot be a project.
+  if (overview) valueOrThrow(parseOverview(overview, { skipGraph: true }));
+
+  const report: InitReport = { created: [], kept: [], detected: {}, notes: [] };
+  for (const folder of FOLDERS) {
+    if (makeFolder(join(root, '.state', folder))) report.created.push(`.state/${folder}/`);
+  }
+
+  // Or the tasks of a plan that was deleted would look dropped by a stale save, and be put back.
+  if (!overview) new PlanMemory(layoutOf(root)).forget();
+
+  const commands = detectCommands(root);
+  // A key or a server is a choice already made, and the built-in agent needs no line in the config.
+  const runner = modelAccess() ? undefined : installedClis()[0];
+  const files = {
+    [OVERVIEW_FILE]: `${JSON.stringify({ project_name: basename(resolve(root)), goal: '', tasks: [] }, null, 2)}\n`,
+    [CONFIG]: withRunner(template('config.yaml'), runner) + commandSettings(commands),
+    // npm leaves a file named .gitignore out of a package.
+    '.state/.gitignore': template('gitignore'),
+  };
+  for (const [file, text] of Object.entries(files)) {
+    const present = lstatSync(join(root, file), { throwIfNoEntry: false }) !== undefined;
+    if (!present) writeDurably(join(root, file), text);
+    report[present ? 'kept' : 'created'].push(file);
+  }
+
+  const driver = await registerMergeDriver(root);
+  for (const key of ['created', 'kept', 'notes'] as const) report[key].push(...(driver?.[key] ?? []));
+  if (!driver) {
+    report.notes.push('This is not a git repository, so tasks will run in place and nothing will be committed.');
+  }
+
+  if (report.created.includes(CONFIG)) {
+    if (runner) report.detected.runner = runner;
+    else if (!modelAccess()) report.notes.push(NO_RUNNER);
+    for (const key of ['setup', 'test', 'lint'] as const) if (commands[key]) report.detected[key] = commands[key];
+    report.notes.push(...(commands.notes ?? []), ...(driver ? await unignored(root, commands.leaves ?? []) : []));
+    if (!commands.test) report.notes.push(`No test command was found. Add one under checks in ${CONFIG}.`);
+  }
+  return report;
+}
+
+function template(name: string): string {
+  return readFileSync(packageFile('.state-template', name), 'utf8');
+}
+
+function withRunner(config: string, runner: string | undefined): string {
+  return runner ? config.replace(/^# runner: anthropic/m, `runner: ${runner}`) : config;
+}
+
+/**
+ * The last section of the config. What was not detected appears as an example in a comment.
+ * Lint goes first: many test scripts lint too, and would refuse a change before the fix had been tried.
+ */
+function commandSettings({ setup, test, lint, fix }: ProjectCommands): string {
+  const yaml = (value: object): string => stringify(value, { lineWidth: 0 });
+  const example = (value: object): string => yaml(value).replace(/^(?=.)/gm, '# ');
+  return (
+    (setup ? yaml({ setup }) : example({ setup: 'npm ci' })) +
+    (test || lint
+      ? yaml({ checks: { lint: lint && fix ? { run: lint, fix } : lint, test } })
+      : example({ checks: { lint: { run: 'npm run lint', fix: 'npm run format' }, test: 'npm test' } }))
+  );
+}
+
+async function unignored(root: string, paths: string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const { stdout } = await execa('git', ['check-ignore', '--', ...paths], { cwd: root, reject: false, lines: true });
+  return paths
+    .filter((path) => !stdout.includes(path))
+    .map((path) => `git does not ignore ${path}, so it could become part of a task's change. Add it to .gitignore.`);
+}

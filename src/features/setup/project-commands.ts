@@ -1,0 +1,11 @@
+/** How a project is prepared and checked, as far as its files tell. */
+export interface ProjectCommands {
+  setup?: string;
+  test?: string;
+  lint?: string;
+  /** Mends what `lint` finds. */
+  fix?: string;
+  /** What the commands leave in the folder, and git therefore has to ignore. */
+  leaves?: string[];
+  notes?: string[];
+}

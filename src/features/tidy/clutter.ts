@@ -1,0 +1,134 @@
+import { join, posix } from 'node:path';
+import { LIMITS } from '../../base/limits.ts';
+import { plural, someOf } from '../../base/text.ts';
+import { secretsIn } from '../../checks/secrets.ts';
+import type { Config } from '../../core/catalog/catalog.ts';
+import { decode } from '../../formats/encoding.ts';
+import { isLockFile } from '../../git/worktree/setup.ts';
+import { readIfPresent } from '../../platform/files.ts';
+import { placesOf, projectFiles, sizeOf } from '../../project/read/project-files.ts';
+import { rejectedProposals } from '../../project/run/run-chore.ts';
+import type { Layout } from '../../store/layout.ts';
+import { findDeadCode, type Suspect } from './dead-code.ts';
+import { publicApi, sparedFiles } from './spared.ts';
+import { strayNote } from './stray-notes.ts';
+
+const MOST_REMOVALS = 50;
+const MOST_SEARCHED_NAMES = 500;
+const RUN_BY_HAND = /(^|\/)(scripts?|bin|tools?|examples?|bench\w*|migrations?|public|static)\/|(^|\/)\.|\.config\./i;
+
+/** What one task would remove, all of it from one file. */
+export interface Removal {
+  kind: 'note' | 'file' | 'dependency' | 'code';
+  path: string;
+  /** The things, in words. */
+  what: string;
+  /** What the tool said. */
+  evidence: string[];
+  sure: boolean;
+}
+
+export interface Clutter {
+  /** The sure ones first. */
+  removals: Removal[];
+  notes: string[];
+  failures: string[];
+}
+
+/** Code is looked at in `workspace`, and notes in the user's folder, since most of them are never committed. */
+export async function findClutter(layout: Layout, workspace: string, config: Config): Promise<Clutter> {
+  const isSpared = sparedFiles(config);
+  const files = await projectFiles(workspace);
+  const { suspects, notes, failures } = await findDeadCode({ workspace, root: layout.root, config }, files);
+  const [own, isPublic] = [new Set(files), publicApi(workspace, files)];
+  const dead = suspects.filter((suspect) => own.has(suspect.path) && !isSpared(suspect.path) && !isPublic(suspect));
+  if (dead.length < suspects.length)
+    notes.push(`Spared ${plural(suspects.length - dead.length, 'finding')} in public APIs, tests or spared files.`);
+
+  const dismissed = new Set(rejectedProposals(layout).map(({ question }) => question));
+  const found = [...(await noteRemovals(layout.root, isSpared, notes)), ...codeRemovals(workspace, files, dead)];
+  const removals = found
+    .filter((removal) => !dismissed.has(questionAbout(removal)))
+    .sort((a, b) => Number(b.sure) - Number(a.sure));
+  if (removals.length < found.length) notes.push(`Left out ${found.length - removals.length} that you have rejected.`);
+  if (removals.length > MOST_REMOVALS) notes.push(`${removals.length - MOST_REMOVALS} more wait for the next tidy.`);
+  return { removals: removals.slice(0, MOST_REMOVALS), notes, failures };
+}
+
+export function orderFor({ kind, path, what }: Removal): string {
+  if (kind === 'note') return `Move ${path} into .state/knowledge`;
+  return kind === 'file' ? `Remove the unused file ${path}` : `Remove ${what} from ${path}`;
+}
+
+export function questionAbout(removal: Removal): string {
+  return `${orderFor(removal)}?`;
+}
+
+/** A note's text, or why it cannot go into the knowledge folder, which gets committed. */
+export async function noteToFile(root: string, path: string): Promise<{ text: string } | { obstacle: string }> {
+  const size = sizeOf(root, path);
+  if (size === undefined) return { obstacle: `${path} is no longer there.` };
+  if (size > LIMITS.noteBytes) return { obstacle: `${path} is too long for a note, and stays.` };
+  const decoded = decode(readIfPresent(join(root, path)) ?? Buffer.alloc(0), path, LIMITS.noteBytes);
+  // The note is filed as UTF-8 and its original removed, which would make a wrong guess final.
+  if (!decoded.ok || decoded.warnings.length > 0) return { obstacle: `${path} is not in UTF-8, and stays.` };
+  const { text } = decoded.value;
+  return (await secretsIn(text)).length > 0 ? { obstacle: `${path} seems to hold a secret, and stays.` } : { text };
+}
+
+async function noteRemovals(root: string, isSpared: (path: string) => boolean, notes: string[]): Promise<Removal[]> {
+  const files = await projectFiles(root);
+  const strays = files.filter((path) => strayNote(path) && !isSpared(path)).slice(0, MOST_SEARCHED_NAMES);
+  const spellings = (path: string): string[] => [posix.basename(path), encodeURI(posix.basename(path))];
+  const others = files.filter((path) => !strays.includes(path));
+  const places = placesOf(root, others, strays.flatMap(spellings));
+  const removals: Removal[] = [];
+  for (const path of strays) {
+    const read = await noteToFile(root, path);
+    if ('obstacle' in read) {
+      notes.push(read.obstacle);
+      continue;
+    }
+    const linkedFrom = spellings(path).flatMap((name) => places.get(name) ?? []);
+    const sure = strayNote(path) === 'telltale' && linkedFrom.length === 0;
+    removals.push({
+      kind: 'note',
+      path,
+      what: path,
+      evidence: ["It is named like an agent's working note.", ...alsoNamedIn(linkedFrom)],
+      sure,
+    });
+  }
+  return removals;
+}
+
+/** A tool cannot see a name that is only ever in a string, a script or a page, so a plain search has the last word. */
+function codeRemovals(folder: string, files: readonly string[], dead: readonly Suspect[]): Removal[] {
+  const wordOf = ({ kind, path, name }: Suspect): string | undefined =>
+    kind === 'file' ? posix.parse(path).name : name;
+  const searched = files.filter((path) => !isLockFile(path) && !strayNote(path));
+  const places = placesOf(folder, searched, dead.flatMap((one) => wordOf(one) ?? []).slice(0, MOST_SEARCHED_NAMES));
+  const groups = new Map<string, { removal: Removal; names: string[] }>();
+  for (const suspect of dead) {
+    const { path, line, what } = suspect;
+    const kind = suspect.kind === 'file' ? 'file' : suspect.kind.endsWith('dependency') ? 'dependency' : 'code';
+    const seen = places.get(wordOf(suspect) ?? '');
+    const elsewhere = seen?.filter(
+      (file, index) => file !== path || (kind === 'dependency' && seen[index - 1] === path),
+    );
+    const isBeyondDoubt =
+      suspect.kind === 'export' || suspect.kind === 'dependency' || (kind === 'file' && !RUN_BY_HAND.test(path));
+    const sure = suspect.proved === true || (isBeyondDoubt && elsewhere?.length === 0);
+    const key = [kind, path, kind === 'code' ? sure : suspect.name].join('\0');
+    const group = groups.get(key) ?? { removal: { kind, path, what, evidence: [], sure }, names: [] };
+    groups.set(key, group);
+    group.names.push(suspect.name ?? `the dead code at line ${line}`);
+    group.removal.evidence.push(`${[path, line].filter(Boolean).join(':')}: ${what}`, ...alsoNamedIn(elsewhere ?? []));
+    if (kind !== 'file') group.removal.what = `${kind === 'code' ? '' : 'the dependency '}${someOf(group.names, 5)}`;
+  }
+  return [...groups.values()].map(({ removal }) => removal);
+}
+
+function alsoNamedIn(files: readonly string[]): string[] {
+  return files.length > 0 ? [`The name also stands in ${someOf([...new Set(files)])}.`] : [];
+}

@@ -1,0 +1,144 @@
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { AgentEvent } from '../../../agent/protocol.ts';
+import { refusal } from '../../../base/problem.ts';
+import type { Config } from '../../../core/catalog/catalog.ts';
+import { readHead } from '../../../git/head.ts';
+import { readRecord } from '../../../git/records.ts';
+import { findRepository, type Repository } from '../../../git/repository.ts';
+import { scratchCommit } from '../../../git/trees.ts';
+import { projectOfWorktree } from '../../../git/worktree/pool-folder.ts';
+import { Worktree, type WorktreeRecord } from '../../../git/worktree/worktree.ts';
+import { apiKeys } from '../../../platform/api-keys.ts';
+import { addToBudget, type Budget, spentOf } from '../../../platform/budget-file.ts';
+import { writeDurably } from '../../../platform/files.ts';
+import { type AttemptJob, NEEDS_GIT, type QueueAddress, type RemoteSite } from '../protocol.ts';
+import { pack, unpack } from '../snapshot.ts';
+import { send } from './send.ts';
+
+const MOVED_ON =
+  '\n\n## This attempt was interrupted\n\nAnother agent began it, and its edits are in your folder. Look at them, and go on from there.\n';
+/** Like a rate limit, a wait for a worker counts against neither of the attempt's time limits. */
+const WAITING: AgentEvent = { type: 'busy', busy: true, reason: 'rate_limit' };
+
+export interface CourierJob extends Pick<AttemptJob, 'mode' | 'work' | 'task' | 'outcomes' | 'seconds'> {
+  attemptId: string;
+  briefFile: string;
+  meeting: QueueAddress;
+  budget: Budget;
+  settings: Pick<Config, 'setup' | 'timeouts'>;
+}
+
+/** The attempt's process on this machine. */
+export interface StandIn extends Pick<AttemptJob, 'resultPath' | 'step' | 'attempt'> {
+  /** Its workspace, and the project's folder. */
+  folder: string;
+  root: string;
+  /** It was asked to end, or has. */
+  signal: AbortSignal;
+  /** It has ended, so its workspace may be another task's by now. */
+  gone: AbortSignal;
+  print(stream: 'stdout' | 'stderr', line: string): void;
+  emit(event: AgentEvent): void;
+}
+
+/**
+ * Has a worker make an attempt, and leaves what a local agent would have: events in the stand-in's output, and edits
+ * and a result in its workspace. Returns the agent's exit code.
+ */
+export async function carry(
+  { attemptId, meeting, budget, settings, briefFile, ...assignment }: CourierJob,
+  { folder, root, resultPath, step, attempt, signal, gone, print, emit }: StandIn,
+): Promise<number> {
+  const brief = readFileSync(briefFile, 'utf8');
+  emit(WAITING);
+  const repository = await findRepository(root);
+  const worktree = repository && assignment.task && worktreeAround(repository, folder);
+  if (!repository || (assignment.task && !worktree)) throw refusal(NEEDS_GIT);
+  // `present` is the commit whose files the workspace holds.
+  const work = { present: '', isBegun: false };
+  // These are about the current job, but for `pastSeconds`.
+  const used = { usd: 0, since: undefined as number | undefined, pastSeconds: 0 };
+  const spentUsd = (): number => spentOf(budget) - used.usd;
+
+  const exitCode = await send(
+    {
+      id: attemptId,
+      meeting,
+      repository,
+      signal,
+      spentUsd,
+      patienceSeconds: settings.timeouts.idle_seconds,
+      notice: (text) => emit({ type: 'notice', text }),
+      async makeJob() {
+        emit(WAITING);
+        emit({ type: 'activity', text: 'Waiting for a worker' });
+        const pastSeconds = used.pastSeconds + (used.since === undefined ? 0 : (performance.now() - used.since) / 1000);
+        Object.assign(used, { usd: 0, since: undefined, pastSeconds });
+        const code = await codeOf(repository, worktree);
+        work.present = code.commit;
+        return {
+          ...assignment,
+          kind: assignment.task ? 'attempts' : 'consultations',
+          site: { ...code, ...settings, prefix: repository.prefix },
+          brief: work.isBegun ? brief.trimEnd() + MOVED_ON : brief,
+          seconds: Math.max(1, Math.round(assignment.seconds - pastSeconds)),
+          resultPath,
+          step,
+          attempt,
+          budgetUsd: budget.usd,
+          spentUsd: spentUsd(),
+        };
+      },
+      hear({ events = [], errors = [] }) {
+        for (const event of events) {
+          if (event.type === 'busy' && !event.busy) used.since ??= performance.now();
+          if (event.type === 'usage' && event.usage.cost_usd) {
+            addToBudget(budget, event.usage.cost_usd);
+            used.usd += event.usage.cost_usd;
+          }
+          emit(event);
+        }
+        for (const line of errors) print('stderr', line);
+        // Output that makes no event is a sign of life too.
+        print('stdout', '');
+      },
+      async receive(commit) {
+        if (!worktree || gone.aborted) return;
+        await unpack(worktree, work.present, commit, gone);
+        Object.assign(work, { present: commit, isBegun: true });
+        emit({ type: 'activity', text: 'Received its work so far' });
+      },
+    },
+    (end) => {
+      if (end.kind !== 'exited' || gone.aborted) return undefined;
+      if (end.result !== undefined) writeDurably(resultPath, Buffer.from(end.result, 'latin1'));
+      return end.exitCode;
+    },
+  );
+  return exitCode ?? 1;
+}
+
+function worktreeAround(repository: Repository, folder: string): Worktree | undefined {
+  const top = resolve(folder, repository.prefix.replace(/[^/]+/g, '..'));
+  const record = projectOfWorktree(top) === undefined ? undefined : readRecord<WorktreeRecord>(`${top}.json`);
+  return record && new Worktree(repository, top, record);
+}
+
+/** A consultation reads the last commit: the person's uncommitted files never leave their machine. */
+async function codeOf(
+  repository: Repository,
+  worktree?: Worktree,
+): Promise<Pick<RemoteSite, 'base' | 'tree' | 'commit'>> {
+  const lease = worktree?.record.lease;
+  if (!worktree || !lease) {
+    const { commit, tree } = await readHead(repository);
+    return { base: commit, tree, commit };
+  }
+  // Artifacts are the brought files that have a digest. The rest are from `copy`, and may hold secrets.
+  const also = Object.entries(worktree.record.brought).flatMap(([path, digest]) => (digest ? [path] : []));
+  const { tree } = await pack(worktree, { ...lease, also, secrets: apiKeys() });
+  const { base } = lease;
+  const commit = tree === lease.baseTree ? base : await scratchCommit(repository, { base, tree }, 'Work so far');
+  return { base, tree, commit };
+}

@@ -1,0 +1,37 @@
+import { messageOf, TaskbusError } from '../../base/problem.ts';
+import type { Config } from '../../core/catalog/catalog.ts';
+import { findRepository } from '../../git/repository.ts';
+import { type Finding, fine } from '../setup/finding.ts';
+import { meetingOf } from './client/queue-runner.ts';
+import { howToStartWorker, NEEDS_GIT, type QueueAddress } from './protocol.ts';
+import { Remote } from './remote.ts';
+
+/** Reads from the Redis server and the git remote that the config names, and writes to neither. */
+export function queueFindings(config: Config, root: string): Promise<Finding[]> {
+  const meeting = meetingOf(config);
+  return Promise.all([redisFinding(meeting), remoteFinding(meeting, root)].map((finding) => finding.catch(failed)));
+}
+
+async function redisFinding(meeting: QueueAddress): Promise<Finding> {
+  const { hasWorker } = await import('./probe.ts');
+  const text = `queue: Redis at ${meeting.redis} answers`;
+  if (await hasWorker(meeting)) return fine('runner', `${text}, and has a worker.`);
+  return { topic: 'runner', state: 'warning', text: `${text}, but has no worker.`, remedy: howToStartWorker(meeting) };
+}
+
+async function remoteFinding(meeting: QueueAddress, root: string): Promise<Finding> {
+  const repository = await findRepository(root);
+  if (!repository) return failed(NEEDS_GIT);
+  await new Remote(repository, meeting).list();
+  return fine('runner', 'queue: the git remote can be read. A push was not tried.');
+}
+
+function failed(error: unknown): Finding {
+  const [problem] = error instanceof TaskbusError ? error.problems : [];
+  return {
+    topic: 'runner',
+    state: 'error',
+    text: `queue: ${problem?.message ?? messageOf(error)}`,
+    remedy: problem?.remedy,
+  };
+}

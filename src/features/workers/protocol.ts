@@ -1,0 +1,109 @@
+import type { AgentEvent } from '../../agent/protocol.ts';
+import type { Config } from '../../core/catalog/catalog.ts';
+import type { Patch } from '../../git/trees.ts';
+import type { Assignment } from '../../runners/runner.ts';
+import type { CheckSubject, Judged } from '../../workspaces/worktrees/judging.ts';
+
+/** Raised whenever a worker of one version would misread a job of another. */
+export const PROTOCOL = 1;
+/** How often each side writes to the other. */
+export const BEAT_MS = 250;
+export const DAY_SECONDS = 24 * 3600;
+
+export const NEEDS_GIT = `The runner queue sends code through git, and cannot work in place.
+Run in a git repository with a commit and without --in-place, or choose another runner.`;
+
+/** What a coordinator and its workers share. */
+export interface QueueAddress {
+  /** A URL with no password in it. */
+  redis: string;
+  remote: string;
+  queue: string;
+}
+
+export interface AttemptJob extends Pick<Assignment, 'mode' | 'work' | 'task' | 'outcomes' | 'seconds'> {
+  kind: 'attempts' | 'consultations';
+  brief: string;
+  /** As the brief names it. */
+  resultPath: string;
+  step: string;
+  attempt: string;
+  budgetUsd: number;
+  /** What the run had spent when the job was made. */
+  spentUsd: number;
+}
+
+export interface ChecksJob {
+  kind: 'checks';
+  checks: Config['checks'];
+  trial: Omit<CheckSubject, 'signal'>;
+}
+
+/** The code that a job works on, and how to make it ready. */
+export interface RemoteSite extends Patch, Pick<Config, 'setup' | 'timeouts'> {
+  /** The project's folder within the repository. */
+  prefix: string;
+  /** Holds `tree` and descends from `base`. It is on the remote, under the job's `in` ref. */
+  commit: string;
+}
+
+export type QueueJob = (AttemptJob | ChecksJob) & { site: RemoteSite };
+export type JobKind = QueueJob['kind'];
+
+/** What the sender of a job keeps telling its worker. It expires unless it is renewed. */
+export interface Order {
+  /** `stop`: end the work and hand back what there is. `over`: nothing more will be read. */
+  state: 'wanted' | 'stop' | 'over';
+  /** The number of the last report that was taken in. The worker repeats later ones until they are. */
+  heard: number;
+  /** What the run has spent, less this job's own calls. */
+  spentUsd: number;
+}
+
+export interface News {
+  events?: AgentEvent[];
+  /** Lines of the agent's standard error. */
+  errors?: string[];
+  /** The work so far, which is on the remote under the job's `out` ref. */
+  commit?: string;
+  end?: JobEnd;
+}
+
+/** One with no number is only a sign of life. */
+export interface Report extends News {
+  worker: string;
+  number?: number;
+}
+
+export type JobEnd =
+  /** `result` holds the file's bytes, one to a character. */
+  | { kind: 'exited'; exitCode?: number; result?: string }
+  | { kind: 'judged'; verdict: Judged }
+  /** Through no fault of the job's, which another worker may take. */
+  | { kind: 'left'; reason: string };
+
+/** BullMQ's own keys start with this too. */
+export const KEY_PREFIX = 'taskbus';
+
+/** Each kind has a BullMQ queue of its own, so that a landing or a question never waits for a long attempt. */
+export function queueName({ queue }: QueueAddress, kind: JobKind): string {
+  return `${queue}-${kind}`;
+}
+
+export function keysOf({ queue }: QueueAddress, jobId = '') {
+  const prefix = `${KEY_PREFIX}:${queue}`;
+  return { order: `${prefix}:order:${jobId}`, reports: `${prefix}:reports:${jobId}`, anyWorker: `${prefix}:worker` };
+}
+
+/** An attempt gets a new job each time it is enqueued, so whatever comes of an earlier one has nowhere to go. */
+export function newJobId(attemptId: string): string {
+  return `${attemptId}-${Date.now()}`;
+}
+
+export function secondsSinceMade(jobId: string): number {
+  return (Date.now() - Number(jobId.split('-').at(-1))) / 1000;
+}
+
+export function howToStartWorker({ redis, queue }: QueueAddress): string {
+  return `Start one in a clone of its own: taskbus worker --redis ${redis} --queue ${queue}`;
+}

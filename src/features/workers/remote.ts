@@ -1,0 +1,81 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { messageOf, refusal } from '../../base/problem.ts';
+import { git } from '../../git/git.ts';
+import type { Repository } from '../../git/repository.ts';
+import type { QueueAddress } from './protocol.ts';
+
+/** Another job's git may hold the remote's lock for a moment. */
+const RETRY_WAITS_MS = [200, 1000, 3000];
+const LONGEST_TRANSFER_MS = 15 * 60_000;
+const PUSH = ['push', '--quiet', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
+const FETCH = ['fetch', '--quiet', '--no-tags', '--no-prune', '--no-write-fetch-head', '--no-recurse-submodules'];
+
+/** `in` holds what a job starts from, and `out` what its worker has made of that. */
+type Way = 'in' | 'out';
+
+/** The refs through which one queue's code travels. They are no branches, so nobody's clone or CI sees them. */
+export class Remote {
+  readonly #top: string;
+  readonly #name: string;
+  readonly #folder: string;
+
+  constructor({ top }: Repository, { remote, queue }: QueueAddress) {
+    this.#top = top;
+    this.#name = remote;
+    this.#folder = `refs/taskbus-jobs/${queue}/`;
+  }
+
+  refOf(jobId: string, way: Way): string {
+    return `${this.#folder}${jobId}-${way}`;
+  }
+
+  async push(jobId: string, way: Way, commit: string): Promise<void> {
+    await this.#transfer(PUSH, [`+${commit}:${this.refOf(jobId, way)}`]);
+  }
+
+  /** Brings the objects, and names no ref here. A worker's are checked, so that no path in them leads elsewhere. */
+  async fetch(jobId: string, way: Way): Promise<void> {
+    const checked = way === 'out' ? ['-c', 'fetch.fsckObjects=true'] : [];
+    await this.#transfer([...checked, ...FETCH, '--refmap='], [this.refOf(jobId, way)]);
+  }
+
+  /** The commit of each job's refs. */
+  async list(): Promise<{ jobId: string; way: Way; commit: string }[]> {
+    const listing = await this.#transfer(['ls-remote'], [`${this.#folder}*`]);
+    return [...listing.matchAll(/^(\w+)\t.*\/([\w-]+)-(in|out)$/gm)].map(([, commit = '', jobId = '', way]) => ({
+      jobId,
+      way: way as Way,
+      commit,
+    }));
+  }
+
+  /** Never throws: what stays is swept by a worker later. */
+  async drop(...jobIds: string[]): Promise<void> {
+    const deletions = jobIds.flatMap((jobId) => [`:${this.refOf(jobId, 'in')}`, `:${this.refOf(jobId, 'out')}`]);
+    if (deletions.length > 0) await this.#transfer(PUSH, deletions).catch(() => {});
+  }
+
+  async #transfer(command: readonly string[], refs: readonly string[]): Promise<string> {
+    for (let tries = 0; ; tries++) {
+      const wait = RETRY_WAITS_MS[tries];
+      const signal = AbortSignal.timeout(LONGEST_TRANSFER_MS);
+      try {
+        return await git(this.#top, [...command, '--', this.#name, ...refs], { signal });
+      } catch (error) {
+        if (wait === undefined || signal.aborted || /does not appear to be a git repo/.test(messageOf(error)))
+          throw this.#failure(signal.aborted ? 'git gave no answer' : messageOf(error));
+        await delay(wait);
+      }
+    }
+  }
+
+  #failure(cause: string): Error {
+    return refusal(
+      `The git remote ${this.#name} cannot be used: ${cause.split('\n').slice(0, 2).join(' ')}`.replace(
+        /(?<=:\/\/)[^\s/]*@/g,
+        '',
+      ),
+      'It must let this machine fetch and push with no prompt.',
+    );
+  }
+}

@@ -1,0 +1,26 @@
+import { CheckRunner } from '../../../checks/check-runner.ts';
+import { RunBranch } from '../../../git/head.ts';
+import { Inspector } from '../../../workspaces/worktrees/inspector.ts';
+import { judge } from '../../../workspaces/worktrees/judging.ts';
+import type { ChecksJob, JobEnd } from '../protocol.ts';
+import { type JobContext, workSender } from './job-context.ts';
+
+/** Judges a tree as the coordinator would have, by the coordinator's checks and in the worker's own sandbox. */
+export async function workChecks(shift: JobContext, { checks, trial }: ChecksJob): Promise<JobEnd> {
+  const { layout, repository, pool, signal, notice } = shift;
+  const config = { ...shift.config, checks, workers: { ...shift.config.workers, checks: false } };
+  const context = {
+    repository,
+    config,
+    notice,
+    pool,
+    branch: new RunBranch(repository),
+    checks: new CheckRunner({ layout, config, notice }),
+    inspector: new Inspector(repository),
+    disposed: signal,
+  };
+  const verdict = await judge(context, { ...trial, signal });
+  signal.throwIfAborted();
+  await workSender(shift)(verdict.tree);
+  return { kind: 'judged', verdict };
+}

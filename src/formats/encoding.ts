@@ -1,0 +1,103 @@
+import { isUtf8 } from 'node:buffer';
+import { LIMITS } from '../base/limits.ts';
+import type { Parsed, Problem } from '../base/problem.ts';
+import { valueOrThrow } from '../base/problem.ts';
+import { readIfPresent } from '../platform/files.ts';
+import { packageFile } from '../platform/package-files.ts';
+import { placerOf, refused } from './places.ts';
+
+export interface Encoding {
+  name: 'utf-8' | 'utf-16le' | 'utf-16be' | 'windows-1252';
+  bom: boolean;
+}
+
+export interface Decoded {
+  /** Without the byte-order mark. */
+  text: string;
+  encoding: Encoding;
+}
+
+interface Libraries {
+  jschardet: typeof import('jschardet');
+  'iconv-lite': typeof import('iconv-lite');
+}
+
+const MARK = '\ufeff';
+const SAVE_AS_UTF8 = 'Save the file as UTF-8.';
+/** jschardet guesses badly on short text unless its choice is limited. */
+const CHOICE = { detectEncodings: ['utf-16', 'utf-16le', 'utf-16be', 'windows-1252'] };
+
+/** Undefined only if there is no such file. Throws a TaskbusError that names one that cannot be read. */
+export function readText(path: string): string | undefined {
+  const bytes = readIfPresent(path, LIMITS.fileBytes);
+  return bytes && valueOrThrow(decode(bytes, path, LIMITS.fileBytes)).text;
+}
+
+/** For comparing and searching files that may be binary. UTF-8 keeps its mark, which fingerprints have counted. */
+export function looseText(bytes: Buffer): string {
+  const decoded = decode(bytes, '', LIMITS.fileBytes);
+  return decoded.ok && decoded.value.encoding.name !== 'utf-8' ? decoded.value.text : bytes.toString();
+}
+
+/** The text of a file, such that `encode` gives its bytes back. */
+export function decode(bytes: Buffer, file: string, mostBytes: number): Parsed<Decoded> {
+  if (bytes.length > mostBytes) return refused(tooLarge(file, mostBytes));
+  if (isUtf8(bytes) && !bytes.includes(0))
+    return { ok: true, value: unmarked(bytes.toString(), 'utf-8'), warnings: [] };
+
+  const found = encodingOf(bytes);
+  const marked = library('iconv-lite').decode(bytes, found, { stripBOM: false });
+  const names = found === 'utf-16' ? (['utf-16le', 'utf-16be'] as const) : [found];
+  const value = names.map((name) => unmarked(marked, name)).find((one) => encode(one).equals(bytes));
+  const { text } = unmarked(marked, 'utf-8');
+  const place = placerOf(file, text);
+  if (text.includes('\0')) {
+    const message = 'The file holds zero bytes: it is damaged, or is not UTF-8 or UTF-16 text.';
+    return refused(place(text.indexOf('\0'), { message, remedy: `Restore it from git. ${SAVE_AS_UTF8}` }));
+  }
+  const western = found === 'windows-1252';
+  if (!value || !text.isWellFormed() || (western && text.includes('\ufffd'))) {
+    const offset = text.toWellFormed().indexOf('\ufffd');
+    const message = 'The file is cut off, or is not in UTF-8, UTF-16 or Windows-1252 throughout.';
+    return refused(place(offset < 0 ? text.length : offset, { message, remedy: SAVE_AS_UTF8 }));
+  }
+  if (!western) return { ok: true, value, warnings: [] };
+  const message = 'The file is not UTF-8, and was read as Windows-1252.';
+  const warning = place(text.search(/[^\0-\x7f]/), { severity: 'warning', message, remedy: SAVE_AS_UTF8 });
+  return { ok: true, value, warnings: [warning] };
+}
+
+/** In Windows-1252, the text must hold only characters of that encoding. */
+export function encode({ text, encoding: { name, bom } }: Decoded): Buffer {
+  const marked = bom ? MARK + text : text;
+  return name === 'utf-8' ? Buffer.from(marked) : library('iconv-lite').encode(marked, name);
+}
+
+export function tooLarge(file: string, mostBytes: number): Problem {
+  return placerOf(file, '')(0, {
+    message: `The file is larger than the limit of ${mostBytes / 2 ** 20} MB.`,
+    remedy: 'Move long text into a file of its own, and name that file here.',
+  });
+}
+
+/** `utf-16` leaves the byte order to iconv-lite. */
+function encodingOf(bytes: Buffer): Encoding['name'] | 'utf-16' {
+  // With no mark, jschardet takes short UTF-16 for binary, and reverses the byte order of `{"tasks":[]}`.
+  if (bytes[0] === 0) return 'utf-16be';
+  if (bytes[1] === 0) return 'utf-16le';
+  // A file that is marked as UTF-8 and is not has been damaged, which jschardet would overlook.
+  if (bytes.toString('utf8', 0, 3) === MARK) return 'utf-8';
+  const { encoding } = library('jschardet').detect(bytes, CHOICE);
+  return /^utf-16/i.test(encoding ?? '') ? 'utf-16' : 'windows-1252';
+}
+
+function unmarked(text: string, name: Encoding['name']): Decoded {
+  const bom = text.startsWith(MARK);
+  return { text: bom ? text.slice(1) : text, encoding: { name, bom } };
+}
+
+/** jschardet takes 150 ms to load and reading cannot wait for an import, so the build gives each a file of its own. */
+function library<Name extends keyof Libraries>(name: Name): Libraries[Name] {
+  const path = packageFile('dist', `${name}.cjs`);
+  return process.getBuiltinModule('node:module').createRequire(path)(path);
+}

@@ -1,0 +1,82 @@
+import { idKey } from '../../core/plan/ids.ts';
+import type { Progress, Task, TaskStatus } from '../../generated/formats.ts';
+import { sameValue } from '../values.ts';
+import { agreed, type Merged, mergeFields, mergeValue, type Versions } from './merge-fields.ts';
+
+/** From the least to the furthest along. Landed work is in the merged branch, whatever the other side made of it. */
+const ADVANCE: TaskStatus[] = [
+  'Pending',
+  'In Progress',
+  'Blocked',
+  'Error',
+  'Failed',
+  'Implemented',
+  'Cancelled',
+  'Done',
+  'Validated',
+];
+
+/** Merges a task that both sides have. */
+export function mergeTask(versions: Versions<Task>): Merged<Task> {
+  const { base, ours, theirs } = versions;
+  const progress = mergeProgress({ base: base.progress, ours: ours.progress, theirs: theirs.progress });
+  const merged = mergeFields(versions, {
+    // The ids differ at most in spelling.
+    taskId: agreed(ours.taskId === base.taskId ? theirs.taskId : ours.taskId),
+    dependencies: agreed(mergeDependencies(versions)),
+    status: mergeStatus(versions, progress),
+    progress: agreed(progress),
+  });
+  const clashes = merged.clashes.map((clash) => ({ taskId: ours.taskId, ...clash }));
+  return { ours: merged.ours as unknown as Task, theirs: merged.theirs as unknown as Task, clashes };
+}
+
+/** Whether a person has set this side's status since the base. The coordinator's own matches its `progress`. */
+export function isNewOrder(base: Task, side: Task): boolean {
+  if (side.status === side.progress?.status) return false;
+  return side.status !== base.status || side.progress?.status !== base.progress?.status;
+}
+
+function mergeStatus({ base, ours, theirs }: Versions<Task>, progress: Progress | undefined): Merged<unknown> {
+  const [ourOrder, theirOrder] = [isNewOrder(base, ours), isNewOrder(base, theirs)];
+  if (ourOrder && theirOrder) return mergeValue({ base: undefined, ours: ours.status, theirs: theirs.status });
+  if (ourOrder || theirOrder) return agreed(ourOrder ? ours.status : theirs.status);
+  const moved = [ours, theirs].filter(
+    (side) => side.status !== base.status || !sameValue(side.progress, base.progress),
+  );
+  return agreed((moved.find((side) => side.status === progress?.status) ?? moved[0] ?? base).status);
+}
+
+function mergeProgress({ base, ours, theirs }: Versions<Progress | undefined>): Progress | undefined {
+  // Equal records are one run that reached both branches, and its spend must not count twice.
+  if (sameValue(base, theirs) || sameValue(ours, theirs)) return ours;
+  if (sameValue(base, ours)) return theirs;
+  if (ours === undefined || theirs === undefined) return ours ?? theirs;
+
+  // A record goes with its status: under another, it would read as a person's order and lose the task's commit.
+  const lead =
+    ADVANCE.indexOf(ours.status) - ADVANCE.indexOf(theirs.status) ||
+    ours.revision - theirs.revision ||
+    (JSON.stringify(ours) > JSON.stringify(theirs) ? 1 : -1);
+  const merged = { ...(lead > 0 ? ours : theirs), revision: Math.max(ours.revision, theirs.revision) };
+  if (ours.digests || theirs.digests) merged.digests = [...new Set([ours, theirs].flatMap((p) => p.digests ?? []))];
+  if (ours.cost_unknown || theirs.cost_unknown) merged.cost_unknown = true;
+  for (const key of ['cost_usd', 'notional_usd', 'tokens'] as const) {
+    if (ours[key] === undefined && theirs[key] === undefined) continue;
+    const before = base?.[key] ?? 0;
+    const total = Math.max(before, ours[key] ?? 0) + Math.max(before, theirs[key] ?? 0) - before;
+    merged[key] = Number(total.toFixed(9));
+  }
+  return merged;
+}
+
+function mergeDependencies({ base, ours, theirs }: Versions<Task>): string[] | undefined {
+  if (sameValue(base.dependencies, theirs.dependencies)) return ours.dependencies;
+  if (sameValue(base.dependencies, ours.dependencies)) return theirs.dependencies;
+  const keysOf = (task: Task) => new Set(task.dependencies?.map(idKey));
+  const [inBase, inOurs, inTheirs] = [keysOf(base), keysOf(ours), keysOf(theirs)];
+  return [
+    ...(ours.dependencies ?? []).filter((id) => inTheirs.has(idKey(id)) || !inBase.has(idKey(id))),
+    ...(theirs.dependencies ?? []).filter((id) => !inOurs.has(idKey(id)) && !inBase.has(idKey(id))),
+  ];
+}

@@ -1,0 +1,100 @@
+import { LIMITS } from '../../base/limits.ts';
+import type { Parsed } from '../../base/problem.ts';
+import { graphProblems, idProblems, isSoundGraph } from '../../core/plan/graph-problems.ts';
+import { idKey } from '../../core/plan/ids.ts';
+import type { Overview } from '../../generated/formats.ts';
+import { validate } from '../../generated/validate-overview.js';
+import { locateInJson, readJson } from '../json/source.ts';
+import { type Fault, located, placerOf, refused } from '../places.ts';
+import { conform, versionProblem } from '../schema/conform.ts';
+import { type Fields, isFields, own, without } from '../values.ts';
+import { findTaskHolder, OVERVIEW_FILE } from './layout.ts';
+import { resolveLinks } from './task-links.ts';
+import { OVERVIEW_FORM, OverviewText } from './text.ts';
+
+export interface ReadOptions {
+  /** Exact ids. They satisfy dependencies and parents, and a live task may have one of them. */
+  archived?: ReadonlySet<string>;
+  file?: string;
+  /** Report no missing dependency, missing parent or cycle: the caller checks with `graphFlaws` later. */
+  skipGraph?: boolean;
+}
+
+const NOT_A_PLAN: Fault = {
+  path: ['tasks'],
+  message: 'The file is not a taskbus plan: it has no list of tasks.',
+  remedy: 'If it belongs to something else, rename it. Otherwise write it as { "tasks": [] }.',
+};
+
+const OLDER_LAYOUTS = { keyed: 'The tasks are keyed by id', highLevelPlan: 'The tasks are under highLevelPlan' };
+
+export function readOverview(bytes: Buffer, options: ReadOptions): Parsed<{ text: OverviewText; overview: Overview }> {
+  const { file = OVERVIEW_FILE, archived = new Set<string>() } = options;
+  const read = readJson(bytes, file, LIMITS.overviewBytes);
+  if (!read.ok) return read;
+  const { written, ...source } = read.value;
+  const holder = isFields(written) ? findTaskHolder(written) : undefined;
+  if (!isFields(written) || holder === undefined) {
+    const fault = versionProblem(OVERVIEW_FORM, written) ?? NOT_A_PLAN;
+    return refused(locateInJson(source.text, source.root, OVERVIEW_FORM, fault, placerOf(file, source.text)));
+  }
+  const text = new OverviewText(file, source, holder);
+  const locate = (fault: Fault) => text.locate(fault);
+
+  // Keys come from the text, since an object puts those that are numbers first.
+  const keys = holder.layout === 'keyed' ? text.tasks.members.map(({ key }) => key) : undefined;
+  const entries = keys?.map((key) => own(written[holder.key], key)) ?? (written[holder.key] as unknown[]);
+  const misfits = entryFaults(entries);
+  if (misfits.length > 0) return refused(...located(misfits, locate));
+
+  const whole = { ...without(written, [holder.key, holder.emptyKey ?? holder.key]), tasks: entries };
+  const valid = conform<Overview>({ form: OVERVIEW_FORM, validate }, whole, locate, (overview) =>
+    completed(overview as Fields, keys),
+  );
+  if (!valid.ok) return valid;
+  const sound = isSoundGraph(valid.value.tasks, archived);
+  const tasks = sound ? valid.value.tasks : resolveLinks(valid.value.tasks, archived);
+  const linkFlaws = sound ? [] : options.skipGraph ? idProblems(tasks) : graphProblems(tasks, archived);
+  const flaws = keyFaults(keys ?? [], tasks).concat(linkFlaws);
+  if (flaws.length > 0) return refused(...located(flaws, locate));
+
+  const warnings = [...read.warnings, ...valid.warnings];
+  if (holder.layout !== 'current') {
+    const message = `${OLDER_LAYOUTS[holder.layout]}, which is an older layout.`;
+    warnings.push(
+      locate({ path: ['tasks'], severity: 'warning', message, remedy: '`taskbus check --fix` converts it.' }),
+    );
+  }
+  return { ok: true, value: { text, overview: { ...valid.value, tasks } }, warnings };
+}
+
+/** Every entry must be a task, so that positions in the value and in the text agree. */
+function entryFaults(entries: unknown[]): Fault[] {
+  if (entries.length > LIMITS.tasks) {
+    const message = `The plan has ${entries.length} tasks, past the limit of ${LIMITS.tasks.toLocaleString('en')}.`;
+    return [{ path: ['tasks'], message, remedy: 'Move some of them out of the file.' }];
+  }
+  if (entries.every(isFields)) return [];
+  const remedy = 'Write it as { "taskId": "…", "description": "…" }, or remove it.';
+  return entries.flatMap((entry, index) =>
+    isFields(entry) ? [] : { path: ['tasks', index], message: 'This entry is not a task.', remedy },
+  );
+}
+
+/** A keyed task has its key for an id, and a task with no status is Pending. */
+function completed(overview: Fields, keys: string[] | undefined): Fields {
+  const tasks = (overview.tasks as Fields[]).map((task, index) => {
+    const named = keys === undefined ? task : { taskId: keys[index], ...task };
+    return task.status === undefined ? { ...named, status: 'Pending' } : named;
+  });
+  return { ...overview, tasks };
+}
+
+function keyFaults(keys: string[], tasks: Overview['tasks']): Fault[] {
+  return keys.flatMap((key, index) => {
+    const taskId = tasks[index]?.taskId ?? key;
+    if (idKey(taskId) === idKey(key)) return [];
+    const message = `The task under ${JSON.stringify(key)} has another id, ${JSON.stringify(taskId)}.`;
+    return { path: ['tasks', index, 'taskId'], message, remedy: 'Make the two the same.' };
+  });
+}

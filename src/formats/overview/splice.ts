@@ -1,0 +1,92 @@
+import type { Overview, Task } from '../../generated/formats.ts';
+import { type Addition, applyEdits, changeMembers, type Edit } from '../json/edits.ts';
+import { ownIndent, type Page, pageOf, printEntry, printValue } from '../json/print.ts';
+import { type Container, containerAt, type Member } from '../json/scan.ts';
+import { spliceFields } from '../json/splice.ts';
+import { sameValue, without } from '../values.ts';
+import { OVERVIEW_FORM, OverviewText, TASK_FORM } from './text.ts';
+
+/** The text that says `next` where `text` says `before`, or undefined if they do not differ. */
+export function splicedText(
+  text: OverviewText,
+  before: Overview,
+  next: Overview,
+): { text: OverviewText; overview: Overview } | undefined {
+  const { kept, added, inOrder } = matchTasks(before.tasks, next.tasks);
+  const page = pageOf(text.source);
+  const taskEdits: Edit[] = [];
+  const removed = new Set<Member>();
+  for (let index = 0; index < kept.length; index++) {
+    if (before.tasks[index] === kept[index]) continue;
+    const [old, task] = [before.tasks[index], kept[index]];
+    if (sameValue(old, task)) continue;
+    const member = text.tasks.members[index] as Member;
+    if (task === undefined) removed.add(member);
+    else
+      taskEdits.push(
+        ...spliceFields(page, containerAt(page.text, member.valueStart), TASK_FORM, { ...old }, { ...task }),
+      );
+  }
+  const otherEdits = topLevelEdits(page, text, before, next).concat(listEdits(page, text, removed, added));
+  if (taskEdits.length === 0 && otherEdits.length === 0) return undefined;
+
+  const source = { ...text.source, text: applyEdits(page.text, taskEdits.concat(otherEdits)) };
+  const places = otherEdits.length === 0 ? shifted.bind(undefined, text.tasks, taskEdits) : undefined;
+  return {
+    text: new OverviewText(text.file, source, text.holder, places),
+    overview: inOrder ? next : { ...next, tasks: kept.filter((task) => task !== undefined).concat(added) },
+  };
+}
+
+/** For each old task its new self, if it has one; and the tasks that are new. */
+function matchTasks(old: Task[], next: Task[]): { kept: (Task | undefined)[]; added: Task[]; inOrder: boolean } {
+  if (old.every((task, index) => task.taskId === next[index]?.taskId)) {
+    return { kept: next.slice(0, old.length), added: next.slice(old.length), inOrder: true };
+  }
+  const byId = new Map(next.map((task) => [task.taskId, task]));
+  const kept = old.map((task) => byId.get(task.taskId));
+  for (const task of old) byId.delete(task.taskId);
+  return { kept, added: [...byId.values()], inOrder: false };
+}
+
+function topLevelEdits(page: Page, text: OverviewText, before: Overview, next: Overview): Edit[] {
+  const [old, wanted] = [without({ ...before }, ['tasks']), without({ ...next }, ['tasks'])];
+  return sameValue(old, wanted) ? [] : spliceFields(page, text.root, OVERVIEW_FORM, old, wanted);
+}
+
+function listEdits(page: Page, text: OverviewText, removed: Set<Member>, added: Task[]): Edit[] {
+  if (removed.size === 0 && added.length === 0) return [];
+  const last = text.tasks.members.at(-1);
+  const oneLineEach = last !== undefined && !/[\r\n]/.test(page.text.slice(last.start, last.end));
+  const additions = added.map<Addition>((task) => (lineIndent) => {
+    const indent = oneLineEach ? undefined : lineIndent;
+    return text.holder.layout === 'keyed'
+      ? printEntry(page, task.taskId, task, indent)
+      : printValue(page, task, indent);
+  });
+  const spread = last === undefined && text.root.members.some(({ start }) => ownIndent(page.text, start) !== undefined);
+  return changeMembers(page, text.tasks, removed, additions, spread);
+}
+
+/** Where the tasks are after edits inside them, which saves the next splice a scan of the whole text. */
+function shifted({ open, close, members }: Container, edits: Edit[]): Container {
+  const sorted = edits.toSorted((a, b) => a.start - b.start);
+  let [next, shift, copied] = [0, 0, 0];
+  const moved = members.map((member): Member => {
+    const before = shift;
+    for (let edit = sorted[next]; edit !== undefined && edit.start < member.end; edit = sorted[++next]) {
+      shift += edit.text.length - Math.max(0, edit.end - Math.max(copied, edit.start));
+      copied = Math.max(copied, edit.end);
+    }
+    const { key, start, keyEnd, valueStart, end, comma } = member;
+    return {
+      key,
+      start: start + before,
+      keyEnd: keyEnd + before,
+      valueStart: valueStart + before,
+      end: end + shift,
+      comma: comma === undefined ? undefined : comma + shift,
+    };
+  });
+  return { open, close: close + shift, members: moved };
+}

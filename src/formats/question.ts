@@ -1,0 +1,31 @@
+import { type Parsed, valueOrThrow } from '../base/problem.ts';
+import type { Question } from '../generated/formats.ts';
+import { schema } from '../generated/schema-question.ts';
+import { validate } from '../generated/validate-question.js';
+import { encode } from './encoding.ts';
+import { readJsonDocument } from './json/document.ts';
+import { applyEdits } from './json/edits.ts';
+import { pageOf } from './json/print.ts';
+import { containerAt } from './json/scan.ts';
+import { spliceFields } from './json/splice.ts';
+import { formOf } from './schema/form.ts';
+
+const FORMAT = {
+  form: formOf(schema, {
+    QuestionOption: { before: (option) => (typeof option === 'string' ? { label: option } : option) },
+  }),
+  validate,
+};
+
+export function parseQuestion(bytes: Buffer, file: string): Parsed<Question> {
+  const read = readJsonDocument<Question>(FORMAT, bytes, file);
+  return read.ok ? { ...read, value: read.value.content } : read;
+}
+
+/** Sets the fields, and removes those that are undefined. Throws a TaskbusError if the bytes are no question. */
+export function spliceQuestion(bytes: Buffer, fields: Partial<Question>): Buffer {
+  const { source, content } = valueOrThrow(readJsonDocument<Question>(FORMAT, bytes, 'the question'));
+  const root = containerAt(source.text, source.root);
+  const edits = spliceFields(pageOf(source), root, FORMAT.form, { ...content }, { ...content, ...fields });
+  return edits.length === 0 ? bytes : encode({ ...source, text: applyEdits(source.text, edits) });
+}

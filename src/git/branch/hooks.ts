@@ -1,0 +1,88 @@
+import { accessSync, constants, readFileSync, writeFileSync } from 'node:fs';
+import { isAbsolute, join, posix, resolve } from 'node:path';
+import { runShell } from '../../platform/shell.ts';
+import { differences } from '../changes.ts';
+import { git, literal } from '../git.ts';
+import { isWithin, unlandedState } from '../paths.ts';
+import type { Repository } from '../repository.ts';
+import { readSetting } from '../settings.ts';
+import { editTree } from '../trees.ts';
+import { copyIn, untrackedFiles } from '../worktree/copy-untracked.ts';
+import type { Worktree } from '../worktree/worktree.ts';
+
+export interface Hooks {
+  /** `core.hooksPath` or the repository's own folder. If relative, it is a folder in each working tree. */
+  folder: string;
+  names: Hook[];
+}
+
+export type HookOutcome = { tree: string; message: string } | { reason: string; details: string };
+
+type Hook = keyof typeof ARGUMENTS;
+
+const ARGUMENTS = {
+  'pre-commit': '',
+  'prepare-commit-msg': '"$TASKBUS_MESSAGE" message',
+  'commit-msg': '"$TASKBUS_MESSAGE"',
+};
+
+/** The hooks that `git commit` would run in the person's folder, before it commits. */
+export async function findHooks(repository: Repository): Promise<Hooks | undefined> {
+  const { top, commonDir } = repository;
+  const configured = posix.normalize(
+    (await readSetting(repository, 'core.hooksPath', 'path')) || join(commonDir, 'hooks'),
+  );
+  const folder = configured.startsWith('../') ? resolve(top, configured) : configured;
+  const names = (Object.keys(ARGUMENTS) as Hook[]).filter((name) => isExecutable(resolve(top, folder, name)));
+  return names.length > 0 ? { folder, names } : undefined;
+}
+
+/** Runs the hooks on a worktree that has `tree` staged. They may refuse the commit, or change its files or message. */
+export async function runHooks(
+  worktree: Worktree,
+  { folder, names }: Hooks,
+  commit: { tree: string; message: string },
+  limits: { timeoutSeconds: number; signal: AbortSignal },
+): Promise<HookOutcome> {
+  const { repository, record, top } = worktree;
+  // git skips a missing hook without a word, and Husky keeps its own in a folder that is ignored.
+  const brought = isAbsolute(folder) ? [] : await untrackedFiles(repository, [literal(folder)]);
+  for (const path of brought) copyIn(worktree, path);
+  const messageFile = join(record.gitDir, 'COMMIT_EDITMSG');
+  writeFileSync(messageFile, commit.message);
+  const env = {
+    GIT_EDITOR: ':',
+    GIT_INDEX_FILE: join(record.gitDir, 'index'),
+    TASKBUS_HOOKS: folder,
+    TASKBUS_MESSAGE: messageFile,
+  };
+  for (const name of names) {
+    const line = `git -c "core.hooksPath=$TASKBUS_HOOKS" hook run --ignore-missing ${name} -- ${ARGUMENTS[name]}`;
+    const command = process.platform === 'win32' ? line.replace(/\$(TASKBUS_\w+)/g, '%$1%') : line;
+    const { exitCode, timedOut, output } = await runShell(command, { cwd: top, env, ...limits });
+    if (exitCode === 0) continue;
+    const ending = timedOut ? `timed out after ${limits.timeoutSeconds} s` : 'refused the commit';
+    const message = name === 'pre-commit' ? '' : `\n\nThe message was:\n${commit.message}`;
+    return { reason: `The repository's ${name} hook ${ending}.`, details: `${output}${message}`.trim() };
+  }
+
+  const staged = await git(top, ['write-tree']);
+  const sweptIn = (await differences(repository, commit.tree, staged)).filter(({ path, kind }) =>
+    kind === 'added' ? worktree.isFurniture(path) || brought.includes(path) : isWithin(path, unlandedState(repository)),
+  );
+  const tree = await editTree(
+    repository,
+    staged,
+    sweptIn.map(({ before }) => before),
+  );
+  return { tree, message: readFileSync(messageFile, 'utf8') };
+}
+
+function isExecutable(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,60 @@
+import { idKey } from '../../core/plan/ids.ts';
+import { TASK_TRAILER, UNDO_TRAILER } from '../branch/commit-message.ts';
+import { gitList, tryGit } from '../git.ts';
+import type { Repository } from '../repository.ts';
+
+/** A person's `log.showSignature` would put the verifier's words among the entries. */
+export const LOG = ['log', '--no-show-signature', '--no-color'];
+
+/** A commit, with the ids in its trailers. Each is empty if it has no such trailer. */
+interface TaskCommit {
+  commit: string;
+  landed: string;
+  undone: string;
+}
+
+/** The placeholder for a trailer's value in a format of `git log`. */
+export function trailerValue(key: string): string {
+  return `%(trailers:key=${key},valueonly,separator=%x2C)`;
+}
+
+/** The commits that `range`, the rest of a `git log` command, selects. Newest first. */
+export async function taskCommits(folder: string, range: readonly string[]): Promise<TaskCommit[]> {
+  const format = `--format=%H%n${trailerValue(TASK_TRAILER)}%n${trailerValue(UNDO_TRAILER)}`;
+  return (await gitList(folder, [...LOG, '-z', format, ...range])).map((entry) => {
+    const [commit = '', landed = '', undone = ''] = entry.split('\n');
+    return { commit, landed, undone };
+  });
+}
+
+/** The files in each task's commits, relative to `folder`. None outside git. */
+export async function landedFiles(folder: string): Promise<Map<string, string[]>> {
+  const format = `--format=%x01${trailerValue(TASK_TRAILER)}`;
+  const args = ['-c', 'core.quotePath=false', ...LOG, `--grep=^${TASK_TRAILER}: `, '--name-only', '--relative', format];
+  const log = await tryGit(folder, args).catch(() => undefined);
+  const landed = new Map<string, string[]>();
+  for (const commit of log?.stdout.toString().split('\x01') ?? []) {
+    const [taskId = '', ...files] = commit.split('\n').filter(Boolean);
+    landed.set(taskId, [...(landed.get(taskId) ?? []), ...files]);
+  }
+  return landed;
+}
+
+/** Every run asks, so the search must cost the same in any length of history. */
+const RECENT_COMMITS = 2000;
+
+/**
+ * By the key of its id, the newest commit on this branch that names a task and that `undo` has not taken back.
+ * Only a hint: a trailer survives a revert by hand, and vanishes in a squash.
+ */
+export async function landingsSeen({ root, prefix }: Repository): Promise<Map<string, string>> {
+  // Another project in the same repository may use the same ids.
+  const paths = prefix ? ['.'] : [];
+  const commits = await taskCommits(root, [`-n${RECENT_COMMITS}`, 'HEAD', '--', ...paths]);
+  const seen = new Map<string, string>();
+  for (const { commit, landed, undone } of commits.reverse()) {
+    if (landed) seen.set(idKey(landed), commit);
+    seen.delete(idKey(undone));
+  }
+  return seen;
+}

@@ -1,0 +1,104 @@
+import { readFileSync } from 'node:fs';
+import { execaSync } from 'execa';
+import { formatProblem } from '../../base/problem.ts';
+import { graphProblems } from '../../core/plan/graph-problems.ts';
+import { mergedBytes } from '../../formats/merge/merge-documents.ts';
+import type { Clash } from '../../formats/merge/merge-fields.ts';
+import { mergeOverviews } from '../../formats/merge/merge-overviews.ts';
+import { newOverview, parseOverview } from '../../formats/overview/document.ts';
+import { OVERVIEW_FILE } from '../../formats/overview/layout.ts';
+import { sameValue } from '../../formats/values.ts';
+import type { Overview } from '../../generated/formats.ts';
+import { fileFailure, writeDurably } from '../../platform/files.ts';
+
+const MOST_SHOWN = 60;
+
+/** Git's merge driver for the overview: merges three files into `ours`. Unless it is clean, git must get exit 1. */
+export function mergeOverviewFiles(base: string, ours: string, theirs: string): { clean: boolean; messages: string[] } {
+  const [baseBytes, ourBytes, theirBytes] = [read(base), read(ours), read(theirs)];
+  const parse = (bytes: Buffer, side: string) =>
+    parseOverview(bytes, { skipGraph: true, file: `${OVERVIEW_FILE} (${side})` });
+  // The base is empty when both branches added the file.
+  const old = parse(baseBytes.length > 0 ? baseBytes : newOverview({ tasks: [] }).bytes, 'base');
+  const [our, their] = [parse(ourBytes, 'ours'), parse(theirBytes, 'theirs')];
+  const byLine = mergeLines(base, ours, theirs);
+
+  if (!old.ok || !our.ok || !their.ok) {
+    if (byLine) writeDurably(ours, byLine.bytes);
+    const causes = [old, our, their].flatMap((side) => (side.ok ? [] : side.problems.slice(0, 1)));
+    const outcome = byLine
+      ? 'was merged line by line instead. Run `taskbus check` on it.'
+      : 'could not be merged line by line either, and holds our version alone.';
+    return {
+      clean: byLine?.clean ?? false,
+      messages: [
+        ...causes.map((cause) => formatProblem({ ...cause, remedy: undefined })),
+        `${OVERVIEW_FILE} ${outcome}`,
+      ],
+    };
+  }
+
+  const merged = mergeOverviews(old.value.overview, our.value.overview, their.value.overview);
+  const clean = merged.clashes.length === 0;
+  // Where git's merge says the same, it is the better text: it keeps both sides' formatting.
+  const serves = clean && byLine?.clean && says(byLine.bytes, merged.ours);
+  const documents = { base: old.value, ours: our.value, theirs: their.value };
+  writeDurably(ours, serves ? byLine.bytes : mergedBytes(documents, merged));
+  const messages = clean ? newFlaws(merged.ours, [our.value.overview, their.value.overview]) : merged.clashes.map(name);
+  return { clean, messages: messages.map((message) => `${OVERVIEW_FILE}  ${message}`) };
+}
+
+function read(path: string): Buffer {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    throw fileFailure(path, 'read', error);
+  }
+}
+
+/** Undefined if git will not, as with UTF-16, which it takes for binary. */
+function mergeLines(base: string, ours: string, theirs: string): { clean: boolean; bytes: Buffer } | undefined {
+  const labels = ['-L', 'ours', '-L', 'base', '-L', 'theirs'];
+  const { exitCode, stdout } = execaSync('git', ['merge-file', '--stdout', ...labels, '--', ours, base, theirs], {
+    reject: false,
+    encoding: 'buffer',
+    stripFinalNewline: false,
+    maxBuffer: 2 ** 30,
+  });
+  // Up to 127, the exit code counts conflicts.
+  return exitCode === undefined || exitCode > 127 ? undefined : { clean: exitCode === 0, bytes: Buffer.from(stdout) };
+}
+
+function says(bytes: Buffer, plan: Overview): boolean {
+  const unordered = ({ tasks, ...rest }: Overview) => [rest, Object.fromEntries(tasks.map((one) => [one.taskId, one]))];
+  const parsed = parseOverview(bytes, { skipGraph: true });
+  return parsed.ok && sameValue(unordered(parsed.value.overview), unordered(plan));
+}
+
+/** Changes that merge cleanly may still make a cycle, or point to a task that has gone. */
+function newFlaws(merged: Overview, sides: Overview[]): string[] {
+  // The driver cannot see the archive. What a side's own tasks point to without having it must be there.
+  const archived = new Set(
+    sides.flatMap(({ tasks }) => {
+      const live = new Set(tasks.map((task) => task.taskId));
+      const links = tasks.flatMap((task) => (task.dependencies ?? []).concat(task.parentTaskId ?? []));
+      return links.filter((id) => !live.has(id));
+    }),
+  );
+  return graphProblems(merged.tasks, archived).map(
+    ({ message }) => `${message} Run \`taskbus check\` after the merge.`,
+  );
+}
+
+function name({ taskId, field, ours, theirs }: Clash): string {
+  if (field.length === 0) {
+    const [remover, keeper] = ours === undefined ? ['ours', 'theirs'] : ['theirs', 'ours'];
+    return `${taskId} was removed in ${remover}, but ${keeper} has changed it or made other tasks depend on it.`;
+  }
+  return `${taskId ? `${taskId}: ` : ''}${field.join('.')} is ${shown(ours)} in ours and ${shown(theirs)} in theirs.`;
+}
+
+function shown(value: unknown): string {
+  const text = JSON.stringify(value) ?? 'removed';
+  return text.length > MOST_SHOWN ? `${text.slice(0, MOST_SHOWN)}…` : text;
+}

@@ -1,0 +1,90 @@
+import { createHash } from 'node:crypto';
+import { chmodSync, copyFileSync, existsSync, readFileSync, statSync, utimesSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { differences } from '../changes.ts';
+import { gitList, literal } from '../git.ts';
+import { artifactFolders, entryAt, isWithin, makeParents, parentsOf, removeEntry } from '../paths.ts';
+import type { Repository } from '../repository.ts';
+import { readStatus } from '../status.ts';
+import type { Worktree } from './worktree.ts';
+
+/** What a worktree needs and git does not carry: the `copy` list, and artifacts that are not committed. */
+export async function untrackedToCopy(repository: Repository, copy: readonly string[]): Promise<Set<string>> {
+  const wanted = [
+    ...artifactSpecs(repository),
+    ...copy.map((pattern) => posix.join(repository.prefix, pattern)).flatMap(patternSpecs),
+  ];
+  return new Set(withoutVirtualenvs(await untrackedFiles(repository, wanted)));
+}
+
+/** A path that the checked-out tree holds is left as it is there: that is the task's own version. */
+export async function copyUntracked(worktree: Worktree, paths: ReadonlySet<string>): Promise<void> {
+  const artifacts = artifactFolders(worktree.repository);
+  const tracked = new Set(paths.size > 0 ? (await worktree.tracked()).map(({ path }) => path) : []);
+  worktree.record.brought = {};
+  for (const path of paths) {
+    if (tracked.has(path) || !copyIn(worktree, path)) continue;
+    worktree.record.brought[path] = isWithin(path, artifacts) ? digestAt(worktree.top, path) : null;
+  }
+}
+
+/** Lays the person's uncommitted edits to artifacts over `tree`, except where the task has its own since `baseTree`. */
+export async function copyUntrackedEdits(worktree: Worktree, baseTree: string, tree: string): Promise<void> {
+  const { repository, record, top } = worktree;
+  const folders = artifactSpecs(repository);
+  const edited = folders.length > 0 ? await readStatus(repository.top, ['--untracked-files=no', '--', ...folders]) : [];
+  const own = edited.length > 0 && tree !== baseTree ? await differences(repository, baseTree, tree) : [];
+  for (const { path } of edited)
+    if (!own.some((change) => change.path === path) && copyIn(worktree, path))
+      record.brought[path] = digestAt(top, path);
+}
+
+/** Whether the file is an artifact of the person's that nobody has changed here. */
+export function isAsCopied({ record, top }: Worktree, path: string): boolean {
+  const digest = Object.hasOwn(record.brought, path) && record.brought[path];
+  return Boolean(digest) && digest === digestAt(top, path);
+}
+
+/** Ignored files too. */
+export async function untrackedFiles({ top }: Repository, pathspecs: readonly string[]): Promise<string[]> {
+  return pathspecs.length === 0 ? [] : gitList(top, ['ls-files', '-z', '--others', '--', ...pathspecs]);
+}
+
+/** A link becomes a plain file, so that nothing written in the worktree reaches the person's. */
+export function copyIn({ repository, top }: Worktree, path: string): boolean {
+  const source = statSync(join(repository.top, path), { throwIfNoEntry: false });
+  if (!source?.isFile() || !makeParents(top, path)) return false;
+  const present = entryAt(top, path);
+  if (present?.isFile() && present.size === source.size && Math.abs(present.mtimeMs - source.mtimeMs) < 0.01)
+    return true;
+  removeEntry(top, path);
+  copyFileSync(join(repository.top, path), join(top, path));
+  chmodSync(join(top, path), source.mode);
+  utimesSync(join(top, path), source.atimeMs / 1000, source.mtimeMs / 1000);
+  return true;
+}
+
+/** Null if no plain file is there. */
+export function digestAt(top: string, path: string): string | null {
+  return entryAt(top, path)?.isFile() ? digestOf(readFileSync(join(top, path))) : null;
+}
+
+export function digestOf(content: Buffer): string {
+  return createHash('sha256').update(content).digest('hex');
+}
+
+function artifactSpecs(repository: Repository): string[] {
+  return artifactFolders(repository)
+    .filter((folder) => existsSync(join(repository.top, folder)))
+    .map(literal);
+}
+
+function patternSpecs(pattern: string): string[] {
+  return /^(\.\.(\/|$)|\/)/.test(pattern) ? [] : [literal(pattern), `:(glob)${pattern}`];
+}
+
+/** A virtualenv holds the paths of the folder that it was made in, so a copy would test the person's code. */
+function withoutVirtualenvs(paths: readonly string[]): string[] {
+  const virtualenvs = paths.filter((path) => path.endsWith('/pyvenv.cfg')).flatMap((path) => parentsOf(path).slice(-1));
+  return paths.filter((path) => !isWithin(path, virtualenvs));
+}

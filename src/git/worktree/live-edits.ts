@@ -1,0 +1,79 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { diffOf } from '../../base/text-diff.ts';
+import { stampOf } from '../../platform/files.ts';
+import { LIVE_STATE } from '../../store/layout.ts';
+import { gitList, tryGit } from '../git.ts';
+import { entryAt, isWithin } from '../paths.ts';
+
+const LONGEST_TEXT = 200_000;
+/** An attempt that generates a whole tree would otherwise bury the run's output, and fill the memory. */
+const MOST_FILES = 200;
+const UNSHOWN = 'It is not a text file, or it is too long to show.';
+
+interface Edit {
+  path: string;
+  diff: string;
+}
+
+/** `text` is empty for a file that is absent, and undefined for one that cannot be shown. */
+interface Sight {
+  stamp: string;
+  text: string | undefined;
+}
+
+/** Finds what changes in a folder of a git checkout, whatever program changes it. Writes nothing, to git either. */
+export class LiveEdits {
+  readonly #folder: string;
+  readonly #seen = new Map<string, Sight>();
+
+  private constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  /** What is uncommitted now is no edit. Throws outside git. */
+  static async from(folder: string): Promise<LiveEdits> {
+    const edits = new LiveEdits(folder);
+    for (const path of await edits.#candidates()) edits.#seen.set(path, edits.#look(path));
+    return edits;
+  }
+
+  /** The edits since the last call. */
+  async take(): Promise<Edit[]> {
+    const edits: Edit[] = [];
+    for (const path of await this.#candidates()) {
+      const before = this.#seen.get(path);
+      if (before?.stamp === stampOf(join(this.#folder, path))) continue;
+      const old = before ? before.text : await this.#indexed(path);
+      const now = this.#look(path);
+      this.#seen.set(path, now);
+      if (old === undefined || now.text === undefined) edits.push({ path, diff: UNSHOWN });
+      else if (old !== now.text) edits.push({ path, diff: diffOf(path, old, now.text) });
+    }
+    return edits;
+  }
+
+  /** A file that was changed back is no longer listed by git. */
+  async #candidates(): Promise<string[]> {
+    const listed = await gitList(this.#folder, ['ls-files', '-z', '--modified', '--others', '--exclude-standard']);
+    const edited = listed.filter((path) => !isWithin(path, [...LIVE_STATE, '.state/run']));
+    return [...new Set([...this.#seen.keys(), ...edited])].slice(0, MOST_FILES);
+  }
+
+  #look(path: string): Sight {
+    const file = join(this.#folder, path);
+    const stamp = stampOf(file);
+    const entry = entryAt(this.#folder, path);
+    if (!entry) return { stamp, text: '' };
+    return { stamp, text: entry.isFile() && entry.size <= LONGEST_TEXT ? textIn(readFileSync(file)) : undefined };
+  }
+
+  /** git prints nothing for a file that it does not track. */
+  async #indexed(path: string): Promise<string | undefined> {
+    return textIn((await tryGit(this.#folder, ['cat-file', 'blob', `:./${path}`])).stdout);
+  }
+}
+
+function textIn(bytes: Buffer): string | undefined {
+  return bytes.length > LONGEST_TEXT || bytes.includes(0) ? undefined : bytes.toString().replaceAll('\r\n', '\n');
+}

@@ -1,0 +1,85 @@
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { homedir, tmpdir, userInfo } from 'node:os';
+import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { fileFailure, writeDurably } from '../../platform/files.ts';
+import type { Repository } from '../repository.ts';
+
+const PROJECT_FILE = 'project';
+
+/** Makes the folder of this project's worktrees. It lies outside the repository, where the person's tools look. */
+export function makePoolFolder({ root, top }: Repository): string {
+  const outside = !join(cacheHome(), sep).startsWith(join(top, sep));
+  const pools = join(outside ? cacheHome() : join(tmpdir(), `cache-${userInfo().username}`), 'taskbus', 'worktrees');
+  const name = basename(root).replace(/[^\w-]+/g, '_');
+  const pool = join(pools, `${name.slice(0, 40)}-${createHash('sha256').update(root).digest('hex').slice(0, 12)}`);
+  try {
+    mkdirSync(pool, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    throw fileFailure(pool, 'written', error);
+  }
+  if (!existsSync(join(pool, PROJECT_FILE))) writeDurably(join(pool, PROJECT_FILE), root);
+  return realpathSync(pool);
+}
+
+/** The project's folder, if `top` is one of its pooled worktrees. */
+export function projectOfWorktree(top: string): string | undefined {
+  const root = gitDirOf(top) === undefined ? undefined : textOf(join(dirname(top), PROJECT_FILE));
+  return root && /^taskbus-\d+$/.test(basename(top)) && existsSync(root) ? root : undefined;
+}
+
+/** Removes the pools of projects that were moved or deleted, and this repository's entries for worktrees of theirs. */
+export function sweepPools({ commonDir }: Repository, pool: string): void {
+  const pools = dirname(pool);
+  for (const other of entriesOf(pools)) {
+    const root = textOf(join(other, PROJECT_FILE));
+    if (root && !existsSync(root)) removeQuietly(other);
+  }
+  // Not `git worktree prune`: the person's own worktrees may be on a disk that is away.
+  for (const gitDir of entriesOf(join(commonDir, 'worktrees'))) {
+    const folder = worktreeOf(gitDir);
+    if (folder?.startsWith(pools + sep) && isOrphan(gitDir, folder)) removeQuietly(gitDir);
+  }
+}
+
+/** The folder in the repository that a worktree's `.git` file names. */
+export function gitDirOf(folder: string): string | undefined {
+  const named = textOf(join(folder, '.git'))?.replace(/^gitdir: /, '');
+  return named && resolve(folder, named);
+}
+
+export function worktreeOf(gitDir: string): string | undefined {
+  const named = textOf(join(gitDir, 'gitdir'));
+  return named && dirname(resolve(gitDir, named));
+}
+
+export function textOf(file: string): string | undefined {
+  try {
+    return readFileSync(file, 'utf8').replace(/\n$/, '');
+  } catch {
+    return undefined;
+  }
+}
+
+export function entriesOf(folder: string): string[] {
+  return existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
+}
+
+/** In a copy of a repository, the entries lead to worktrees that belong to the original. */
+function isOrphan(gitDir: string, folder: string): boolean {
+  return !existsSync(folder) || (gitDirOf(folder) ?? gitDir) !== gitDir;
+}
+
+function cacheHome(): string {
+  const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
+  if (XDG_CACHE_HOME && isAbsolute(XDG_CACHE_HOME)) return XDG_CACHE_HOME;
+  if (process.platform === 'win32' && LOCALAPPDATA) return LOCALAPPDATA;
+  return process.platform === 'darwin' ? join(homedir(), 'Library', 'Caches') : join(homedir(), '.cache');
+}
+
+/** Another taskbus may be sweeping too, and what stays harms nothing. */
+function removeQuietly(folder: string): void {
+  try {
+    rmSync(folder, { recursive: true, force: true });
+  } catch {}
+}

@@ -1,0 +1,69 @@
+import { createHash } from 'node:crypto';
+import { posix } from 'node:path';
+import { TaskbusError } from '../../base/problem.ts';
+import type { Config } from '../../core/catalog/catalog.ts';
+import { runShell } from '../../platform/shell.ts';
+import { parentsOf, removeEntry } from '../paths.ts';
+import type { Worktree } from './worktree.ts';
+
+const LOCK_FILE =
+  /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|bun\.lockb|go\.sum|packages\.lock\.json|Package\.resolved|(requirements|constraints).*\.txt|.*\.lock(file)?)$/;
+/** These say what is installed in a project that has no lock file. */
+const MANIFEST = /^(package\.json|pyproject\.toml|setup\.(py|cfg)|Cargo\.toml|go\.mod|Gemfile|composer\.json)$/;
+const INSTALLED = /^(node_modules|\.?venv|__pycache__|.*\.egg-info)$/;
+const SHORTEST_TIMEOUT_SECONDS = 1800;
+
+export class SetupFailure extends TaskbusError {
+  readonly reason: string;
+  readonly details: string;
+
+  constructor(reason: string, details: string) {
+    const remedy = 'Mend it, or `setup` or `copy` in .state/config.yaml, or run with --in-place.';
+    super([{ severity: 'error', message: `${reason}\n${details}`.trim(), remedy }]);
+    this.reason = reason;
+    this.details = details;
+  }
+}
+
+/** Runs `setup` unless it has passed here with the same command and lock files. True if it ran. */
+export async function setUp(worktree: Worktree, config: Config, signal: AbortSignal): Promise<boolean> {
+  const command = config.setup?.trim();
+  if (!command) return false;
+  const { record } = worktree;
+  const key = await setupKey(worktree, command);
+  if (record.setupKey === key) return false;
+  record.setupKey = undefined;
+  // Otherwise `setup` might build on one, and lose that when it is removed.
+  for (const stray of record.strays.splice(0)) removeEntry(worktree.top, stray);
+  worktree.save();
+
+  const timeoutSeconds = Math.max(config.timeouts.check_seconds, SHORTEST_TIMEOUT_SECONDS);
+  const { exitCode, timedOut, output } = await runShell(command, { cwd: worktree.folder, timeoutSeconds, signal });
+  if (exitCode !== 0) {
+    const ending = timedOut ? `timed out after ${timeoutSeconds} s` : signal.aborted ? 'was stopped' : 'failed';
+    throw new SetupFailure(`The setup command \`${command}\` ${ending} in a worktree.`, output.slice(-4000));
+  }
+  const { untracked, ignored } = await worktree.survey();
+  // The ignored ones too, since a task may change what is ignored.
+  const made = [...untracked, ...ignored].filter((path) => !Object.hasOwn(record.brought, path));
+  record.byProducts = [...new Set(made.map((path) => installedFolderOf(path) ?? path))];
+  record.setupKey = key;
+  return true;
+}
+
+export function isLockFile(path: string): boolean {
+  return LOCK_FILE.test(posix.basename(path));
+}
+
+/** The folder of installed packages that `path` is, or lies in. */
+export function installedFolderOf(path: string): string | undefined {
+  return [...parentsOf(path), path].find((place) => INSTALLED.test(posix.basename(place)));
+}
+
+async function setupKey(worktree: Worktree, command: string): Promise<string> {
+  const entries = await worktree.tracked();
+  const named = (pattern: RegExp) => entries.filter(({ path }) => pattern.test(posix.basename(path)));
+  const locks = named(LOCK_FILE);
+  const inputs = [command, ...(locks.length > 0 ? locks : named(MANIFEST))];
+  return createHash('sha256').update(JSON.stringify(inputs)).digest('hex');
+}

@@ -1,0 +1,167 @@
+import { copyFileSync, existsSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { AttemptChange } from '../../checks/access.ts';
+import { writeDurably } from '../../platform/files.ts';
+import { type GitOptions, git, gitList, nulSeparated } from '../git.ts';
+import { OPEN_OPERATIONS } from '../head.ts';
+import type { Work } from '../kept-work.ts';
+import { filesAt, isWithin, unlandedState } from '../paths.ts';
+import { writeRecord } from '../records.ts';
+import { isObjectId } from '../ref-files.ts';
+import type { Repository } from '../repository.ts';
+import { readStatus } from '../status.ts';
+import { gitDirOf, textOf } from './pool-folder.ts';
+
+/** What a task's attempts found in the worktree when they started. */
+export interface Lease extends Work {
+  taskId: string;
+  /** The tree of `base`. */
+  baseTree: string;
+  /** The ignored files and folders that were there already. */
+  ignored: string[];
+}
+
+/** Kept in a file beside the worktree, so that the next coordinator knows what this one knew. */
+export interface WorktreeRecord {
+  gitDir: string;
+  lastTask?: string;
+  /** Identifies the command and the lock files that `setup` last passed with. */
+  setupKey?: string;
+  /** What was there, untracked, when `setup` had run. */
+  byProducts: string[];
+  /** Files from the person's folder. Artifacts have their digest. */
+  brought: Record<string, string | null>;
+  /** Ignored files that attempts made. They stay for the task's next attempt, but no check may lean on them. */
+  strays: string[];
+  lease?: Lease;
+  closed?: { taskId: string; refused: AttemptChange['refused'] };
+}
+
+/** How the files differ from what was checked out. */
+export interface Survey {
+  /** Tracked files that were changed or deleted. */
+  edited: string[];
+  untracked: string[];
+  /** Whole folders, but for `.state/`, whose files are listed. */
+  ignored: string[];
+}
+
+/**
+ * One worktree of the pool. An agent may do anything to its HEAD and its index, so taskbus reads neither: it compares
+ * the files with an index of its own.
+ */
+export class Worktree {
+  readonly repository: Repository;
+  readonly top: string;
+  /** The project's folder within it. */
+  readonly folder: string;
+  readonly record: WorktreeRecord;
+  readonly #ownIndex: GitOptions;
+  /** The tree in taskbus's own index, if this process put it there. */
+  #indexed: string | undefined;
+
+  constructor(repository: Repository, top: string, record: WorktreeRecord) {
+    this.repository = repository;
+    this.top = top;
+    this.folder = resolve(top, repository.prefix);
+    this.record = record;
+    const GIT_INDEX_FILE = this.#gitFile('taskbus-index');
+    this.#ownIndex = { env: { GIT_DIR: record.gitDir, GIT_WORK_TREE: top, GIT_INDEX_FILE } };
+  }
+
+  save(): void {
+    writeRecord(`${this.top}.json`, this.record);
+  }
+
+  /** Makes the tracked files those of `tree`, staged on `head`. A file that is right already is not written. */
+  async checkOut(head: string, tree: string): Promise<void> {
+    this.#clearLeftovers();
+    this.#indexed = undefined;
+    await Promise.all([this.#readTree('-u', tree), this.detach(head)]);
+    this.#indexed = tree;
+    // The index's own time tells git which files could have changed unnoticed.
+    const { atime, mtime } = statSync(this.#gitFile('taskbus-index'));
+    copyFileSync(this.#gitFile('taskbus-index'), this.#gitFile('index'));
+    utimesSync(this.#gitFile('index'), atime, mtime);
+  }
+
+  /** Also lets go of any branch that an agent switched to, without moving it. */
+  async detach(head: string): Promise<void> {
+    const present = textOf(this.#gitFile('HEAD'));
+    if (present === head) return;
+    if (isObjectId(present)) writeDurably(this.#gitFile('HEAD'), `${head}\n`);
+    else await git(this.top, ['update-ref', '--no-deref', 'HEAD', head], this.#ownIndex);
+  }
+
+  async survey(): Promise<Survey> {
+    const found: Survey = { edited: [], untracked: [], ignored: [] };
+    const state = `${this.repository.prefix}.state`;
+    const flags = ['--untracked-files=all', '--ignored=matching'];
+    for (const { code, path } of await readStatus(this.top, flags, this.#ownIndex)) {
+      const name = path.replace(/\/$/, '');
+      if (code === '??') found.untracked.push(name);
+      else if (code === '!!') found.ignored.push(...(isWithin(name, [state]) ? filesAt(this.top, name) : [name]));
+      else if (code[1] !== ' ') found.edited.push(name);
+    }
+    return found;
+  }
+
+  /** Sets the files at `paths` in the tree that was checked out, as they now are, and returns the result. */
+  async snapshot(paths: readonly string[]): Promise<string> {
+    this.#clearLocks();
+    this.#indexed = undefined;
+    const input = nulSeparated(paths);
+    await git(this.top, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], {
+      ...this.#ownIndex,
+      input,
+    });
+    return git(this.top, ['write-tree'], this.#ownIndex);
+  }
+
+  /** Forgets what `snapshot` took in, and leaves the files alone. */
+  async compareWith(tree: string): Promise<void> {
+    if (this.#indexed === tree) return;
+    this.#clearLocks();
+    await this.#readTree(tree);
+    this.#indexed = tree;
+  }
+
+  async tracked(): Promise<{ id: string; path: string }[]> {
+    const lines = await gitList(this.top, ['ls-files', '-z', '--format=%(objectname) %(path)'], this.#ownIndex);
+    return lines.map((line) => ({ id: line.slice(0, line.indexOf(' ')), path: line.slice(line.indexOf(' ') + 1) }));
+  }
+
+  /** Whether a new file is there through taskbus or `setup`, and so is no part of any change. */
+  isFurniture(path: string): boolean {
+    const { byProducts, brought } = this.record;
+    return Object.hasOwn(brought, path) || isWithin(path, [...byProducts, ...unlandedState(this.repository)]);
+  }
+
+  /** An index that a power cut has garbled is only a cache. */
+  async #readTree(...args: string[]): Promise<void> {
+    const read = () => git(this.top, ['read-tree', '--reset', ...args], this.#ownIndex);
+    await read().catch(() => {
+      rmSync(this.#gitFile('taskbus-index'), { force: true });
+      return read();
+    });
+  }
+
+  #gitFile(name: string): string {
+    return join(this.record.gitDir, name);
+  }
+
+  #clearLocks(): void {
+    rmSync(this.#gitFile('taskbus-index.lock'), { force: true });
+  }
+
+  /** What an agent's own use of git, or a kill, may have left. */
+  #clearLeftovers(): void {
+    this.#clearLocks();
+    for (const name of ['index.lock', 'HEAD.lock', ...Object.keys(OPEN_OPERATIONS)]) {
+      if (existsSync(this.#gitFile(name))) rmSync(this.#gitFile(name), { recursive: true, force: true });
+    }
+    if (gitDirOf(this.top) === this.record.gitDir) return;
+    rmSync(join(this.top, '.git'), { recursive: true, force: true });
+    writeFileSync(join(this.top, '.git'), `gitdir: ${this.record.gitDir}\n`);
+  }
+}

@@ -1,0 +1,45 @@
+import { claimsOn } from '../project/claims/claim.ts';
+import { renewLease } from '../store/claim-files.ts';
+import type { Layout } from '../store/layout.ts';
+import { readPlan } from '../store/plan-file.ts';
+
+/** The tasks that this client has had in hand. Another window of the same person has the same holder, but its own desk. */
+export class ClientClaims {
+  readonly holder: string;
+  /** By task, the attempts whose briefs were handed over. */
+  readonly #briefed = new Map<string, string[]>();
+
+  constructor(holder: string) {
+    this.holder = holder;
+  }
+
+  noteBrief(layout: Layout, taskId: string): void {
+    this.#briefed.set(taskId, []);
+    const ids = this.#claims(layout).flatMap((claim) => (claim.taskId === taskId ? [claim.id] : []));
+    this.#briefed.set(taskId, ids);
+  }
+
+  noteReport(taskId: string): void {
+    this.#briefed.set(taskId, []);
+  }
+
+  /** A task that has come back to its holder, as after a review. Nobody else can claim it, so it goes first. */
+  sentBack(layout: Layout): string | undefined {
+    return this.#claims(layout).find(({ taskId, id }) => !this.#briefed.get(taskId)?.includes(id))?.taskId;
+  }
+
+  renewLeases(layout: Layout): void {
+    for (const { id } of this.#claims(layout)) renewLease(layout, id);
+  }
+
+  #claims(layout: Layout): { taskId: string; id: string }[] {
+    if (this.#briefed.size === 0) return [];
+    return readPlan(layout)
+      .overview.tasks.filter(({ taskId }) => this.#briefed.has(taskId))
+      .flatMap((task) =>
+        claimsOn(layout, task)
+          .filter(({ holder }) => holder === this.holder)
+          .map(({ id }) => ({ taskId: task.taskId, id })),
+      );
+  }
+}

@@ -1,0 +1,147 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Problem, TaskbusError } from '../../base/problem.ts';
+import { loadCatalog } from '../../catalog/load-catalog.ts';
+import { idKey } from '../../core/plan/ids.ts';
+import { convertOverview } from '../../formats/overview/document.ts';
+import { OVERVIEW_FILE } from '../../formats/overview/layout.ts';
+import { isConflicted, resolveConflictedOverview } from '../../git/merge/resolve-overview.ts';
+import { findNoteFiles } from '../../knowledge/note-files.ts';
+import { readNotes } from '../../knowledge/notes.ts';
+import { namesIn, readIfPresent } from '../../platform/files.ts';
+import type { Layout } from '../../store/layout.ts';
+import { type PlanView, readPlan } from '../../store/plan-file.ts';
+import { editPlan, withPlanLock } from '../../store/plan-writes.ts';
+import { readQuestions, strayQuestions } from '../../store/question-files.ts';
+import { keyOfFile, readResult } from '../../store/result-files.ts';
+import { backUp, removeStaleTempFiles, shownPath } from '../../store/run-folder.ts';
+import { taskDelegationProblems } from '../run/preflight.ts';
+import { nameProblems, renameForWindows } from './portable-names.ts';
+
+export interface CheckReport {
+  /** No problem is an error. */
+  ok: boolean;
+  problems: Problem[];
+  /** What `fix` changed. */
+  fixed: string[];
+}
+
+/** Every problem in the state files. `fix` first mends what can be mended with nothing lost. */
+export async function check(layout: Layout, { fix = false } = {}): Promise<CheckReport> {
+  const fixed = fix ? await mend(layout) : [];
+  const catalog = loadCatalog(layout);
+  const plan = planOrProblems(layout);
+  const view = Array.isArray(plan) ? undefined : plan;
+  const problems = [
+    ...(Array.isArray(plan) ? plan : plan.warnings),
+    ...(catalog.ok ? catalog.warnings : catalog.problems),
+    ...(view && catalog.ok ? taskDelegationProblems(view, catalog.value) : []),
+    ...(view ? archivedIdProblems(view) : []),
+    ...resultProblems(layout, view),
+    ...questionProblems(layout, view),
+    ...noteProblems(layout, catalog.ok ? catalog.value.config.knowledge_folders : []),
+    ...nameProblems(layout),
+  ];
+  return { ok: problems.every(({ severity }) => severity !== 'error'), problems, fixed };
+}
+
+async function mend(layout: Layout): Promise<string[]> {
+  return [
+    ...(await resolveConflict(layout)),
+    ...(await convert(layout)),
+    ...(await renameForWindows(layout, !Array.isArray(planOrProblems(layout)))),
+    ...removeStaleTempFiles(layout).map((path) => `Removed ${shownPath(layout, path)}, which a killed writer left.`),
+  ];
+}
+
+function planOrProblems(layout: Layout): PlanView | Problem[] {
+  try {
+    return readPlan(layout);
+  } catch (error) {
+    if (error instanceof TaskbusError) return error.problems;
+    throw error;
+  }
+}
+
+function archivedIdProblems({ overview, document, archived }: PlanView): Problem[] {
+  const reserved = new Set([...archived].map(idKey));
+  return document.overview.tasks.flatMap(({ taskId }, index): Problem[] => {
+    if (!reserved.has(idKey(taskId)) || !overview.tasks.some((task) => task.taskId === taskId)) return [];
+    const message = `${taskId} is also the id of an archived task, so the two share one history.`;
+    const remedy = 'Give it another id, or remove it if it is the same task.';
+    return [{ ...document.locate({ path: ['tasks', index, 'taskId'], message, remedy }), severity: 'warning' }];
+  });
+}
+
+function resultProblems(layout: Layout, view: PlanView | undefined): Problem[] {
+  const known = [...(view?.overview.tasks.map(({ taskId }) => taskId) ?? []), ...(view?.archived ?? [])];
+  const ids = new Map(known.map((id) => [idKey(id), id]));
+  const canTell = view !== undefined || !existsSync(layout.overview);
+  const seen = new Map<string, string>();
+  return namesIn(layout.results).flatMap((name) => {
+    const key = keyOfFile(name);
+    if (key === undefined) return [];
+    const file = shownPath(layout, join(layout.results, name));
+    const read = readResult(join(layout.results, name), file, ids.get(key));
+    const twin = seen.get(key);
+    seen.set(key, name);
+    const warning = (message: string, remedy: string): Problem[] => [{ severity: 'warning', file, message, remedy }];
+    return [
+      ...(read && 'problems' in read ? read.problems : []),
+      ...(canTell && !ids.has(key)
+        ? warning('is a result with no task in the plan. It is kept.', 'Add the task, or delete the file.')
+        : []),
+      ...(twin === undefined
+        ? []
+        : warning(`is for the same task as ${twin}. The newer one counts.`, 'Delete the other.')),
+    ];
+  });
+}
+
+function questionProblems(layout: Layout, view: PlanView | undefined): Problem[] {
+  const { questions, problems } = readQuestions(layout);
+  if (!view) return problems;
+  const { tasks } = view.overview;
+  const fileOf = (id: string): string => shownPath(layout, join(layout.questions, `${id}.json`));
+  const strays = strayQuestions(questions, tasks).map(({ id, taskId }): Problem => {
+    const message = `asks about ${taskId}, which is not in the plan.`;
+    return { severity: 'warning', file: fileOf(id), message, remedy: 'The next run or `taskbus sync` closes it.' };
+  });
+  const missing = tasks.flatMap(({ taskId, status, progress }): Problem[] => {
+    const file = status === 'Blocked' && progress?.question !== undefined ? fileOf(progress.question) : undefined;
+    if (file === undefined || existsSync(join(layout.root, file))) return [];
+    const remedy = `Restore it from git, or run \`taskbus retry ${taskId}\`.`;
+    return [{ severity: 'warning', file, message: `is missing, and ${taskId} waits for its answer.`, remedy }];
+  });
+  return [...problems, ...strays, ...missing];
+}
+
+/** What is wrong inside another project's notes is that project's to mend. */
+function noteProblems(layout: Layout, others: readonly string[]): Problem[] {
+  const missing = findNoteFiles(layout, others).problems.filter(({ severity }) => severity === 'warning');
+  return [...readNotes(layout).problems, ...missing];
+}
+
+async function resolveConflict(layout: Layout): Promise<string[]> {
+  if (!isConflicted(layout.root)) return [];
+  return withPlanLock(layout, () => {
+    const bytes = readIfPresent(layout.overview);
+    const copy = bytes && backUp(layout, OVERVIEW_FILE, bytes);
+    const messages = resolveConflictedOverview(layout.root)?.messages ?? [];
+    return copy ? [...messages, `The file as it was is in ${copy}.`] : messages;
+  });
+}
+
+async function convert(layout: Layout): Promise<string[]> {
+  const plan = planOrProblems(layout);
+  if (Array.isArray(plan) || convertOverview(plan.document) === plan.document) return [];
+  const { value, notes } = await editPlan(layout, ({ document, overview }) => {
+    const copy = backUp(layout, OVERVIEW_FILE, document.bytes);
+    return {
+      overview,
+      document: convertOverview(document),
+      value: `Converted ${OVERVIEW_FILE} to the current layout. The original is in ${copy}.`,
+    };
+  });
+  return [value, ...notes];
+}

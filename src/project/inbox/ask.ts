@@ -1,0 +1,167 @@
+import { randomUUID } from 'node:crypto';
+import { consult } from '../../attempts/consultations/consult.ts';
+import { consulting } from '../../attempts/consultations/from-command.ts';
+import { mergeNote } from '../../attempts/consultations/merge-notes.ts';
+import type { Consulter } from '../../attempts/context.ts';
+import { LIMITS } from '../../base/limits.ts';
+import { refusal, valueOrThrow } from '../../base/problem.ts';
+import { headline } from '../../base/text.ts';
+import { NOTES_IN_A_BRIEF, notesText } from '../../brief/notes-text.ts';
+import { loadCatalog } from '../../catalog/load-catalog.ts';
+import { maskSecrets } from '../../checks/secrets.ts';
+import { findMode } from '../../core/catalog/catalog.ts';
+import { findTask } from '../../core/plan/find-task.ts';
+import { buildGraph } from '../../core/plan/graph.ts';
+import { isUntrusted } from '../../core/plan/trust.ts';
+import { confidenceOf, SURE_ENOUGH } from '../../core/report/result.ts';
+import type { Task } from '../../generated/formats.ts';
+import { type Note, readNotes } from '../../knowledge/notes.ts';
+import { answersTo, decisionsOn } from '../../knowledge/recall.ts';
+import { repositoryDigest, restsOnPlan } from '../../knowledge/repository-digest.ts';
+import { saveNote } from '../../knowledge/save.ts';
+import { searchNotes } from '../../knowledge/search.ts';
+import { apiKeys, mask } from '../../platform/api-keys.ts';
+import { textOf } from '../../questions/memory.ts';
+import type { Layout } from '../../store/layout.ts';
+import { readPlan } from '../../store/plan-file.ts';
+import { findLiveProject } from '../find-project.ts';
+import { answerInInbox, askPerson } from './ask-person.ts';
+import { addResearch } from './research.ts';
+
+const STEP = 'answer';
+/** Of the 45 s that are promised, the rest is for starting, and for ending a process that overruns. */
+const MODEL_SECONDS = 40;
+const HOW = `An agent or a person is waiting, and you have ${MODEL_SECONDS} seconds, so look only where the answer is likely to be: the plan (project_overview.json), the artifacts and notes under .state/, and the code.
+Give the answer as \`summary\`, the files that it rests on as \`output_references\`, and \`confidence\` as a number from 0 to 100. Under ${SURE_ENOUGH}, the question goes to a person, as it should if only they can say.`;
+
+export interface AskOptions {
+  /** The task that asks. */
+  taskId?: string;
+  /** Makes it a research task, which the asking task waits for. */
+  long?: boolean;
+  signal?: AbortSignal;
+}
+
+export interface Asked {
+  /** Empty if there is none yet. */
+  answer: string;
+  sources: string[];
+  /** From 0 to 100. */
+  confidence: number;
+  /** `memory`: the person decided it. `note`: it was answered before, and no file has changed. */
+  answered_by: 'memory' | 'note' | 'mode' | 'nobody';
+  /** The question for the person, if the confidence is low. */
+  questionId?: string;
+  /** The research task of a long question. */
+  research_task_id?: string;
+  /** What the asker should do now, if there is no answer to rely on. */
+  next?: string;
+}
+
+/** Answers a question about the project within 45 s, or passes it on to the person or to a research task. */
+export async function ask(given: Layout, asked: string, options: AskOptions = {}): Promise<Asked> {
+  const deadline = AbortSignal.timeout((MODEL_SECONDS + 1) * 1000);
+  const question = checked(asked);
+  if (process.env.TASKBUS_WORKER !== undefined) {
+    throw refusal(
+      'This is a worker, which has no live plan to ask.',
+      'Take the likeliest reading, or report Blocked with your question.',
+    );
+  }
+  const layout = findLiveProject(given.root);
+  const catalog = valueOrThrow(loadCatalog(layout));
+  const { overview, archived } = readPlan(layout);
+  const task = options.taskId === undefined ? undefined : findTask(overview.tasks, options.taskId, archived);
+  const taskId = task?.taskId;
+
+  const written = answerInInbox(layout, question);
+  if (written) return { ...written, confidence: 100, answered_by: 'memory' };
+  const own = readNotes(layout).notes;
+  const decided = decisionsOn(own, question);
+  if (decided.length > 0) return fromNotes(decided, 'memory');
+  const repository = await repositoryDigest(layout.root);
+  const known = answersTo(own, question).find((note) => note.repository === repository);
+  if (known) return fromNotes([known], 'note');
+  if (options.long) return researched(await addResearch(layout, question, catalog.config.answer_mode, taskId));
+
+  return consulting({ layout, catalog, taskId }, async (consulter) => {
+    const signal = AbortSignal.any([deadline, ...(options.signal ? [options.signal] : [])]);
+    const { failure, ...found } = await lookUp(consulter, question, task, signal);
+    if (found.confidence < SURE_ENOUGH) {
+      options.signal?.throwIfAborted();
+      return { ...found, ...(await askPerson(consulter, { question, taskId, guess: found.answer, failure })) };
+    }
+    const keep = findMode(catalog, catalog.config.answer_mode)?.keep;
+    const isTrusted = !task || !isUntrusted(buildGraph(overview.tasks), task);
+    if (keep && isTrusted && found.confidence >= (keep.min_confidence ?? 0)) {
+      const { answer: text, sources, confidence } = found;
+      const lasts = !restsOnPlan([text, ...sources]);
+      const draft = { title: question, question, text, sources, confidence, task: taskId, kind: keep.kind };
+      const saved = saveNote(layout, { ...draft, usualTheme: keep.theme, repository: lasts ? repository : undefined });
+      await mergeNote(consulter, saved, signal);
+    }
+    return found;
+  });
+}
+
+function checked(asked: string): string {
+  const question = mask(asked.trim(), apiKeys());
+  if (question === '') throw refusal('There is no question.', 'Ask one: taskbus ask "where are prices rounded?"');
+  if (Buffer.byteLength(question) > LIMITS.questionBytes)
+    throw refusal(`The question is longer than ${LIMITS.questionBytes} bytes.`, 'Name files, and do not quote them.');
+  if (process.env.TASKBUS_STEP === STEP && process.env.TASKBUS_TASK_ID === undefined)
+    throw refusal('Whoever answers a question cannot ask one.', 'Give your answer with a low confidence.');
+  return question;
+}
+
+async function lookUp(
+  consulter: Consulter,
+  question: string,
+  task: Task | undefined,
+  signal: AbortSignal,
+): Promise<Asked & { failure?: string }> {
+  const { layout, catalog } = consulter;
+  const { answer_mode: mode, knowledge_folders: folders } = catalog.config;
+  const search = { limit: NOTES_IN_A_BRIEF, kinds: findMode(catalog, mode)?.knowledge };
+  const related = searchNotes(readNotes(layout, folders).notes, question, search);
+  const consulted = await consult(consulter, {
+    id: `${STEP}-${randomUUID()}`,
+    step: STEP,
+    mode,
+    seconds: MODEL_SECONDS,
+    outcomes: [],
+    signal,
+    matter: [
+      { title: 'What the project knows', text: notesText(related) },
+      { title: 'The task that asks', text: task ? `${task.taskId}: ${headline(task.description ?? '', 500)}` : '' },
+      { title: 'Answer this question', text: question },
+      { title: 'How to answer', text: HOW },
+    ],
+  });
+  const result = 'result' in consulted ? consulted.result : undefined;
+  if (result?.status === 'Done' && result.summary?.trim()) {
+    const confidence = confidenceOf(result.confidence) ?? 0;
+    // It goes into a note or a question, and those are committed.
+    const answer = await maskSecrets(result.summary.trim());
+    return { answer, sources: result.output_references ?? [], confidence, answered_by: 'mode' };
+  }
+  const failure = 'failure' in consulted ? consulted.failure : headline(result?.error_message ?? 'it gave no answer');
+  return { answer: '', sources: related.map(({ file }) => file), confidence: 0, answered_by: 'nobody', failure };
+}
+
+function fromNotes(notes: readonly Note[], by: 'memory' | 'note'): Asked {
+  return {
+    answer: textOf(notes),
+    sources: notes.flatMap(({ file, sources = [] }) => [file, ...sources]),
+    confidence: notes[0]?.confidence ?? 100,
+    answered_by: by,
+  };
+}
+
+function researched({ taskId, parentTaskId }: Task): Asked {
+  const next =
+    parentTaskId === undefined
+      ? `It is the task ${taskId}. \`taskbus run --only ${taskId}\` has it answered, and \`taskbus show\` gives the answer.`
+      : `It is the subtask ${taskId}. Do what you can without it, and then report the status Blocked. Your work is kept, and this step runs again with the answer in its brief.`;
+  return { answer: '', sources: [], confidence: 0, answered_by: 'nobody', research_task_id: taskId, next };
+}

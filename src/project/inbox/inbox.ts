@@ -1,0 +1,198 @@
+import { type Problem, refusal } from '../../base/problem.ts';
+import { someOf } from '../../base/text.ts';
+import { findTask, matchIds, namesTask } from '../../core/plan/find-task.ts';
+import { isAnswered, needsScreening, readAnswer, returnOf } from '../../core/question/question.ts';
+import type { TimedEvent } from '../../core/report/run-event.ts';
+import type { Question, Task, TaskStatus } from '../../generated/formats.ts';
+import type { Layout } from '../../store/layout.ts';
+import { readPlan } from '../../store/plan-file.ts';
+import { amendQuestion, readQuestions } from '../../store/question-files.ts';
+import { isRunUnderWay } from '../run/run-lock.ts';
+
+export interface Inbox {
+  /** P1 first, then the oldest. */
+  questions: Question[];
+  problems: Problem[];
+  /** How many more were dismissed, and have yet to return. */
+  dismissed: number;
+}
+
+export interface Answered {
+  questionId: string;
+  taskId?: string;
+  answer: string;
+  /** Where the task stands now. Absent if a running coordinator takes the answer from here. */
+  status?: TaskStatus;
+  coordinator_running: boolean;
+  /** The answer is unclear, or at odds with an earlier one. This waits in its place, under the same id. */
+  follow_up?: Question;
+}
+
+/** The questions that wait for a person. */
+export function inbox(layout: Layout): Inbox {
+  return inboxOf(layout, readPlan(layout).overview.tasks);
+}
+
+function inboxOf(layout: Layout, tasks: readonly Task[]): Inbox {
+  const { questions, problems } = openQuestions(layout, tasks);
+  const due = questions.filter((question) => returnOf(question, Date.now()) === undefined);
+  return { questions: due, problems, dismissed: questions.length - due.length };
+}
+
+/** `id` is the question's or its task's. With no coordinator running, the answer is taken in at once. */
+export async function answer(
+  layout: Layout,
+  id: string,
+  text: string,
+  onEvent?: (event: TimedEvent) => void,
+): Promise<Answered> {
+  refuseAttempt(layout);
+  const question = findQuestion(layout, id);
+  const labels = (question.options ?? []).map(({ label }) => label);
+  if (!readAnswer(question, text)) {
+    throw refusal(
+      `"${text}" does not answer: ${question.question}`,
+      labels.length > 0 ? `Choose one of: ${labels.join(', ')}.` : 'Give an answer.',
+    );
+  }
+  if (needsScreening(question, text, true)) {
+    const followUp = await (await import('./screen.ts')).screen(layout, question, text);
+    const { id: questionId, taskId } = question;
+    if (followUp)
+      return { questionId, taskId, answer: text, coordinator_running: isRunUnderWay(layout), follow_up: followUp };
+  } else await writeAnswers(layout, [question], text);
+  return actOn(layout, question, text, onEvent);
+}
+
+/** Takes in the answer that is in the question's file, unless a running coordinator will. */
+export async function actOn(
+  layout: Layout,
+  question: Question,
+  text: string,
+  onEvent?: (event: TimedEvent) => void,
+): Promise<Answered> {
+  const isRunning = await takeIn(layout, [question], onEvent);
+  const { taskId } = question;
+  const status = isRunning ? undefined : readPlan(layout).overview.tasks.find((task) => task.taskId === taskId)?.status;
+  return { questionId: question.id, taskId, answer: text, coordinator_running: isRunning, status };
+}
+
+/** Approves or rejects every open proposal that offers the choice: of one task, or only the `sure` ones. */
+export async function settleProposals(
+  layout: Layout,
+  choice: 'approve' | 'reject',
+  { id, sure, onEvent }: { id?: string; sure?: boolean; onEvent?(event: TimedEvent): void },
+): Promise<{ questionIds: string[]; answer: string; coordinator_running: boolean }> {
+  refuseAttempt(layout);
+  const { tasks } = readPlan(layout).overview;
+  const taskId = id === undefined ? undefined : findTask(tasks, id).taskId;
+  const questions = inboxOf(layout, tasks).questions.filter(
+    (question) =>
+      question.kind === 'proposal' &&
+      offers(question, choice) &&
+      (taskId === undefined || question.taskId === taskId) &&
+      (!sure || question.sure),
+  );
+  await writeAnswers(layout, questions, choice);
+  const isRunning = await takeIn(layout, questions, onEvent);
+  return { questionIds: questions.map((question) => question.id), answer: choice, coordinator_running: isRunning };
+}
+
+/** An agent has the `taskbus` command, and may well mean to be helpful with it. */
+function refuseAttempt({ root }: Layout): void {
+  if (process.env.TASKBUS_PROJECT !== root) return;
+  throw refusal(
+    'Only a person may answer a question, and this command comes from an attempt.',
+    'Go on with your task.',
+  );
+}
+
+async function writeAnswers(layout: Layout, questions: readonly Question[], text: string): Promise<void> {
+  const proposals = questions.filter(({ kind }) => kind === 'proposal');
+  for (const proposal of proposals)
+    (await import('../../questions/proposals.ts')).checkProposal(layout, proposal, text);
+  for (const { id } of questions) amendQuestion(layout, id, { answer: text });
+}
+
+/** Returns whether a running coordinator takes the answers from here. */
+async function takeIn(
+  layout: Layout,
+  questions: readonly Question[],
+  onEvent?: (event: TimedEvent) => void,
+): Promise<boolean> {
+  if (isRunUnderWay(layout)) return true;
+  const only = questions.flatMap(({ taskId }) => taskId ?? []);
+  if (only.length > 0 || questions.some(({ kind }) => kind === 'proposal'))
+    await (await import('../run/sync.ts')).sync(layout, { only, onEvent });
+  return false;
+}
+
+function offers({ options = [] }: Question, choice: string): boolean {
+  return options.some(({ label }) => label === choice);
+}
+
+/** Approves or rejects a plan or a checked change. With no id, there must be only one. */
+export function decideApproval(
+  layout: Layout,
+  id: string | undefined,
+  choice: 'approve' | 'reject',
+  note: string,
+  onEvent?: (event: TimedEvent) => void,
+): Promise<Answered> {
+  const takesChoice = (question: Question): boolean => offers(question, choice);
+  const candidates =
+    id === undefined
+      ? openQuestions(layout, readPlan(layout).overview.tasks).questions.filter(takesChoice)
+      : [findQuestion(layout, id)];
+  const [question] = candidates;
+  if (!question || !takesChoice(question))
+    throw refusal(
+      `${id ?? 'Nothing'} ${id ? 'does not wait' : 'waits'} for approval.`,
+      '`taskbus inbox` shows what is asked.',
+    );
+  if (candidates.length > 1)
+    throw refusal(
+      `Several tasks wait for approval: ${someOf(
+        candidates.map((one) => one.taskId ?? one.id),
+        5,
+      )}.`,
+      'Name one. For proposals there is --all.',
+    );
+  return answer(layout, question.id, note ? `${choice}: ${note}` : choice, onEvent);
+}
+
+/** Dismissed ones too. */
+export function openQuestions(layout: Layout, tasks: readonly Task[]): Omit<Inbox, 'dismissed'> {
+  const { questions, problems } = readQuestions(layout);
+  const awaited = new Set(
+    tasks.flatMap(({ status, progress }) =>
+      [(status === 'Blocked' && progress?.question) || [], progress?.proposals ?? []].flat(),
+    ),
+  );
+  const isOpen = (question: Question): boolean =>
+    (question.taskId === undefined ? !question.closed : awaited.has(question.id)) &&
+    !(isAnswered(question) && readAnswer(question, question.answer));
+  return { questions: questions.filter(isOpen), problems };
+}
+
+export function findQuestion(layout: Layout, typed: string): Question {
+  const { overview, archived } = readPlan(layout);
+  const { questions } = openQuestions(layout, overview.tasks);
+  const isTask = namesTask(overview.tasks, typed);
+  const ids = matchIds(
+    questions.map(({ id }) => id),
+    typed,
+  );
+  const own =
+    (ids.length === 1 && !isTask) || ids.includes(typed) ? questions.find(({ id }) => id === ids[0]) : undefined;
+  if (own) return own;
+  if (!isTask)
+    throw refusal(
+      `${ids.length > 1 ? 'More than one' : 'No'} open question or task has the id "${typed}".`,
+      '`taskbus inbox` shows what is asked.',
+    );
+  const { taskId } = findTask(overview.tasks, typed, archived);
+  const question = questions.find((open) => open.taskId === taskId);
+  if (!question) throw refusal(`${taskId} has no open question.`, '`taskbus inbox` shows what is asked.');
+  return question;
+}

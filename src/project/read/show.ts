@@ -1,0 +1,76 @@
+import { existsSync } from 'node:fs';
+import type { Problem } from '../../base/problem.ts';
+import type { ThreadEntry } from '../../core/engine/events.ts';
+import { findTask, namesTask } from '../../core/plan/find-task.ts';
+import { buildGraph } from '../../core/plan/graph.ts';
+import { isClosed } from '../../core/plan/statuses.ts';
+import type { SpendReport } from '../../core/report/run-event.ts';
+import { addToReport, emptySpendReport } from '../../core/report/spend.ts';
+import { waitReason } from '../../core/report/wait-reason.ts';
+import type { Question, Result, Task } from '../../generated/formats.ts';
+import { readArchive } from '../../store/archive.ts';
+import { attemptFiles, startedIn } from '../../store/attempt-files.ts';
+import { readJournal } from '../../store/journal.ts';
+import type { Layout } from '../../store/layout.ts';
+import { readPlan } from '../../store/plan-file.ts';
+import { readQuestions } from '../../store/question-files.ts';
+import { ResultFiles } from '../../store/result-files.ts';
+import { shownPath } from '../../store/run-folder.ts';
+import { readThread } from '../../store/threads.ts';
+
+/** A task as the plan has it, with all that is known about it besides. */
+export interface TaskDetail extends Task {
+  reason?: string;
+  remedy?: string;
+  archived: boolean;
+  children: string[];
+  dependents: string[];
+  result?: Result;
+  result_problems?: Problem[];
+  question?: Question;
+  /** Its steps, failures and answers, as far as this machine has them. */
+  thread: ThreadEntry[];
+  /** The git ref that holds work which has not landed. */
+  kept_work?: string;
+  /** The brief and output of its last attempt. */
+  attempt_folder?: string;
+  spend: SpendReport;
+}
+
+export async function show(layout: Layout, id: string): Promise<TaskDetail> {
+  const { tasks } = readPlan(layout).overview;
+  const archived = namesTask(tasks, id) ? [] : readArchive(layout);
+  const task = findTask([...tasks, ...archived], id);
+  const { taskId, progress } = task;
+  const graph = buildGraph([...tasks, ...archived]);
+  const read = new ResultFiles(layout).read(taskId);
+  const attempt = progress?.last_attempt === undefined ? undefined : attemptFiles(layout, progress.last_attempt).folder;
+  const spend = emptySpendReport();
+  for (const entry of readJournal(layout))
+    if (entry.type === 'spent' && entry.taskId === taskId) addToReport(spend, entry);
+  return {
+    ...task,
+    ...(!isClosed(task) && waitReason(graph, task, startedIn(layout))),
+    archived: archived.includes(task),
+    children: graph.children.get(taskId) ?? [],
+    dependents: graph.dependents.get(taskId) ?? [],
+    ...(read && ('result' in read ? { result: read.result } : { result_problems: read.problems })),
+    question:
+      progress?.question === undefined
+        ? undefined
+        : readQuestions(layout).questions.find(({ id }) => id === progress.question),
+    thread: readThread(layout, taskId),
+    kept_work: progress?.attempts === undefined ? undefined : await keptWorkOf(layout, taskId),
+    attempt_folder: attempt !== undefined && existsSync(attempt) ? shownPath(layout, attempt) : undefined,
+    spend,
+  };
+}
+
+async function keptWorkOf({ root }: Layout, taskId: string): Promise<string | undefined> {
+  const [{ findRepository }, { keptWork }] = await Promise.all([
+    import('../../git/repository.ts'),
+    import('../../git/history/review.ts'),
+  ]);
+  const repository = await findRepository(root);
+  return repository && keptWork(repository, taskId);
+}

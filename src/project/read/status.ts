@@ -1,0 +1,102 @@
+import type { Problem } from '../../base/problem.ts';
+import { buildGraph, readyTasks } from '../../core/plan/graph.ts';
+import { countByStatus, isClosed } from '../../core/plan/statuses.ts';
+import type { Spend } from '../../core/report/run-event.ts';
+import { notionalSum } from '../../core/report/spend.ts';
+import { phaseOf, waitReason } from '../../core/report/wait-reason.ts';
+import type { Priority, Task, TaskStatus } from '../../generated/formats.ts';
+import { startedIn } from '../../store/attempt-files.ts';
+import type { Layout } from '../../store/layout.ts';
+import { type PlanView, readPlan } from '../../store/plan-file.ts';
+
+export interface TaskLine {
+  taskId: string;
+  status: TaskStatus;
+  description: string;
+  dependencies: string[];
+  priority: Priority;
+  parentTaskId?: string;
+  mode?: string;
+  /** For an unfinished task: why it stands where it does, and what a person can do. */
+  reason?: string;
+  remedy?: string;
+  /** Where its flow has phases: the one that it is in, and what must happen before it may leave that. */
+  phase?: string;
+  gate_lacks?: string[];
+  /** Why the checks could not prove a finished task. */
+  unproven?: string;
+  /** A finished coding task changed no file. */
+  no_changes?: boolean;
+  cost_usd?: number;
+}
+
+export interface Status {
+  project_name?: string;
+  goal?: string;
+  counts: Record<TaskStatus, number>;
+  /** In the order that they would start. */
+  ready: string[];
+  tasks: TaskLine[];
+  archived: number;
+  /** Of the tasks in the plan, over all runs. */
+  spend: Spend;
+  warnings: Problem[];
+}
+
+export interface Next {
+  /** Null if nothing is ready. */
+  taskId: string | null;
+  task: Task | null;
+  ready: string[];
+}
+
+export function status(layout: Layout): Status {
+  return statusOf(layout, readPlan(layout));
+}
+
+export function statusOf(
+  layout: Layout,
+  { overview, archived, warnings }: PlanView,
+  graph = buildGraph(overview.tasks),
+): Status {
+  const isHere = startedIn(layout);
+  const spend: Spend = { cost_usd: 0, unknown_cost: false, tokens: 0 };
+  const tasks = overview.tasks.map((task): TaskLine => {
+    const { progress } = task;
+    const standing = isClosed(task) ? undefined : waitReason(graph, task, isHere);
+    spend.cost_usd += progress?.cost_usd ?? 0;
+    if (progress?.notional_usd) Object.assign(spend, notionalSum(spend, progress));
+    spend.tokens += progress?.tokens ?? 0;
+    spend.unknown_cost ||= progress?.cost_unknown === true;
+    return {
+      taskId: task.taskId,
+      status: task.status,
+      description: task.description ?? task.delegation_details?.description ?? '',
+      dependencies: task.dependencies ?? [],
+      priority: task.priority ?? 'P3',
+      parentTaskId: task.parentTaskId,
+      mode: task.delegation_details?.suggested_mode,
+      reason: standing?.reason,
+      remedy: standing?.remedy,
+      ...(standing && phaseOf(graph, task)),
+      unproven: standing ? undefined : progress?.unproven,
+      no_changes: standing ? undefined : progress?.no_changes,
+      cost_usd: progress?.cost_usd,
+    };
+  });
+  return {
+    project_name: overview.project_name,
+    goal: overview.goal,
+    counts: countByStatus(overview.tasks),
+    ready: readyTasks(graph).map(({ taskId }) => taskId),
+    tasks,
+    archived: archived.size,
+    spend: { ...spend, cost_usd: Number(spend.cost_usd.toFixed(6)) },
+    warnings,
+  };
+}
+
+export function next(layout: Layout): Next {
+  const ready = readyTasks(buildGraph(readPlan(layout).overview.tasks));
+  return { taskId: ready[0]?.taskId ?? null, task: ready[0] ?? null, ready: ready.map(({ taskId }) => taskId) };
+}

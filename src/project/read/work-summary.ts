@@ -1,0 +1,130 @@
+import { ancestorsOf, buildGraph, type Graph } from '../../core/plan/graph.ts';
+import { idKey } from '../../core/plan/ids.ts';
+import { isClosed, isDone } from '../../core/plan/statuses.ts';
+import type { SpendReport, WaitReason } from '../../core/report/run-event.ts';
+import { addToReport, emptySpendReport } from '../../core/report/spend.ts';
+import { waitReason } from '../../core/report/wait-reason.ts';
+import { parseOverview } from '../../formats/overview/document.ts';
+import type { Finding, Task, TaskStatus } from '../../generated/formats.ts';
+import { type Since, since } from '../../git/history/since.ts';
+import { readArchive } from '../../store/archive.ts';
+import { type JournalEntry, readJournal } from '../../store/journal.ts';
+import type { Layout } from '../../store/layout.ts';
+import { readPlan } from '../../store/plan-file.ts';
+import { ResultFiles } from '../../store/result-files.ts';
+import { repositoryOf } from '../edit/review.ts';
+import { graphOf, type PlanGraph } from './plan-graph.ts';
+
+export interface FinishedTask extends Evidence {
+  taskId: string;
+  status: TaskStatus;
+  description: string;
+  commit?: string;
+  /** What its last result says, which is a claim. */
+  reported?: string;
+  assumptions: string[];
+  findings: Finding[];
+}
+
+export interface WorkSummary {
+  project_name?: string;
+  goal?: string;
+  since?: string;
+  graph: PlanGraph;
+  finished: FinishedTask[];
+  open: WaitReason[];
+  spend: SpendReport;
+}
+
+/** What a reviewer needs to know of the work, archived tasks included. */
+export async function workSummary(layout: Layout, options: { since?: string } = {}): Promise<WorkSummary> {
+  const { overview } = readPlan(layout);
+  const archived = readArchive(layout);
+  const graph = buildGraph([...archived, ...overview.tasks]);
+  const range = options.since === undefined ? undefined : await since(await repositoryOf(layout), options.since);
+  const tasks = (range ? newerThan(range, graph, new Set(archived)) : [...graph.tasks.values()]).filter(
+    ({ status }) => status !== 'Cancelled',
+  );
+
+  const stories = new Map<string | undefined, JournalEntry[]>(tasks.map(({ taskId }) => [taskId, []]));
+  const spend = emptySpendReport();
+  for (const entry of readJournal(layout)) {
+    const story = 'taskId' in entry ? stories.get(entry.taskId) : undefined;
+    story?.push(entry);
+    if (entry.type === 'spent' && (story || !range)) addToReport(spend, entry);
+  }
+  const results = new ResultFiles(layout);
+  const finished = tasks.filter(isDone).map((task): FinishedTask => {
+    const { taskId, status, progress } = task;
+
+    return {
+      taskId,
+      status,
+      description: task.description ?? task.delegation_details?.description ?? '',
+      commit: range?.landings.get(idKey(taskId)) ?? progress?.commit,
+      reported: results.resultOf(taskId)?.summary,
+      ...evidenceOf(task, stories.get(taskId) ?? []),
+      assumptions: progress?.assumptions ?? [],
+      findings: progress?.findings ?? [],
+    };
+  });
+  return {
+    project_name: overview.project_name,
+    goal: overview.goal,
+    since: options.since,
+    graph: graphOf(tasks),
+    finished,
+    open: tasks.filter((task) => !isClosed(task)).map((task) => waitReason(graph, task)),
+    spend,
+  };
+}
+
+/** A task with a commit is placed by git, and one without by the overview as it was committed then. */
+function newerThan({ commits, landings, overview }: Since, graph: Graph, archived: ReadonlySet<Task>): Task[] {
+  const parsed = overview && parseOverview(overview, { skipGraph: true });
+  const before = new Map((parsed?.ok ? parsed.value.overview.tasks : []).map((task) => [task.taskId, task]));
+  const isNewer = (task: Task): boolean => {
+    if (!isClosed(task) || landings.has(idKey(task.taskId))) return true;
+    if (task.progress?.commit !== undefined) return commits.has(task.progress.commit);
+    const then = before.get(task.taskId);
+    return then ? !isClosed(then) : !archived.has(task);
+  };
+  const all = [...graph.tasks.values()];
+  const chosen = new Set(all.filter(isNewer).flatMap((task) => [task, ...ancestorsOf(graph, task)]));
+  return all.filter((task) => chosen.has(task));
+}
+
+export interface Evidence {
+  /** What the journal and the plan record of how it was checked. */
+  evidence: string[];
+  /** Why the checks do not vouch for it. */
+  unproven?: string;
+}
+
+/** From a finished task's own journal entries. Claims nothing that was not recorded. */
+export function evidenceOf(task: Task, story: readonly JournalEntry[]): Evidence {
+  const [closing, earlier] = story
+    .filter((entry) => entry.type === 'status_changed')
+    .filter(({ from, to }) => isDone({ status: to }) && !isDone({ status: from }))
+    .reverse();
+  if (!closing) return { evidence: [], unproven: 'The journal has no record of its checks.' };
+  if (closing.by === 'person') return { evidence: [], unproven: 'Its status was set by hand, with no check.' };
+
+  // Only the last word of each judge counts, and none from before the task was run again.
+  const verdicts = new Map<string, string>();
+  for (const entry of story.slice(earlier ? story.indexOf(earlier) : 0)) {
+    if (entry.type === 'checked' && !closing.evidence) verdicts.set('a check step', entry.reason);
+    if (entry.type === 'attempt_ended' && entry.mode && entry.outcome)
+      verdicts.set(entry.mode, `${entry.mode}: ${entry.outcome}`);
+    if (entry.type === 'question_answered' && entry.by === 'person')
+      verdicts.set('a person', `A person answered: ${entry.answer}`);
+  }
+  const { unproven, commit, no_changes: isUnchanged } = task.progress ?? {};
+  const evidence = [
+    ...(closing.evidence ?? (commit === undefined ? [] : ['No check ran on it as it landed.'])),
+    ...verdicts.values(),
+    ...(task.validation_result === undefined ? [] : [`A validator's verdict: ${task.validation_result}`]),
+    ...(isUnchanged ? ['It needed no change.'] : []),
+  ];
+  return { evidence, unproven };
+}

@@ -1,0 +1,67 @@
+import { plural } from '../../base/text.ts';
+import { choiceOf } from '../../core/question/proposal.ts';
+import type { RunEvent, RunSummary, TimedEvent } from '../../core/report/run-event.ts';
+import type { Question, Task } from '../../generated/formats.ts';
+import { journalCommand } from '../../store/journal.ts';
+import type { Layout } from '../../store/layout.ts';
+import { readQuestions } from '../../store/question-files.ts';
+import { readThread } from '../../store/threads.ts';
+import { inbox, settleProposals } from '../inbox/inbox.ts';
+import { addChore } from './chores.ts';
+import { requireRunners } from './preflight.ts';
+import { run } from './run.ts';
+import { isRunUnderWay } from './run-lock.ts';
+import { intentOf, type RunOptions } from './run-options.ts';
+
+/** Which of a chore's proposals the person agrees to beforehand. */
+export type Consent = 'sure' | 'all';
+
+/** Adds the flow as a chore, or finds the one that is open. `isTaken`: a running coordinator goes on from here. */
+export async function startChore(
+  layout: Layout,
+  flow: string,
+  options: RunOptions,
+  approve?: Consent,
+): Promise<{ taskId: string; isTaken: boolean }> {
+  const { catalog } = intentOf(layout, options);
+  const isTaken = isRunUnderWay(layout);
+  if (!isTaken) requireRunners(catalog, [{ flow }]);
+  const emit = (event: RunEvent): void => journalCommand(layout, [event]);
+  const taskId = await addChore({ layout, catalog, emit }, flow, approve && { approve });
+  if (approve) await settleProposals(layout, 'approve', { id: taskId, sure: approve === 'sure' });
+  return { taskId, isTaken };
+}
+
+/** Runs a chore and its subtasks. The summary has what its commands said, and counts the proposals that they made. */
+export async function runChore(layout: Layout, flow: string, taskId: string, options: RunOptions): Promise<RunSummary> {
+  const asked = new Set<string>();
+  const waiting = (): Question[] =>
+    inbox(layout).questions.filter(({ id, taskId: owner }) => owner === taskId || id.startsWith(`${flow}-`));
+  const completed = (summary: RunSummary): RunSummary => {
+    const said = readThread(layout, taskId).filter(({ kind, mode }) => kind === 'result' && mode === undefined);
+    // Below its first paragraph, a command writes for the next step.
+    const answer = [...new Set(said.map(({ text }) => text.split('\n\n', 1)[0]))].join('\n') || undefined;
+    const open = waiting().length;
+    if (summary.exit_code !== 0 || open === 0) return { ...summary, answer };
+    return { ...summary, answer, exit_code: 3, stopped: `${plural(open, 'proposal')} to settle: taskbus inbox` };
+  };
+  const onEvent = (event: TimedEvent): void => {
+    if (event.type === 'question_asked') asked.add(event.question.id);
+    if (event.type !== 'run_ended') return options.onEvent?.(event);
+    for (const question of waiting().filter(({ id }) => !asked.has(id)))
+      options.onEvent?.({ time: event.time, type: 'question_asked', taskId: question.taskId ?? taskId, question });
+    options.onEvent?.({ ...event, summary: completed(event.summary) });
+  };
+  return completed(await run(layout, { ...options, only: [taskId], onEvent }));
+}
+
+export function isChore({ progress }: Task): boolean {
+  return progress?.origin === 'chore';
+}
+
+/** The proposals of tasks that a person has turned down. They are not made again while their files are kept. */
+export function rejectedProposals(layout: Layout): Question[] {
+  return readQuestions(layout).questions.filter(
+    (question) => question.kind === 'proposal' && question.taskId !== undefined && choiceOf(question) === 'reject',
+  );
+}

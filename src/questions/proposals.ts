@@ -1,0 +1,79 @@
+import { digestOf } from '../base/digest.ts';
+import { refusal, valueOrThrow } from '../base/problem.ts';
+import { withoutUndefined } from '../base/text.ts';
+import { loadCatalog } from '../catalog/load-catalog.ts';
+import { chosenOption } from '../core/question/proposal.ts';
+import { isAnswered } from '../core/question/question.ts';
+import type { RunEvent } from '../core/report/run-event.ts';
+import type { Question } from '../generated/formats.ts';
+import { checkFileChanges, makeFileChanges } from '../store/file-changes.ts';
+import type { Layout } from '../store/layout.ts';
+import { readPlan } from '../store/plan-file.ts';
+import { editPlan } from '../store/plan-writes.ts';
+import { amendQuestion, readQuestions, writeQuestion } from '../store/question-files.ts';
+import { resultDigests } from '../store/result-files.ts';
+import { changedPlan } from './proposal-change.ts';
+
+export type Proposing = Pick<Question, 'question' | 'details' | 'priority' | 'sure'> &
+  Required<Pick<Question, 'options'>> & {
+    /** Who proposes, such as `impact`. It starts the question's id. */
+    source: string;
+    /** What the proposal is about. The same matter is never proposed twice, also once it has been rejected. */
+    matter: unknown;
+    /** The same matter can come up again after it has been settled, as when an edit is repeated. */
+    recurs?: boolean;
+  };
+
+/**
+ * Puts a proposal that belongs to no task in the inbox. If it was made before, `isNew` is false, and one that is
+ * still unanswered is brought up to date. A dry run writes nothing.
+ */
+export function propose(
+  layout: Layout,
+  { source, matter, recurs, ...asking }: Proposing,
+  dryRun = false,
+): { question: Question; isNew: boolean } {
+  const name = `${source}-${digestOf(matter).slice(0, 8)}`;
+  const made = readQuestions(layout).questions.filter(({ id }) => id.startsWith(name));
+  const earlier = made.find(({ closed }) => !closed || !recurs);
+  if (earlier && (earlier.closed || isAnswered(earlier))) return { question: earlier, isNew: false };
+  const id = made.length === 0 ? name : `${name}-${made.length + 1}`;
+  const fresh = { id, kind: 'proposal', ...asking, answer: '', asked_at: new Date().toISOString() } as const;
+  const question: Question = withoutUndefined(earlier ? { ...earlier, ...asking } : fresh);
+  if (!dryRun && digestOf(question) !== digestOf(earlier ?? null)) {
+    if (earlier) amendQuestion(layout, earlier.id, asking);
+    else writeQuestion(layout, question);
+  }
+  return { question, isNew: !earlier };
+}
+
+/** Throws the TaskbusError that `applyProposal` would, and changes nothing. */
+export function checkProposal(layout: Layout, question: Question, answer: string): void {
+  const { change = {} } = optionOf(question, answer);
+  checkFileChanges(layout, change.write_files ?? []);
+  changedPlan(readPlan(layout), valueOrThrow(loadCatalog(layout)), question, change, () => undefined);
+}
+
+/** Makes the change that the chosen option carries: all of it, or with a TaskbusError none. Safe to repeat. */
+export async function applyProposal(layout: Layout, question: Question, answer: string): Promise<RunEvent[]> {
+  const { change } = optionOf(question, answer);
+  if (!change) return [];
+  const catalog = valueOrThrow(loadCatalog(layout));
+  const oldResultOf = resultDigests(layout);
+  const files = change.write_files ?? [];
+  checkFileChanges(layout, files);
+  const { value: events, notes } = await editPlan(layout, (view) =>
+    changedPlan(view, catalog, question, change, oldResultOf),
+  );
+  return [
+    ...events,
+    ...[...notes, ...makeFileChanges(layout, files)].map((text): RunEvent => ({ type: 'notice', text })),
+  ];
+}
+
+function optionOf(question: Question, answer: string): NonNullable<Question['options']>[number] {
+  const option = chosenOption(question, answer);
+  if (option) return option;
+  const labels = (question.options ?? []).map(({ label }) => label);
+  throw refusal(`"${answer}" does not answer ${question.id}.`, `Choose one of: ${labels.join(', ')}.`);
+}
