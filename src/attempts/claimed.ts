@@ -145,7 +145,7 @@ const MOST_LEASES_BY_EDITS = 8;
 const renewedByEdits = new WeakMap<AttemptRecord, number>();
 
 /** A lease runs from the holder's last sign of life: a command or tool call, the result file, or an edited file. */
-export async function hasLapsed(
+async function hasLapsed(
   { layout, catalog }: Pick<RunContext, 'layout' | 'catalog'>,
   record: AttemptRecord,
 ): Promise<boolean> {
