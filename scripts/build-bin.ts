@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type BuildOptions, build, type Plugin, transform } from 'esbuild';
+import { type BuildOptions, build, type Metafile, type Plugin, transform } from 'esbuild';
 
 const AGENT = `const { TASKBUS_RESULT: path, TASKBUS_TASK_ID: taskId } = process.env;
   require('fs').writeFileSync(path, JSON.stringify({ taskId, status: 'Done' }))`;
@@ -35,13 +35,14 @@ const LEAN_LOCK: Plugin = {
 };
 
 /** Builds the command line in the form that src/cli/launcher.ts runs. */
-export async function buildBin(dist: string, shared: BuildOptions): Promise<void> {
+export async function buildBin(dist: string, shared: BuildOptions): Promise<Metafile> {
   const outdir = join(dist, 'cli');
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     ...shared,
     entryPoints: { main: 'src/cli/main.ts' },
     outdir,
     write: false,
+    metafile: true,
     plugins: [LEAN_LOCK],
   });
   mkdirSync(outdir, { recursive: true });
@@ -62,6 +63,7 @@ export async function buildBin(dist: string, shared: BuildOptions): Promise<void
   const outfile = join(dist, 'taskbus.cjs');
   await build({ ...shared, entryPoints: ['src/cli/launcher.ts'], outfile, splitting: false, format: 'cjs' });
   chmodSync(outfile, 0o755);
+  return metafile;
 }
 
 /** V8 compiles a function when it is first called, so the everyday commands are run before their bytecode is kept. */

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type BuildOptions, build } from 'esbuild';
 import { buildBin, keepBytecode } from './build-bin.ts';
+import { thirdPartyNotices } from './notices.ts';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
@@ -23,8 +24,8 @@ const forNode: BuildOptions = {
   external: Object.keys(manifest.optionalDependencies ?? {}),
   logLevel: 'warning',
 };
-await buildBin(dist, forNode);
-await build({
+const bundles = [await buildBin(dist, forNode)];
+await bundle({
   ...forNode,
   entryPoints: {
     agent: 'src/agent/main.ts',
@@ -40,7 +41,7 @@ await build({
   },
 });
 // These two are required by their paths, when a file turns out not to be UTF-8.
-await build({
+await bundle({
   ...forNode,
   entryPoints: { jschardet: 'jschardet', 'iconv-lite': 'iconv-lite' },
   outdir: dist,
@@ -48,7 +49,7 @@ await build({
   splitting: false,
   format: 'cjs',
 });
-await build({
+await bundle({
   absWorkingDir: root,
   entryPoints: { page: 'src/web/page/main.tsx' },
   outdir: dist,
@@ -57,6 +58,7 @@ await build({
   target: 'es2023',
   logLevel: 'warning',
 });
+writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(root, bundles));
 mkdirSync(join(dist, 'bin'));
 writeFileSync(join(dist, 'bin', 'taskbus'), '#!/bin/sh\nexec "$TASKBUS_NODE" "$(dirname "$0")/../taskbus.cjs" "$@"\n', {
   mode: 0o755,
@@ -70,6 +72,10 @@ if (!process.argv.includes('--no-types')) {
   const { execaSync } = await import('execa');
   const flags = ['--noEmit', 'false', '--declaration', '--emitDeclarationOnly', '--noCheck'];
   execaSync('tsc', [...flags, '--outDir', join(dist, 'types')], { cwd: root, preferLocal: true, stdio: 'inherit' });
+}
+
+async function bundle(options: BuildOptions): Promise<void> {
+  bundles.push((await build({ ...options, metafile: true })).metafile);
 }
 
 function schemasChanged(): boolean {

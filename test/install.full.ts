@@ -1,7 +1,7 @@
 // `npm run test:install`. It needs the registry, and the git URL installs the last commit.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -10,6 +10,14 @@ import { packageFile } from '../src/platform/package-files.ts';
 import { PATH_WITHOUT_AGENTS } from './support/path-without-agents.ts';
 
 const run = (cwd, file, args, env) => execFileSync(file, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' }).trim();
+
+const MOST_MIB = 90;
+const CONSUMER = `import { openProject, type RunEvent } from 'taskbus';
+export const events: RunEvent[] = [];
+export const added: string = (await openProject().add('Say hello')).taskId;
+// @ts-expect-error A type that failed to resolve would accept this.
+await openProject().set('010', 5);
+`;
 
 const SOURCES = {
   'npm pack': (folder) =>
@@ -25,6 +33,16 @@ for (const [name, sourceIn] of Object.entries(SOURCES)) {
     mkdirSync(home);
     writeFileSync(join(folder, 'package.json'), '{ "private": true }');
     run(folder, 'npm', ['install', '--engine-strict', sourceIn(folder)]);
+    const mib = Number.parseInt(run(folder, 'du', ['-sk', 'node_modules']), 10) / 1024;
+    t.diagnostic(`node_modules takes ${mib.toFixed(1)} MiB on disk`);
+    assert.ok(mib < MOST_MIB, `${mib} MiB`);
+    // npm passes over an optional package that fails to install, which would flatter the size.
+    const { optionalDependencies } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
+    for (const optional of Object.keys(optionalDependencies))
+      assert.ok(existsSync(join(folder, 'node_modules', optional)), optional);
+    const notices = readFileSync(join(folder, 'node_modules/taskbus/dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
+    for (const bundled of ['commander', 'jschardet', 'preact'])
+      assert.match(notices, new RegExp(`^${bundled} \\d`, 'm'));
 
     const env = { PATH: PATH_WITHOUT_AGENTS, HOME: home, TMPDIR: home };
     const bin = join(folder, 'node_modules/.bin/taskbus');
@@ -33,5 +51,12 @@ for (const [name, sourceIn] of Object.entries(SOURCES)) {
     run(folder, bin, ['init'], env);
     const script = "import { openProject } from 'taskbus'; console.log((await openProject().add('Say hello')).taskId)";
     assert.equal(run(folder, process.execPath, ['--input-type=module', '-e', script], env), '010:feat:say_hello');
+
+    writeFileSync(join(folder, 'plan.json'), '\ufeff{"tasks": [{"id": 1, "title": "Café"}]}', 'utf16le');
+    run(folder, bin, ['import', 'plan.json'], env);
+    assert.match(run(folder, bin, ['status'], env), /Café/);
+
+    writeFileSync(join(folder, 'consumer.mts'), CONSUMER);
+    run(folder, packageFile('node_modules/.bin/tsc'), ['--noEmit', '--strict', '--module', 'nodenext', 'consumer.mts']);
   });
 }
