@@ -42,6 +42,7 @@ export const DURATION_EDITS = [
   write(
     'test/mixed-duration.test.js',
     `${TEST_IMPORTS}
+import { minutesIn } from '../src/duration.js';
 
 test('reads hours with minutes', () => assert.equal(minutesIn('1h30m'), 90));
 `,
@@ -69,6 +70,7 @@ export const JSON_EDITS = [
   write(
     'test/json.test.js',
     `${TEST_IMPORTS}
+import { asJson, totals } from '../src/report.js';
 
 test('prints JSON', () => assert.equal(asJson(totals('2026-03-02 billing 2h')), '{"billing":120}'));
 `,
