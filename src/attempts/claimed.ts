@@ -7,7 +7,7 @@ import { writesProject } from '../core/catalog/catalog.ts';
 import type { AttemptSpec } from '../core/engine/events.ts';
 import { claimsSuccess, isFinal } from '../core/plan/statuses.ts';
 import type { Result } from '../generated/formats.ts';
-import { uncommittedFiles } from '../git/uncommitted.ts';
+import { uncommittedFiles } from '../git/status.ts';
 import { changedAt, writeDurably } from '../platform/files.ts';
 import { type AttemptFiles, attemptFiles, writeScratch } from '../store/attempt-files.ts';
 import { renewLease } from '../store/claim-files.ts';

@@ -3,24 +3,21 @@ import { isAbsolute, join, relative } from 'node:path';
 import { editMatcher, filterMatcher, globMatcher, normalPath } from '../base/globs.ts';
 import { OWN_SETTINGS } from '../store/layout.ts';
 
-export type { FileChange } from './file-change.ts';
-export { isTestFile, weakenedTests } from './weakened-tests.ts';
-
 const URL_SCHEME = /^(?!file:)[a-z][a-z\d+.-]+:\/\//i;
 // file.ts:12, :12:3, :12-20, file.py::test_name, #anchor, (12,3), " (new)", " - what it is"
 const PLACE_OR_NOTE = /(:\d+([:-]\d+)*|::.*|#[^#/]*|\s*\([^()]*\)|(:|\s[-–—])\s.*)$/;
 
-/** The paths that the attempt was not allowed to write. `why` follows the path in a sentence. */
+/** Lists the paths that the attempt was not allowed to write. `why` continues a sentence that starts with the path. */
 export function outOfBounds(paths: readonly string[], access: Access): { path: string; why: string }[] {
-  // On macOS and Windows, another case is the same file.
+  // macOS and Windows ignore case in paths, so these rules must too.
   const isSetting = globMatcher(OWN_SETTINGS, { anyCase: true });
   const isProtected = globMatcher(access.mustNotModify, { anyCase: true });
   const mayEdit = editMatcher(access.edit);
   const isInFiles = filterMatcher(access.files ?? []);
 
-  const faultOf = (path: string): string | undefined => {
+  const violationOf = (path: string): string | undefined => {
     if (isOutside(path)) return 'is outside the project';
-    if (isSetting(path)) return "is one of taskbus's own settings, for a person alone to change";
+    if (isSetting(path)) return "is one of taskbus's own settings, which agents may not change";
     if (isProtected(path)) return `is in the task's must_not_modify (${access.mustNotModify.join(', ')})`;
     if (!mayEdit(path)) return `is outside what this mode may edit (${access.edit.join(', ') || 'nothing'})`;
     if (!path.startsWith('.state/') && !isInFiles(path)) {
@@ -29,12 +26,12 @@ export function outOfBounds(paths: readonly string[], access: Access): { path: s
     return undefined;
   };
   return paths.flatMap((path) => {
-    const why = faultOf(normalPath(path));
+    const why = violationOf(normalPath(path));
     return why === undefined ? [] : [{ path, why }];
   });
 }
 
-/** The outputs, as they were written, that are neither in `folder` nor deleted by the change. A URL is not checked. */
+/** Lists the outputs that are neither in `folder` nor deleted by the change. URLs are not checked. */
 export function missingOutputs(folder: string, outputs: readonly string[], deleted: readonly string[]): string[] {
   const gone = deleted.map(normalPath);
   const isAccountedFor = (path: string): boolean =>
@@ -88,9 +85,9 @@ export interface Access {
   edit: readonly string[];
   files?: readonly string[];
   mustNotModify: readonly string[];
-  /** A reviewer with a shell: new files outside `edit` are by-products, and are dropped without complaint. */
+  /** Drop new files outside `edit` instead of refusing them. A reviewer's shell commands leave such files behind. */
   dropStrays: boolean;
-  /** The result's `output_references`, so that artifacts which git ignores still travel. */
+  /** The result's `output_references`. Artifacts named here are kept even if git ignores them. */
   outputs: readonly string[];
 }
 
@@ -99,6 +96,17 @@ export interface AttemptChange {
   refused?: { reason: string; details?: string };
   /** Secrets in the change, for masking. They are never written to the state. */
   secrets: string[];
-  /** Identifies the task's work as it now stands, where that can be known. */
+  /** Identifies the task's current work. It is absent when working in place. */
   input?: string;
+}
+
+/** What a change does to one file. A move is a deletion and an addition. */
+export interface FileChange {
+  /** Relative to the project, with forward slashes. */
+  path: string;
+  kind: 'added' | 'modified' | 'deleted';
+  addedLines: string[];
+  removedLines: string[];
+  /** The whole file after the change, if it is text. */
+  content?: string;
 }

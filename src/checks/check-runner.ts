@@ -6,13 +6,10 @@ import type { Task } from '../generated/formats.ts';
 import { sandboxNote } from '../platform/sandbox.ts';
 import { runShell } from '../platform/shell.ts';
 import type { Layout } from '../store/layout.ts';
-import { CheckJudge } from './check-judge.ts';
-import { PassCache } from './pass-cache.ts';
+import { CheckJudge, PassCache } from './check-judge.ts';
 import { describeRun } from './run-check.ts';
 import { sandboxFor } from './sandbox-policy.ts';
-import type { Judgement, Site } from './site.ts';
-
-export type { Judgement, Site };
+import type { CheckResult, CheckTarget } from './target.ts';
 
 const MOST_FIXES = 3;
 
@@ -22,7 +19,7 @@ interface CheckRunnerOptions {
   notice(text: string): void;
 }
 
-/** Runs the project's checks and a task's `verify` on a folder, and judges what comes of them. */
+/** Runs the project's checks and a task's `verify` commands in a folder. */
 export class CheckRunner {
   readonly #options: CheckRunnerOptions;
   readonly #passes: PassCache;
@@ -39,25 +36,25 @@ export class CheckRunner {
     if (this.#options.config.sandbox === 'on') await this.#sandbox();
   }
 
-  /** Runs the named check, or all that the change calls for, in order, up to the first that refuses it. */
-  async runProjectChecks(site: Site, which = 'all'): Promise<Judgement> {
+  /** Runs the named check, or all that apply to the change, in order. It stops at the first failure. */
+  async runProjectChecks(target: CheckTarget, which = 'all'): Promise<CheckResult> {
     const { checks } = this.#options.config;
-    const chosen = checks.filter((check) => (which === 'all' ? isCalledFor(check, site) : check.name === which));
+    const chosen = checks.filter((check) => (which === 'all' ? appliesTo(check, target) : check.name === which));
     if (which !== 'all' && chosen.length === 0) {
       return { outcome: 'skipped', reason: `No check named "${which}" is configured.` };
     }
     const queue = chosen.map((check) => ({ check, fixes: { left: MOST_FIXES } }));
-    const verdicts = new Map<Check, Judgement>();
+    const verdicts = new Map<Check, CheckResult>();
     let fixed = false;
     for (;;) {
       const next = queue.find(({ check }) => !verdicts.has(check));
       if (!next) return { ...summaryOf([...verdicts.values()]), ...(fixed && { fixed }) };
-      const verdict = await this.#judge.judge(next.check, site, next.fixes);
-      if (refuses(verdict)) return { ...verdict, ...(fixed && { fixed }) };
+      const verdict = await this.#judge.judge(next.check, target, next.fixes);
+      if (blocksLanding(verdict)) return { ...verdict, ...(fixed && { fixed }) };
       if (verdict.outcome === 'flaky') this.#options.notice(verdict.reason);
       if (verdict.fixed) {
         fixed = true;
-        // The other checks saw code that is no longer there.
+        // The fix changed the code, so the checks that passed earlier must run again.
         verdicts.clear();
       }
       verdicts.set(next.check, verdict);
@@ -65,24 +62,30 @@ export class CheckRunner {
   }
 
   /**
-   * A task's own commands must pass at the first try: they are never rerun, fixed or excused. Nobody can tell who wrote
-   * a plan, so they run in the sandbox.
+   * Runs a task's `verify` commands, which are never rerun, fixed or excused. They run in the sandbox, because a model
+   * may have written them.
    */
-  async runVerify(site: Site, task: Task): Promise<Judgement> {
+  async runVerify(target: CheckTarget, task: Task): Promise<CheckResult> {
     const commands = verifyCommands(task);
     if (commands.length === 0) return { outcome: 'pass', reason: 'The task has no verify command.' };
     const timeoutSeconds = this.#options.config.timeouts.check_seconds;
-    const codeId = await site.codeId?.();
-    // One command may prepare for the next, so they are remembered together.
+    const codeId = await target.codeId?.();
+    // One command may prepare for the next, so their pass is cached as a whole.
     const key = codeId === undefined ? undefined : JSON.stringify([codeId, commands, task.taskId]);
-    const passed: Judgement = { outcome: 'pass', reason: "The task's verify passed." };
+    const passed: CheckResult = { outcome: 'pass', reason: "The task's verify passed." };
     if (this.#passes.has(key)) return passed;
 
     const sandbox = await this.#sandbox();
-    const env = { TASKBUS_TASK_ID: task.taskId, TASKBUS_BASE: site.base?.commit };
+    const env = { TASKBUS_TASK_ID: task.taskId, TASKBUS_BASE: target.base?.commit };
     for (const command of commands) {
-      const result = await runShell(command, { cwd: site.folder, timeoutSeconds, env, signal: site.signal, sandbox });
-      const { outcome, details } = describeRun(command, result, site.signal);
+      const result = await runShell(command, {
+        cwd: target.folder,
+        timeoutSeconds,
+        env,
+        signal: target.signal,
+        sandbox,
+      });
+      const { outcome, details } = describeRun(command, result, target.signal);
       const name = `The verify command \`${command.replace(/\s+/g, ' ').trim().slice(0, 200)}\``;
       if (outcome === 'stopped') return { outcome: 'fail', reason: `${name} was stopped.` };
       if (outcome === 'timeout') return { outcome, reason: `${name} timed out after ${timeoutSeconds} s.`, details };
@@ -95,11 +98,11 @@ export class CheckRunner {
   }
 
   /** Runs the checks on unchanged code, with no `fix`, and names the red ones. Later changes are judged against it. */
-  async recordBaseline(site: Site): Promise<string[]> {
-    const codeId = await site.codeId?.();
+  async recordBaseline(target: CheckTarget): Promise<string[]> {
+    const codeId = await target.codeId?.();
     const red: string[] = [];
     for (const check of this.#options.config.checks.filter(({ on_demand }) => !on_demand)) {
-      const { outcome } = await this.#judge.baseline(check, site, site.base?.commit, codeId);
+      const { outcome } = await this.#judge.baseline(check, target, target.base?.commit, codeId);
       if (outcome === 'fail' || outcome === 'timeout') red.push(check.name);
     }
     return red;
@@ -110,8 +113,7 @@ export class CheckRunner {
   }
 }
 
-/** Whether the verdict keeps a change from landing. */
-export function refuses({ outcome }: Judgement): boolean {
+export function blocksLanding({ outcome }: CheckResult): boolean {
   return outcome === 'fail' || outcome === 'timeout';
 }
 
@@ -119,12 +121,12 @@ export function verifyCommands(task: Task): string[] {
   return [...toList(task.delegation_details?.verify)];
 }
 
-function isCalledFor(check: Check, { changed }: Site): boolean {
+function appliesTo(check: Check, { changed }: CheckTarget): boolean {
   if (check.on_demand) return false;
   return !check.paths || !changed || changed.some(filterMatcher(check.paths));
 }
 
-function summaryOf(verdicts: readonly Judgement[]): Judgement {
+function summaryOf(verdicts: readonly CheckResult[]): CheckResult {
   const unproven = verdicts.flatMap((verdict) => verdict.unproven ?? []).join(' ');
   const reason = verdicts.map((verdict) => verdict.reason).join(' ') || 'No check is called for.';
   const flaky = verdicts.find(({ outcome }) => outcome === 'flaky');

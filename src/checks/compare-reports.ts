@@ -5,7 +5,7 @@ export type Comparison =
 
 const MOST_NAMED = 10;
 
-/** Judges a check that is red both before and after a change, by what each run said about its tests. */
+/** Compares the test reports of a check that fails both before and after a change. */
 export function compareReports(before: TestReport | undefined, after: TestReport | undefined): Comparison {
   if (!after) {
     return before

@@ -4,38 +4,37 @@ import type { Check } from '../core/catalog/catalog.ts';
 import { BoundedOutput } from '../platform/bounded-output.ts';
 import { readIfPresent } from '../platform/files.ts';
 import { runShell, type ShellResult } from '../platform/shell.ts';
-import type { Site } from './site.ts';
+import type { CheckTarget } from './target.ts';
 import { parseTestReport, type TestReport } from './test-report.ts';
 
 export interface CheckRun {
   outcome: 'pass' | 'fail' | 'timeout' | 'stopped';
-  /** For the next brief. */
+  /** The command and its output, which the next attempt's brief quotes. */
   details: string;
-  /** Read only when the check is red. */
+  /** The report is read only when the check fails. */
   report?: TestReport;
 }
 
 const MOST_REPORTED = 32 * 2 ** 20;
 const MOST_DETAILS = 8000;
 
-/** Runs one of the project's checks once. */
-export async function runCheck(check: Check, site: Site, base: string | undefined): Promise<CheckRun> {
-  const reportFile = check.report === undefined ? undefined : resolve(site.folder, check.report);
+export async function runCheck(check: Check, target: CheckTarget, base: string | undefined): Promise<CheckRun> {
+  const reportFile = check.report === undefined ? undefined : resolve(target.folder, check.report);
   const earlier = reportFile && stampOf(reportFile);
   const result = await runShell(check.run, {
-    cwd: site.folder,
+    cwd: target.folder,
     timeoutSeconds: check.timeout,
     env: { TASKBUS_BASE: base },
-    signal: site.signal,
+    signal: target.signal,
     mostCharacters: MOST_REPORTED,
   });
-  const run = describeRun(check.run, result, site.signal);
+  const run = describeRun(check.run, result, target.signal);
   if (run.outcome !== 'fail') return run;
 
-  // A file that this run did not write is some earlier run's, and says nothing about this code.
+  // An unchanged report file comes from an earlier run, and says nothing about this code.
   const written = reportFile && stampOf(reportFile) !== earlier ? await readReport(reportFile) : undefined;
   const report = written ?? (await parseTestReport(result.output));
-  return { ...run, report: report && withoutFolder(report, site.folder) };
+  return { ...run, report: report && withoutFolder(report, target.folder) };
 }
 
 export function describeRun(command: string, result: ShellResult, signal: AbortSignal): CheckRun {

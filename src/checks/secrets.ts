@@ -1,23 +1,23 @@
 import { extname } from 'node:path';
 import { apiKeys, mask, SHORTEST_SECRET } from '../platform/api-keys.ts';
-import type { FileChange } from './file-change.ts';
+import type { FileChange } from './access.ts';
 
 export interface Secret {
   path: string;
   rule: string;
-  /** For masking. It must never be written anywhere. */
+  /** The value is only for masking, and must never be written anywhere. */
   value: string;
 }
 
 type Range = readonly [number, number];
 type Scan = (path: string, text: string) => Promise<{ rule: string; range: Range }[]>;
 
-// postgres://postgres:postgres@… is in every other compose file, and guards nothing.
+// Default credentials such as postgres://postgres:postgres@… are common in compose files, and are not secrets.
 const STOCK_PASSWORD = /^[\w+]+:\/\/([^:@/]+):\1@/;
 
 let scanner: Promise<Scan> | undefined;
 
-/** The secrets that the change adds, by secretlint's recommended rules, and any API key of this process. */
+/** Finds the secrets that the change adds: matches of secretlint's recommended rules, and this process's API keys. */
 export async function findSecrets(changes: readonly FileChange[]): Promise<Secret[]> {
   const keys = apiKeys().filter((key) => key.length >= SHORTEST_SECRET);
   const removed = changes.map(({ removedLines }) => textOf(removedLines)).join('\n');
@@ -27,7 +27,7 @@ export async function findSecrets(changes: readonly FileChange[]): Promise<Secre
     const ownKeys = keys.filter((key) => added.includes(key)).map((value) => ({ rule: 'api-key', value }));
     const seen = new Set<string>();
     for (const { rule, value } of [...ownKeys, ...(await scanChange(change))]) {
-      // What was only moved or reformatted is in the history already.
+      // A secret that was only moved or reformatted is in the history already.
       if (!seen.has(value) && !removed.includes(value)) secrets.push({ path: change.path, rule, value });
       seen.add(value);
     }
@@ -35,7 +35,7 @@ export async function findSecrets(changes: readonly FileChange[]): Promise<Secre
   return secrets;
 }
 
-/** The secrets in words that are bound for the state or a commit message. */
+/** Finds the secrets in text that is about to be written to the state or a commit message. */
 export async function secretsIn(text: string): Promise<string[]> {
   if (text.trim() === '') return [];
   const found = await findSecrets([{ path: 'text', kind: 'added', addedLines: text.split('\n'), removedLines: [] }]);
@@ -48,10 +48,10 @@ export async function maskSecrets(text: string): Promise<string> {
 
 /** Some rules need the lines around a secret, so the whole file is scanned, and hits on old lines are dropped. */
 async function scanChange({ path, addedLines, content }: FileChange): Promise<Omit<Secret, 'path'>[]> {
-  const added = new Set(textOf(addedLines).split('\n').map(disarm));
+  const added = new Set(textOf(addedLines).split('\n').map(withoutDisableComment));
   const text = textOf(content?.split('\n') ?? addedLines)
     .split('\n')
-    .map((line) => (added.has(disarm(line)) ? disarm(line) : line))
+    .map((line) => (added.has(withoutDisableComment(line)) ? withoutDisableComment(line) : line))
     .join('\n');
   scanner ??= loadScanner();
   const hits = await (await scanner)(path, text);
@@ -67,7 +67,7 @@ async function loadScanner(): Promise<Scan> {
     import('@secretlint/secretlint-rule-preset-recommend'),
     import('@secretlint/profiler'),
   ]);
-  // The profiler is always on. It keeps every mark for ever and searches them all at each new one.
+  // secretlint's profiler cannot be turned off, and it keeps every mark and searches them all on each new one.
   secretLintProfiler.mark = () => {};
   const config = { rules: [{ id: creator.meta.id, rule: creator }] };
   return async (filePath, content) => {
@@ -88,7 +88,7 @@ function exactRange(text: string, range: Range, data: object | undefined): Range
   return index < 0 ? range : [index, index + quoted.length];
 }
 
-function disarm(line: string): string {
+function withoutDisableComment(line: string): string {
   return line.replaceAll('secretlint-disable', 'secretlint_disable');
 }
 

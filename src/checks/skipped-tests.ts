@@ -65,10 +65,10 @@ const LANGUAGES: readonly { files: RegExp; comment: RegExp; forms: readonly [Ski
 ];
 
 const STRING = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`/g;
-// Nobody writes a skip that far along a line, and generated data can be megabytes wide.
+// Generated lines can be megabytes wide, so only their start is searched.
 const WIDEST = 1000;
 
-/** How the line switches tests off, if it does. */
+/** Returns the kind of skip on the line, if it has one. */
 export function skipIn(path: string, line: string): Skip | undefined {
   const language = LANGUAGES.find(({ files }) => files.test(path));
   if (!language) return undefined;

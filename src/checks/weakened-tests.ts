@@ -1,7 +1,7 @@
 import { globMatcher } from '../base/globs.ts';
 import type { Config } from '../core/catalog/catalog.ts';
 import type { Task } from '../generated/formats.ts';
-import type { FileChange } from './file-change.ts';
+import type { FileChange } from './access.ts';
 import { type Skip, skipIn } from './skipped-tests.ts';
 
 type TestGlobs = Pick<Config, 'test_files'>;
@@ -14,8 +14,8 @@ export function weakenedTests(changes: readonly FileChange[], task: Task, config
   if (task.delegation_details?.may_remove_tests) return [];
   const tests = changes.filter(({ path }) => isTestFile(path, config));
   // Rust keeps its tests in the files that they test.
-  const holders = changes.filter(({ path }) => path.endsWith('.rs') || isTestFile(path, config));
-  return [...deletions(tests), ...newSkips(holders)];
+  const withTests = changes.filter(({ path }) => path.endsWith('.rs') || isTestFile(path, config));
+  return [...deletions(tests), ...newSkips(withTests)];
 }
 
 export function isTestFile(path: string, { test_files }: TestGlobs): boolean {
@@ -24,29 +24,31 @@ export function isTestFile(path: string, { test_files }: TestGlobs): boolean {
   return matches(path);
 }
 
-/** A file has moved, or been split or merged, if more than half of its telling lines turn up in other test files. */
+/** A deleted file counts as moved if more than half of its significant lines appear in other test files. */
 function deletions(tests: readonly FileChange[]): string[] {
-  const arrived = new Set(tests.flatMap(({ addedLines }) => addedLines.map(essenceOf)));
+  const arrived = new Set(tests.flatMap(({ addedLines }) => addedLines.map(withoutFormatting)));
   return tests.flatMap(({ kind, path, removedLines }) => {
     if (kind !== 'deleted') return [];
-    const telling = removedLines.filter((line) => !BOILERPLATE.test(line.trim()));
-    const kept = telling.filter((line) => arrived.has(essenceOf(line)));
-    return telling.length === 0 || kept.length > telling.length / 2 ? [] : [`The test file ${path} was deleted.`];
+    const significant = removedLines.filter((line) => !BOILERPLATE.test(line.trim()));
+    const kept = significant.filter((line) => arrived.has(withoutFormatting(line)));
+    return significant.length === 0 || kept.length > significant.length / 2
+      ? []
+      : [`The test file ${path} was deleted.`];
   });
 }
 
-function newSkips(holders: readonly FileChange[]): string[] {
-  const old = holders.flatMap(({ path, removedLines }) =>
-    removedLines.filter((line) => skipIn(path, line)).map(essenceOf),
+function newSkips(withTests: readonly FileChange[]): string[] {
+  const old = withTests.flatMap(({ path, removedLines }) =>
+    removedLines.filter((line) => skipIn(path, line)).map(withoutFormatting),
   );
-  const mayHaveMoved = holders.some(({ kind }) => kind === 'deleted');
+  const mayHaveMoved = withTests.some(({ kind }) => kind === 'deleted');
   const sentences: string[] = [];
-  for (const { path, kind, addedLines } of holders) {
+  for (const { path, kind, addedLines } of withTests) {
     for (const line of addedLines) {
       const skip = skipIn(path, line);
-      // A new test that needs a certain system takes nothing away.
+      // A conditional skip in a new file disables no existing test.
       if (skip === undefined || (skip === 'conditional' && kind === 'added' && !mayHaveMoved)) continue;
-      const index = old.indexOf(essenceOf(line));
+      const index = old.indexOf(withoutFormatting(line));
       if (index >= 0) old.splice(index, 1);
       else sentences.push(sentenceOf(path, skip, line));
     }
@@ -59,7 +61,6 @@ function sentenceOf(path: string, skip: Skip, line: string): string {
   return `${path} ${what}: ${line.trim().slice(0, 160)}`;
 }
 
-/** A line, less what a formatter may change. */
-function essenceOf(line: string): string {
+function withoutFormatting(line: string): string {
   return line.replace(/[\s'"`;,]/g, '');
 }

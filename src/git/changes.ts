@@ -20,7 +20,7 @@ export const SUBMODULE_MODE = '160000';
 const LONGEST_TEXT = 200_000;
 const DIFF_TREE = ['diff-tree', '-r', '-z', '--raw', '--no-renames', '--ignore-submodules=none'];
 
-/** A change is read when its attempt ends, and compared again as it lands. Two object ids always differ alike. */
+/** Caches the last diff, because a change is read when its attempt ends and again when it lands. */
 let lastRead: { pair: string; found: Difference[] } | undefined;
 
 export async function differences({ top }: Repository, from: string, to: string): Promise<Difference[]> {
@@ -28,7 +28,7 @@ export async function differences({ top }: Repository, from: string, to: string)
   return parseRaw(await gitList(top, [...DIFF_TREE, from, to]));
 }
 
-/** The differences with their lines, and paths relative to the project. `--text` keeps an attribute from hiding any. */
+/** Reads the changed lines, with paths relative to the project. `--text` stops an attribute from hiding any. */
 export async function readChanges(repository: Repository, from: string, to: string): Promise<FileChange[]> {
   const output = (await gitBytes(repository.top, [...DIFF_TREE, '-p', '-U0', '--text', from, to])).toString();
   if (output === '') return [];
@@ -74,7 +74,7 @@ function parseRaw(fields: readonly string[]): Difference[] {
   return found;
 }
 
-/** One patch a path. A file that becomes a link comes as two, under the same heading. */
+/** Returns one patch per path. git prints two under the same heading when a file becomes a link. */
 function splitPatches(text: string): string[] {
   const patches = new Map<string, string>();
   for (const patch of text.split(/(?<=\n)(?=diff --git )/)) {

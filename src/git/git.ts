@@ -5,9 +5,12 @@ import { withoutApiKeys } from '../platform/api-keys.ts';
 export interface GitOptions {
   input?: string;
   env?: NodeJS.ProcessEnv;
-  /** Hooks are off unless asked for: taskbus's own bookkeeping is not theirs to see or to change. */
+  /** Hooks are off by default, so that they cannot see or change taskbus's internal commits. */
   hooks?: boolean;
-  /** Stay attached to the terminal, for a passphrase. Otherwise Ctrl-C does not reach git halfway through a write. */
+  /**
+   * Keeps git on the terminal, so that it can ask for a passphrase. By default it is detached, so Ctrl-C cannot cut a
+   * write.
+   */
   terminal?: boolean;
   /** Ends git, as when a remote never answers. */
   signal?: AbortSignal;
@@ -19,12 +22,12 @@ export interface GitResult {
   stderr: string;
 }
 
-/** What a git hook or alias leaves in the environment, and what would send git to another repository. */
+/** Hooks and aliases set these variables, which would point git at another repository. */
 const REDIRECTING =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|NAMESPACE|PREFIX|DIFF_OPTS|[A-Z]+_PATHSPECS)$/;
 const QUIET = ['core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false', 'submodule.recurse=false'];
 
-/** Runs git and returns its output less the last line end. Throws with git's own words if it fails. */
+/** Runs git and returns its output without the final newline. Throws git's error message if it fails. */
 export async function git(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<string> {
   return (await gitBytes(cwd, args, options)).toString().replace(/\n$/, '');
 }
@@ -35,12 +38,12 @@ export async function gitBytes(cwd: string, args: readonly string[], options: Gi
   return result.stdout;
 }
 
-/** For commands that were given `-z`. */
+/** Splits the output of a command that was given `-z`. */
 export async function gitList(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<string[]> {
   return (await gitBytes(cwd, args, options)).toString().split('\0').slice(0, -1);
 }
 
-/** Not through execa, which doubles the cost of a start: a task takes some twenty of these. */
+/** Uses `spawn`, because execa doubles the cost of starting a process and each task runs git about twenty times. */
 export async function tryGit(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
   const child = spawn('git', gitArguments(args, options), {
     cwd,
@@ -50,7 +53,7 @@ export async function tryGit(cwd: string, args: readonly string[], options: GitO
     windowsHide: true,
   });
   const exit = new Promise<number | null>((resolve, reject) => child.once('error', reject).once('close', resolve));
-  // If git leaves before it has read everything, its exit code says why.
+  // Ignore EPIPE: if git exits before reading all its input, its exit code says why.
   child.stdin.on('error', () => {}).end(options.input);
   const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
   child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));

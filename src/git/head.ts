@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { git, tryGit } from './git.ts';
-import { branchInFile, commitInFile } from './ref-files.ts';
 import type { Repository } from './repository.ts';
+import { textOf } from './worktree/pool-folder.ts';
 
 export interface Tip {
   commit: string;
@@ -14,7 +14,7 @@ export interface Head extends Tip {
   branch?: string;
 }
 
-/** What git keeps in its folder while each operation is open. */
+/** Maps a file in the git folder to the unfinished operation that it indicates. */
 export const OPEN_OPERATIONS = {
   'rebase-merge': 'rebase',
   'rebase-apply': 'rebase',
@@ -37,8 +37,8 @@ export async function readHead(repository: Repository, ref = 'HEAD'): Promise<He
   return { commit, tree, branch: name.startsWith('refs/heads/') ? name : undefined };
 }
 
-/** Why nothing may be committed to `branch` just now, if anything is in the way. */
-export function obstacle({ gitDir }: Repository, head: Head, branch: string | undefined): string | undefined {
+/** Returns the reason why nothing can be committed to `branch` now, if there is one. */
+export function commitObstacle({ gitDir }: Repository, head: Head, branch: string | undefined): string | undefined {
   const open = Object.entries(OPEN_OPERATIONS).find(([file]) => existsSync(join(gitDir, file)));
   if (open) return `A ${open[1]} is in progress. Finish or abort it.`;
   if (head.branch === undefined) return `HEAD is detached. Switch to ${branch ? branchName(branch) : 'a branch'}.`;
@@ -63,11 +63,30 @@ export class RunBranch {
     this.#repository = repository;
   }
 
-  /** Where the branch stands, wherever the person has gone meanwhile, and what keeps it from moving. */
+  /** Reads the branch's tip, even if the user has switched away from it, and any reason why it cannot move. */
   async read(): Promise<{ tip: Head; obstacle?: string }> {
     const head = await readHead(this.#repository);
     this.#ref ??= head.branch;
     const tip = head.branch === this.#ref ? head : await readHead(this.#repository, this.#ref).catch(() => head);
-    return { tip, obstacle: obstacle(this.#repository, head, this.#ref) };
+    return { tip, obstacle: commitObstacle(this.#repository, head, this.#ref) };
   }
+}
+
+const OBJECT_ID = /^[0-9a-f]{40,64}$/;
+
+/**
+ * Reads a loose ref's file, to avoid starting git. Undefined means that the caller must ask git, as the ref may be
+ * packed, symbolic or in a reftable.
+ */
+export function commitInFile({ commonDir }: Repository, ref: string): string | undefined {
+  const text = textOf(join(commonDir, ref));
+  return isObjectId(text) ? text : undefined;
+}
+
+export function branchInFile({ gitDir }: Repository): string | undefined {
+  return /^ref: (refs\/heads\/.+)$/.exec(textOf(join(gitDir, 'HEAD')) ?? '')?.[1];
+}
+
+export function isObjectId(text: string | undefined): boolean {
+  return OBJECT_ID.test(text ?? '');
 }

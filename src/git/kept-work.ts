@@ -1,17 +1,19 @@
 import { fileStem } from '../core/plan/ids.ts';
 import type { TreeEntry } from './changes.ts';
 import { git } from './git.ts';
-import { commitInFile } from './ref-files.ts';
+import { commitInFile } from './head.ts';
 import type { Repository } from './repository.ts';
 import { type Patch, scratchCommit } from './trees.ts';
 
-/** A task's work that has not landed: one commit on its base, which says all that is needed to go on from it. */
+/** A task's work that has not landed. It is stored as one commit on its base, with these fields in the message. */
 export interface Work extends Patch {
   /** Files whose conflicts no attempt has dealt with yet. */
   conflicts: string[];
-  /** Artifacts in `tree` that git ignores, each with the digest of the person's copy that it started from, if any. */
+  /**
+   * Maps each git-ignored artifact in `tree` to the digest of the user's copy when the task started, or null if none.
+   */
   ignoredArtifacts: Record<string, string | null>;
-  /** Files that came from the person's folder, as they were then. */
+  /** The files that were taken from the user's folder, as they were at that time. */
   taken?: TreeEntry[];
 }
 
@@ -20,16 +22,16 @@ export interface KeptWork extends Work {
 }
 
 export const WORK_REFS = 'refs/taskbus';
-const REMEMBERED = 32;
+const CACHE_SIZE = 32;
 const NOT_IN_A_REF = /[\p{Cc} ~^?*[\\%/<>|"]|^\.|\.(?=\.|$|lock$)|@(?=\{|$)/gu;
 
-/** `refs/taskbus/<id with #>`, with what a ref cannot hold written as in a URL. */
+/** Returns `refs/taskbus/<id with #>`. Characters that a ref cannot hold are percent-encoded. */
 export function workRef(taskId: string): string {
   const escaped = (character: string) => Buffer.from(character).toString('hex').toUpperCase().replace(/../g, '%$&');
   return `${WORK_REFS}/${fileStem(taskId).normalize('NFC').replace(NOT_IN_A_REF, escaped)}`;
 }
 
-/** Work that was kept lately, by its commit. */
+/** Caches recently kept work by its commit id. */
 const recent = new Map<string, KeptWork>();
 
 export async function readWork(repository: Repository, taskId: string): Promise<KeptWork | undefined> {
@@ -52,7 +54,7 @@ export async function keepWork(repository: Repository, taskId: string, work: Wor
   const commit = await scratchCommit(repository, work, `Work on ${taskId}\n\n${note}\n`);
   await git(repository.top, ['update-ref', workRef(taskId), commit]);
   recent.set(commit, { ...work, commit });
-  for (const old of [...recent.keys()].slice(0, -REMEMBERED)) recent.delete(old);
+  for (const old of [...recent.keys()].slice(0, -CACHE_SIZE)) recent.delete(old);
   return { ...work, commit };
 }
 
@@ -60,7 +62,7 @@ export async function dropWork({ top }: Repository, taskId: string): Promise<voi
   await git(top, ['update-ref', '-d', workRef(taskId)]);
 }
 
-/** A person may point the ref at a commit of their own, which has no note. */
+/** The user may point the ref at a commit of their own, which has no JSON note. */
 function parseNote(body: string): Partial<Work> {
   try {
     return JSON.parse(body);

@@ -20,7 +20,7 @@ export function inProject({ prefix }: Repository, path: string): string {
   return path.startsWith(prefix) ? path.slice(prefix.length) : posix.relative(`/${prefix}`, `/${path}`);
 }
 
-/** The state whose copy in a worktree is never kept or landed. */
+/** Lists the state paths that are never kept or landed from a worktree. */
 export function unlandedState(repository: Repository): string[] {
   return inRepository(repository, [...LIVE_STATE, '.state/run']);
 }
@@ -35,25 +35,25 @@ export function parentsOf(path: string): string[] {
   return parts.map((_, index) => parts.slice(0, index + 1).join('/'));
 }
 
-/** What is at `path` itself, or undefined if nothing is or if only a link leads there. */
+/** Returns the `lstat` of `path`, or undefined if it is missing or one of its parents is a link. */
 export function entryAt(top: string, path: string): Stats | undefined {
   const stat = (place: string) => lstatSync(join(top, place), { throwIfNoEntry: false });
   return parentsOf(path).every((parent) => stat(parent)?.isDirectory()) ? stat(path) : undefined;
 }
 
-/** Removes a link itself, and never what it leads to. False if nothing was there. */
+/** Removes `path` without following links. Returns false if nothing was there. */
 export function removeEntry(top: string, path: string): boolean {
   if (!entryAt(top, path)) return false;
   rmSync(join(top, path), { recursive: true, force: true });
   return true;
 }
 
-/** Whether git has listed a name that is not UTF-8, which no string leads back to. */
+/** Whether git listed a name that is not UTF-8. Node cannot open such a file by its decoded name. */
 export function isMisnamed(top: string, path: string): boolean {
   return path.includes('\uFFFD') && !entryAt(top, path);
 }
 
-/** Finds such a file again by its bytes. */
+/** Removes a file whose name is not UTF-8, by finding the name's bytes. */
 export function removeMisnamed(top: string, path: string): void {
   let place = Buffer.from(top);
   for (const part of path.split('/')) {
@@ -79,7 +79,7 @@ export function filesAt(top: string, path: string): string[] {
   return readdirSync(join(top, path)).flatMap((name) => filesAt(top, `${path}/${name}`));
 }
 
-/** For messages: a few paths as the person knows them, and how many more there are. */
+/** Formats a few project-relative paths for a message, and counts the rest. */
 export function namePaths(repository: Repository, paths: readonly string[]): string {
   return someOf(
     paths.map((path) => inProject(repository, path)),

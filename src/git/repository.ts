@@ -1,5 +1,5 @@
-import { realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { realpathSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { refusal } from '../base/problem.ts';
 import { git, tryGit } from './git.ts';
 
@@ -68,4 +68,18 @@ export async function switchToNewBranch({ top }: Repository, name: string): Prom
   }
   const { exitCode, stderr } = await tryGit(top, ['switch', '-q', '-c', name]);
   if (exitCode !== 0) throw refusal(`Could not switch to a new branch ${name}: ${stderr.trim()}`);
+}
+
+const known = new WeakMap<Repository, { changedAt: number | undefined; values: Map<string, string> }>();
+
+/** Reads a value of the user's git config. Values are cached until the repository's config file changes. */
+export async function readSetting(repository: Repository, key: string, type: 'bool' | 'path'): Promise<string> {
+  const changedAt = statSync(join(repository.commonDir, 'config'), { throwIfNoEntry: false })?.ctimeMs;
+  const earlier = known.get(repository);
+  const values = earlier && earlier.changedAt === changedAt ? earlier.values : new Map<string, string>();
+  known.set(repository, { changedAt, values });
+  const question = ['config', `--type=${type}`, '--default=', key];
+  const value = values.get(key) ?? (await git(repository.top, question, { hooks: true }));
+  values.set(key, value);
+  return value;
 }

@@ -7,7 +7,7 @@ import { type GitOptions, git, gitFailure, gitList, nulSeparated, tryGit } from 
 import type { Tip } from './head.ts';
 import { isWithin, parentsOf, unlandedState } from './paths.ts';
 import type { Repository } from './repository.ts';
-import { readSetting } from './settings.ts';
+import { readSetting } from './repository.ts';
 
 /** A change: the commit that it started from, and the tree that it led to. */
 export interface Patch {
@@ -28,12 +28,12 @@ const SCRATCH_AUTHOR = {
   GIT_COMMITTER_EMAIL: 'taskbus@localhost',
 };
 
-/** The labels of `replay`'s markers are commit ids, which tells them from markers that a file means to hold. */
+/** `replay` labels its markers with commit ids, which distinguishes them from markers that a file holds on purpose. */
 export const CONFLICT_MARKER = /^(<{7,}|>{7,}) [0-9a-f]{40}/;
 
 /**
- * Applies a change to another commit, touching no working tree. Both sides are made children of the change's base, so
- * that commits which the person has dropped or rewritten since do not come back with it.
+ * Applies a change to another commit without a working tree. Both sides are made children of the change's base, so that
+ * commits which the user has since dropped or rewritten do not come back.
  */
 export async function replay(repository: Repository, patch: Patch, onto: Tip): Promise<Merged> {
   if (patch.base === onto.commit) return { tree: patch.tree, conflicts: [] };
@@ -44,16 +44,16 @@ export async function replay(repository: Repository, patch: Patch, onto: Tip): P
   const result = await tryGit(repository.top, args);
   const [tree, ...conflicts] = result.stdout.toString().split('\0').filter(Boolean);
   if (tree === undefined) throw gitFailure(args, result);
-  // A folder that was split in a rename is a conflict of no one file.
+  // git names no file when a rename splits a folder, so the conflict is reported at the root.
   return { tree, conflicts: result.exitCode !== 0 && conflicts.length === 0 ? ['.'] : conflicts };
 }
 
-/** A commit that never reaches a branch, and so needs neither the person's identity nor their signature. */
+/** Makes a commit that never reaches a branch, and so needs neither the user's identity nor a signature. */
 export function scratchCommit({ top }: Repository, { base, tree }: Patch, message: string): Promise<string> {
   return git(top, ['commit-tree', tree, '-p', base], { input: message, env: SCRATCH_AUTHOR });
 }
 
-/** A commit for the person's branch: in their name, and signed if theirs are. */
+/** Makes a commit for the user's branch, in their name, and signed if their config says so. */
 export async function branchCommit(repository: Repository, { base, tree }: Patch, message: string): Promise<string> {
   const signed = (await readSetting(repository, 'commit.gpgSign', 'bool')) === 'true';
   return git(repository.top, ['commit-tree', ...(signed ? ['-S'] : []), tree, '-p', base], {
@@ -77,15 +77,15 @@ export function buildTree(
   tree: string,
   edit: (index: GitOptions) => Promise<unknown>,
 ): Promise<string> {
-  return withOwnIndex(async (index) => {
+  return withTemporaryIndex(async (index) => {
     await git(top, ['read-tree', tree], index);
     await edit(index);
     return git(top, ['write-tree'], index);
   });
 }
 
-/** Lends an empty index that is nobody else's. */
-export async function withOwnIndex<T>(use: (index: GitOptions) => Promise<T>): Promise<T> {
+/** Calls `use` with an empty temporary index. */
+export async function withTemporaryIndex<T>(use: (index: GitOptions) => Promise<T>): Promise<T> {
   const file = join(tmpdir(), `taskbus-index-${randomUUID()}`);
   try {
     return await use({ env: { GIT_INDEX_FILE: file } });
@@ -94,7 +94,7 @@ export async function withOwnIndex<T>(use: (index: GitOptions) => Promise<T>): P
   }
 }
 
-/** Identifies a tree less the live state, so that a state commit leaves it the same. */
+/** Identifies a tree without its live state, so that a state commit does not change the id. */
 export async function codeId(repository: Repository, tree: string): Promise<string> {
   const levels = parentsOf(`${repository.prefix}.state/`).map((folder) => `${folder}/`);
   const entries = await gitList(repository.top, ['--literal-pathspecs', 'ls-tree', '-z', tree, '--', '.', ...levels]);

@@ -9,19 +9,18 @@ import { wrapped } from '../platform/wrapper.ts';
 import { type AttemptFiles, writeScratch } from '../store/attempt-files.ts';
 import type { Program } from './runner.ts';
 
-/** Another process's child cannot be waited for. */
+/** An adopted process is not our child, so its exit has to be polled for. */
 const ADOPTED_POLL_MS = 100;
 
 export interface AttemptProcess {
   adopted: boolean;
-  /** Resolves at the signal: the process has exited. */
   exited: Promise<void>;
-  /** Ends the process if it runs, and whatever it left behind in its group. */
+  /** Ends the process and everything else in its group. */
   end(): Promise<void>;
   /** Undefined if it was ended before it could exit. */
   exitCode(): number | undefined;
   /** Lets this coordinator exit while the process goes on. */
-  leave(): void;
+  detach(): void;
 }
 
 /** Starts the program in a group of its own. It begins only once `record` and its pid are in the attempt's folder. */
@@ -63,7 +62,7 @@ export async function startProcess(
     exited,
     end: () => endChildGroup(pid, running ? exited : undefined),
     exitCode: () => exitCodeIn(files),
-    leave: () => child.unref(),
+    detach: () => child.unref(),
   };
 }
 
@@ -78,7 +77,7 @@ export function adoptProcess(identity: ProcessIdentity, files: AttemptFiles): At
     exited: wait(),
     end: () => endGroup(identity),
     exitCode: () => exitCodeIn(files),
-    leave: () => {
+    detach: () => {
       left = true;
     },
   };

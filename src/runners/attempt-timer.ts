@@ -1,4 +1,4 @@
-/** A busy machine delays a tick a little. A longer gap means that it slept, and nobody was idle. */
+/** A gap between ticks that is longer than this means that the machine slept, so it counts against no limit. */
 const LONGEST_TICK_MS = 5000;
 
 export interface TimeLimits {
@@ -8,18 +8,18 @@ export interface TimeLimits {
   tokens?: number;
 }
 
-export type Impatience = 'timeout' | 'idle' | 'tokens' | 'lingered';
+export type LimitReached = 'timeout' | 'idle' | 'tokens' | 'lingered';
 
 /** What an attempt was doing at one tick. */
-export interface Signs {
+export interface AttemptActivity {
   active: boolean;
   busy: 'command' | 'rate_limit' | undefined;
   hasFinalResult: boolean;
-  /** How many it has used so far. */
+  /** The tokens used so far. */
   tokens: number;
 }
 
-/** Counts an attempt's time against its limits. It is told the time, and reads no clock. */
+/** Counts an attempt's time against its limits. The caller passes in the time. */
 export class AttemptTimer {
   readonly #limits: TimeLimits;
   #last: number;
@@ -33,15 +33,15 @@ export class AttemptTimer {
     this.#last = now;
   }
 
-  /** Why the attempt should be ended now, if it should. */
-  tick(now: number, { active, busy, hasFinalResult, tokens }: Signs): Impatience | undefined {
+  /** Returns the limit that the attempt has reached, if any. */
+  tick(now: number, { active, busy, hasFinalResult, tokens }: AttemptActivity): LimitReached | undefined {
     const gap = now - this.#last;
     const seconds = gap > 0 && gap <= LONGEST_TICK_MS ? gap / 1000 : 0;
     this.#last = now;
     if (busy !== 'rate_limit') this.#worked += seconds;
     this.#idle = active || busy ? 0 : this.#idle + seconds;
     this.#lingered = hasFinalResult ? (this.#lingered ?? -seconds) + seconds : undefined;
-    // The tokens are paid for, so the agent gets the time to report on them.
+    // Those tokens are already paid for, so the agent gets a grace period to write its result.
     if (tokens >= (this.#limits.tokens ?? Number.POSITIVE_INFINITY) && !busy) this.#overspent += seconds;
 
     if (this.#lingered !== undefined && this.#lingered >= this.#limits.graceSeconds) return 'lingered';

@@ -6,11 +6,11 @@ import { installedClis } from './clis/cli-runner.ts';
 import { AGENT_CLIS } from './clis/known.ts';
 import { type Runner, readAgentEvent } from './runner.ts';
 
-/** The built-in agent, a process of its own, so that the coordinator never loads the SDK. */
+/** The built-in agent runs in its own process, so that the coordinator never loads the SDK. */
 export const builtInRunner: Runner = {
   reportsBy: 'tool',
 
-  obstacle: () => (modelAccess() ? undefined : howToGetGoing()),
+  obstacle: () => (modelAccess() ? undefined : missingModelMessage()),
 
   async program({ config, mode, work, task, outcomes, files, continues, budget, seconds, onWorker, notice }) {
     const job: AgentJob = {
@@ -40,7 +40,7 @@ export function modelAccess(): string | undefined {
   return ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_BASE_URL'].find((name) => process.env[name]);
 }
 
-function howToGetGoing(): string {
+function missingModelMessage(): string {
   const installed = installedClis().map(
     (name) => `use ${AGENT_CLIS[name].title}, which is installed: put "runner: ${name}" in .state/config.local.yaml`,
   );

@@ -3,7 +3,7 @@ import type { RunnerDefinition } from '../generated/formats.ts';
 import { shellProgram } from '../platform/wrapper.ts';
 import type { Runner } from './runner.ts';
 
-/** Any program as an agent. Whatever it prints shows as its activity. */
+/** Runs any program as an agent, and shows what it prints as activity. */
 export function commandRunner({ command, env }: RunnerDefinition): Runner {
   const [file = '', ...args] = typeof command === 'string' ? shellProgram(command) : command;
   return {

@@ -1,6 +1,6 @@
 import type { Runner } from './runner.ts';
 
-/** An IDE agent or a person, who claims the task and works in the user's folder. There is no process to start. */
+/** An IDE agent or a user claims the task and works in the project's folder, so no process is started. */
 export const externalRunner: Runner = {
   reportsBy: 'claim',
   obstacle: () => undefined,

@@ -3,7 +3,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { BoundedOutput } from '../platform/bounded-output.ts';
 
 const CHUNK_BYTES = 1 << 16;
-/** Of a flood of output, only this much of the end is read at a time. */
+/** If the file grows faster than this between reads, only its end is read. */
 const MOST_BYTES = 1 << 24;
 const LONGEST_LINE = 1 << 20;
 

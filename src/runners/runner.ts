@@ -5,15 +5,15 @@ import type { Task } from '../generated/formats.ts';
 import { parseLine } from '../platform/json-lines.ts';
 import type { AttemptFiles } from '../store/attempt-files.ts';
 
-/** Who makes an attempt. Starting, watching, adopting and stopping the process is the same for all of them. */
+/** Says which program makes an attempt. Starting, watching, adopting and stopping it is common to all runners. */
 export interface Runner {
-  /** Why it cannot work on this machine, with the remedy. Looks only at what costs nothing to look at. */
+  /** Returns why the runner cannot work on this machine, with the remedy. It makes only cheap checks. */
   obstacle(inPlace?: boolean): string | undefined;
   /** The program to start in the workspace, with the brief on its standard input. */
   program(assignment: Assignment): Promise<Program>;
-  /** What a line of its standard output says. */
+  /** Parses a line of the program's standard output. */
   readLine(line: string): AgentEvent[];
-  /** The result is given through a tool of the runner's own, and the brief should not ask for a file. */
+  /** How the agent delivers its result, which decides what the brief asks for. */
   readonly reportsBy: 'tool' | 'answer' | 'file' | 'claim';
   /** Whether `taskbus ask` cannot work from an attempt in this mode, so that the brief should not offer it. */
   cannotAsk?(mode: Mode): boolean;
@@ -29,11 +29,11 @@ export interface Assignment {
   task?: Task;
   outcomes: string[];
   files: AttemptFiles;
-  /** Those of the interrupted attempt that this one continues. */
+  /** The files of the interrupted attempt that this one continues. */
   continues?: AttemptFiles;
   budget: { usd: number; file: string };
   seconds: number;
-  /** There is no live plan on this machine to put questions to. */
+  /** The attempt runs on a worker, which has no live plan and so cannot ask questions. */
   onWorker?: boolean;
   notice(text: string): void;
 }
@@ -42,7 +42,7 @@ export interface Program {
   file: string;
   args: string[];
   env?: NodeJS.ProcessEnv;
-  /** Ends with the process that starts it, since no other would adopt it. */
+  /** The program ends when its parent does, because no other process would adopt it. */
   tethered?: boolean;
 }
 

@@ -5,7 +5,7 @@ import { stampOf } from '../platform/files.ts';
 import type { AttemptFiles } from '../store/attempt-files.ts';
 import { readResult } from '../store/result-files.ts';
 import type { AttemptProcess } from './attempt-process.ts';
-import { AttemptTimer, type Impatience, type Signs, type TimeLimits } from './attempt-timer.ts';
+import { type AttemptActivity, AttemptTimer, type LimitReached, type TimeLimits } from './attempt-timer.ts';
 import { OutputTail, sizeOf } from './output-tail.ts';
 
 const TICK_MS = 100;
@@ -15,7 +15,7 @@ export interface Supervision {
   limits: TimeLimits;
   readLine(line: string): AgentEvent[];
   onEvent(event: AgentEvent): void;
-  /** It has printed something, whether or not that made an event. */
+  /** Called when the process prints anything, even if that makes no event. */
   onOutput?(): void;
   hasFinalResult(): boolean;
   /** Ends the process. With the reason `leave`, only the watching ends, and the promise never settles. */
@@ -24,19 +24,19 @@ export interface Supervision {
 
 export interface ProcessOutcome {
   /** `vanished`: an adopted process is gone with no exit code, as after a reboot or `taskbus stop`. */
-  cause: 'exited' | 'stopped' | 'vanished' | Impatience;
+  cause: 'exited' | 'stopped' | 'vanished' | LimitReached;
   exitCode?: number;
   calls: Usage[];
   stop?: Extract<AgentEvent, { type: 'stop' }>;
 }
 
-/** Follows an attempt's output until its signal or one of its limits, and leaves none of its processes behind. */
+/** Follows an attempt's output until it exits, is aborted or reaches a limit. Then it ends the whole process group. */
 export async function supervise(child: AttemptProcess, supervision: Supervision): Promise<ProcessOutcome> {
   const { files, signal } = supervision;
   const outcome: Omit<ProcessOutcome, 'cause'> = { calls: [] };
   const tail = new OutputTail(files.stdout);
-  const patience = new AttemptTimer(supervision.limits, Date.now());
-  let busy: Signs['busy'];
+  const timer = new AttemptTimer(supervision.limits, Date.now());
+  let busy: AttemptActivity['busy'];
   let errorBytes = 0;
   let tokens = 0;
 
@@ -54,20 +54,20 @@ export async function supervise(child: AttemptProcess, supervision: Supervision)
     });
 
   let ticker: NodeJS.Timeout | undefined;
-  const first = await new Promise<'exited' | 'stopped' | Impatience>((resolve, reject) => {
+  const first = await new Promise<'exited' | 'stopped' | LimitReached>((resolve, reject) => {
     const tick = (): void => {
       const before = errorBytes;
       errorBytes = sizeOf(files.stderr);
       const active = readOutput() || errorBytes !== before;
       if (active) supervision.onOutput?.();
       const hasFinalResult = supervision.hasFinalResult();
-      const impatience = patience.tick(Date.now(), { active, busy, hasFinalResult, tokens });
-      if (impatience) resolve(impatience);
+      const limit = timer.tick(Date.now(), { active, busy, hasFinalResult, tokens });
+      if (limit) resolve(limit);
     };
     const onAbort = (): void => {
       if (signal.reason !== 'leave') return resolve('stopped');
       clearInterval(ticker);
-      child.leave();
+      child.detach();
     };
     ticker = setInterval(() => void Promise.resolve().then(tick).catch(reject), TICK_MS);
     child.exited.then(() => resolve('exited'), reject);
@@ -82,7 +82,7 @@ export async function supervise(child: AttemptProcess, supervision: Supervision)
   return { ...outcome, exitCode, cause: vanished ? 'vanished' : first };
 }
 
-/** A `hasFinalResult` that reads the file only when it has changed. */
+/** Makes a `hasFinalResult` that reads the file only when it has changed. */
 export function finalResultAt(path: string, taskId: string | undefined): () => boolean {
   let seen = { stamp: '', isFinal: false };
   return () => {

@@ -1,13 +1,14 @@
 import { messageOf } from '../base/problem.ts';
-import { CheckRunner, type Judgement, refuses, type Site, verifyCommands } from '../checks/check-runner.ts';
+import { SerialQueue } from '../base/serial-queue.ts';
+import { blocksLanding, CheckRunner, verifyCommands } from '../checks/check-runner.ts';
+import type { CheckResult, CheckTarget } from '../checks/target.ts';
 import type { CheckVerdict, Landing } from '../core/report/verdicts.ts';
 import type { CheckRequest, LandingRequest, Workspaces, WorkspacesOptions } from './workspaces.ts';
-
-const STOPPED: Landing = { kind: 'held', reason: 'Its checks were stopped before they finished.' };
+import { checksNotRun, STOPPED } from './workspaces.ts';
 
 /**
- * Attempts work in the project's folder and nothing is committed. With no diff and no base, any red check refuses.
- * The caller sees to it that no attempt writes while `check` or `land` runs.
+ * Attempts work in the project's folder and nothing is committed. There is no base to compare with, so any failing
+ * check refuses the work. The caller must ensure that no attempt writes while `check` or `land` runs.
  */
 export function createInPlace(options: WorkspacesOptions): Workspaces {
   const checks = new InPlaceChecks(options);
@@ -33,7 +34,7 @@ class InPlaceChecks {
   readonly #hasChecks: boolean;
   readonly #running = new Set<AbortController>();
   #disposed = false;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = new SerialQueue();
   #gathering?: { requests: LandingRequest[]; landings: Promise<Map<LandingRequest, Landing>> };
 
   constructor(options: WorkspacesOptions) {
@@ -47,13 +48,13 @@ class InPlaceChecks {
   }
 
   check({ task, which, signal }: CheckRequest): Promise<CheckVerdict> {
-    const run = async (site: Site): Promise<Judgement> => {
-      const project = await this.#runner.runProjectChecks(site, which);
-      if (which !== 'all' || refuses(project)) return project;
-      const verify = await this.#runner.runVerify(site, task);
-      return refuses(verify) ? verify : project;
+    const run = async (target: CheckTarget): Promise<CheckResult> => {
+      const project = await this.#runner.runProjectChecks(target, which);
+      if (which !== 'all' || blocksLanding(project)) return project;
+      const verify = await this.#runner.runVerify(target, task);
+      return blocksLanding(verify) ? verify : project;
     };
-    return this.#inTurn(() => this.#atSite([signal], run).catch(failureOf));
+    return this.#queue.take(() => this.#inFolder([signal], run).catch(checksNotRun));
   }
 
   async land(request: LandingRequest): Promise<Landing> {
@@ -67,13 +68,13 @@ class InPlaceChecks {
   async dispose(): Promise<void> {
     this.#disposed = true;
     for (const controller of this.#running) controller.abort();
-    await this.#queue;
+    await this.#queue.take(async () => {});
   }
 
-  /** A batch takes requests until its turn comes, and at least to the end of this turn of the event loop. */
+  /** A batch collects requests until it starts, and at least until the end of this turn of the event loop. */
   #nextBatch(): { requests: LandingRequest[]; landings: Promise<Map<LandingRequest, Landing>> } {
     const requests: LandingRequest[] = [];
-    const landings = this.#inTurn(async () => {
+    const landings = this.#queue.take(async () => {
       await new Promise((resolve) => setImmediate(resolve));
       this.#gathering = undefined;
       return this.#landBatch(requests);
@@ -84,11 +85,11 @@ class InPlaceChecks {
   async #landBatch(requests: readonly LandingRequest[]): Promise<Map<LandingRequest, Landing>> {
     const sharing = requests.filter((request) => this.#needsChecks(request));
     const signals = sharing.map(({ signal }) => signal);
-    const shared = await this.#atSite(signals, (site) => this.#runner.runProjectChecks(site)).catch(haltOf);
-    const verdicts = new Map<LandingRequest, Judgement | Landing>();
+    const shared = await this.#inFolder(signals, (target) => this.#runner.runProjectChecks(target)).catch(haltOf);
+    const verdicts = new Map<LandingRequest, CheckResult | Landing>();
     for (const request of requests) {
-      const verify = (site: Site): Promise<Judgement> => this.#runner.runVerify(site, request.task);
-      verdicts.set(request, await this.#atSite([request.signal], verify).catch(haltOf));
+      const verify = (target: CheckTarget): Promise<CheckResult> => this.#runner.runVerify(target, request.task);
+      verdicts.set(request, await this.#inFolder([request.signal], verify).catch(haltOf));
     }
 
     const isStopped = ({ signal }: LandingRequest): boolean => this.#disposed || signal.aborted;
@@ -107,34 +108,28 @@ class InPlaceChecks {
     return request.wrote && this.#hasChecks;
   }
 
-  /** The work is stopped once nobody is left who wants it. */
-  async #atSite<T>(wanted: readonly AbortSignal[], use: (site: Site) => Promise<T>): Promise<T> {
+  /** Aborts the work once every one of the `wanted` signals has been aborted. */
+  async #inFolder<T>(wanted: readonly AbortSignal[], use: (target: CheckTarget) => Promise<T>): Promise<T> {
     const controller = new AbortController();
-    const reconsider = (): void => {
+    const abortIfUnwanted = (): void => {
       if (this.#disposed || wanted.every((signal) => signal.aborted)) controller.abort();
     };
-    for (const signal of wanted) signal.addEventListener('abort', reconsider);
+    for (const signal of wanted) signal.addEventListener('abort', abortIfUnwanted);
     this.#running.add(controller);
-    reconsider();
+    abortIfUnwanted();
     try {
       return await use({ folder: this.#folder, signal: controller.signal });
     } finally {
       this.#running.delete(controller);
-      for (const signal of wanted) signal.removeEventListener('abort', reconsider);
+      for (const signal of wanted) signal.removeEventListener('abort', abortIfUnwanted);
     }
-  }
-
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(() => {});
-    return result;
   }
 }
 
 function landingOf(
   request: LandingRequest,
-  own: Judgement | Landing,
-  project: Judgement | Landing | undefined,
+  own: CheckResult | Landing,
+  project: CheckResult | Landing | undefined,
   suspects: readonly string[],
 ): Landing {
   if ('kind' in own) return own;
@@ -142,10 +137,10 @@ function landingOf(
   const red = [own, project].filter(isRefusal);
   if (red.length === 0) return passed(request, project?.reason);
   const details = red.map((verdict) => verdict.details);
-  if (!refuses(own) && suspects.length > 0) {
+  if (!blocksLanding(own) && suspects.length > 0) {
     details.unshift(
       `Other work in this folder was checked together with yours and failed its own verify: ${suspects.join(', ')}. ` +
-        'The cause may lie there. Mend only what your own change broke.',
+        'The cause may lie there. Fix only what your own change broke.',
     );
   }
   return { kind: 'refused', reason: red.map(({ reason }) => reason).join(' '), details: details.join('\n\n') };
@@ -157,14 +152,10 @@ function passed({ needsApproval, wrote }: LandingRequest, checks?: string): Land
     : { kind: 'landed', ...(checks && { checks }) };
 }
 
-function isRefusal(verdict: Judgement | Landing | undefined): verdict is Judgement {
-  return verdict !== undefined && 'outcome' in verdict && refuses(verdict);
+function isRefusal(verdict: CheckResult | Landing | undefined): verdict is CheckResult {
+  return verdict !== undefined && 'outcome' in verdict && blocksLanding(verdict);
 }
 
 function haltOf(error: unknown): Landing {
   return { kind: 'halted', reason: 'The checks could not be run.', details: messageOf(error) };
-}
-
-function failureOf(error: unknown): CheckVerdict {
-  return { outcome: 'fail', reason: 'The checks could not be run.', details: messageOf(error) };
 }

@@ -1,3 +1,4 @@
+import { messageOf } from '../base/problem.ts';
 import type { Access, AttemptChange } from '../checks/access.ts';
 import type { Config } from '../core/catalog/catalog.ts';
 import type { CheckVerdict, Landing } from '../core/report/verdicts.ts';
@@ -5,16 +6,16 @@ import type { Task } from '../generated/formats.ts';
 import type { Layout } from '../store/layout.ts';
 
 /**
- * Where tasks work, and how their work reaches the user: in place, or through git worktrees.
- * A failure that belongs to one task comes back as a value. Calls for different tasks may overlap.
+ * Gives tasks a folder to work in and delivers their work to the user, either in place or through git worktrees. A
+ * failure of one task is returned as a value. Calls for different tasks may overlap.
  */
 export interface Workspaces {
   readonly inPlace: boolean;
-  /** Finishes or undoes what a killed coordinator left half done. `busy`: folders where its attempts still are. */
+  /** Finishes or undoes what a killed coordinator left half done. `busy` lists the folders that attempts still use. */
   recover(busy: readonly string[]): Promise<void>;
   /**
-   * What must hold before any spend. Throws a TaskbusError if the run should not start.
-   * `quoted`: the absolute path of a file whose text agents are given, so that it need not be committed.
+   * Checks the preconditions of a run before anything is spent, and throws a TaskbusError if it should not start.
+   * `quoted` is the absolute path of a file whose text is given to agents, and which so need not be committed.
    */
   prepare(quoted?: string): Promise<void>;
   /**
@@ -25,8 +26,8 @@ export interface Workspaces {
   /** Keeps what an attempt did, however it ended, and takes the folder back. Safe to repeat after a crash. */
   close(taskId: string, folder: string, access: Access): Promise<AttemptChange>;
   /**
-   * As `close`, for work done in the person's own folder: keeps the uncommitted files that `paths` name, in the forms
-   * of `output_references`, and no others. Changes none of their files. Safe to repeat.
+   * Like `close`, for work done in the user's own folder. It keeps only the uncommitted files that `paths` name, in the
+   * forms that `output_references` allows. It changes none of the user's files, and is safe to repeat.
    */
   takeFromFolder(taskId: string, paths: readonly string[], access: Access): Promise<AttemptChange>;
   /** Runs `all` checks (and the task's `verify`) or a named one on the task's work, landing nothing. */
@@ -42,7 +43,7 @@ export interface Workspaces {
 export interface WorkspacesOptions {
   layout: Layout;
   config: Config;
-  /** Tells the person something, in one or two lines. */
+  /** Shows the user a message of one or two lines. */
   notice(text: string): void;
 }
 
@@ -68,11 +69,17 @@ export interface LandingRequest {
   wrote: boolean;
   /** Stop at `checked` if there is a change. */
   needsApproval: boolean;
-  /** What `takeFromFolder` took does not hold this landing while it is as it was taken, and ends up committed. */
+  /** The files from `takeFromFolder` are committed, and do not block the landing as long as they are unchanged. */
   fromFolder?: boolean;
   /** For the commit message. */
   mode?: string;
   summary?: string;
   /** The task was cancelled or the run is stopping: land nothing that has not begun to land. */
   signal: AbortSignal;
+}
+
+export const STOPPED: Landing = { kind: 'held', reason: 'Its checks were stopped before they finished.' };
+
+export function checksNotRun(error: unknown): CheckVerdict {
+  return { outcome: 'fail', reason: 'The checks could not be run.', details: messageOf(error) };
 }

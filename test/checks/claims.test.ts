@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
-import { isTestFile, missingOutputs, outOfBounds, weakenedTests } from '../../src/checks/access.ts';
+import { missingOutputs, outOfBounds } from '../../src/checks/access.ts';
+import { isTestFile, weakenedTests } from '../../src/checks/weakened-tests.ts';
 import { taskWith } from '../support/checked-project.ts';
 import { folderWith } from '../support/programs.ts';
 

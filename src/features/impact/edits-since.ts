@@ -6,7 +6,7 @@ import { looseText } from '../../formats/encoding.ts';
 import { parseOverview } from '../../formats/overview/document.ts';
 import { OVERVIEW_FILE } from '../../formats/overview/layout.ts';
 import type { Task } from '../../generated/formats.ts';
-import { versionsOf } from '../../git/versions.ts';
+import { versionsOf } from '../../git/history/plan-history.ts';
 import { readIfPresent } from '../../platform/files.ts';
 import { keptTexts } from '../../store/definition-texts.ts';
 import { fingerprint } from '../../store/file-changes.ts';

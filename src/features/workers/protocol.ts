@@ -2,7 +2,7 @@ import type { AgentEvent } from '../../agent/protocol.ts';
 import type { Config } from '../../core/catalog/catalog.ts';
 import type { Patch } from '../../git/trees.ts';
 import type { Assignment } from '../../runners/runner.ts';
-import type { CheckSubject, Judged } from '../../workspaces/worktrees/judging.ts';
+import type { CheckedTree, CheckSubject } from '../../workspaces/worktrees/judging.ts';
 
 /** Raised whenever a worker of one version would misread a job of another. */
 export const PROTOCOL = 1;
@@ -78,7 +78,7 @@ export interface Report extends News {
 export type JobEnd =
   /** `result` holds the file's bytes, one to a character. */
   | { kind: 'exited'; exitCode?: number; result?: string }
-  | { kind: 'judged'; verdict: Judged }
+  | { kind: 'judged'; verdict: CheckedTree }
   /** Through no fault of the job's, which another worker may take. */
   | { kind: 'left'; reason: string };
 

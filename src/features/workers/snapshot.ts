@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { differences, SUBMODULE_MODE } from '../../git/changes.ts';
 import { type GitOptions, git, nulSeparated } from '../../git/git.ts';
 import { entryAt, removeEntry } from '../../git/paths.ts';
-import { buildTree, withOwnIndex } from '../../git/trees.ts';
+import { buildTree, withTemporaryIndex } from '../../git/trees.ts';
 import type { Worktree } from '../../git/worktree/worktree.ts';
 import { SHORTEST_SECRET } from '../../platform/api-keys.ts';
-import { type Edits, type Fault, IN_A_SUBMODULE, sortEdits } from '../../workspaces/worktrees/edits.ts';
+import { classifyEdits, type Edits, IN_A_SUBMODULE, type Violation } from '../../workspaces/worktrees/edits.ts';
 
 const MOST_SEARCHED_BYTES = 2 ** 26;
 
@@ -25,7 +25,7 @@ export interface Cargo {
   tree: string;
   edits: Edits;
   /** Changes that cannot travel. */
-  withheld: Fault[];
+  withheld: Violation[];
 }
 
 /**
@@ -37,10 +37,10 @@ export async function pack(
   { tree, ignored, secrets, also = [], outputs = [] }: Packing,
 ): Promise<Cargo> {
   const access = { edit: ['**'], mustNotModify: [], dropStrays: false, outputs };
-  const edits = await sortEdits(worktree, { conflicts: [], ignored }, access);
-  const changed = [...new Set([...edits.allowed, ...edits.faults.map(({ path }) => path), ...also])];
+  const edits = await classifyEdits(worktree, { conflicts: [], ignored }, access);
+  const changed = [...new Set([...edits.allowed, ...edits.violations.map(({ path }) => path), ...also])];
   const withheld = [
-    ...edits.faults.filter(({ why }) => why === IN_A_SUBMODULE),
+    ...edits.violations.filter(({ why }) => why === IN_A_SUBMODULE),
     ...changed
       .filter((path) => holdsAny(worktree.top, path, secrets))
       .map((path) => ({ path, why: "holds a key from the worker's environment" })),
@@ -67,7 +67,7 @@ export async function unpack(worktree: Worktree, from: string, to: string, signa
     .filter(({ kind }) => kind !== 'deleted')
     .map(({ mode, id, path }) => `${mode} ${id}\t${path}`);
   if (entries.length === 0) return;
-  await withOwnIndex(async (index) => {
+  await withTemporaryIndex(async (index) => {
     await gitIn(worktree, ['update-index', '-z', '--index-info'], { ...index, input: nulSeparated(entries) });
     await gitIn(worktree, ['checkout-index', '--all', '--force'], { ...index, signal });
   });

@@ -6,7 +6,7 @@ export const UNDO_TRAILER = 'Taskbus-Undo';
 const LONGEST_SUBJECT = 64;
 const LONGEST_BODY = 4000;
 
-/** The template filled in, then the summary unless the template has placed it, then the trailer. */
+/** Fills in the template, then appends the summary (unless the template includes it) and the trailer. */
 export function commitMessage(template: string, task: Task, about: { mode?: string; summary?: string }): string {
   // Text from an agent must not pass for one of taskbus's trailers.
   const summary = (about.summary ?? '')

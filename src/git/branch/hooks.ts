@@ -5,7 +5,7 @@ import { differences } from '../changes.ts';
 import { git, literal } from '../git.ts';
 import { isWithin, unlandedState } from '../paths.ts';
 import type { Repository } from '../repository.ts';
-import { readSetting } from '../settings.ts';
+import { readSetting } from '../repository.ts';
 import { editTree } from '../trees.ts';
 import { copyIn, untrackedFiles } from '../worktree/copy-untracked.ts';
 import type { Worktree } from '../worktree/worktree.ts';
@@ -26,7 +26,7 @@ const ARGUMENTS = {
   'commit-msg': '"$TASKBUS_MESSAGE"',
 };
 
-/** The hooks that `git commit` would run in the person's folder, before it commits. */
+/** Finds the hooks that `git commit` would run before it commits in the user's folder. */
 export async function findHooks(repository: Repository): Promise<Hooks | undefined> {
   const { top, commonDir } = repository;
   const configured = posix.normalize(
@@ -45,9 +45,9 @@ export async function runHooks(
   limits: { timeoutSeconds: number; signal: AbortSignal },
 ): Promise<HookOutcome> {
   const { repository, record, top } = worktree;
-  // git skips a missing hook without a word, and Husky keeps its own in a folder that is ignored.
-  const brought = isAbsolute(folder) ? [] : await untrackedFiles(repository, [literal(folder)]);
-  for (const path of brought) copyIn(worktree, path);
+  // Copy untracked hooks in: Husky keeps its scripts in an ignored folder, and git silently skips a missing hook.
+  const copied = isAbsolute(folder) ? [] : await untrackedFiles(repository, [literal(folder)]);
+  for (const path of copied) copyIn(worktree, path);
   const messageFile = join(record.gitDir, 'COMMIT_EDITMSG');
   writeFileSync(messageFile, commit.message);
   const env = {
@@ -67,13 +67,13 @@ export async function runHooks(
   }
 
   const staged = await git(top, ['write-tree']);
-  const sweptIn = (await differences(repository, commit.tree, staged)).filter(({ path, kind }) =>
-    kind === 'added' ? worktree.isFurniture(path) || brought.includes(path) : isWithin(path, unlandedState(repository)),
+  const stagedByMistake = (await differences(repository, commit.tree, staged)).filter(({ path, kind }) =>
+    kind === 'added' ? worktree.isProvided(path) || copied.includes(path) : isWithin(path, unlandedState(repository)),
   );
   const tree = await editTree(
     repository,
     staged,
-    sweptIn.map(({ before }) => before),
+    stagedByMistake.map(({ before }) => before),
   );
   return { tree, message: readFileSync(messageFile, 'utf8') };
 }

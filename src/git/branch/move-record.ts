@@ -5,26 +5,28 @@ import { join } from 'node:path';
 import { identify, type ProcessIdentity } from '../../platform/processes.ts';
 import type { TreeEntry } from '../changes.ts';
 import { gitArguments, gitEnvironment, nulSeparated } from '../git.ts';
+import type { Receipt } from '../records.ts';
 import { readRecord, runFile, writeRecord } from '../records.ts';
 import type { Repository } from '../repository.ts';
-import type { Receipt } from './receipts.ts';
 
-/** A move of the person's branch. It is on disk from before git starts until branch, index and files agree. */
+/**
+ * A move of the user's branch. Its record is on disk from before git starts until the branch, index and files agree.
+ */
 export interface Move {
-  /** `state` changes no file, since the files are where the commit came from, as with the live state. */
+  /** A `state` move writes no file, because its commit was made from the working files, as with the live state. */
   kind: 'files' | 'state';
   branch: string;
   from: string;
   to: string;
   receipts: Receipt[];
-  /** Uncommitted files that the commit was made from, and that may be replaced while they are as given here. */
+  /** The uncommitted files that the commit was made from. The move may replace them only if they are unchanged. */
   taken?: TreeEntry[];
   git?: { process?: ProcessIdentity; startedAt: number };
-  /** Some git was killed in this move, so files may be half written. */
+  /** A git process was killed during this move, so files may be half written. */
   interrupted?: boolean;
 }
 
-/** A lock made later than this after a git's last sign of life is somebody else's. */
+/** A lock created more than this long after git's last trace event belongs to another process. */
 const LOCK_WINDOW_MS = 2000;
 /** File times come from a coarser clock than `Date.now()`. */
 const CLOCK_SLACK_MS = 20;
@@ -42,8 +44,8 @@ export function forgetMove(repository: Repository): void {
 }
 
 /**
- * Runs a git command that changes the person's folder, and returns its complaint if it fails. It starts only once its
- * pid is on record, and goes on to its end if taskbus is killed: it has a group of its own, and writes to no pipe.
+ * Runs a git command that changes the user's folder, and returns its error output if it fails. git starts only after
+ * its pid is recorded. It has its own process group and writes to no pipe, so it finishes even if taskbus is killed.
  */
 export async function runRecorded(
   repository: Repository,
@@ -83,14 +85,19 @@ export async function runRecorded(
   return readFileSync(log, 'utf8').trim() || 'git was killed.';
 }
 
-/** For a git that has ended. If it never reached its own clean-up, removes the locks that were made while it ran. */
+/**
+ * Call this after git has ended. If git was killed before its clean-up, this removes the locks created while it ran.
+ */
 export function clearLocksIfKilled(repository: Repository, move: Move): void {
   if (!move.git) return;
   const trace = runFile(repository, 'trace');
-  const lastSign = statSync(trace, { throwIfNoEntry: false })?.mtimeMs;
+  const lastTraceAt = statSync(trace, { throwIfNoEntry: false })?.mtimeMs;
   // Processes that git starts write to the same file, with a slash in their `sid`.
-  if (lastSign !== undefined && /"event":"atexit","sid":"[^"/]*"/.test(readFileSync(trace, 'utf8'))) return;
-  const [earliest, latest] = [move.git.startedAt - CLOCK_SLACK_MS, (lastSign ?? move.git.startedAt) + LOCK_WINDOW_MS];
+  if (lastTraceAt !== undefined && /"event":"atexit","sid":"[^"/]*"/.test(readFileSync(trace, 'utf8'))) return;
+  const [earliest, latest] = [
+    move.git.startedAt - CLOCK_SLACK_MS,
+    (lastTraceAt ?? move.git.startedAt) + LOCK_WINDOW_MS,
+  ];
   const locked = ['index', 'HEAD', 'ORIG_HEAD'].map((name) => join(repository.gitDir, name));
   for (const file of [...locked, join(repository.commonDir, move.branch)]) {
     const lock = statSync(`${file}.lock`, { throwIfNoEntry: false });

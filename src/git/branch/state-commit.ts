@@ -7,10 +7,10 @@ import { branchCommit, buildTree } from '../trees.ts';
 import { moveBranch, recoverBranch } from './move-branch.ts';
 
 const TRIES = 3;
-/** What a writer leaves beside a file for a moment, before it renames that into place. */
+/** Matches the temporary files of atomic writes. */
 const BEING_WRITTEN = /\.tmp$/;
 
-/** Commits the live state alone, with no hooks and past the person's index. Says why, if it could not. */
+/** Commits only the live state, without running hooks or using the user's index. Returns the reason if it cannot. */
 export async function commitLiveState(
   repository: Repository,
   branch: RunBranch,

@@ -8,7 +8,7 @@ const MOST_COMMITS = 5000;
 export interface PlanCommit {
   id: string;
   subject: string;
-  /** The task that it landed or took back. */
+  /** The task that the commit landed or reverted. */
   taskId?: string;
   /** Relative to the project. */
   files: string[];
@@ -49,4 +49,17 @@ export async function bytesAt(folder: string, commit: string, path: string): Pro
 /** The newest commit that changed how often the file holds the text. Empty if there is none. */
 export function commitThatWrote(folder: string, path: string, text: string): Promise<string> {
   return git(folder, [...LOG, '-1', '--format=%h', `-S${text}`, 'HEAD', '--', literal(path)]);
+}
+
+const MOST_VERSIONS = 50;
+
+/** Yields a file's committed versions, newest first, or nothing outside git. `path` is relative to `folder`. */
+export async function* versionsOf(folder: string, path: string): AsyncGenerator<Buffer> {
+  const log = await tryGit(folder, [...LOG, `-${MOST_VERSIONS}`, '--format=%H', '--', literal(path)]).catch(
+    () => undefined,
+  );
+  for (const commit of log?.exitCode === 0 ? (log.stdout.toString().match(/\w+/g) ?? []) : []) {
+    const bytes = await bytesAt(folder, commit, path);
+    if (bytes) yield bytes;
+  }
 }

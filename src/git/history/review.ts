@@ -9,7 +9,7 @@ import { isAncestor, RunBranch, type Tip } from '../head.ts';
 import { readWork, workRef } from '../kept-work.ts';
 import { namePaths } from '../paths.ts';
 import { type Repository, requireIdentity, requireRecentGit } from '../repository.ts';
-import { CLEAR_THE_WAY, editedPaths, pathsInTheWay } from '../status.ts';
+import { COMMIT_OR_STASH, editedPaths, pathsInTheWay } from '../status.ts';
 import { branchCommit, replay } from '../trees.ts';
 import { taskCommits } from './task-commits.ts';
 
@@ -23,7 +23,7 @@ export async function keptWork(repository: Repository, taskId: string): Promise<
   return (await readWork(repository, taskId)) && workRef(taskId);
 }
 
-/** The task's kept work if it has any, or else the commit that it landed. Empty if it has neither. */
+/** Returns the diff of the task's kept work, or else of the commit that it landed. Empty if it has neither. */
 export async function taskDiff(
   repository: Repository,
   task: Task,
@@ -53,7 +53,7 @@ export async function revertTask(repository: Repository, task: Task): Promise<{ 
       await editedPaths(repository),
     );
     if (inTheWay.length > 0) {
-      throw cannotUndo(task, `You have uncommitted changes to ${namePaths(repository, inTheWay)}. ${CLEAR_THE_WAY}.`);
+      throw cannotUndo(task, `You have uncommitted changes to ${namePaths(repository, inTheWay)}. ${COMMIT_OR_STASH}.`);
     }
     const body = commits.map((commit) => `This reverts commit ${commit}.`).join('\n');
     const message = `revert: undo ${task.taskId}\n\n${body}\n\n${UNDO_TRAILER}: ${task.taskId}\n`;
@@ -79,7 +79,7 @@ async function recordedCommit({ top }: Repository, task: Task): Promise<string |
   throw refusal(`${task.taskId} landed as ${recorded}, which is not in this repository.`, 'Fetch it, or see git log.');
 }
 
-/** Newest first. Trailers are compared whole, since one id may be the start of another. */
+/** Lists the task's commits, newest first. Trailers are compared whole, since one id may be a prefix of another. */
 async function landedCommits(repository: Repository, task: Task, tip: Tip): Promise<string[]> {
   const recorded = await recordedCommit(repository, task);
   if (recorded !== undefined && !(await isAncestor(repository, recorded, tip.commit))) {

@@ -9,7 +9,7 @@ import { LOG } from './task-commits.ts';
 export interface Since {
   /** The commits of `ref..HEAD`. */
   commits: Set<string>;
-  /** The newest of them that names each task, by the key of its id. A rebase changes a commit, and keeps its trailer. */
+  /** Maps each task's id key to the newest commit with its trailer. A rebase changes commit ids but keeps trailers. */
   landings: Map<string, string>;
   /** The overview at `ref`, if it was committed. */
   overview?: Buffer;

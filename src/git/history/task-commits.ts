@@ -3,7 +3,7 @@ import { TASK_TRAILER, UNDO_TRAILER } from '../branch/commit-message.ts';
 import { gitList, tryGit } from '../git.ts';
 import type { Repository } from '../repository.ts';
 
-/** A person's `log.showSignature` would put the verifier's words among the entries. */
+/** The user's `log.showSignature` setting would mix gpg's output into the log. */
 export const LOG = ['log', '--no-show-signature', '--no-color'];
 
 /** A commit, with the ids in its trailers. Each is empty if it has no such trailer. */
@@ -18,7 +18,7 @@ export function trailerValue(key: string): string {
   return `%(trailers:key=${key},valueonly,separator=%x2C)`;
 }
 
-/** The commits that `range`, the rest of a `git log` command, selects. Newest first. */
+/** Lists the commits that the `git log` arguments in `range` select, newest first. */
 export async function taskCommits(folder: string, range: readonly string[]): Promise<TaskCommit[]> {
   const format = `--format=%H%n${trailerValue(TASK_TRAILER)}%n${trailerValue(UNDO_TRAILER)}`;
   return (await gitList(folder, [...LOG, '-z', format, ...range])).map((entry) => {
@@ -40,12 +40,12 @@ export async function landedFiles(folder: string): Promise<Map<string, string[]>
   return landed;
 }
 
-/** Every run asks, so the search must cost the same in any length of history. */
+/** Every run does this search, so its cost must not grow with the history. */
 const RECENT_COMMITS = 2000;
 
 /**
- * By the key of its id, the newest commit on this branch that names a task and that `undo` has not taken back.
- * Only a hint: a trailer survives a revert by hand, and vanishes in a squash.
+ * Maps each task's id key to its newest commit on this branch that `undo` has not reverted. This is only a hint,
+ * because a trailer survives a manual revert and is lost in a squash.
  */
 export async function landingsSeen({ root, prefix }: Repository): Promise<Map<string, string>> {
   // Another project in the same repository may use the same ids.

@@ -13,7 +13,7 @@ import { fileFailure, writeDurably } from '../../platform/files.ts';
 
 const MOST_SHOWN = 60;
 
-/** Git's merge driver for the overview: merges three files into `ours`. Unless it is clean, git must get exit 1. */
+/** Merges three versions of the overview into `ours`. The driver must exit with 1 unless the result is clean. */
 export function mergeOverviewFiles(base: string, ours: string, theirs: string): { clean: boolean; messages: string[] } {
   const [baseBytes, ourBytes, theirBytes] = [read(base), read(ours), read(theirs)];
   const parse = (bytes: Buffer, side: string) =>
@@ -40,11 +40,13 @@ export function mergeOverviewFiles(base: string, ours: string, theirs: string): 
 
   const merged = mergeOverviews(old.value.overview, our.value.overview, their.value.overview);
   const clean = merged.clashes.length === 0;
-  // Where git's merge says the same, it is the better text: it keeps both sides' formatting.
-  const serves = clean && byLine?.clean && says(byLine.bytes, merged.ours);
+  // Prefer git's line merge when it gives the same plan, because it keeps both sides' formatting.
+  const useLineMerge = clean && byLine?.clean && holdsPlan(byLine.bytes, merged.ours);
   const documents = { base: old.value, ours: our.value, theirs: their.value };
-  writeDurably(ours, serves ? byLine.bytes : mergedBytes(documents, merged));
-  const messages = clean ? newFlaws(merged.ours, [our.value.overview, their.value.overview]) : merged.clashes.map(name);
+  writeDurably(ours, useLineMerge ? byLine.bytes : mergedBytes(documents, merged));
+  const messages = clean
+    ? newGraphProblems(merged.ours, [our.value.overview, their.value.overview])
+    : merged.clashes.map(describeClash);
   return { clean, messages: messages.map((message) => `${OVERVIEW_FILE}  ${message}`) };
 }
 
@@ -56,7 +58,7 @@ function read(path: string): Buffer {
   }
 }
 
-/** Undefined if git will not, as with UTF-16, which it takes for binary. */
+/** Returns undefined if git refuses the files. It treats UTF-16 as binary, for example. */
 function mergeLines(base: string, ours: string, theirs: string): { clean: boolean; bytes: Buffer } | undefined {
   const labels = ['-L', 'ours', '-L', 'base', '-L', 'theirs'];
   const { exitCode, stdout } = execaSync('git', ['merge-file', '--stdout', ...labels, '--', ours, base, theirs], {
@@ -69,15 +71,15 @@ function mergeLines(base: string, ours: string, theirs: string): { clean: boolea
   return exitCode === undefined || exitCode > 127 ? undefined : { clean: exitCode === 0, bytes: Buffer.from(stdout) };
 }
 
-function says(bytes: Buffer, plan: Overview): boolean {
+function holdsPlan(bytes: Buffer, plan: Overview): boolean {
   const unordered = ({ tasks, ...rest }: Overview) => [rest, Object.fromEntries(tasks.map((one) => [one.taskId, one]))];
   const parsed = parseOverview(bytes, { skipGraph: true });
   return parsed.ok && sameValue(unordered(parsed.value.overview), unordered(plan));
 }
 
 /** Changes that merge cleanly may still make a cycle, or point to a task that has gone. */
-function newFlaws(merged: Overview, sides: Overview[]): string[] {
-  // The driver cannot see the archive. What a side's own tasks point to without having it must be there.
+function newGraphProblems(merged: Overview, sides: Overview[]): string[] {
+  // The driver cannot see the archive, so it assumes that a task which a side links to but lacks is archived.
   const archived = new Set(
     sides.flatMap(({ tasks }) => {
       const live = new Set(tasks.map((task) => task.taskId));
@@ -90,7 +92,7 @@ function newFlaws(merged: Overview, sides: Overview[]): string[] {
   );
 }
 
-function name({ taskId, field, ours, theirs }: Clash): string {
+function describeClash({ taskId, field, ours, theirs }: Clash): string {
   if (field.length === 0) {
     const [remover, keeper] = ours === undefined ? ['ours', 'theirs'] : ['theirs', 'ours'];
     return `${taskId} was removed in ${remover}, but ${keeper} has changed it or made other tasks depend on it.`;

@@ -8,8 +8,8 @@ const DRIVER = 'taskbus';
 const ATTRIBUTES = '.gitattributes';
 
 /**
- * Has git merge the overview by task and field. The attribute is committed and shared, while the command is this
- * clone's own. Undefined outside a repository.
+ * Makes git merge the overview by task and field. The attribute is committed, and the command goes in this clone's
+ * config. Returns undefined outside a repository.
  */
 export async function registerMergeDriver(
   root: string,

@@ -9,7 +9,7 @@ import { mergeOverviewFiles } from './merge-driver.ts';
 
 const GIT_ADD = `\`git add ${OVERVIEW_FILE}\``;
 
-/** Asks git, since markers do not tell: it takes UTF-16 for binary, and leaves our version with none. */
+/** Asks git instead of looking for markers, because git treats UTF-16 as binary and writes none. */
 export function isConflicted(root: string): boolean {
   return Boolean(
     execaSync('git', ['ls-files', '--unmerged', '--', OVERVIEW_FILE], { cwd: root, reject: false }).stdout,
@@ -17,8 +17,8 @@ export function isConflicted(root: string): boolean {
 }
 
 /**
- * Does the merge driver's work after the fact, from the versions in git's index. Undefined if git has no conflict in
- * the overview. The caller holds the lock and has made a backup. Staging the file is left to the person.
+ * Runs the merge driver on the versions in git's index. Returns undefined if the overview has no conflict. The caller
+ * holds the lock and has made a backup. The user stages the result.
  */
 export function resolveConflictedOverview(root: string): { resolved: boolean; messages: string[] } | undefined {
   const [base, ours, theirs] = [1, 2, 3].map((stage) => staged(root, stage));
@@ -31,7 +31,7 @@ export function resolveConflictedOverview(root: string): { resolved: boolean; me
   const path = join(root, OVERVIEW_FILE);
   const current = readIfPresent(path);
   const untouched = current?.includes(0) && current.equals(ours);
-  // A resolution with a slip in it is the person's work too.
+  // Keep a manual resolution even if it is invalid: only a file that still has markers is replaced.
   const hasMarkers = current?.includes('<<<<<<<') && !parseOverview(current, { skipGraph: true }).ok;
   if (current && !untouched && !hasMarkers) {
     return { resolved: true, messages: [`${OVERVIEW_FILE} has no conflict left. Run ${GIT_ADD} to tell git.`] };

@@ -9,15 +9,15 @@ import { editTree } from '../trees.ts';
 import { digestAt, digestOf } from './copy-untracked.ts';
 import type { Worktree } from './worktree.ts';
 
-/** The tree of the task's work as it may be committed: less the artifacts that git ignores. */
+/** Returns the tree to commit for the task's work, which leaves out the artifacts that git ignores. */
 export function withoutIgnoredArtifacts(repository: Repository, work: Work): Promise<string> {
   const absent = { mode: '0', id: '0'.repeat(work.tree.length) };
   const entries = Object.keys(work.ignoredArtifacts).map((path) => ({ path, ...absent }));
   return editTree(repository, work.tree, entries);
 }
 
-/** The task's `verify` may look for them. */
-export async function layIgnoredArtifacts({ repository, top }: Worktree, work: Work): Promise<void> {
+/** Writes the git-ignored artifacts into a worktree, because the task's `verify` may look for them. */
+export async function writeIgnoredArtifacts({ repository, top }: Worktree, work: Work): Promise<void> {
   for (const path of Object.keys(work.ignoredArtifacts)) {
     removeEntry(top, path);
     if (makeParents(top, path)) writeFileSync(join(top, path), await contentOf(repository, work, path));
@@ -25,8 +25,8 @@ export async function layIgnoredArtifacts({ repository, top }: Worktree, work: W
 }
 
 /**
- * Writes the artifacts that git ignores into the person's folder. Where they have changed one since the task saw it,
- * the task's goes beside theirs. Returns what to tell them. Safe to repeat.
+ * Writes the git-ignored artifacts into the user's folder, and returns notices for the user. If the user has changed
+ * one since the task saw it, the task's version is written beside it. It is safe to repeat.
  */
 export async function deliverIgnoredArtifacts(repository: Repository, work: KeptWork): Promise<string[]> {
   const notices: string[] = [];

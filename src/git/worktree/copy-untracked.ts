@@ -8,7 +8,7 @@ import type { Repository } from '../repository.ts';
 import { readStatus } from '../status.ts';
 import type { Worktree } from './worktree.ts';
 
-/** What a worktree needs and git does not carry: the `copy` list, and artifacts that are not committed. */
+/** Lists the untracked files that a worktree needs: the config's `copy` list, and uncommitted artifacts. */
 export async function untrackedToCopy(repository: Repository, copy: readonly string[]): Promise<Set<string>> {
   const wanted = [
     ...artifactSpecs(repository),
@@ -17,7 +17,7 @@ export async function untrackedToCopy(repository: Repository, copy: readonly str
   return new Set(withoutVirtualenvs(await untrackedFiles(repository, wanted)));
 }
 
-/** A path that the checked-out tree holds is left as it is there: that is the task's own version. */
+/** Copies files into the worktree. It skips paths in the checked-out tree, which are the task's own versions. */
 export async function copyUntracked(worktree: Worktree, paths: ReadonlySet<string>): Promise<void> {
   const artifacts = artifactFolders(worktree.repository);
   const tracked = new Set(paths.size > 0 ? (await worktree.tracked()).map(({ path }) => path) : []);
@@ -28,7 +28,7 @@ export async function copyUntracked(worktree: Worktree, paths: ReadonlySet<strin
   }
 }
 
-/** Lays the person's uncommitted edits to artifacts over `tree`, except where the task has its own since `baseTree`. */
+/** Copies the user's uncommitted edits to artifacts, except for those that the task has changed since `baseTree`. */
 export async function copyUntrackedEdits(worktree: Worktree, baseTree: string, tree: string): Promise<void> {
   const { repository, record, top } = worktree;
   const folders = artifactSpecs(repository);
@@ -39,18 +39,18 @@ export async function copyUntrackedEdits(worktree: Worktree, baseTree: string, t
       record.brought[path] = digestAt(top, path);
 }
 
-/** Whether the file is an artifact of the person's that nobody has changed here. */
+/** Whether the file is an artifact that was copied from the user's folder and is still unchanged. */
 export function isAsCopied({ record, top }: Worktree, path: string): boolean {
   const digest = Object.hasOwn(record.brought, path) && record.brought[path];
   return Boolean(digest) && digest === digestAt(top, path);
 }
 
-/** Ignored files too. */
+/** Lists untracked files, including ignored ones. */
 export async function untrackedFiles({ top }: Repository, pathspecs: readonly string[]): Promise<string[]> {
   return pathspecs.length === 0 ? [] : gitList(top, ['ls-files', '-z', '--others', '--', ...pathspecs]);
 }
 
-/** A link becomes a plain file, so that nothing written in the worktree reaches the person's. */
+/** Copies a link as a plain file, so that a write in the worktree cannot reach the user's file. */
 export function copyIn({ repository, top }: Worktree, path: string): boolean {
   const source = statSync(join(repository.top, path), { throwIfNoEntry: false });
   if (!source?.isFile() || !makeParents(top, path)) return false;
@@ -83,7 +83,7 @@ function patternSpecs(pattern: string): string[] {
   return /^(\.\.(\/|$)|\/)/.test(pattern) ? [] : [literal(pattern), `:(glob)${pattern}`];
 }
 
-/** A virtualenv holds the paths of the folder that it was made in, so a copy would test the person's code. */
+/** A virtualenv holds absolute paths, so a copy of one would test the code in the user's folder. */
 function withoutVirtualenvs(paths: readonly string[]): string[] {
   const virtualenvs = paths.filter((path) => path.endsWith('/pyvenv.cfg')).flatMap((path) => parentsOf(path).slice(-1));
   return paths.filter((path) => !isWithin(path, virtualenvs));

@@ -9,7 +9,7 @@ import { entryAt, isWithin } from '../paths.ts';
 const LONGEST_TEXT = 200_000;
 /** An attempt that generates a whole tree would otherwise bury the run's output, and fill the memory. */
 const MOST_FILES = 200;
-const UNSHOWN = 'It is not a text file, or it is too long to show.';
+const NOT_SHOWN = 'It is not a text file, or it is too long to show.';
 
 interface Edit {
   path: string;
@@ -17,24 +17,24 @@ interface Edit {
 }
 
 /** `text` is empty for a file that is absent, and undefined for one that cannot be shown. */
-interface Sight {
+interface Snapshot {
   stamp: string;
   text: string | undefined;
 }
 
-/** Finds what changes in a folder of a git checkout, whatever program changes it. Writes nothing, to git either. */
+/** Detects edits in a folder of a git checkout, whichever program makes them. It writes nothing. */
 export class LiveEdits {
   readonly #folder: string;
-  readonly #seen = new Map<string, Sight>();
+  readonly #seen = new Map<string, Snapshot>();
 
   private constructor(folder: string) {
     this.#folder = folder;
   }
 
-  /** What is uncommitted now is no edit. Throws outside git. */
+  /** Starts from the folder as it is now, including uncommitted changes. Throws outside git. */
   static async from(folder: string): Promise<LiveEdits> {
     const edits = new LiveEdits(folder);
-    for (const path of await edits.#candidates()) edits.#seen.set(path, edits.#look(path));
+    for (const path of await edits.#candidates()) edits.#seen.set(path, edits.#snapshot(path));
     return edits;
   }
 
@@ -45,22 +45,22 @@ export class LiveEdits {
       const before = this.#seen.get(path);
       if (before?.stamp === stampOf(join(this.#folder, path))) continue;
       const old = before ? before.text : await this.#indexed(path);
-      const now = this.#look(path);
+      const now = this.#snapshot(path);
       this.#seen.set(path, now);
-      if (old === undefined || now.text === undefined) edits.push({ path, diff: UNSHOWN });
+      if (old === undefined || now.text === undefined) edits.push({ path, diff: NOT_SHOWN });
       else if (old !== now.text) edits.push({ path, diff: diffOf(path, old, now.text) });
     }
     return edits;
   }
 
-  /** A file that was changed back is no longer listed by git. */
+  /** Includes the files seen earlier, because git no longer lists a file that was changed back. */
   async #candidates(): Promise<string[]> {
     const listed = await gitList(this.#folder, ['ls-files', '-z', '--modified', '--others', '--exclude-standard']);
     const edited = listed.filter((path) => !isWithin(path, [...LIVE_STATE, '.state/run']));
     return [...new Set([...this.#seen.keys(), ...edited])].slice(0, MOST_FILES);
   }
 
-  #look(path: string): Sight {
+  #snapshot(path: string): Snapshot {
     const file = join(this.#folder, path);
     const stamp = stampOf(file);
     const entry = entryAt(this.#folder, path);

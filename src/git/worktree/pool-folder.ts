@@ -7,7 +7,7 @@ import type { Repository } from '../repository.ts';
 
 const PROJECT_FILE = 'project';
 
-/** Makes the folder of this project's worktrees. It lies outside the repository, where the person's tools look. */
+/** Makes the folder for this project's worktrees. It is outside the repository, so the user's tools do not scan it. */
 export function makePoolFolder({ root, top }: Repository): string {
   const outside = !join(cacheHome(), sep).startsWith(join(top, sep));
   const pools = join(outside ? cacheHome() : join(tmpdir(), `cache-${userInfo().username}`), 'taskbus', 'worktrees');
@@ -35,7 +35,7 @@ export function sweepPools({ commonDir }: Repository, pool: string): void {
     const root = textOf(join(other, PROJECT_FILE));
     if (root && !existsSync(root)) removeQuietly(other);
   }
-  // Not `git worktree prune`: the person's own worktrees may be on a disk that is away.
+  // `git worktree prune` would also drop the user's own worktrees on a disk that is not mounted.
   for (const gitDir of entriesOf(join(commonDir, 'worktrees'))) {
     const folder = worktreeOf(gitDir);
     if (folder?.startsWith(pools + sep) && isOrphan(gitDir, folder)) removeQuietly(gitDir);
@@ -77,7 +77,7 @@ function cacheHome(): string {
   return process.platform === 'darwin' ? join(homedir(), 'Library', 'Caches') : join(homedir(), '.cache');
 }
 
-/** Another taskbus may be sweeping too, and what stays harms nothing. */
+/** Ignores errors: another taskbus may be removing the same folder, and a leftover does no harm. */
 function removeQuietly(folder: string): void {
   try {
     rmSync(folder, { recursive: true, force: true });

@@ -11,7 +11,7 @@ import { Worktree, type WorktreeRecord } from './worktree.ts';
 export class Pool {
   readonly #repository: Repository;
   readonly #taken = new Set<Worktree>();
-  // Two `git worktree add` at once trip over each other's half-made entries.
+  // Concurrent `git worktree add` commands fail on each other's half-made entries.
   readonly #additions = new SerialQueue();
   #loaded: { folder: string; worktrees: Set<Worktree> } | undefined;
 
@@ -28,7 +28,7 @@ export class Pool {
     return [...worktrees];
   }
 
-  /** A free worktree: the one that the task had last, else one that no task will come back to, else any. */
+  /** Takes a free worktree. It prefers the task's last one, then one that no task will return to. */
   async take(taskId?: string): Promise<Worktree> {
     const free = this.all().filter((worktree) => !this.#taken.has(worktree) && !worktree.record.lease);
     const lastOf = (id: string | undefined) => free.find(({ record }) => record.lastTask === id);
@@ -57,7 +57,7 @@ export class Pool {
     if (worktrees.delete(worktree)) worktrees.add(worktree);
   }
 
-  /** The task has landed, so no worktree need be spared for it. */
+  /** Stops reserving worktrees for a task that has landed. */
   forget(taskId: string): void {
     for (const worktree of this.all().filter(({ record }) => record.lastTask === taskId)) {
       worktree.record.lastTask = undefined;
@@ -95,7 +95,7 @@ export class Pool {
     while (used.has(join(folder, `taskbus-${number}`))) number++;
     const top = join(folder, `taskbus-${number}`);
     const stale = entriesOf(this.#listFolder()).filter((gitDir) => worktreeOf(gitDir) === top);
-    for (const remains of [`${top}.json`, top, ...stale]) rmSync(remains, { recursive: true, force: true });
+    for (const leftover of [`${top}.json`, top, ...stale]) rmSync(leftover, { recursive: true, force: true });
 
     await git(this.#repository.top, ['worktree', 'add', '-q', '--detach', '--no-checkout', top, 'HEAD']);
     const record = { gitDir: realpathSync(gitDirOf(top) ?? ''), byProducts: [], brought: {}, strays: [] };

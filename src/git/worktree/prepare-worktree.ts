@@ -1,17 +1,17 @@
-import { rmdirSync } from 'node:fs';
+import { existsSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../base/problem.ts';
 import type { Config } from '../../core/catalog/catalog.ts';
+import { git, literal, tryGit } from '../git.ts';
 import { isMisnamed, isWithin, makeParents, parentsOf, removeEntry, removeMisnamed } from '../paths.ts';
 import type { Patch } from '../trees.ts';
 import { copyUntracked, untrackedToCopy } from './copy-untracked.ts';
 import { SetupFailure, setUp } from './setup.ts';
-import { initSubmodules } from './submodules.ts';
 import type { Worktree } from './worktree.ts';
 
 /**
- * Makes a worktree hold `tree` on top of `base`, ready to work in: with its submodules, the files that git does not
- * carry, and `setup` done. Returns the ignored files and folders in it. Throws a SetupFailure if it cannot be ready.
+ * Checks out `tree` on top of `base` with its submodules, copies untracked files in, and runs `setup`. Returns the
+ * ignored files and folders. Throws a SetupFailure if a step fails.
  */
 export async function prepareWorktree(
   worktree: Worktree,
@@ -24,13 +24,13 @@ export async function prepareWorktree(
   await initSubmodules(worktree).catch((error) => {
     throw new SetupFailure('The submodules could not be checked out in a worktree.', messageOf(error));
   });
-  // What `setup` does to tracked files is no part of any task's change.
+  // Reset again, so that edits which `setup` made to tracked files do not join the task's change.
   if (await setUp(worktree, config, signal)) ignored = await reset(worktree, patch, config);
   if (JSON.stringify(worktree.record) !== before) worktree.save();
   return ignored;
 }
 
-/** As `furnish`, for an attempt. The task's own work may be what breaks `setup`, and mending that is then its job. */
+/** Prepares a worktree for an attempt. If the task's own work breaks `setup`, the attempt still starts, to fix it. */
 export function prepareForWork(
   worktree: Worktree,
   patch: Patch,
@@ -45,24 +45,24 @@ export function prepareForWork(
   });
 }
 
-/** Ignored files stay, since they are mostly caches, unless they are an earlier task's state or copies out of date. */
+/** Resets the files to `tree`. Ignored files are mostly caches and stay, except for old state and outdated copies. */
 export async function reset(worktree: Worktree, { base, tree }: Patch, config: Config): Promise<string[]> {
   const { record, repository, top } = worktree;
   const earlier = record.brought;
   const [wanted] = await Promise.all([untrackedToCopy(repository, config.copy), worktree.checkOut(base, tree)]);
-  const { untracked, ignored } = await worktree.survey();
-  const isBrought = (path: string) => wanted.has(path);
+  const { untracked, ignored } = await worktree.status();
+  const isCopied = (path: string) => wanted.has(path);
   const isStale = (path: string) => isWithin(path, [`${repository.prefix}.state`]) || Object.hasOwn(earlier, path);
-  const litter = [...untracked.filter((path) => !isWithin(path, record.byProducts)), ...ignored.filter(isStale)];
-  for (const path of litter.filter((entry) => !isBrought(entry))) removeWithEmptyParents(top, path);
-  for (const path of litter.filter((entry) => isMisnamed(top, entry))) removeMisnamed(top, path);
+  const leftovers = [...untracked.filter((path) => !isWithin(path, record.byProducts)), ...ignored.filter(isStale)];
+  for (const path of leftovers.filter((entry) => !isCopied(entry))) removeWithEmptyParents(top, path);
+  for (const path of leftovers.filter((entry) => isMisnamed(top, entry))) removeMisnamed(top, path);
   makeParents(top, `${repository.prefix}.state`);
   await copyUntracked(worktree, wanted);
-  // A copy that is new here may have made an ignored folder.
-  return [...wanted].every((path) => Object.hasOwn(earlier, path)) ? ignored : (await worktree.survey()).ignored;
+  // A newly copied file may have created an ignored folder, so list them again.
+  return [...wanted].every((path) => Object.hasOwn(earlier, path)) ? ignored : (await worktree.status()).ignored;
 }
 
-/** Returns what it removed. */
+/** Removes the ignored files that earlier attempts made, and returns their paths. */
 export function removeStrays(worktree: Worktree): string[] {
   const strays = worktree.record.strays.splice(0);
   for (const path of strays) removeWithEmptyParents(worktree.top, path);
@@ -75,6 +75,30 @@ function removeWithEmptyParents(top: string, path: string): void {
   try {
     for (const parent of parentsOf(path).reverse()) rmdirSync(join(top, parent));
   } catch {
-    // The first folder that holds anything else ends it.
+    // rmdir fails at the first folder that is not empty.
   }
+}
+
+const UPDATE = ['submodule', '--quiet', 'update', '--init', '--force', '--checkout'];
+
+/** Checks out the submodules. It fetches from the user's own clones where possible, which needs no network. */
+export async function initSubmodules({ repository, top }: Worktree): Promise<void> {
+  if (!existsSync(join(top, '.gitmodules'))) return;
+  const listing = await tryGit(top, [
+    'config',
+    '-z',
+    '--file',
+    '.gitmodules',
+    '--get-regexp',
+    '^submodule\\..*\\.path$',
+  ]);
+  for (const entry of listing.stdout.toString().split('\0')) {
+    const [, key, path] = /^(.*)\.path\n(.*)$/.exec(entry) ?? [];
+    if (!key || !path || existsSync(join(top, path, '.git'))) continue;
+    const clone = join(repository.top, path);
+    if (!existsSync(join(clone, '.git'))) continue;
+    const settings = ['-c', 'protocol.file.allow=always', '-c', `${key}.url=${clone}`];
+    await tryGit(top, [...settings, ...UPDATE, '--', literal(path)]);
+  }
+  await git(top, [...UPDATE, '--recursive']);
 }

@@ -8,7 +8,7 @@ import type { Worktree } from './worktree.ts';
 
 const LOCK_FILE =
   /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|bun\.lockb|go\.sum|packages\.lock\.json|Package\.resolved|(requirements|constraints).*\.txt|.*\.lock(file)?)$/;
-/** These say what is installed in a project that has no lock file. */
+/** These files determine what is installed in a project that has no lock file. */
 const MANIFEST = /^(package\.json|pyproject\.toml|setup\.(py|cfg)|Cargo\.toml|go\.mod|Gemfile|composer\.json)$/;
 const INSTALLED = /^(node_modules|\.?venv|__pycache__|.*\.egg-info)$/;
 const SHORTEST_TIMEOUT_SECONDS = 1800;
@@ -18,7 +18,7 @@ export class SetupFailure extends TaskbusError {
   readonly details: string;
 
   constructor(reason: string, details: string) {
-    const remedy = 'Mend it, or `setup` or `copy` in .state/config.yaml, or run with --in-place.';
+    const remedy = 'Fix the cause, or change `setup` or `copy` in .state/config.yaml, or run with --in-place.';
     super([{ severity: 'error', message: `${reason}\n${details}`.trim(), remedy }]);
     this.reason = reason;
     this.details = details;
@@ -33,7 +33,7 @@ export async function setUp(worktree: Worktree, config: Config, signal: AbortSig
   const key = await setupKey(worktree, command);
   if (record.setupKey === key) return false;
   record.setupKey = undefined;
-  // Otherwise `setup` might build on one, and lose that when it is removed.
+  // Remove the attempts' ignored files first, or `setup` might rely on one that is removed later.
   for (const stray of record.strays.splice(0)) removeEntry(worktree.top, stray);
   worktree.save();
 
@@ -43,8 +43,8 @@ export async function setUp(worktree: Worktree, config: Config, signal: AbortSig
     const ending = timedOut ? `timed out after ${timeoutSeconds} s` : signal.aborted ? 'was stopped' : 'failed';
     throw new SetupFailure(`The setup command \`${command}\` ${ending} in a worktree.`, output.slice(-4000));
   }
-  const { untracked, ignored } = await worktree.survey();
-  // The ignored ones too, since a task may change what is ignored.
+  const { untracked, ignored } = await worktree.status();
+  // Record ignored files too, since a task may change what is ignored.
   const made = [...untracked, ...ignored].filter((path) => !Object.hasOwn(record.brought, path));
   record.byProducts = [...new Set(made.map((path) => installedFolderOf(path) ?? path))];
   record.setupKey = key;

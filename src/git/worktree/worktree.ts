@@ -3,11 +3,10 @@ import { join, resolve } from 'node:path';
 import type { AttemptChange } from '../../checks/access.ts';
 import { writeDurably } from '../../platform/files.ts';
 import { type GitOptions, git, gitList, nulSeparated } from '../git.ts';
-import { OPEN_OPERATIONS } from '../head.ts';
+import { isObjectId, OPEN_OPERATIONS } from '../head.ts';
 import type { Work } from '../kept-work.ts';
 import { filesAt, isWithin, unlandedState } from '../paths.ts';
 import { writeRecord } from '../records.ts';
-import { isObjectId } from '../ref-files.ts';
 import type { Repository } from '../repository.ts';
 import { readStatus } from '../status.ts';
 import { gitDirOf, textOf } from './pool-folder.ts';
@@ -21,28 +20,28 @@ export interface Lease extends Work {
   ignored: string[];
 }
 
-/** Kept in a file beside the worktree, so that the next coordinator knows what this one knew. */
+/** The record is saved beside the worktree, so that it survives a restart of the coordinator. */
 export interface WorktreeRecord {
   gitDir: string;
   lastTask?: string;
   /** Identifies the command and the lock files that `setup` last passed with. */
   setupKey?: string;
-  /** What was there, untracked, when `setup` had run. */
+  /** The untracked and ignored paths that existed after `setup` ran. */
   byProducts: string[];
-  /** Files from the person's folder. Artifacts have their digest. */
+  /** The files copied from the user's folder. Artifacts map to their digest, and other files to null. */
   brought: Record<string, string | null>;
-  /** Ignored files that attempts made. They stay for the task's next attempt, but no check may lean on them. */
+  /** Ignored files that attempts made. They stay for the task's next attempt, and are removed before checks run. */
   strays: string[];
   lease?: Lease;
   closed?: { taskId: string; refused: AttemptChange['refused'] };
 }
 
 /** How the files differ from what was checked out. */
-export interface Survey {
+export interface WorktreeStatus {
   /** Tracked files that were changed or deleted. */
   edited: string[];
   untracked: string[];
-  /** Whole folders, but for `.state/`, whose files are listed. */
+  /** Ignored folders are listed whole, except that `.state/` is listed file by file. */
   ignored: string[];
 }
 
@@ -75,7 +74,7 @@ export class Worktree {
 
   /** Makes the tracked files those of `tree`, staged on `head`. A file that is right already is not written. */
   async checkOut(head: string, tree: string): Promise<void> {
-    this.#clearLeftovers();
+    this.#resetGitState();
     this.#indexed = undefined;
     await Promise.all([this.#readTree('-u', tree), this.detach(head)]);
     this.#indexed = tree;
@@ -85,7 +84,7 @@ export class Worktree {
     utimesSync(this.#gitFile('index'), atime, mtime);
   }
 
-  /** Also lets go of any branch that an agent switched to, without moving it. */
+  /** Detaches HEAD at `head`. If an agent switched to a branch, that branch does not move. */
   async detach(head: string): Promise<void> {
     const present = textOf(this.#gitFile('HEAD'));
     if (present === head) return;
@@ -93,8 +92,8 @@ export class Worktree {
     else await git(this.top, ['update-ref', '--no-deref', 'HEAD', head], this.#ownIndex);
   }
 
-  async survey(): Promise<Survey> {
-    const found: Survey = { edited: [], untracked: [], ignored: [] };
+  async status(): Promise<WorktreeStatus> {
+    const found: WorktreeStatus = { edited: [], untracked: [], ignored: [] };
     const state = `${this.repository.prefix}.state`;
     const flags = ['--untracked-files=all', '--ignored=matching'];
     for (const { code, path } of await readStatus(this.top, flags, this.#ownIndex)) {
@@ -106,7 +105,7 @@ export class Worktree {
     return found;
   }
 
-  /** Sets the files at `paths` in the tree that was checked out, as they now are, and returns the result. */
+  /** Returns the checked-out tree, updated with the current content of `paths`. */
   async snapshot(paths: readonly string[]): Promise<string> {
     this.#clearLocks();
     this.#indexed = undefined;
@@ -118,7 +117,7 @@ export class Worktree {
     return git(this.top, ['write-tree'], this.#ownIndex);
   }
 
-  /** Forgets what `snapshot` took in, and leaves the files alone. */
+  /** Resets taskbus's index to `tree` without touching the files. */
   async compareWith(tree: string): Promise<void> {
     if (this.#indexed === tree) return;
     this.#clearLocks();
@@ -131,13 +130,13 @@ export class Worktree {
     return lines.map((line) => ({ id: line.slice(0, line.indexOf(' ')), path: line.slice(line.indexOf(' ') + 1) }));
   }
 
-  /** Whether a new file is there through taskbus or `setup`, and so is no part of any change. */
-  isFurniture(path: string): boolean {
+  /** Whether taskbus or `setup` put this new file here, in which case it is not part of any change. */
+  isProvided(path: string): boolean {
     const { byProducts, brought } = this.record;
     return Object.hasOwn(brought, path) || isWithin(path, [...byProducts, ...unlandedState(this.repository)]);
   }
 
-  /** An index that a power cut has garbled is only a cache. */
+  /** The index is only a cache, so one that a power cut corrupted is deleted and rebuilt. */
   async #readTree(...args: string[]): Promise<void> {
     const read = () => git(this.top, ['read-tree', '--reset', ...args], this.#ownIndex);
     await read().catch(() => {
@@ -154,8 +153,8 @@ export class Worktree {
     rmSync(this.#gitFile('taskbus-index.lock'), { force: true });
   }
 
-  /** What an agent's own use of git, or a kill, may have left. */
-  #clearLeftovers(): void {
+  /** Removes the locks and unfinished operations that an agent's git commands, or a kill, may have left. */
+  #resetGitState(): void {
     this.#clearLocks();
     for (const name of ['index.lock', 'HEAD.lock', ...Object.keys(OPEN_OPERATIONS)]) {
       if (existsSync(this.#gitFile(name))) rmSync(this.#gitFile(name), { recursive: true, force: true });

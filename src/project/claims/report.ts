@@ -12,7 +12,7 @@ import { buildGraph } from '../../core/plan/graph.ts';
 import { claimsSuccess, isFinal, STATUSES } from '../../core/plan/statuses.ts';
 import { waitReason } from '../../core/report/wait-reason.ts';
 import type { Result, Task } from '../../generated/formats.ts';
-import { uncommittedFiles } from '../../git/uncommitted.ts';
+import { uncommittedFiles } from '../../git/status.ts';
 import { changedAt, writeDurably } from '../../platform/files.ts';
 import { attemptFiles, writeScratch } from '../../store/attempt-files.ts';
 import type { Layout } from '../../store/layout.ts';

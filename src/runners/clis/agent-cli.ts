@@ -3,7 +3,7 @@ import { headline } from '../../base/text.ts';
 import type { Tokens } from '../../core/report/prices.ts';
 import type { Tier } from '../../generated/formats.ts';
 
-/** Another maker's coding agent: how to start it headless, and how to read what it prints. */
+/** Describes a third-party coding agent: how to start it headless, and how to read its output. */
 export interface AgentCli {
   title: string;
   install: string;
@@ -11,16 +11,16 @@ export interface AgentCli {
   login: string;
   /** The variables from which it takes a key that is paid by the token. */
   keys: string[];
-  /** Arguments with which it exits with 0 if it is logged in, at no cost. */
+  /** Arguments for a free command that exits with 0 if the user is logged in. */
   loginProbe?: string[];
   /** Its commands reach neither the network nor the user's folder. */
   isSandboxed?: boolean;
-  /** It ends with what the whole attempt cost. */
+  /** Its output ends with the total cost of the attempt. */
   givesTotal?: boolean;
   /** The brief goes to its standard input. */
   command(job: CliJob, env: NodeJS.ProcessEnv): { args: string[]; env?: NodeJS.ProcessEnv };
   /** Reads one attempt's output, a JSON line at a time. */
-  reader(job: CliJob, env: NodeJS.ProcessEnv): (line: never) => Said[];
+  reader(job: CliJob, env: NodeJS.ProcessEnv): (line: never) => CliEvent[];
 }
 
 export interface CliJob {
@@ -31,24 +31,23 @@ export interface CliJob {
   /** Globs of `*` and `**` alone. */
   edit: string[];
   shell: boolean;
-  /** The user's own, from the config. */
+  /** Extra arguments from the user's config. */
   args: string[];
 }
 
-/** What a line of an agent CLI's output says. */
-export type Said =
+export type CliEvent =
   | Extract<AgentEvent, { type: 'activity' | 'busy' }>
   /** With no `cost`, the tokens are priced by their model. */
   | { type: 'used'; model?: string; tokens: Tokens; cost?: number }
-  /** The same for the whole attempt, whatever was reported call by call. */
+  /** The usage of the whole attempt, including calls that were already reported. */
   | { type: 'total'; model?: string; tokens: Tokens; cost: number }
   | { type: 'subscription' }
   /** Another model call comes next, so this is where a spent budget ends the attempt. */
   | { type: 'continuing' }
   /** The last one is its final answer. */
   | { type: 'answer'; text: string }
-  /** `hopeless`: it would go on trying, to no purpose. */
-  | ({ type: 'failed'; hopeless?: boolean } & CliFailure);
+  /** `fatal` means that the program would keep retrying, and could never succeed. */
+  | ({ type: 'failed'; fatal?: boolean } & CliFailure);
 
 export interface CliFailure {
   message: string;
@@ -63,13 +62,13 @@ export const EFFORT: Record<Tier, string> = { cheap: 'low', standard: 'medium', 
 const SUBJECTS = ['command', 'file_path', 'filePath', 'pattern', 'path', 'dir_path', 'url', 'query'];
 
 /** A tool call as one line for the live view. */
-export function toolActivity(tool: string, input: Record<string, unknown> = {}): Said {
+export function toolActivity(tool: string, input: Record<string, unknown> = {}): CliEvent {
   const subject = SUBJECTS.map((key) => input[key]).find((value) => typeof value === 'string');
   return { type: 'activity', text: `${tool} ${subject ?? ''}` };
 }
 
-/** What the agent says between its tool calls is shown too, unless it is the result. */
-export function spoken(text: string): Said[] {
+/** Treats text as a possible final answer, and also shows it as activity unless it looks like the JSON result. */
+export function textEvents(text: string): CliEvent[] {
   if (text.trim() === '') return [];
   const isResult = /^(```|\{)/.test(headline(text));
   return [{ type: 'answer', text }, ...(isResult ? [] : [{ type: 'activity', text } as const])];

@@ -1,6 +1,6 @@
 import type { Tokens } from '../../core/report/prices.ts';
 import type { Tier } from '../../generated/formats.ts';
-import { type AgentCli, type CliJob, type Said, spoken, toolActivity } from './agent-cli.ts';
+import { type AgentCli, type CliEvent, type CliJob, textEvents, toolActivity } from './agent-cli.ts';
 
 interface ApiUsage {
   input_tokens?: number;
@@ -38,9 +38,9 @@ interface ResultLine {
 }
 
 const ALIASES: Record<Tier, string> = { cheap: 'haiku', standard: 'sonnet', smart: 'opus' };
-/** With one of these it pays by the token, although it reports no key. */
+/** With one of these variables, Claude Code pays per token although it reports no API key. */
 const METERED = /^(ANTHROPIC_AUTH_TOKEN|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY))$/;
-/** It tries a refused key for three minutes. The first tries may renew a login. */
+/** Claude Code retries a rejected key for three minutes. Its first tries may renew a login, so they are allowed. */
 const MOST_LOGIN_TRIES = 3;
 
 export const claude: AgentCli = {
@@ -56,7 +56,7 @@ export const claude: AgentCli = {
       ...['-p', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
       ...['--model', job.model ?? ALIASES[job.tier], '--append-system-prompt-file', job.role.file],
       ...accessFlags(job),
-      // Otherwise it starts the project's MCP servers without asking.
+      // Without `--strict-mcp-config`, Claude Code starts the project's MCP servers without asking.
       ...['--strict-mcp-config', '--no-session-persistence', ...job.args],
     ],
   }),
@@ -64,7 +64,7 @@ export const claude: AgentCli = {
   reader(_job, env) {
     let call: { model?: string; usage?: ApiUsage } = {};
     let resetsAt: number | undefined;
-    return (line: Line): Said[] => {
+    return (line: Line): CliEvent[] => {
       switch (line.type) {
         case 'system':
           return line.subtype === 'api_retry' ? retry(line) : billing(line.apiKeySource, env);
@@ -76,7 +76,7 @@ export const claude: AgentCli = {
           if (line.event?.type !== 'message_delta') return [];
           return [{ type: 'used', model: call.model, tokens: tokensIn(line.event.usage, call.usage) }];
         case 'assistant':
-          return line.error ? [] : (line.message?.content ?? []).flatMap(blockSays);
+          return line.error ? [] : (line.message?.content ?? []).flatMap(blockEvents);
         case 'user':
           return [{ type: 'busy', busy: false }, { type: 'continuing' }];
         case 'rate_limit_event': {
@@ -102,22 +102,25 @@ function accessFlags({ edit, shell }: CliJob): string[] {
   return ['--tools', tools.join(','), ...approval, '--permission-mode', 'dontAsk'];
 }
 
-function billing(keySource: string | undefined, env: NodeJS.ProcessEnv): Said[] {
+function billing(keySource: string | undefined, env: NodeJS.ProcessEnv): CliEvent[] {
   const isMetered = Object.entries(env).some(([name, value]) => value && METERED.test(name));
   return keySource === 'none' && !isMetered ? [{ type: 'subscription' }] : [];
 }
 
-function retry({ attempt = 1, error_status: status, error = 'no answer' }: Extract<Line, { type: 'system' }>): Said[] {
-  if (status === 401 && attempt >= MOST_LOGIN_TRIES)
-    return [{ type: 'failed', status, message: error, hopeless: true }];
+function retry({
+  attempt = 1,
+  error_status: status,
+  error = 'no answer',
+}: Extract<Line, { type: 'system' }>): CliEvent[] {
+  if (status === 401 && attempt >= MOST_LOGIN_TRIES) return [{ type: 'failed', status, message: error, fatal: true }];
   return [
     { type: 'busy', busy: status === 429 || status === 529, reason: 'rate_limit' },
     { type: 'activity', text: `trying the model again (${error})` },
   ];
 }
 
-function blockSays({ type, text = '', name = '', input }: Block): Said[] {
-  if (type === 'text') return spoken(text);
+function blockEvents({ type, text = '', name = '', input }: Block): CliEvent[] {
+  if (type === 'text') return textEvents(text);
   return type === 'tool_use' ? [toolActivity(name, input), { type: 'busy', busy: true }] : [];
 }
 
@@ -132,7 +135,7 @@ function tokensIn(usage: ApiUsage = {}, opening: ApiUsage = {}): Tokens {
 }
 
 /** `modelUsage` also holds the calls that it makes on the side, which `usage` leaves out. */
-function total({ modelUsage = {}, usage, total_cost_usd: cost = 0 }: ResultLine): Said {
+function total({ modelUsage = {}, usage, total_cost_usd: cost = 0 }: ResultLine): CliEvent {
   const [model] = Object.keys(modelUsage);
   const sum = (key: keyof ModelUsage): number =>
     Object.values(modelUsage).reduce((count, used) => count + (used[key] ?? 0), 0);
@@ -145,8 +148,11 @@ function total({ modelUsage = {}, usage, total_cost_usd: cost = 0 }: ResultLine)
   return { type: 'total', model, cost, tokens: tokensIn(model === undefined ? usage : all) };
 }
 
-/** Its `subtype` says "success" even after an API error. */
-function ending({ is_error, result, errors = [], api_error_status }: ResultLine, resetsAt: number | undefined): Said[] {
+/** Reads `is_error`, because `subtype` says "success" even after an API error. */
+function ending(
+  { is_error, result, errors = [], api_error_status }: ResultLine,
+  resetsAt: number | undefined,
+): CliEvent[] {
   if (!is_error) return result ? [{ type: 'answer', text: result }] : [];
   return [{ type: 'failed', message: result ?? errors.join(' '), status: api_error_status ?? undefined, resetsAt }];
 }

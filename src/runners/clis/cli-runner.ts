@@ -1,3 +1,4 @@
+import { isExclusion, patternsOf, withoutBraces } from '../../base/globs.ts';
 import { toList } from '../../base/text.ts';
 import { roleText } from '../../brief/task-text.ts';
 import { DEFAULT_CONFIG } from '../../catalog/defaults.ts';
@@ -8,7 +9,6 @@ import { packageFile } from '../../platform/package-files.ts';
 import { writeScratch } from '../../store/attempt-files.ts';
 import { type Runner, readAgentEvent } from '../runner.ts';
 import { AGENT_CLIS } from './known.ts';
-import { plainGlobs } from './plain-globs.ts';
 import type { RelayJob } from './relay.ts';
 
 const UNATTENDED =
@@ -28,7 +28,7 @@ export function cliRunner(config: Config, name: AgentCliName): Runner {
       const [own] = toList(config.agent_clis[name]?.command);
       return own === undefined
         ? `The runner ${name} needs ${title}, and there is no "${name}" on the PATH. Install it (${install}), or choose another runner in .state/config.yaml.`
-        : `The runner ${name} cannot start: there is no program "${own}". Mend agent_clis.${name}.command in .state/config.yaml: it takes a name on the PATH, or an absolute path.`;
+        : `The runner ${name} cannot start: there is no program "${own}". Fix agent_clis.${name}.command in .state/config.yaml: it takes a name on the PATH, or an absolute path.`;
     },
 
     async program({ mode, work, files, budget }) {
@@ -68,8 +68,19 @@ export function programOf(config: Config, name: AgentCliName): string[] | undefi
   return path === undefined ? undefined : [path, ...leading];
 }
 
-/** `models` names Claude models, so Claude Code follows a change to it. */
+/** The config's `models` are Claude models, so Claude Code uses any that the user has changed. */
 function modelOf({ agent_clis: clis, models }: Config, name: AgentCliName, tier: Tier): string | undefined {
   const isChanged = name === 'claude' && models[tier] !== DEFAULT_CONFIG.models[tier];
   return clis[name]?.models?.[tier] ?? (isChanged ? models[tier] : undefined);
+}
+
+const PLAIN = /^[\w./*#@-]+$/;
+
+/**
+ * Simplifies a mode's `edit` to globs with only `*` and `**`, which agent CLIs understand. They may allow more than the
+ * mode does, but never less. The change is checked against the mode itself when the attempt ends.
+ */
+export function plainGlobs(edit: readonly string[]): string[] {
+  const plain = withoutBraces(edit.filter((glob) => !isExclusion(glob)))?.flatMap(patternsOf);
+  return plain?.every((glob) => PLAIN.test(glob)) ? [...new Set(plain)] : ['**'];
 }

@@ -1,4 +1,4 @@
-import { type AgentCli, EFFORT, type Said, spoken } from './agent-cli.ts';
+import { type AgentCli, type CliEvent, EFFORT, textEvents } from './agent-cli.ts';
 
 interface Line {
   type: string;
@@ -8,7 +8,9 @@ interface Line {
   message?: string;
 }
 
-/** It travels as an argument, and Windows allows a command line 8,191 characters. The brief holds the whole role. */
+/**
+ * The role is passed as an argument, and Windows limits a command line to 8,191 characters. The brief has all of it.
+ */
 const MOST_ROLE_CHARACTERS = 4000;
 
 export const codex: AgentCli = {
@@ -19,7 +21,7 @@ export const codex: AgentCli = {
   loginProbe: ['login', 'status'],
   isSandboxed: true,
 
-  // It reads files through its shell, so the shell cannot be taken away: its sandbox is the limit.
+  // Codex reads files through its shell, so the shell stays on and its sandbox enforces the limits.
   command: ({ tier, model, role, edit, shell, args }) => ({
     args: [
       ...['exec', '--json', '--skip-git-repo-check', '--ephemeral'],
@@ -35,7 +37,7 @@ export const codex: AgentCli = {
 
   reader:
     ({ model }) =>
-    ({ type, item, usage, error, message }: Line): Said[] => {
+    ({ type, item, usage, error, message }: Line): CliEvent[] => {
       if (item?.type === 'command_execution') {
         const command = item.command?.replace(/^\S*sh -l?c (['"]?)(.*)\1$/s, '$2');
         if (type === 'item.completed') return [{ type: 'busy', busy: false }];
@@ -46,11 +48,11 @@ export const codex: AgentCli = {
       }
       if (item?.type === 'file_change')
         return [{ type: 'activity', text: `edit ${item.changes?.map(({ path }) => path).join(', ')}` }];
-      if (item?.type === 'agent_message' && type === 'item.completed') return spoken(item.text ?? '');
+      if (item?.type === 'agent_message' && type === 'item.completed') return textEvents(item.text ?? '');
       if (type === 'error') return [{ type: 'activity', text: message ?? '' }];
       if (type === 'turn.failed') return [{ type: 'failed', message: error?.message ?? 'Its turn failed.' }];
       if (type !== 'turn.completed') return [];
-      // Its input count includes what was read from the cache.
+      // Codex includes cached tokens in its input count.
       const { input_tokens: input = 0, cached_input_tokens: cached = 0, output_tokens = 0 } = usage ?? {};
       const tokens = { input_tokens: input - cached, output_tokens, cache_read_tokens: cached, cache_write_tokens: 0 };
       return [{ type: 'used', model, tokens }];

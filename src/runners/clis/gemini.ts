@@ -1,5 +1,5 @@
 import type { Tier } from '../../generated/formats.ts';
-import { type AgentCli, type Said, toolActivity } from './agent-cli.ts';
+import { type AgentCli, type CliEvent, toolActivity } from './agent-cli.ts';
 
 interface Stats {
   input_tokens?: number;
@@ -25,7 +25,8 @@ export const gemini: AgentCli = {
   login: 'Run `gemini` once and sign in, or set GEMINI_API_KEY.',
   keys: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
 
-  // Its system prompt can only be replaced whole, so the role is in the brief alone. Headless, it denies what it would ask about.
+  // Gemini's system prompt can only be replaced whole, so the role goes in the brief alone. When headless, Gemini
+  // denies any tool call that needs approval.
   command: ({ tier, model, edit, shell, args }) => ({
     args: [
       ...['--output-format', 'stream-json', '--skip-trust', '--model', model ?? ALIASES[tier]],
@@ -36,7 +37,7 @@ export const gemini: AgentCli = {
 
   reader() {
     let text = '';
-    return ({ type, role, content = '', tool_name: tool = '', parameters, error, stats }: Line): Said[] => {
+    return ({ type, role, content = '', tool_name: tool = '', parameters, error, stats }: Line): CliEvent[] => {
       if (type === 'message' && role === 'assistant') {
         text += content;
         return [{ type: 'answer', text }];
@@ -53,8 +54,8 @@ export const gemini: AgentCli = {
   },
 };
 
-/** Its input count includes what was read from the cache. */
-function usedBy(model: string, { input_tokens: input = 0, output_tokens = 0, cached = 0 }: Stats): Said {
+/** Gemini includes cached tokens in its input count. */
+function usedBy(model: string, { input_tokens: input = 0, output_tokens = 0, cached = 0 }: Stats): CliEvent {
   const tokens = { input_tokens: input - cached, output_tokens, cache_read_tokens: cached, cache_write_tokens: 0 };
   return { type: 'used', model, tokens };
 }

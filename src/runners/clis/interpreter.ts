@@ -4,15 +4,15 @@ import type { AgentCliName } from '../../core/catalog/catalog.ts';
 import type { Usage } from '../../core/report/spend.ts';
 import type { Price } from '../../generated/formats.ts';
 import { parseLine } from '../../platform/json-lines.ts';
-import type { CliFailure, CliJob, Said } from './agent-cli.ts';
+import type { CliEvent, CliFailure, CliJob } from './agent-cli.ts';
 import { AGENT_CLIS } from './known.ts';
 import { type Stop, stopFor } from './stops.ts';
-import { Tally } from './tally.ts';
+import { UsageCounter } from './usage-counter.ts';
 
-export interface Reading extends CliJob {
+export interface InterpreterJob extends CliJob {
   name: AgentCliName;
   prices: Record<string, Price>;
-  /** From the config. Absent, the program's own word counts. */
+  /** The config's setting. If it is absent, the program's own report decides. */
   subscription?: boolean;
 }
 
@@ -23,31 +23,31 @@ export interface Listener {
   budgetStop(): Stop | undefined;
 }
 
-/** Follows one attempt's output, and tells it as the built-in agent's events. */
+/** Translates one attempt's output into the built-in agent's events. */
 export class Interpreter {
   answer = '';
   failure: CliFailure | undefined;
   /** Set once the program should be ended. */
   stop: Stop | undefined;
-  readonly #job: Reading;
+  readonly #job: InterpreterJob;
   readonly #listener: Listener;
-  readonly #read: (line: never) => Said[];
-  readonly #tally: Tally;
+  readonly #read: (line: never) => CliEvent[];
+  readonly #usageCounter: UsageCounter;
 
-  constructor(job: Reading, listener: Listener) {
+  constructor(job: InterpreterJob, listener: Listener) {
     this.#job = job;
     this.#listener = listener;
     this.#read = AGENT_CLIS[job.name].reader(job, listener.env);
-    this.#tally = new Tally(job.prices);
-    this.#tally.onSubscription = job.subscription === true;
+    this.#usageCounter = new UsageCounter(job.prices);
+    this.#usageCounter.onSubscription = job.subscription === true;
   }
 
   take(line: string): void {
-    for (const said of this.#saidBy(line)) this.#hear(said);
+    for (const event of this.#parse(line)) this.#handle(event);
   }
 
-  /** A line in a shape that a later version brings must not cost the attempt. */
-  #saidBy(line: string): Said[] {
+  /** Ignores a line that it cannot read, so that a new version of the program does not fail the attempt. */
+  #parse(line: string): CliEvent[] {
     try {
       const parsed = parseLine<never>(line);
       return parsed === undefined ? [] : this.#read(parsed);
@@ -56,22 +56,22 @@ export class Interpreter {
     }
   }
 
-  #hear(said: Said): void {
+  #handle(event: CliEvent): void {
     const { emit, folder, budgetStop } = this.#listener;
     const { name, subscription } = this.#job;
     const spend = (usage: Usage | undefined): void => usage && emit({ type: 'usage', usage });
-    if (said.type === 'activity') emit({ ...said, text: headline(said.text.replaceAll(`${folder}/`, '')) });
-    else if (said.type === 'busy') emit(said);
-    else if (said.type === 'used') spend(this.#tally.call(said, AGENT_CLIS[name].givesTotal === true));
-    else if (said.type === 'total') spend(this.#tally.rest(said));
-    else if (said.type === 'subscription') this.#tally.onSubscription = subscription ?? true;
-    else if (said.type === 'answer') this.answer = said.text;
-    else if (said.type === 'continuing') {
+    if (event.type === 'activity') emit({ ...event, text: headline(event.text.replaceAll(`${folder}/`, '')) });
+    else if (event.type === 'busy') emit(event);
+    else if (event.type === 'used') spend(this.#usageCounter.call(event, AGENT_CLIS[name].givesTotal === true));
+    else if (event.type === 'total') spend(this.#usageCounter.rest(event));
+    else if (event.type === 'subscription') this.#usageCounter.onSubscription = subscription ?? true;
+    else if (event.type === 'answer') this.answer = event.text;
+    else if (event.type === 'continuing') {
       this.answer = '';
-      this.stop ??= this.#tally.isCharged ? budgetStop() : undefined;
+      this.stop ??= this.#usageCounter.isCharged ? budgetStop() : undefined;
     } else {
-      this.failure = said;
-      if (said.hopeless) this.stop ??= stopFor(name, said, Date.now());
+      this.failure = event;
+      if (event.fatal) this.stop ??= stopFor(name, event, Date.now());
     }
   }
 }

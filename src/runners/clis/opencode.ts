@@ -1,5 +1,5 @@
 import { parse } from 'jsonc-parser';
-import { type AgentCli, type CliJob, EFFORT, type Said, spoken, toolActivity } from './agent-cli.ts';
+import { type AgentCli, type CliEvent, type CliJob, EFFORT, textEvents, toolActivity } from './agent-cli.ts';
 
 interface Line {
   type: string;
@@ -24,7 +24,7 @@ export const opencode: AgentCli = {
     const own: { instructions?: string[] } = parse(env.OPENCODE_CONFIG_CONTENT ?? '{}') ?? {};
     return {
       args: [
-        // With no title it pays a model to write one.
+        // Without a title, opencode pays a model to write one.
         ...['run', '--format', 'json', '--title', 'taskbus', '--variant', EFFORT[job.tier]],
         ...[...(job.model === undefined ? [] : ['--model', job.model]), ...job.args],
       ],
@@ -37,11 +37,11 @@ export const opencode: AgentCli = {
 
   reader:
     ({ model }) =>
-    ({ type, part = {}, error }: Line): Said[] => {
-      // It names a tool only once that has ended, so a long command shows as a long step.
+    ({ type, part = {}, error }: Line): CliEvent[] => {
+      // opencode reports a tool call only after it ends, so the whole step counts as busy.
       if (type === 'step_start') return [{ type: 'busy', busy: true }];
       if (type === 'tool_use') return [toolActivity(part.tool ?? '', part.state?.input)];
-      if (type === 'text') return spoken(part.text ?? '');
+      if (type === 'text') return textEvents(part.text ?? '');
       if (type === 'error')
         return [
           { type: 'failed', message: error?.data?.message ?? error?.name ?? '', status: error?.data?.statusCode },
@@ -62,7 +62,7 @@ export const opencode: AgentCli = {
     },
 };
 
-/** Its patterns start at the top of the repository, which may lie above the project, and its `*` crosses folders. */
+/** opencode's patterns start at the repository's root, which may be above the project, and its `*` crosses folders. */
 function permissions({ edit, shell }: CliJob): object {
   const patterns = edit.map((glob) => `**/${glob}`.replace(/(\*\*\/?|\*)+/g, '*'));
   return {

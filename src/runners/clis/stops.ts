@@ -6,7 +6,7 @@ import { AGENT_CLIS } from './known.ts';
 
 export type Stop = Extract<AgentEvent, { type: 'stop' }>;
 
-// These read a program's own error, never what its model said.
+// These patterns match the program's own error messages, never the model's text.
 const STATUS = /\b(?:status|code|error)"?:? ?([45]\d\d)\b/i;
 const LOGGED_OUT =
   /not (logged|signed) in|(log|sign) in again|run \/login|auth(entication)? method|api[ _-]?key|unauthori[sz]ed|ProviderAuthError/i;
@@ -19,10 +19,10 @@ const BAD_FLAG = /^(error: )?(unknown (option|argument)|unexpected argument)/im;
 
 const RATE_WAIT_SECONDS = 60;
 const USAGE_WAIT_SECONDS = 15 * 60;
-/** A limit may lift early, or its time be misread. Asking again costs nothing. */
+/** The wait is capped because a limit may lift early or its time be misread, and retrying is free. */
 const LONGEST_WAIT_SECONDS = 5 * 3600;
 
-/** The failures that are no fault of the task's. Any other is a failed attempt. */
+/** Recognises failures that the task did not cause. Any other failure counts as a failed attempt. */
 export function stopFor(name: AgentCliName, failure: CliFailure, now: number): Stop | undefined {
   const { title, login, install } = AGENT_CLIS[name];
   const { message, resetsAt = resetTimeIn(failure.message, now) } = failure;
@@ -48,12 +48,12 @@ export function stopFor(name: AgentCliName, failure: CliFailure, now: number): S
   if (BAD_FLAG.test(message))
     return setup(
       'refused its arguments',
-      `Update it (${install}), or mend agent_clis.${name}.args in .state/config.yaml.`,
+      `Update it (${install}), or fix agent_clis.${name}.args in .state/config.yaml.`,
     );
   return undefined;
 }
 
-/** Codex words it in local time: "try again at 3:45 PM", or "at Dec 27th, 2026 3:45 PM". The seconds are cut off. */
+/** Codex gives a local time without seconds: "try again at 3:45 PM", or "at Dec 27th, 2026 3:45 PM". */
 function resetTimeIn(message: string, now: number): number | undefined {
   const [, day, year, clock] = /try again at (?:(\w+ \d+)\w\w, (\d{4}) )?(\d+:\d\d [AP]M)/i.exec(message) ?? [];
   if (clock === undefined) return undefined;

@@ -1,50 +1,55 @@
-import { refuses } from '../../checks/check-runner.ts';
+import { blocksLanding } from '../../checks/check-runner.ts';
 import type { Landing } from '../../core/report/verdicts.ts';
 import { moveBranch } from '../../git/branch/move-branch.ts';
 import type { Move } from '../../git/branch/move-record.ts';
-import { writeReceipt } from '../../git/branch/receipts.ts';
 import { differences } from '../../git/changes.ts';
+import { isAmong } from '../../git/folder-files.ts';
 import { git } from '../../git/git.ts';
 import type { Head } from '../../git/head.ts';
+import { writeReceipt } from '../../git/records.ts';
 import { editedPaths } from '../../git/status.ts';
-import { isAmong } from '../../git/taken.ts';
-import { type Candidate, refused, STOPPED } from './candidate.ts';
+import { STOPPED } from '../workspaces.ts';
+import { type Candidate, refused } from './candidate.ts';
 import { keepAs } from './check-step.ts';
 import type { Context } from './context.ts';
 import { inTheWay, takenBy } from './in-the-way.ts';
-import { type Judged, judge } from './judging.ts';
-import { buildStack, type Settle, type Stack } from './stack.ts';
+import { type CheckedTree, judge } from './judging.ts';
+import { buildStack, type ReportLanding, type Stack } from './stack.ts';
 
 const MOST_OVERTAKEN = 8;
 const MOST_FIXES = 3;
 
 /**
- * Settles every candidate. A group is checked as one tree, and the branch moves straight to that tree or not at all. A
- * group that fails is halved, until the change at fault stands alone on the tip.
+ * Reports an outcome for every candidate. A group is checked as one tree, and lands whole or not at all. A failing
+ * group is bisected until the failing change is alone on the tip.
  */
-export async function landBatch(context: Context, candidates: readonly Candidate[], settle: Settle): Promise<void> {
+export async function landBatch(
+  context: Context,
+  candidates: readonly Candidate[],
+  report: ReportLanding,
+): Promise<void> {
   const alone = candidates.filter(({ request }) => request.needsApproval || request.fromFolder);
   const groups = [candidates.filter((candidate) => !alone.includes(candidate)), ...alone.map((one) => [one])];
   for (let group = groups.shift(); group; group = groups.shift()) {
-    for (const candidate of group.filter((one) => isStopped(context, one))) settle(candidate, STOPPED);
+    for (const candidate of group.filter((one) => isStopped(context, one))) report(candidate, STOPPED);
     const wanted = group.filter((candidate) => !isStopped(context, candidate));
-    if (wanted.length > 0) groups.unshift(...(await landGroup(context, wanted, settle)));
+    if (wanted.length > 0) groups.unshift(...(await landGroup(context, wanted, report)));
   }
 }
 
-/** Returns the groups to try next, of the candidates that it did not settle. */
-async function landGroup(context: Context, group: readonly Candidate[], settle: Settle): Promise<Candidate[][]> {
+/** Returns the groups to try next, made of the candidates that have no outcome yet. */
+async function landGroup(context: Context, group: readonly Candidate[], report: ReportLanding): Promise<Candidate[][]> {
   const { tip, obstacle } = await context.branch.read();
   if (obstacle && !group[0]?.request.needsApproval) {
-    for (const candidate of group) settle(candidate, { kind: 'held', reason: obstacle });
+    for (const candidate of group) report(candidate, { kind: 'held', reason: obstacle });
     return [];
   }
-  const stack = await buildStack(context, group, tip, settle);
-  const again = stack.layers.length > 0 ? await landStack(context, stack, tip, settle) : [];
+  const stack = await buildStack(context, group, tip, report);
+  const again = stack.layers.length > 0 ? await landStack(context, stack, tip, report) : [];
   return [...again, stack.deferred];
 }
 
-async function landStack(context: Context, stack: Stack, tip: Head, settle: Settle): Promise<Candidate[][]> {
+async function landStack(context: Context, stack: Stack, tip: Head, report: ReportLanding): Promise<Candidate[][]> {
   const members = stack.layers.map(({ candidate }) => candidate);
   const requests = members.map(({ request }) => request);
   const signal = AbortSignal.any([context.disposed, ...requests.map((request) => request.signal)]);
@@ -62,10 +67,10 @@ async function landStack(context: Context, stack: Stack, tip: Head, settle: Sett
   const [first] = members;
   const isFixed = verdict.tree !== stack.top.tree;
   if (first && members.length === 1) {
-    if (refuses(verdict)) return settled(settle, first, refused(first.kept, verdict));
+    if (blocksLanding(verdict)) return finishWith(report, first, refused(first.kept, verdict));
     if (isFixed && ++first.fixes > MOST_FIXES) {
-      return settled(
-        settle,
+      return finishWith(
+        report,
         first,
         refused(first.kept, { reason: "The checks' fix commands keep changing the files." }),
       );
@@ -75,20 +80,20 @@ async function landStack(context: Context, stack: Stack, tip: Head, settle: Sett
       first.patch = { base: tip.commit, tree: verdict.tree };
       return [members];
     }
-    if (first.request.needsApproval) return settled(settle, first, await awaitApproval(context, first, tip, stack));
-  } else if (refuses(verdict) || isFixed) {
+    if (first.request.needsApproval) return finishWith(report, first, await awaitApproval(context, first, tip, stack));
+  } else if (blocksLanding(verdict) || isFixed) {
     const half = Math.ceil(members.length / 2);
     return [members.slice(0, half), members.slice(half)];
   }
-  return moveTo(context, stack, tip, verdict, settle);
+  return moveTo(context, stack, tip, verdict, report);
 }
 
 async function moveTo(
   { repository }: Context,
   { layers, top }: Stack,
   tip: Head,
-  { checks, unproven: unprovenByChecks }: Judged,
-  settle: Settle,
+  { checks, unproven: unprovenByChecks }: CheckedTree,
+  report: ReportLanding,
 ): Promise<Candidate[][]> {
   const landings = layers.map(({ candidate, commit }) => {
     const unproven = unprovenByChecks ?? candidate.unproven;
@@ -106,10 +111,10 @@ async function moveTo(
   const move: Move = { kind: 'files', branch: tip.branch ?? '', from: tip.commit, to: top.commit, receipts };
   const only = layers[0]?.candidate;
   if (only && top !== tip && takenBy(only).length > 0) {
-    // git will not be the one to notice what the person has done while the checks ran.
+    // Look again for edits that the user made while the checks ran, because git does not check this kind of move.
     const change = await differences(repository, tip.tree, top.tree);
     const obstacle = await inTheWay(repository, only, tip, change, await editedPaths(repository));
-    if (obstacle) return settled(settle, only, obstacle);
+    if (obstacle) return finishWith(report, only, obstacle);
     if (change.every((entry) => isAmong(entry, takenBy(only)))) move.kind = 'state';
     else move.taken = takenBy(only);
   }
@@ -117,15 +122,15 @@ async function moveTo(
 
   const again: Candidate[] = [];
   for (const { candidate, facts } of landings) {
-    if (outcome.kind === 'moved') settle(candidate, { kind: 'landed', ...facts });
-    else if (outcome.kind === 'held') settle(candidate, outcome);
+    if (outcome.kind === 'moved') report(candidate, { kind: 'landed', ...facts });
+    else if (outcome.kind === 'held') report(candidate, outcome);
     else if (++candidate.overtaken <= MOST_OVERTAKEN) again.push(candidate);
-    else settle(candidate, { kind: 'held', reason: 'The branch kept moving while the change was being checked.' });
+    else report(candidate, { kind: 'held', reason: 'The branch kept moving while the change was being checked.' });
   }
   return [again];
 }
 
-/** What the person is shown is what was checked, with the work of hooks and `fix` commands in it. */
+/** Keeps the checked tree, so that the user approves it with the edits of hooks and `fix` commands included. */
 async function awaitApproval(
   context: Context,
   { request, kept }: Candidate,
@@ -137,8 +142,8 @@ async function awaitApproval(
   return { kind: 'checked', diffStat: (await git(context.repository.top, args)).replace(/^ /gm, '') };
 }
 
-function settled(settle: Settle, candidate: Candidate, landing: Landing): Candidate[][] {
-  settle(candidate, landing);
+function finishWith(report: ReportLanding, candidate: Candidate, landing: Landing): Candidate[][] {
+  report(candidate, landing);
   return [];
 }
 

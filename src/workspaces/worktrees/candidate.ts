@@ -1,5 +1,5 @@
-import { weakenedTests } from '../../checks/access.ts';
 import { maskSecrets, type Secret } from '../../checks/secrets.ts';
+import { weakenedTests } from '../../checks/weakened-tests.ts';
 import type { Landing } from '../../core/report/verdicts.ts';
 import { commitMessage } from '../../git/branch/commit-message.ts';
 import { type KeptWork, workRef } from '../../git/kept-work.ts';
@@ -27,14 +27,12 @@ export interface Candidate {
   fixes: number;
 }
 
-export interface Fault {
+export interface Rejection {
   reason: string;
   details?: string;
 }
 
-export const STOPPED: Landing = { kind: 'held', reason: 'Its checks were stopped before they finished.' };
-
-/** Makes the checks that need only the diff. A change that passes them is a candidate. */
+/** Runs the checks that need only the diff. A change that passes them becomes a candidate. */
 export async function admit(context: Context, request: LandingRequest, kept: KeptWork): Promise<Candidate | Landing> {
   const { repository, config } = context;
   const { changes, secrets, marked } = await context.inspector.inspect(kept);
@@ -54,18 +52,18 @@ export async function admit(context: Context, request: LandingRequest, kept: Kep
   return { request, kept, patch, message, overtaken: 0, fixes: 0 };
 }
 
-export function refused(kept: KeptWork | undefined, { reason, details }: Fault): Landing {
+export function refused(kept: KeptWork | undefined, { reason, details }: Rejection): Landing {
   return { kind: 'refused', reason, details, input: kept?.tree };
 }
 
-export function conflictIn(repository: Repository, paths: readonly string[]): Fault {
+export function conflictIn(repository: Repository, paths: readonly string[]): Rejection {
   return {
     reason: `The change conflicts with what has landed since, in ${namePaths(repository, paths)}.`,
     details: 'Your workspace now holds both. Resolve each conflict so that both changes do their job.',
   };
 }
 
-export function markersIn(paths: readonly string[]): Fault {
+export function markersIn(paths: readonly string[]): Rejection {
   return {
     reason: `Conflict markers are left in ${paths.join(', ')}.`,
     details: 'Keep what both sides meant, and remove the lines that start with <<<<<<<, ======= and >>>>>>>.',

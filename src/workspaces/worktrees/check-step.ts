@@ -1,4 +1,3 @@
-import { messageOf } from '../../base/problem.ts';
 import type { CheckVerdict } from '../../core/report/verdicts.ts';
 import { differences } from '../../git/changes.ts';
 import type { Tip } from '../../git/head.ts';
@@ -7,20 +6,17 @@ import { editTree, replay } from '../../git/trees.ts';
 import { withoutIgnoredArtifacts } from '../../git/worktree/artifacts.ts';
 import { mask } from '../../platform/api-keys.ts';
 import type { CheckRequest } from '../workspaces.ts';
+import { checksNotRun } from '../workspaces.ts';
 import { conflictIn, markersIn } from './candidate.ts';
 import type { Context } from './context.ts';
 import { judge } from './judging.ts';
 
-/** Runs checks on the task's work as it would land now. What a `fix` command mends becomes part of that work. */
+/** Runs checks on the task's work as it would land now. Edits by a `fix` command become part of that work. */
 export function checkWork(context: Context, request: CheckRequest): Promise<CheckVerdict> {
-  return check(context, request).catch((error) => ({
-    outcome: 'fail',
-    reason: 'The checks could not be run.',
-    details: messageOf(error),
-  }));
+  return check(context, request).catch(checksNotRun);
 }
 
-/** Moves the task's kept work onto `tip`, where it is `tree` and its ignored artifacts. */
+/** Replaces the task's kept work with `tree` on top of `tip`, and carries its ignored artifacts over. */
 export async function keepAs(
   { repository }: Context,
   taskId: string,

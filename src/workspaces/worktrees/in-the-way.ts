@@ -1,13 +1,13 @@
 import type { Landing } from '../../core/report/verdicts.ts';
 import type { Difference, TreeEntry } from '../../git/changes.ts';
+import { driftOf } from '../../git/folder-files.ts';
 import type { Tip } from '../../git/head.ts';
 import { namePaths } from '../../git/paths.ts';
 import type { Repository } from '../../git/repository.ts';
-import { CLEAR_THE_WAY, pathsInTheWay } from '../../git/status.ts';
-import { driftOf } from '../../git/taken.ts';
+import { COMMIT_OR_STASH, pathsInTheWay } from '../../git/status.ts';
 import { type Candidate, refused } from './candidate.ts';
 
-/** Why the person's uncommitted work keeps `change` from landing, if it does. `edited` is from `editedPaths`. */
+/** Returns the outcome if the user's uncommitted work blocks `change`. `edited` comes from `editedPaths`. */
 export async function inTheWay(
   repository: Repository,
   candidate: Candidate,
@@ -29,11 +29,11 @@ export async function inTheWay(
   const others = change.filter(({ path }) => !own.has(path));
   const paths = pathsInTheWay(repository, others, edited);
   if (paths.length === 0) return undefined;
-  const reason = `You have uncommitted changes to ${namePaths(repository, paths)}. ${CLEAR_THE_WAY}, and it lands.`;
+  const reason = `You have uncommitted changes to ${namePaths(repository, paths)}. ${COMMIT_OR_STASH}, and it lands.`;
   return { kind: 'held', reason };
 }
 
-/** The person's uncommitted files that are this change itself. */
+/** Lists the user's uncommitted files that make up this change. */
 export function takenBy({ request, kept }: Candidate): TreeEntry[] {
   return (request.fromFolder && kept.taken) || [];
 }

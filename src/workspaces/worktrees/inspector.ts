@@ -4,7 +4,7 @@ import { readChanges } from '../../git/changes.ts';
 import type { Repository } from '../../git/repository.ts';
 import { CONFLICT_MARKER, type Patch } from '../../git/trees.ts';
 
-/** What can be told of a change by reading it. Paths are relative to the project. */
+/** What the diff of a change shows. Paths are relative to the project. */
 export interface Inspection {
   changes: FileChange[];
   secrets: Secret[];
@@ -12,9 +12,9 @@ export interface Inspection {
   marked: string[];
 }
 
-const REMEMBERED = 16;
+const CACHE_SIZE = 16;
 
-/** Reads a change when its attempt ends, and spares its landing a second reading. */
+/** Reads a change when its attempt ends, and caches it for the landing. */
 export class Inspector {
   readonly #repository: Repository;
   readonly #recent = new Map<string, Inspection>();
@@ -30,7 +30,7 @@ export class Inspector {
     const marked = changes.filter(({ addedLines }) => addedLines.some((line) => CONFLICT_MARKER.test(line)));
     const inspection = { changes, secrets: await findSecrets(changes), marked: marked.map(({ path }) => path) };
     this.#recent.set(base + tree, inspection);
-    for (const key of [...this.#recent.keys()].slice(0, -REMEMBERED)) this.#recent.delete(key);
+    for (const key of [...this.#recent.keys()].slice(0, -CACHE_SIZE)) this.#recent.delete(key);
     return inspection;
   }
 }

@@ -1,10 +1,11 @@
-import { type Judgement, refuses, verifyCommands } from '../../checks/check-runner.ts';
+import { blocksLanding, verifyCommands } from '../../checks/check-runner.ts';
+import type { CheckResult } from '../../checks/target.ts';
 import type { Task } from '../../generated/formats.ts';
 import type { Tip } from '../../git/head.ts';
 import { namePaths } from '../../git/paths.ts';
 import { SetupFailure } from '../../git/worktree/setup.ts';
+import { type Subject, withCheckout, withTipCheckout } from './checkout.ts';
 import type { Context } from './context.ts';
-import { atSite, atTip, type Subject } from './site.ts';
 
 export interface CheckSubject extends Subject {
   /** `all`, a check's name, or undefined for none of the project's checks. */
@@ -12,11 +13,11 @@ export interface CheckSubject extends Subject {
   verify: readonly Task[];
 }
 
-/** `tree` differs from the trial's if a `fix` command helped. The verdict is about that tree. */
-export type Judged = Judgement & { tree: string; checks?: string };
+/** The verdict is about `tree`, which differs from the subject's if a `fix` command helped. */
+export type CheckedTree = CheckResult & { tree: string; checks?: string };
 
 /** Runs the project's checks and then each `verify`. With nothing to run, it touches no worktree. */
-export async function judge(context: Context, trial: CheckSubject): Promise<Judged> {
+export async function judge(context: Context, trial: CheckSubject): Promise<CheckedTree> {
   const { checks, config } = context;
   const { which, tree } = trial;
   const verifying = trial.verify.filter((task) => verifyCommands(task).length > 0);
@@ -27,17 +28,17 @@ export async function judge(context: Context, trial: CheckSubject): Promise<Judg
   }
   if (config.workers.checks)
     return (await import('../../features/workers/client/send-checks.ts')).judgeOnWorker(context, trial);
-  const judged = atSite(context, trial, async (place, strays): Promise<Judged> => {
+  const judged = withCheckout(context, trial, async (place, strays): Promise<CheckedTree> => {
     const site = await place.forChecks();
-    let verdict: Judgement | undefined = checking ? await checks.runProjectChecks(site, which) : undefined;
+    let verdict: CheckResult | undefined = checking ? await checks.runProjectChecks(site, which) : undefined;
     const said = verdict?.reason;
     for (const [index, task] of verifying.entries()) {
-      if (verdict && refuses(verdict)) break;
+      if (verdict && blocksLanding(verdict)) break;
       if (index > 0 || verdict?.fixed) await place.restore();
       const own = await checks.runVerify(site, task);
-      if (!verdict || refuses(own)) verdict = own;
+      if (!verdict || blocksLanding(own)) verdict = own;
     }
-    if (verdict && refuses(verdict) && strays.length > 0) {
+    if (verdict && blocksLanding(verdict) && strays.length > 0) {
       const hint = `git ignores ${namePaths(context.repository, strays)}, so that is no part of the change.`;
       verdict = { ...verdict, details: `${verdict.details ?? ''}\n\n${hint}`.trim() };
     }
@@ -50,12 +51,12 @@ export async function judge(context: Context, trial: CheckSubject): Promise<Judg
 export async function redChecksAt(context: Context, tip: Tip, signal: AbortSignal): Promise<string[]> {
   const { config, checks } = context;
   if (!config.setup?.trim() && config.checks.every(({ on_demand }) => on_demand)) return [];
-  return atTip(context, tip, signal, (site) => checks.recordBaseline(site));
+  return withTipCheckout(context, tip, signal, (site) => checks.recordBaseline(site));
 }
 
-/** A `setup` that passes without the change was broken by it. Otherwise the environment is, and the error stands. */
-export async function blameSetup(context: Context, subject: Subject, error: unknown): Promise<Judgement> {
+/** Blames the change if `setup` passes without it. Otherwise the environment is broken, and the error is thrown. */
+export async function blameSetup(context: Context, subject: Subject, error: unknown): Promise<CheckResult> {
   if (!(error instanceof SetupFailure) || subject.tree === subject.tip.tree) throw error;
-  await atTip(context, subject.tip, subject.signal, async () => {});
+  await withTipCheckout(context, subject.tip, subject.signal, async () => {});
   return { outcome: 'fail', reason: `${error.reason} It passes without this change.`, details: error.details };
 }

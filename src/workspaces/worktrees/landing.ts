@@ -1,30 +1,31 @@
 import { messageOf } from '../../base/problem.ts';
 import type { SerialQueue } from '../../base/serial-queue.ts';
-import { refuses } from '../../checks/check-runner.ts';
+import { blocksLanding } from '../../checks/check-runner.ts';
 import type { Landing } from '../../core/report/verdicts.ts';
 import { recoverBranch } from '../../git/branch/move-branch.ts';
-import { type Receipt, readReceipt } from '../../git/branch/receipts.ts';
 import { dropWork, type KeptWork, readWork } from '../../git/kept-work.ts';
+import { type Receipt, readReceipt } from '../../git/records.ts';
 import { deliverIgnoredArtifacts } from '../../git/worktree/artifacts.ts';
 import type { LandingRequest } from '../workspaces.ts';
+import { STOPPED } from '../workspaces.ts';
 import { landBatch } from './batch.ts';
-import { admit, type Candidate, refused, STOPPED } from './candidate.ts';
+import { admit, type Candidate, refused } from './candidate.ts';
 import type { Context } from './context.ts';
 import { judge, redChecksAt } from './judging.ts';
 
 const LARGEST_BATCH = 16;
 
-/** Takes requests to land. Those that arrive while a batch is being checked make the next batch. */
+/** Lands changes in batches. Requests that arrive while one batch is being checked form the next. */
 export class LandingQueue {
   readonly #context: Context;
-  readonly #branchTurns: SerialQueue;
+  readonly #branchQueue: SerialQueue;
   readonly #byId = new Map<string, Promise<Landing>>();
   readonly #admitting = new Set<Promise<unknown>>();
   readonly #waiting = new Map<Candidate, (landing: Landing) => void>();
 
-  constructor(context: Context, branchTurns: SerialQueue) {
+  constructor(context: Context, branchQueue: SerialQueue) {
     this.#context = context;
-    this.#branchTurns = branchTurns;
+    this.#branchQueue = branchQueue;
   }
 
   land(request: LandingRequest): Promise<Landing> {
@@ -58,7 +59,7 @@ export class LandingQueue {
     const candidate = await admit(this.#context, request, kept);
     if ('kind' in candidate) return { outcome: candidate };
     const landing = new Promise<Landing>((resolve) => this.#waiting.set(candidate, resolve));
-    void this.#branchTurns.take(() => this.#landWaiting());
+    void this.#branchQueue.take(() => this.#landWaiting());
     return { kept, outcome: landing.then((result) => (result.kind === 'empty' ? this.#verifyAlone(request) : result)) };
   }
 
@@ -73,7 +74,7 @@ export class LandingQueue {
     }
   }
 
-  /** With no change to land, the claim still has to hold on the code as it stands. */
+  /** Runs `verify` on the tip for a task that has no change to land. */
   async #verifyAlone(request: LandingRequest): Promise<Landing> {
     const { tip } = await this.#context.branch.read();
     const signal = AbortSignal.any([request.signal, this.#context.disposed]);
@@ -87,7 +88,7 @@ export class LandingQueue {
       verify,
     });
     if (signal.aborted) return STOPPED;
-    if (refuses(verdict)) return refused(undefined, verdict);
+    if (blocksLanding(verdict)) return refused(undefined, verdict);
     const red = request.task.progress?.sent_back_empty ? await redChecksAt(this.#context, tip, signal) : [];
     if (signal.aborted) return STOPPED;
     const unproven = `It changed nothing, and these checks are red: ${red.join(', ')}.`;
@@ -99,7 +100,7 @@ export class LandingQueue {
     pool.forget(task.taskId);
     if (!kept) return;
     for (const text of await deliverIgnoredArtifacts(repository, kept)) notice(text);
-    // The change has landed, and a ref that stays holds nothing new.
+    // The change has landed, so failing to delete its ref deserves only a notice.
     await dropWork(repository, task.taskId).catch((error) => notice(messageOf(error)));
   }
 

@@ -9,7 +9,7 @@ import { prepareForWork, removeStrays } from '../../git/worktree/prepare-worktre
 import type { Lease, Worktree } from '../../git/worktree/worktree.ts';
 import type { Workspace } from '../workspaces.ts';
 import type { Context } from './context.ts';
-import { describeWork, keepAttempt } from './keeping.ts';
+import { describeWork, keepAttempt } from './keep-attempt.ts';
 
 const LOST = { reason: "The attempt's worktree was removed or moved before its work was kept. Do the work again." };
 
@@ -18,13 +18,13 @@ export class Leases {
   readonly #context: Context;
   /** How many attempts are in each worktree. */
   readonly #holders = new Map<Worktree, number>();
-  readonly #turns = new Map<string, SerialQueue>();
+  readonly #queues = new Map<string, SerialQueue>();
 
   constructor(context: Context) {
     this.#context = context;
   }
 
-  /** A worktree that holds edits which nobody kept stays lent, so that its task finds them when it next opens. */
+  /** A worktree with edits that were never kept stays leased, so that its task finds them when it next opens it. */
   async recover(busy: readonly string[]): Promise<void> {
     const { pool } = this.#context;
     for (const worktree of pool.all()) {
@@ -40,7 +40,7 @@ export class Leases {
   }
 
   open(taskId: string, needsSetup: boolean): Promise<Workspace> {
-    return this.#inTurn(taskId, async () => {
+    return this.#serially(taskId, async () => {
       const { pool, repository } = this.#context;
       const worktree = pool.all().find(({ record }) => record.lease?.taskId === taskId) ?? (await pool.take(taskId));
       pool.hold(worktree);
@@ -56,7 +56,7 @@ export class Leases {
   }
 
   close(taskId: string, folder: string, access: Access): Promise<AttemptChange> {
-    return this.#inTurn(taskId, async () => {
+    return this.#serially(taskId, async () => {
       const { pool, repository } = this.#context;
       const worktree = pool.all().find((candidate) => candidate.folder === folder);
       const lease = worktree?.record.lease;
@@ -107,16 +107,16 @@ export class Leases {
     }
   }
 
-  #inTurn<T>(taskId: string, work: () => Promise<T>): Promise<T> {
-    const turns = this.#turns.get(idKey(taskId)) ?? new SerialQueue();
-    this.#turns.set(idKey(taskId), turns);
-    return turns.take(work);
+  #serially<T>(taskId: string, work: () => Promise<T>): Promise<T> {
+    const queues = this.#queues.get(idKey(taskId)) ?? new SerialQueue();
+    this.#queues.set(idKey(taskId), queues);
+    return queues.take(work);
   }
 }
 
 async function holdsEdits(worktree: Worktree, lease: Lease): Promise<boolean> {
   await worktree.compareWith(lease.tree);
-  const { edited, untracked, ignored } = await worktree.survey();
+  const { edited, untracked, ignored } = await worktree.status();
   const added = [...untracked, ...ignored.filter((path) => !lease.ignored.includes(path))];
-  return edited.some((path) => !isAsCopied(worktree, path)) || added.some((path) => !worktree.isFurniture(path));
+  return edited.some((path) => !isAsCopied(worktree, path)) || added.some((path) => !worktree.isProvided(path));
 }

@@ -11,7 +11,7 @@ import { readStatus } from '../../git/status.ts';
 import type { Context } from './context.ts';
 import { redChecksAt } from './judging.ts';
 
-/** Finds out, before anything is paid for, what would keep work from landing, and says so. */
+/** Reports what would keep work from landing, before anything is spent. */
 export async function prepareRun(context: Context, quoted?: string): Promise<void> {
   const { repository, checks, notice } = context;
   await requireIdentity(repository);
@@ -23,7 +23,7 @@ export async function prepareRun(context: Context, quoted?: string): Promise<voi
   const advice = [
     await uncommittedFiles(context, quoted),
     await branchOffer(repository, tip),
-    environmentTrap(context),
+    environmentWarning(context),
   ];
   for (const text of advice) if (text) notice(text);
 
@@ -56,8 +56,8 @@ async function branchOffer({ top }: Repository, { branch }: Head): Promise<strin
   return `Tasks will land on ${branchName(branch)}. To keep them apart, run with --branch <name>.`;
 }
 
-/** Each of these makes a check in a worktree fail for want of packages, or pass on the person's code. */
-function environmentTrap({ repository: { root }, config }: Context): string | undefined {
+/** Warns of setups that make a check in a worktree fail for lack of packages, or test the user's folder instead. */
+function environmentWarning({ repository: { root }, config }: Context): string | undefined {
   const copied = config.copy.find((path) => existsSync(join(root, path, 'pyvenv.cfg')));
   if (copied)
     return `${copied} is a virtualenv and is not copied: it would import your folder's code. Let \`setup\` make one.`;

@@ -4,28 +4,29 @@ import { differences } from '../../git/changes.ts';
 import type { Tip } from '../../git/head.ts';
 import { editedPaths } from '../../git/status.ts';
 import { branchCommit, replay } from '../../git/trees.ts';
-import { type Candidate, conflictIn, refused, STOPPED } from './candidate.ts';
+import { STOPPED } from '../workspaces.ts';
+import { type Candidate, conflictIn, refused } from './candidate.ts';
 import type { Context } from './context.ts';
+import { vet } from './hooks-and-proof.ts';
 import { inTheWay } from './in-the-way.ts';
-import { vet } from './vetting.ts';
 
-/** Commits that are made but on no branch yet, each the parent of the next. */
+/** A chain of commits that are not on a branch yet. */
 export interface Stack {
   /** `commit` is absent for a change that has only ignored artifacts. */
   layers: { candidate: Candidate; commit?: string }[];
   top: Tip;
-  /** These clash with a layer, which may yet be refused. They wait until that is known. */
+  /** These conflict with a layer that may still be refused, so they wait for its outcome. */
   deferred: Candidate[];
 }
 
-export type Settle = (candidate: Candidate, landing: Landing) => void;
+export type ReportLanding = (candidate: Candidate, landing: Landing) => void;
 
-/** Commits the candidates one upon another, and settles those that can go no further. */
+/** Commits the candidates on top of each other, and reports those that cannot be committed. */
 export async function buildStack(
   context: Context,
   candidates: readonly Candidate[],
   tip: Tip,
-  settle: Settle,
+  report: ReportLanding,
 ): Promise<Stack> {
   const { repository } = context;
   const [edited, hooks] = await Promise.all([editedPaths(repository), findHooks(repository)]);
@@ -48,7 +49,7 @@ export async function buildStack(
       if (obstacle) return obstacle;
     }
     if (!candidate.vetted) {
-      // Alone on the tip, so that no other task's fault is laid at its door.
+      // Run the hooks and the proof on this change alone, so that it is not blamed for another task's failure.
       const alone = isFirst ? { tree, conflicts } : await replay(repository, candidate.patch, tip);
       if (alone.conflicts.length > 0) return 'deferred';
       const before = candidate.patch;
@@ -74,7 +75,7 @@ export async function buildStack(
       throw error;
     });
     if (outcome === 'deferred') stack.deferred.push(candidate);
-    else if (outcome) settle(candidate, outcome);
+    else if (outcome) report(candidate, outcome);
   }
   return stack;
 }

@@ -18,9 +18,9 @@ import { Inspector } from './inspector.ts';
 import { LandingQueue } from './landing.ts';
 import { Leases } from './leases.ts';
 import { prepareRun } from './prepare.ts';
-import { takeFromFolder } from './taking.ts';
+import { takeFromFolder } from './take-from-folder.ts';
 
-/** Each task works in a pooled worktree, and its change lands on the person's branch once it is proven. */
+/** Each task works in a pooled worktree, and its change lands on the user's branch once it is proven. */
 export function createWorktrees(options: WorkspacesOptions & { repository: Repository }): Workspaces {
   const { repository, config } = options;
   // Agents, checks and hooks inherit this environment, and their git must find the worktree that they are in.
@@ -36,9 +36,9 @@ export function createWorktrees(options: WorkspacesOptions & { repository: Repos
     inspector: new Inspector(repository),
     disposed: disposal.signal,
   };
-  const branchTurns = new SerialQueue();
+  const branchQueue = new SerialQueue();
   const leases = new Leases(context);
-  const landings = new LandingQueue(context, branchTurns);
+  const landings = new LandingQueue(context, branchQueue);
   const running = new Set<Promise<unknown>>();
   const tracked = <T>(work: Promise<T>): Promise<T> => {
     running.add(work);
@@ -49,7 +49,7 @@ export function createWorktrees(options: WorkspacesOptions & { repository: Repos
     inPlace: false,
     async recover(busy) {
       await requireRecentGit(repository);
-      // A git that was killed with the last coordinator may have left these, and nobody else writes there.
+      // A git killed with the last coordinator may have left these locks. No other program writes to these refs.
       const refLocks = entriesOf(join(repository.commonDir, WORK_REFS)).filter((file) => file.endsWith('.lock'));
       for (const lock of refLocks) rmSync(lock, { force: true });
       const stuck = await recoverBranch(repository);
@@ -66,7 +66,7 @@ export function createWorktrees(options: WorkspacesOptions & { repository: Repos
     async commitState(reason) {
       if (!config.commit_state) return;
       const message = `chore: update taskbus state\n\nThe plan, results and journal at ${reason}.\n`;
-      const commit = branchTurns.take(() => commitLiveState(repository, context.branch, message));
+      const commit = branchQueue.take(() => commitLiveState(repository, context.branch, message));
       const failure = await tracked(commit).catch(messageOf);
       if (failure) context.notice(`The state files are saved but not committed. ${failure}`);
     },

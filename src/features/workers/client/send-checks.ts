@@ -1,6 +1,6 @@
 import { scratchCommit } from '../../../git/trees.ts';
 import type { Context } from '../../../workspaces/worktrees/context.ts';
-import type { CheckSubject, Judged } from '../../../workspaces/worktrees/judging.ts';
+import type { CheckedTree, CheckSubject } from '../../../workspaces/worktrees/judging.ts';
 import { meetingOf } from './queue-runner.ts';
 import { send } from './send.ts';
 
@@ -8,7 +8,7 @@ import { send } from './send.ts';
 export async function judgeOnWorker(
   { repository, config, notice }: Context,
   { signal, ...trial }: CheckSubject,
-): Promise<Judged> {
+): Promise<CheckedTree> {
   const { checks, setup, timeouts } = config;
   const base = trial.tip.commit;
   const artifacts = (trial.works ?? []).filter((work) => Object.keys(work.ignoredArtifacts).length > 0);

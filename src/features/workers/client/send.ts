@@ -1,5 +1,5 @@
 import { messageOf, refusal } from '../../../base/problem.ts';
-import { isObjectId } from '../../../git/ref-files.ts';
+import { isObjectId } from '../../../git/head.ts';
 import type { Repository } from '../../../git/repository.ts';
 import { type JobEnd, newJobId, type QueueJob, type Report } from '../protocol.ts';
 import { Remote } from '../remote.ts';

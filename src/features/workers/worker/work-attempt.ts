@@ -6,7 +6,7 @@ import { prepareForWork, removeStrays } from '../../../git/worktree/prepare-work
 import type { Worktree } from '../../../git/worktree/worktree.ts';
 import { makeFolder } from '../../../platform/files.ts';
 import { attemptFiles } from '../../../store/attempt-files.ts';
-import { noteTraces } from '../../../workspaces/worktrees/edits.ts';
+import { recordLeftovers } from '../../../workspaces/worktrees/edits.ts';
 import type { AttemptJob, JobEnd } from '../protocol.ts';
 import { pack } from '../snapshot.ts';
 import { type JobContext, workSender } from './job-context.ts';
@@ -54,7 +54,7 @@ async function workIn(
     return checkpoints;
   });
   const { tree, edits, withheld } = await pack(worktree, { ...packing, outputs: agent.result?.output_references });
-  noteTraces(worktree, edits);
+  recordLeftovers(worktree, edits);
   worktree.save();
   await sendWork(tree);
   if (!agent.result) signal.throwIfAborted();

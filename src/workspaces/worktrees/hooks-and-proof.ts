@@ -1,18 +1,19 @@
-import { isTestFile } from '../../checks/access.ts';
-import { type Judgement, refuses, type Site, verifyCommands } from '../../checks/check-runner.ts';
+import { blocksLanding, verifyCommands } from '../../checks/check-runner.ts';
+import type { CheckResult, CheckTarget } from '../../checks/target.ts';
+import { isTestFile } from '../../checks/weakened-tests.ts';
 import type { Landing } from '../../core/report/verdicts.ts';
 import { type Hooks, runHooks } from '../../git/branch/hooks.ts';
 import { differences } from '../../git/changes.ts';
 import { inProject } from '../../git/paths.ts';
 import { editTree } from '../../git/trees.ts';
 import { type Candidate, refused } from './candidate.ts';
+import { type Subject, withCheckout } from './checkout.ts';
 import type { Context } from './context.ts';
 import { blameSetup } from './judging.ts';
-import { atSite, type Subject } from './site.ts';
 
 const PROSE = /^\.state\/|\.(md|mdx|rst|adoc)$/i;
 
-/** What a change must pass by itself, once: the person's hooks, and the proof. Undefined if it does. */
+/** Runs the user's hooks and the proof on one change alone. Returns undefined if both pass. */
 export async function vet(
   context: Context,
   candidate: Candidate,
@@ -36,7 +37,7 @@ async function passHooks(
 ): Promise<Landing | undefined> {
   const commit = { tree: subject.tree, message: candidate.message };
   const limits = { timeoutSeconds: context.config.timeouts.check_seconds, signal: subject.signal };
-  const outcome = await atSite(context, subject, ({ worktree }) => runHooks(worktree, hooks, commit, limits));
+  const outcome = await withCheckout(context, subject, ({ worktree }) => runHooks(worktree, hooks, commit, limits));
   if ('reason' in outcome) return refused(candidate.kept, outcome);
   candidate.patch = { base: subject.tip.commit, tree: outcome.tree };
   candidate.message = outcome.message;
@@ -52,7 +53,7 @@ async function prove(context: Context, candidate: Candidate, subject: Subject): 
   const change = await differences(repository, subject.tip.tree, subject.tree);
   const tests = change.filter(({ path }) => isTestFile(inProject(repository, path), config));
   const code = change.filter((file) => !tests.includes(file) && !PROSE.test(inProject(repository, file.path)));
-  // The config's `prove` is for all tasks, also those that write only documents or only tests. So may an early step.
+  // The config's `prove` covers all tasks, so it skips changes with only documents or tests. So does an early step.
   if (!(asked && final) && code.length === 0) return undefined;
   if (tests.every(({ kind }) => kind === 'deleted')) {
     const details = `Add a test that fails without the change. Tests are the files that match ${config.test_files.join(', ')}.`;
@@ -66,19 +67,21 @@ async function prove(context: Context, candidate: Candidate, subject: Subject): 
     return { kind: 'halted', reason: 'The change must be proven, and no command runs the tests.', details };
   }
 
-  const runTests = async (site: Site): Promise<Judgement> => {
-    if (testChecks.length === 0 && verifies) return context.checks.runVerify(site, task);
-    let verdict: Judgement = { outcome: 'pass', reason: '' };
+  const runTests = async (target: CheckTarget): Promise<CheckResult> => {
+    if (testChecks.length === 0 && verifies) return context.checks.runVerify(target, task);
+    let verdict: CheckResult = { outcome: 'pass', reason: '' };
     for (const { name } of testChecks.length > 0 ? testChecks : checks) {
-      const next = await context.checks.runProjectChecks(site, name);
-      if (refuses(next)) return next;
+      const next = await context.checks.runProjectChecks(target, name);
+      if (blocksLanding(next)) return next;
       if (!verdict.unproven) verdict = next;
     }
     return verdict;
   };
   const tree = await editTree(repository, subject.tip.tree, tests);
-  const onOldCode = await atSite(context, { ...subject, tree }, async (site) => runTests(await site.forChecks()));
-  if (refuses(onOldCode)) return undefined;
+  const onOldCode = await withCheckout(context, { ...subject, tree }, async (target) =>
+    runTests(await target.forChecks()),
+  );
+  if (blocksLanding(onOldCode)) return undefined;
   candidate.unproven = onOldCode.unproven;
   if (onOldCode.unproven) return undefined;
   const names = tests.map(({ path }) => inProject(repository, path)).join(', ');

@@ -4,7 +4,7 @@ import { dropWork, keepWork, readWork, type Work } from '../../git/kept-work.ts'
 import { entryAt, inProject } from '../../git/paths.ts';
 import type { Lease, Worktree } from '../../git/worktree/worktree.ts';
 import type { Context } from './context.ts';
-import { type Fault, noteTraces, sortEdits } from './edits.ts';
+import { classifyEdits, recordLeftovers, type Violation } from './edits.ts';
 
 const NAMED_AT_MOST = 30;
 
@@ -16,13 +16,13 @@ export async function keepAttempt(
   access: Access,
 ): Promise<AttemptChange> {
   const { repository } = context;
-  // A close that was cut short, or another attempt's in the same folder, has moved the index on.
+  // An interrupted close, or that of another attempt in the same folder, may have changed the index.
   await worktree.compareWith(lease.tree);
-  const edits = await sortEdits(worktree, lease, access);
-  const { allowed, faults, artifacts } = edits;
-  noteTraces(worktree, edits);
+  const edits = await classifyEdits(worktree, lease, access);
+  const { allowed, violations, artifacts } = edits;
+  recordLeftovers(worktree, edits);
 
-  // One who only reads settles no conflict, so the work stays on its old base.
+  // A read-only attempt resolves no conflict, so the work stays on its old base.
   const onlyRead = allowed.length === 0 && !writesProject(access.edit);
   const work = onlyRead
     ? await readWork(repository, lease.taskId)
@@ -31,7 +31,7 @@ export async function keepAttempt(
   const deleted = changes.filter(({ kind }) => kind === 'deleted').map(({ path }) => path);
   const missing = missingOutputs(worktree.folder, access.outputs, deleted);
   const refused = refusalOf(
-    faults.map(({ path, why }) => ({ path: inProject(repository, path), why })),
+    violations.map(({ path, why }) => ({ path: inProject(repository, path), why })),
     missing,
     'Such edits were put back.',
   );
@@ -64,20 +64,24 @@ async function keep(
   );
   const ignoredArtifacts = Object.fromEntries(present);
   const kept = keepWork(repository, lease.taskId, { ...patch, conflicts, ignoredArtifacts, taken: lease.taken });
-  // Read meanwhile, for the caller. If that fails, it fails again there, with the work safe.
+  // Warm the inspector's cache meanwhile. If that fails, the caller gets the error later, once the work is safe.
   await Promise.allSettled([kept, inspector.inspect(patch)]);
   return kept;
 }
 
-/** `sequel` says what became of the edits at fault. */
-export function refusalOf(faults: Fault[], missing: readonly string[], sequel: string): AttemptChange['refused'] {
+/** `consequence` tells the agent what happened to the refused edits. */
+export function refusalOf(
+  violations: Violation[],
+  missing: readonly string[],
+  consequence: string,
+): AttemptChange['refused'] {
   const reasons: string[] = [];
-  const [first] = faults;
+  const [first] = violations;
   if (first) {
-    const more = faults.length > 1 ? ` (and ${faults.length - 1} more)` : '';
-    reasons.push(`The attempt changed ${first.path}, which ${first.why}${more}. ${sequel}`);
+    const more = violations.length > 1 ? ` (and ${violations.length - 1} more)` : '';
+    reasons.push(`The attempt changed ${first.path}, which ${first.why}${more}. ${consequence}`);
   }
   if (missing.length > 0) reasons.push(`output_references names what does not exist: ${missing.join(', ')}.`);
-  const details = faults.slice(0, NAMED_AT_MOST).map(({ path, why }) => `${path} ${why}.`);
+  const details = violations.slice(0, NAMED_AT_MOST).map(({ path, why }) => `${path} ${why}.`);
   return reasons.length > 0 ? { reason: reasons.join(' '), details: details.join('\n') || undefined } : undefined;
 }

@@ -1,18 +1,18 @@
 import { type Access, type AttemptChange, missingOutputs, outputPaths } from '../../checks/access.ts';
 import { differences } from '../../git/changes.ts';
+import { withFolderFiles } from '../../git/folder-files.ts';
 import { literal } from '../../git/git.ts';
 import { readHead } from '../../git/head.ts';
 import { dropWork, keepWork, readWork } from '../../git/kept-work.ts';
 import { entryAt, inProject, isWithin, unlandedState } from '../../git/paths.ts';
 import type { Repository } from '../../git/repository.ts';
 import { readStatus } from '../../git/status.ts';
-import { withFolderFiles } from '../../git/taken.ts';
 import { editTree, replay } from '../../git/trees.ts';
 import type { Context } from './context.ts';
-import { faultsOf, IN_A_SUBMODULE, isByProduct } from './edits.ts';
-import { describeWork, refusalOf } from './keeping.ts';
+import { IN_A_SUBMODULE, isByProduct, violationsOf } from './edits.ts';
+import { describeWork, refusalOf } from './keep-attempt.ts';
 
-/** Lays files of the person's folder over the task's kept work. Those that an earlier step gave are read again. */
+/** Adds files from the user's folder to the task's kept work. Files that an earlier step took are read again. */
 export async function takeFromFolder(
   context: Context,
   taskId: string,
@@ -20,7 +20,7 @@ export async function takeFromFolder(
   access: Access,
 ): Promise<AttemptChange> {
   const { repository } = context;
-  // The person's files start from their HEAD, also if that is not on the run's branch.
+  // The user's files are based on their HEAD, even if that is not on the run's branch.
   const [head, kept, changed] = await Promise.all([
     readHead(repository),
     readWork(repository, taskId),
@@ -33,24 +33,26 @@ export async function takeFromFolder(
   const folder = await withFolderFiles(repository, before.tree, paths);
   const edits = await differences(repository, before.tree, folder);
 
-  const faults = [
+  const violations = [
     ...nested.map((path) => ({ path, why: IN_A_SUBMODULE })),
-    ...faultsOf(
+    ...violationsOf(
       repository,
       edits.map(({ path }) => path),
       access,
     ),
   ];
-  const outside = new Set(faults.map(({ path }) => path));
+  const outside = new Set(violations.map(({ path }) => path));
   const putBack = edits.filter(({ path }) => outside.has(path)).map((edit) => edit.before);
   const tree = await editTree(repository, folder, putBack);
-  const laid = new Set(paths.filter((path) => !outside.has(path)));
+  const accepted = new Set(paths.filter((path) => !outside.has(path)));
   const change = await differences(repository, head.tree, tree);
   const taken = [
-    ...change.filter(({ path }) => laid.has(path)).map(({ path, mode, id }) => ({ path, mode, id })),
-    ...(kept?.taken ?? []).filter(({ path }) => !laid.has(path)),
+    ...change.filter(({ path }) => accepted.has(path)).map(({ path, mode, id }) => ({ path, mode, id })),
+    ...(kept?.taken ?? []).filter(({ path }) => !accepted.has(path)),
   ];
-  const conflicts = [...new Set([...(kept?.conflicts ?? []), ...before.conflicts])].filter((path) => !laid.has(path));
+  const conflicts = [...new Set([...(kept?.conflicts ?? []), ...before.conflicts])].filter(
+    (path) => !accepted.has(path),
+  );
   const ignoredArtifacts = kept?.ignoredArtifacts ?? {};
   const work = change.length > 0 ? { base: head.commit, tree, conflicts, ignoredArtifacts, taken } : undefined;
   if (work) await keepWork(repository, taskId, work);
@@ -58,7 +60,7 @@ export async function takeFromFolder(
 
   const isStray = (path: string) => access.dropStrays && edits.some((one) => one.path === path && one.kind === 'added');
   const refused = refusalOf(
-    faults
+    violations
       .filter(({ path }) => changed.includes(path) && !isStray(path))
       .map(({ path, why }) => ({ path: inProject(repository, path), why })),
     missingOutputs(
@@ -71,7 +73,9 @@ export async function takeFromFolder(
   return { ...(await describeWork(context, work)), ...(refused && { refused }) };
 }
 
-/** The uncommitted files that the outputs name. Of an output's readings, the first that is or was there counts. */
+/**
+ * Lists the uncommitted files that the outputs name. Each output means the first of its paths that exists or existed.
+ */
 async function changedFiles(repository: Repository, outputs: readonly string[]): Promise<string[]> {
   const { top, root, prefix } = repository;
   if (outputs.length === 0) return [];

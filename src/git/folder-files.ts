@@ -4,14 +4,14 @@ import type { Repository } from './repository.ts';
 import { stagedAgainst } from './status.ts';
 import { buildTree, editTree } from './trees.ts';
 
-/** `tree` with these paths as they now are in the person's folder. Their index is neither read nor written. */
+/** Returns `tree` with these paths as they now are in the user's folder. The user's index is not touched. */
 export async function withFolderFiles(repository: Repository, tree: string, paths: readonly string[]): Promise<string> {
   if (paths.length === 0) return tree;
   const args = ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'];
   return buildTree(repository, tree, (index) => git(repository.top, args, { ...index, input: nulSeparated(paths) }));
 }
 
-/** Of files that were taken from the person's folder: which have changed since, and which are staged otherwise. */
+/** Finds which of the files taken from the user's folder have since changed, or have another version staged. */
 export async function driftOf(
   repository: Repository,
   head: string,
