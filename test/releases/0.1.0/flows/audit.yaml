@@ -1,0 +1,16 @@
+description: Compare the plan with the code, mend small drift, and ask about large drift.
+internal: true
+steps:
+  facts:
+    run: taskbus step audit-facts
+    outcomes: { gathered: judge, nothing: end }
+
+  judge:
+    mode: auditor
+    read_only: true
+    next: sort
+
+  # The task ends when its fix tasks have, and each choice is made.
+  sort:
+    run: taskbus step audit-sort
+    outcomes: { drift: end, none: end }
