@@ -1,8 +1,10 @@
+import { FEATURES } from './app.ts';
 import type { RunSummary } from './core/report/run-event.ts';
 import type { TaskStatus } from './generated/formats.ts';
 import { type Added, type AddOptions, add } from './project/edit/add.ts';
 import { type CheckReport, check } from './project/edit/check.ts';
 import { type StatusChange, setStatus } from './project/edit/set-status.ts';
+import { useFeatures } from './project/features.ts';
 import { type Answered, answer, type Inbox, inbox } from './project/inbox/inbox.ts';
 import { show, type TaskDetail } from './project/read/show.ts';
 import { type Status, status } from './project/read/status.ts';
@@ -29,6 +31,7 @@ export interface Project {
 
 /** Opens the project that `folder` lies in. Throws a TaskbusError if there is none. */
 export function openProject(folder: string = process.cwd()): Project {
+  useFeatures(FEATURES);
   const layout = findProject(folder);
   return {
     root: layout.root,

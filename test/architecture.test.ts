@@ -35,8 +35,27 @@ test('each part imports only those above it', () => {
   assert.ok(imports.some(({ folder, target }) => folder === 'coordinator' && partOf(target) === 'core/engine'));
   const placeOf = (file) => ORDER.indexOf(partOf(file));
   assert.deepEqual(
-    offences(({ file, target }) => placeOf(target) > placeOf(file) && partOf(target) !== 'features'),
+    offences(({ file, target }) => placeOf(target) > placeOf(file)),
     [],
+  );
+});
+
+test('no feature imports another', () => {
+  const featureOf = (file) => /^features\/([^/]+)\//.exec(file ?? '')?.[1];
+  const amongFeatures = imports.filter(({ file, target }) => featureOf(file) && featureOf(target));
+  assert.ok(amongFeatures.length > 0);
+  assert.deepEqual(
+    amongFeatures.filter(({ file, target }) => featureOf(file) !== featureOf(target)).map(({ said }) => said),
+    [],
+  );
+});
+
+test('the list of features loads none of them but the small file that describes the queue runner', () => {
+  const loaded = new Set(['app.ts']);
+  for (const file of loaded) for (const target of loadedBy(file)) loaded.add(target);
+  assert.deepEqual(
+    [...loaded].filter((file) => file.startsWith('features/')),
+    ['features/workers/client/queue-runner.ts'],
   );
 });
 
@@ -93,15 +112,8 @@ test('only the queue loads BullMQ and ioredis, and no other command does', () =>
     .filter(({ text }) => /^import (?!type).* from '(bullmq|ioredis)'/m.test(text))
     .map(({ file }) => file);
   const reached = new Set(loading);
-  for (const file of reached) {
-    for (const { file: importer, text } of sources) {
-      const specifiers = [...text.matchAll(/^import (?!type)[^;]*? from '(\..+?)'/gm)].map(
-        ([, specifier]) => specifier,
-      );
-      if (specifiers.some((specifier) => posix.join(posix.dirname(importer), specifier) === file))
-        reached.add(importer);
-    }
-  }
+  for (const file of reached)
+    for (const { file: importer } of sources) if (loadedBy(importer).includes(file)) reached.add(importer);
   assert.ok(reached.has('features/workers/client/daemon-main.ts'));
   assert.deepEqual(
     [...reached].filter((file) => !file.startsWith('features/workers/')),
@@ -111,6 +123,13 @@ test('only the queue loads BullMQ and ioredis, and no other command does', () =>
 
 function offences(offends) {
   return imports.filter(offends).map(({ said }) => said);
+}
+
+/** The source files that a file imports at once, and not on demand or for their types alone. */
+function loadedBy(importer) {
+  const { text = '' } = sources.find(({ file }) => file === importer) ?? {};
+  const found = text.matchAll(/^import (?!type)[^;]*? from '(\..+?)'/gm);
+  return [...found].map(([, specifier]) => posix.join(posix.dirname(importer), specifier));
 }
 
 function specifiersIn(text) {

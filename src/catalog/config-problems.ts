@@ -1,7 +1,8 @@
 import { didYouMean, type ValuePath, type ValueProblem } from '../base/problem.ts';
 import { periodMs } from '../base/text.ts';
-import { type Catalog, type Config, findMode, runnerNames } from '../core/catalog/catalog.ts';
+import { type Catalog, type Config, findMode } from '../core/catalog/catalog.ts';
 import { addressOf, URL_FORM } from './redis-address.ts';
+import { runnerNames } from './runner-names.ts';
 
 /** Runners that the config names and does not define, or defines amiss. */
 export function runnerProblems(config: Config): ValueProblem[] {

@@ -13,6 +13,7 @@ import { readConfig } from './load-config.ts';
 import { parseFlow } from './parse-flow.ts';
 import { modeOf, parseMode, type WrittenMode } from './parse-mode.ts';
 import { parsedAhead } from './parsed-ahead.ts';
+import { runnerNames } from './runner-names.ts';
 
 type Entry = CatalogFile & { name: string; source: Mode['source'] };
 
@@ -26,7 +27,8 @@ export function loadCatalog(layout: Layout): Parsed<Catalog> {
   if (!read.ok || !judged(undefined, problems).ok) return refused(...problems);
 
   const { content: config, locate } = read.value;
-  const catalog = { config, modes, flows: new Map([...flows].map(([name, flow]) => [name, flow.content])) };
+  const definitions = new Map([...flows].map(([name, flow]) => [name, flow.content]));
+  const catalog = { config, modes, flows: definitions, runners: runnerNames(config) };
   problems.push(...located([...runnerProblems(config), ...unknownNameProblems(catalog)], locate));
   for (const [name, flow] of flows) problems.push(...located(flowProblems(name, flow.content, catalog), flow.locate));
   for (const [name, { runner, tier }] of Object.entries(config.modes)) {

@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
+import { FEATURES } from '../app.ts';
 import { formatProblem, type Problem, TaskbusError } from '../base/problem.ts';
 import { packageFile } from '../platform/package-files.ts';
+import { useFeatures } from '../project/features.ts';
 import { examples } from './command.ts';
 import { addClaimCommands } from './commands/claims.ts';
 import { addEverydayCommands } from './commands/everyday.ts';
@@ -25,6 +27,8 @@ Exit codes:
   1  a task failed, or check found an error
   2  bad usage, an unusable file, or a setup that you must mend
   3  nothing failed, and the rest waits for you`;
+
+useFeatures(FEATURES);
 
 const program = new Command('taskbus')
   .description('Plans a request, runs coding agents on it, and lands what it has checked.')

@@ -1,4 +1,6 @@
 import type { AgentEvent } from '../agent/protocol.ts';
+import type { Diagnosis } from '../base/diagnosis.ts';
+import { addRunnerName } from '../catalog/runner-names.ts';
 import type { Config, Mode } from '../core/catalog/catalog.ts';
 import type { ModeWork } from '../core/engine/events.ts';
 import type { Task } from '../generated/formats.ts';
@@ -19,6 +21,22 @@ export interface Runner {
   cannotAsk?(mode: Mode): boolean;
   /** Nothing is built or run in the workspace, which therefore needs no `setup`. */
   readonly worksElsewhere?: boolean;
+  /** Tries whatever the runner depends on, for `taskbus doctor`. It is called only if there is no obstacle. */
+  diagnose?(root: string): Promise<Diagnosis[]>;
+}
+
+export type RunnerFactory = (config: Config) => Runner;
+
+const added = new Map<string, RunnerFactory>();
+
+/** Makes a feature's runner available under a name. */
+export function addRunner(name: string, create: RunnerFactory): void {
+  added.set(name, create);
+  addRunnerName(name);
+}
+
+export function addedRunner(config: Config, name: string): Runner | undefined {
+  return added.get(name)?.(config);
 }
 
 export interface Assignment {

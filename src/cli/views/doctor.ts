@@ -1,11 +1,11 @@
+import type { Diagnosis } from '../../base/diagnosis.ts';
 import type { DoctorReport } from '../../features/setup/doctor.ts';
-import type { Finding } from '../../features/setup/finding.ts';
 import { indent, paint } from '../output.ts';
 
 const MARKS = { ok: paint.green('✓'), warning: paint.yellow('!'), error: paint.red('✗') };
 const TOPIC_WIDTH = 9;
 
-export function findingText({ topic, state, text, output, remedy }: Finding): string {
+export function findingText({ topic, state, text, output, remedy }: Diagnosis): string {
   const said = [text, output && paint.dim(output), remedy].filter(Boolean).join('\n');
   return `${MARKS[state]} ${topic.padEnd(TOPIC_WIDTH)}${indent(said, ' '.repeat(TOPIC_WIDTH + 2)).trimStart()}`;
 }

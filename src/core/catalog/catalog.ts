@@ -43,26 +43,18 @@ export interface Catalog {
   /** By slug. */
   modes: ReadonlyMap<string, Mode>;
   flows: ReadonlyMap<string, FlowDefinition>;
+  /** The names of the shipped runners and of those that the config defines. */
+  runners: readonly string[];
 }
 
 /** The runner whose tasks wait for an IDE agent or a person to claim them. */
 export const EXTERNAL = 'external';
-
-/** The runner that sends attempts to workers on other machines. */
-export const QUEUE = 'queue';
 
 export const AGENT_CLI_NAMES = ['claude', 'codex', 'gemini', 'opencode'] as const;
 export type AgentCliName = (typeof AGENT_CLI_NAMES)[number];
 
 export function isAgentCli(name: string): name is AgentCliName {
   return AGENT_CLI_NAMES.some((known) => known === name);
-}
-
-/** The runners that need no entry under `runners`. */
-const BUILT_IN_RUNNERS: readonly string[] = ['anthropic', ...AGENT_CLI_NAMES, EXTERNAL, QUEUE];
-
-export function runnerNames(config: Pick<Config, 'runners'>): string[] {
-  return [...new Set([...BUILT_IN_RUNNERS, ...Object.keys(config.runners)])];
 }
 
 /** Finds a mode by its slug or an alias, however the name is cased or spaced. */

@@ -2,7 +2,7 @@ import type { ValueProblem } from '../../base/problem.ts';
 import { didYouMean } from '../../base/problem.ts';
 import type { Delegation, FlowDefinition, StepDefinition } from '../../generated/formats.ts';
 import type { Catalog } from './catalog.ts';
-import { findMode, runnerNames } from './catalog.ts';
+import { findMode } from './catalog.ts';
 import { edgesOf } from './flow.ts';
 import { stepProblems } from './step-problems.ts';
 
@@ -117,8 +117,8 @@ export function delegationProblems(
   const problems: ValueProblem[] = [];
   if (mode !== undefined && !findMode(catalog, mode))
     problems.push(unknown('suggested_mode', 'mode', mode, catalog.modes.keys()));
-  if (runner !== undefined && !runnerNames(catalog.config).includes(runner)) {
-    problems.push(unknown('runner', 'runner', runner, runnerNames(catalog.config)));
+  if (runner !== undefined && !catalog.runners.includes(runner)) {
+    problems.push(unknown('runner', 'runner', runner, catalog.runners));
   }
   if (typeof flow === 'string' && !catalog.flows.has(flow))
     problems.push(unknown('flow', 'flow', flow, catalog.flows.keys()));

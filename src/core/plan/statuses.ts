@@ -45,3 +45,7 @@ export function countByStatus(tasks: Iterable<Task>): Record<TaskStatus, number>
 export function isFinal({ status }: Result): boolean {
   return status !== 'In Progress' && status !== 'Pending';
 }
+
+export function isChore({ progress }: Task): boolean {
+  return progress?.origin === 'chore';
+}

@@ -7,7 +7,7 @@ import { outputPaths } from '../../checks/access.ts';
 import { isTestFile } from '../../checks/weakened-tests.ts';
 import type { Config } from '../../core/catalog/catalog.ts';
 import { idKey } from '../../core/plan/ids.ts';
-import { isClosed, isDone } from '../../core/plan/statuses.ts';
+import { isChore, isClosed, isDone } from '../../core/plan/statuses.ts';
 import type { Overview, Task } from '../../generated/formats.ts';
 import {
   bytesAt,
@@ -19,13 +19,13 @@ import {
 import { findRepository } from '../../git/repository.ts';
 import { isLockFile } from '../../git/worktree/setup.ts';
 import { readIfPresent } from '../../platform/files.ts';
+import { features } from '../../project/features.ts';
 import { dependenciesIn, isManifest, manifestText } from '../../project/read/manifests.ts';
 import { projectFiles, wholeWord } from '../../project/read/project-files.ts';
-import { isChore, rejectedProposals } from '../../project/run/run-chore.ts';
+import { rejectedProposals } from '../../project/steps/step.ts';
 import { readArchive } from '../../store/archive.ts';
 import type { Layout } from '../../store/layout.ts';
 import { ResultFiles } from '../../store/result-files.ts';
-import { isIdeFile } from '../exchange/ide-tools.ts';
 
 /** Each costs a search of the history. */
 const MOST_TRACED_DEPENDENCIES = 30;
@@ -108,6 +108,7 @@ export async function auditFacts({ layout, workspace, config, overview }: Subjec
   // Work that was done in place is committed by a person, with no word of its task.
   const doneInPlace = new Set(tasks.filter(({ taskId }) => !landed.has(idKey(taskId))).flatMap(reported));
   const notes = history ? [] : ['There is no git history, so files older than the plan count as unplanned too.'];
+  const generated = await Promise.all(features().flatMap((feature) => feature.generatedFiles?.() ?? []));
   const manifests = files.filter((path) => isManifest(path) && !isTestFile(path, config));
   return {
     finished,
@@ -116,7 +117,11 @@ export async function auditFacts({ layout, workspace, config, overview }: Subjec
       .map(({ taskId, description = '' }) => ({ taskId, description: headline(description) })),
     specs,
     unplanned_files: changedByNoTask(files, history).filter(
-      ({ path }) => !doneInPlace.has(path) && !isTooling(path) && !planText.includes(path),
+      ({ path }) =>
+        !doneInPlace.has(path) &&
+        !isTooling(path) &&
+        !generated.some((matches) => matches(path)) &&
+        !planText.includes(path),
     ),
     unplanned_dependencies: await unplannedDependencies(workspace, manifests, history, planText, notes),
     dismissed: rejectedProposals(layout)
@@ -126,9 +131,9 @@ export async function auditFacts({ layout, workspace, config, overview }: Subjec
   };
 }
 
-/** Dependencies are judged by name, and what `init` and `export` write is no part of the product. */
+/** Dependencies are judged by name, and what `init` writes is not part of the product. */
 function isTooling(path: string): boolean {
-  return isManifest(path) || isLockFile(path) || path === '.gitattributes' || isIdeFile(path);
+  return isManifest(path) || isLockFile(path) || path === '.gitattributes';
 }
 
 function changedByNoTask(files: readonly string[], history: PlanHistory | undefined): AuditFacts['unplanned_files'] {

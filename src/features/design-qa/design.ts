@@ -8,8 +8,13 @@ import { formOf } from '../../formats/schema/form.ts';
 import type { Proposal, UxSpec } from '../../generated/formats.ts';
 import { schema } from '../../generated/schema-ux.ts';
 import { validate } from '../../generated/validate-ux.js';
-import { rejectedProposals } from '../../project/run/run-chore.ts';
-import { type BuiltInStep, byFirstWord, type StepCall, type StepResult } from '../../project/steps/step.ts';
+import {
+  type BuiltInStep,
+  byFirstWord,
+  rejectedProposals,
+  type StepCall,
+  type StepResult,
+} from '../../project/steps/step.ts';
 import { readThread } from '../../store/threads.ts';
 import { scoreUx, type UxScore } from './ux-score.ts';
 

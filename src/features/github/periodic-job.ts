@@ -1,12 +1,13 @@
-import type { RunContext } from '../../attempts/context.ts';
 import { TaskbusError } from '../../base/problem.ts';
 import type { PeriodicJob } from '../../coordinator/background-tasks.ts';
+import type { ActiveRun } from '../../project/features.ts';
 import { storedTimer } from '../../project/run/stored-timer.ts';
 
 const PERIOD_MS = 5 * 60 * 1000;
 
 /** Syncs with GitHub while a run watches. A failure is told once, and never ends the run. */
-export function watchGitHub({ layout, catalog, emit, notice }: RunContext, signal: AbortSignal): PeriodicJob {
+export function watchGitHub({ context, signal }: ActiveRun): PeriodicJob {
+  const { layout, catalog, emit, notice } = context;
   const timer = storedTimer(layout, 'github', PERIOD_MS);
   let said: string[] = [];
   const say = (texts: string[]): void => {

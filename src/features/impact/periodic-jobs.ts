@@ -4,14 +4,19 @@ import type { PeriodicJob } from '../../coordinator/background-tasks.ts';
 import { clearedTasks } from '../../core/plan/blockers.ts';
 import type { Question } from '../../generated/formats.ts';
 import { stampOf } from '../../platform/files.ts';
+import type { ActiveRun } from '../../project/features.ts';
 import { propose } from '../../questions/proposals.ts';
 import { specsOf } from './edits-since.ts';
 import { impact, openImpactQuestions, revival } from './impact.ts';
 
 const LOOK_MS = 2000;
 
+export function impactJobs({ context, watch, finished }: ActiveRun): PeriodicJob[] {
+  return [watch ? watchForEdits(context) : reviewAtTheEnd(context, finished)];
+}
+
 /** Asks about edits that work rests on, as they are saved. */
-export function watchForEdits({ layout, emit }: RunContext): PeriodicJob {
+function watchForEdits({ layout, emit }: RunContext): PeriodicJob {
   let paths = [layout.overview];
   let [seen, lookedAt] = ['', 0];
   const stamps = (): string => paths.map(stampOf).join();
@@ -34,7 +39,7 @@ export function watchForEdits({ layout, emit }: RunContext): PeriodicJob {
 }
 
 /** At the end of a run: offers the cancelled tasks that could now run, and brings open proposals up to date. */
-export function reviewAtTheEnd({ layout, emit }: RunContext, finished: ReadonlySet<string>): PeriodicJob {
+function reviewAtTheEnd({ layout, emit }: RunContext, finished: ReadonlySet<string>): PeriodicJob {
   let reviewed = 0;
   const onAsked = (question: Question): void => emit({ type: 'question_asked', question });
   return {

@@ -1,14 +1,8 @@
 import { resolve } from 'node:path';
 import { execa } from 'execa';
+import { type Diagnosis, fine } from '../../base/diagnosis.ts';
 import { headline } from '../../base/text.ts';
-import {
-  type AgentCliName,
-  type Catalog,
-  type Config,
-  EXTERNAL,
-  isAgentCli,
-  QUEUE,
-} from '../../core/catalog/catalog.ts';
+import { type AgentCliName, type Catalog, type Config, EXTERNAL, isAgentCli } from '../../core/catalog/catalog.ts';
 import { isClosed } from '../../core/plan/statuses.ts';
 import type { RunnerDefinition, Task } from '../../generated/formats.ts';
 import { findProgram } from '../../platform/find-program.ts';
@@ -16,7 +10,6 @@ import { modelAccess } from '../../runners/builtin.ts';
 import { programOf } from '../../runners/clis/cli-runner.ts';
 import { AGENT_CLIS } from '../../runners/clis/known.ts';
 import { runnerNamed } from '../../runners/runners.ts';
-import { type Finding, fine } from './finding.ts';
 
 const PROBE_TIMEOUT_MS = 60_000;
 
@@ -25,7 +18,7 @@ export async function* runnerFindings(
   { config, modes }: Catalog,
   tasks: readonly Task[],
   root: string,
-): AsyncIterable<Finding> {
+): AsyncIterable<Diagnosis> {
   const names = [
     config.runner,
     config.fallback,
@@ -34,12 +27,13 @@ export async function* runnerFindings(
   ];
   for (const name of new Set(names.filter((named) => named !== undefined))) {
     const defined = Object.hasOwn(config.runners, name) ? config.runners[name] : undefined;
-    const obstacle = runnerNamed(config, name).obstacle();
-    const topic = isAgentCli(name) || name === QUEUE ? 'runner' : 'key';
+    const runner = runnerNamed(config, name);
+    const obstacle = runner.obstacle();
+    const topic = isAgentCli(name) || runner.diagnose ? 'runner' : 'key';
     if (obstacle !== undefined) yield { topic, state: 'error', text: obstacle };
     else if (defined) yield commandFinding(name, defined, root);
     else if (isAgentCli(name)) yield* cliFindings(config, name, root);
-    else if (name === QUEUE) yield* await (await import('../workers/doctor.ts')).queueFindings(config, root);
+    else if (runner.diagnose) yield* await runner.diagnose(root);
     else if (name === EXTERNAL) yield fine('runner', `${name}: its tasks wait for \`taskbus claim\`.`);
     else
       yield* [
@@ -49,7 +43,7 @@ export async function* runnerFindings(
   }
 }
 
-function commandFinding(name: string, { command, env }: RunnerDefinition, root: string): Finding {
+function commandFinding(name: string, { command, env }: RunnerDefinition, root: string): Diagnosis {
   if (typeof command === 'string') return fine('runner', `${name}: a line for the shell, which was not tried.`);
   const [file = ''] = command;
   const path = findProgram(/[\\/]/.test(file) ? resolve(root, file) : file, env?.PATH);
@@ -58,7 +52,7 @@ function commandFinding(name: string, { command, env }: RunnerDefinition, root: 
   return { topic: 'runner', state: 'error', text: `${name}: there is no program "${file}".`, remedy };
 }
 
-async function* cliFindings(config: Config, name: AgentCliName, cwd: string): AsyncIterable<Finding> {
+async function* cliFindings(config: Config, name: AgentCliName, cwd: string): AsyncIterable<Diagnosis> {
   const { title, install, login, loginProbe, keys } = AGENT_CLIS[name];
   const [file = name, ...leading] = programOf(config, name) ?? [];
   const env = { ...process.env, ...config.agent_clis[name]?.env };

@@ -1,3 +1,4 @@
+import { type Diagnosis, fine } from '../../base/diagnosis.ts';
 import { TaskbusError } from '../../base/problem.ts';
 import { plural } from '../../base/text.ts';
 import { loadCatalog } from '../../catalog/load-catalog.ts';
@@ -10,7 +11,6 @@ import { check } from '../../project/edit/check.ts';
 import type { Layout } from '../../store/layout.ts';
 import { readPlan } from '../../store/plan-file.ts';
 import { runnerFindings } from './doctor-runners.ts';
-import { type Finding, fine } from './finding.ts';
 
 const MOST_OUTPUT_LINES = 8;
 const NOT_FOUND = /\(exit code 127\)$/;
@@ -18,18 +18,18 @@ const NOT_FOUND = /\(exit code 127\)$/;
 export interface DoctorReport {
   /** No finding is an error. */
   ok: boolean;
-  findings: Finding[];
+  findings: Diagnosis[];
 }
 
 export interface DoctorOptions {
   skipChecks?: boolean;
   /** Checks may take minutes, so each finding is told as it is made. */
-  onFinding?(finding: Finding): void;
+  onFinding?(finding: Diagnosis): void;
 }
 
 /** Whether a run could work here, and how to mend what would stop it. No model is called. */
 export async function doctor(layout: Layout, options: DoctorOptions = {}): Promise<DoctorReport> {
-  const findings: Finding[] = [];
+  const findings: Diagnosis[] = [];
   for await (const finding of examine(layout, options)) {
     findings.push(finding);
     options.onFinding?.(finding);
@@ -37,7 +37,7 @@ export async function doctor(layout: Layout, options: DoctorOptions = {}): Promi
   return { ok: findings.every(({ state }) => state !== 'error'), findings };
 }
 
-async function* examine(layout: Layout, { skipChecks }: DoctorOptions): AsyncIterable<Finding> {
+async function* examine(layout: Layout, { skipChecks }: DoctorOptions): AsyncIterable<Diagnosis> {
   const errors = (await check(layout)).problems.filter(({ severity }) => severity === 'error');
   yield errors.length === 0
     ? fine('files', 'The plan and the config are valid.')
@@ -63,7 +63,7 @@ async function* examine(layout: Layout, { skipChecks }: DoctorOptions): AsyncIte
   }
 }
 
-async function gitFinding(root: string): Promise<Finding> {
+async function gitFinding(root: string): Promise<Diagnosis> {
   const repository = await findRepository(root);
   if (!repository) {
     const [cause, remedy] = findProgram('git')
@@ -82,7 +82,7 @@ async function gitFinding(root: string): Promise<Finding> {
   }
 }
 
-async function sandboxFinding({ sandbox }: Config): Promise<Finding> {
+async function sandboxFinding({ sandbox }: Config): Promise<Diagnosis> {
   if (sandbox === 'off') return fine('sandbox', 'It is off in the config.');
   const obstacle = await sandboxUnavailable();
   if (obstacle === undefined) return fine('sandbox', 'It works. An agent CLI is confined only by its own settings.');
@@ -93,7 +93,7 @@ async function sandboxFinding({ sandbox }: Config): Promise<Finding> {
   return { topic: 'sandbox', state, text, remedy: obstacle };
 }
 
-async function checkFinding(one: Check, folder: string, { setup }: Config): Promise<Finding> {
+async function checkFinding(one: Check, folder: string, { setup }: Config): Promise<Diagnosis> {
   const { name, timeout } = one;
   const { outcome, details } = await runCheck(one, { folder, signal: new AbortController().signal }, undefined);
   if (outcome === 'pass') return fine('checks', `${name} passes.`);

@@ -7,7 +7,7 @@ import { decode } from '../../formats/encoding.ts';
 import { isLockFile } from '../../git/worktree/setup.ts';
 import { readIfPresent } from '../../platform/files.ts';
 import { placesOf, projectFiles, sizeOf } from '../../project/read/project-files.ts';
-import { rejectedProposals } from '../../project/run/run-chore.ts';
+import { rejectedProposals } from '../../project/steps/step.ts';
 import type { Layout } from '../../store/layout.ts';
 import { findDeadCode, type Suspect } from './dead-code.ts';
 import { publicApi, sparedFiles } from './spared.ts';

@@ -1,11 +1,11 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { plural } from '../../base/text.ts';
+import { isChore } from '../../core/plan/statuses.ts';
 import type { PlannedSubtask } from '../../generated/formats.ts';
 import { literal, tryGit } from '../../git/git.ts';
 import { saveKnowledge } from '../../project/knowledge.ts';
 import { projectFiles, sizeOf } from '../../project/read/project-files.ts';
-import { isChore } from '../../project/run/run-chore.ts';
 import type { BuiltInStep } from '../../project/steps/step.ts';
 import { backUp } from '../../store/run-folder.ts';
 import { findClutter, noteToFile, orderFor, questionAbout, type Removal } from './clutter.ts';

@@ -1,32 +1,32 @@
+import { type Diagnosis, fine } from '../../base/diagnosis.ts';
 import { messageOf, TaskbusError } from '../../base/problem.ts';
 import type { Config } from '../../core/catalog/catalog.ts';
 import { findRepository } from '../../git/repository.ts';
-import { type Finding, fine } from '../setup/finding.ts';
-import { meetingOf } from './client/queue-runner.ts';
-import { howToStartWorker, NEEDS_GIT, type QueueAddress } from './protocol.ts';
+import { meetingOf, NEEDS_GIT } from './client/queue-runner.ts';
+import { howToStartWorker, type QueueAddress } from './protocol.ts';
 import { Remote } from './remote.ts';
 
 /** Reads from the Redis server and the git remote that the config names, and writes to neither. */
-export function queueFindings(config: Config, root: string): Promise<Finding[]> {
+export function queueFindings(config: Config, root: string): Promise<Diagnosis[]> {
   const meeting = meetingOf(config);
   return Promise.all([redisFinding(meeting), remoteFinding(meeting, root)].map((finding) => finding.catch(failed)));
 }
 
-async function redisFinding(meeting: QueueAddress): Promise<Finding> {
+async function redisFinding(meeting: QueueAddress): Promise<Diagnosis> {
   const { hasWorker } = await import('./probe.ts');
   const text = `queue: Redis at ${meeting.redis} answers`;
   if (await hasWorker(meeting)) return fine('runner', `${text}, and has a worker.`);
   return { topic: 'runner', state: 'warning', text: `${text}, but has no worker.`, remedy: howToStartWorker(meeting) };
 }
 
-async function remoteFinding(meeting: QueueAddress, root: string): Promise<Finding> {
+async function remoteFinding(meeting: QueueAddress, root: string): Promise<Diagnosis> {
   const repository = await findRepository(root);
   if (!repository) return failed(NEEDS_GIT);
   await new Remote(repository, meeting).list();
   return fine('runner', 'queue: the git remote can be read. A push was not tried.');
 }
 
-function failed(error: unknown): Finding {
+function failed(error: unknown): Diagnosis {
   const [problem] = error instanceof TaskbusError ? error.problems : [];
   return {
     topic: 'runner',

@@ -10,9 +10,6 @@ export const PROTOCOL = 1;
 export const BEAT_MS = 250;
 export const DAY_SECONDS = 24 * 3600;
 
-export const NEEDS_GIT = `The runner queue sends code through git, and cannot work in place.
-Run in a git repository with a commit and without --in-place, or choose another runner.`;
-
 /** What a coordinator and its workers share. */
 export interface QueueAddress {
   /** A URL with no password in it. */

@@ -4,14 +4,16 @@ import type { PeriodicJob } from '../../coordinator/background-tasks.ts';
 import type { State } from '../../core/engine/state.ts';
 import { appendTask } from '../../core/plan/commands.ts';
 import { ancestorsOf } from '../../core/plan/graph.ts';
-import { isClosed, isFailed } from '../../core/plan/statuses.ts';
+import { isChore, isClosed, isFailed } from '../../core/plan/statuses.ts';
 import type { Delegation, Task } from '../../generated/formats.ts';
 import { editPlan } from '../../store/plan-writes.ts';
 import { setStatus } from '../edit/set-status.ts';
+import type { ActiveRun } from '../features.ts';
 import { storedTimer } from './stored-timer.ts';
 
-/** The flows that the config runs at the end of a run or on a timer. `finished`: the tasks that this run has finished. */
-export function choreRoutines(context: RunContext, finished: ReadonlySet<string>): PeriodicJob[] {
+/** Returns a job for each flow that the config runs at the end of a run or on a timer. */
+export function choreJobs({ context, finished, takesNewWork }: ActiveRun): PeriodicJob[] {
+  if (!takesNewWork || context.catalog.config.autonomy === 'manual') return [];
   return Object.entries(context.catalog.config.chores).map(([flow, when]) => {
     const period = periodMs(when);
     return period === undefined ? atTheEnd(context, flow, finished) : onATimer(context, flow, period);
@@ -27,7 +29,7 @@ export async function addChore(
   const description = headline(catalog.flows.get(flow)?.description ?? `Run the flow ${flow}.`, 200);
   const { value } = await editPlan(layout, (view) => {
     const { tasks } = view.overview;
-    const earlier = tasks.filter((task) => task.progress?.origin === 'chore' && task.delegation_details?.flow === flow);
+    const earlier = tasks.filter((task) => isChore(task) && task.delegation_details?.flow === flow);
     const hasSubtasks = ({ taskId }: Task): boolean => tasks.some(({ parentTaskId }) => parentTaskId === taskId);
     const replaced = earlier.filter((task) => isFailed(task) && !hasSubtasks(task));
     const open = earlier.find((task) => !isClosed(task) && !isFailed(task));
@@ -54,9 +56,7 @@ function atTheEnd(context: RunContext, flow: string, finished: ReadonlySet<strin
   const seen = new Set<string>();
   const isNews = ({ graph }: State, taskId: string): boolean => {
     const task = seen.has(taskId) ? undefined : graph.tasks.get(taskId);
-    return (
-      task !== undefined && ![task, ...ancestorsOf(graph, task)].some(({ progress }) => progress?.origin === 'chore')
-    );
+    return task !== undefined && ![task, ...ancestorsOf(graph, task)].some(isChore);
   };
   return {
     isDueAtRest: (state) => [...finished].some((taskId) => isNews(state, taskId)),

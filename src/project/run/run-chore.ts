@@ -1,10 +1,8 @@
 import { plural } from '../../base/text.ts';
-import { choiceOf } from '../../core/question/proposal.ts';
 import type { RunEvent, RunSummary, TimedEvent } from '../../core/report/run-event.ts';
-import type { Question, Task } from '../../generated/formats.ts';
+import type { Question } from '../../generated/formats.ts';
 import { journalCommand } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
-import { readQuestions } from '../../store/question-files.ts';
 import { readThread } from '../../store/threads.ts';
 import { inbox, settleProposals } from '../inbox/inbox.ts';
 import { addChore } from './chores.ts';
@@ -53,15 +51,4 @@ export async function runChore(layout: Layout, flow: string, taskId: string, opt
     options.onEvent?.({ ...event, summary: completed(event.summary) });
   };
   return completed(await run(layout, { ...options, only: [taskId], onEvent }));
-}
-
-export function isChore({ progress }: Task): boolean {
-  return progress?.origin === 'chore';
-}
-
-/** The proposals of tasks that a person has turned down. They are not made again while their files are kept. */
-export function rejectedProposals(layout: Layout): Question[] {
-  return readQuestions(layout).questions.filter(
-    (question) => question.kind === 'proposal' && question.taskId !== undefined && choiceOf(question) === 'reject',
-  );
 }

@@ -4,14 +4,13 @@ import { routeByRule } from '../../core/catalog/routes.ts';
 import type { Settings } from '../../core/engine/state.ts';
 import { isAnswered } from '../../core/question/question.ts';
 import type { RunSummary } from '../../core/report/run-event.ts';
-import { watchGitHub } from '../../features/github/periodic-job.ts';
-import { reviewAtTheEnd, watchForEdits } from '../../features/impact/periodic-jobs.ts';
 import type { Delegation, Question } from '../../generated/formats.ts';
 import { findRepository, type Repository, requireIdentity, switchToNewBranch } from '../../git/repository.ts';
 import type { Layout } from '../../store/layout.ts';
 import { editPlan } from '../../store/plan-writes.ts';
 import { amendQuestion, readQuestions } from '../../store/question-files.ts';
-import { choreRoutines } from './chores.ts';
+import { features } from '../features.ts';
+import { choreJobs } from './chores.ts';
 import { mayNeedAttempt, refuseWorkInWorktrees, requireRunners } from './preflight.ts';
 import { resubmit, submit } from './requests.ts';
 import { asCoordinator } from './run-lock.ts';
@@ -86,7 +85,7 @@ async function work(session: Session, intent: RunIntent, options: RunOptions): P
       scope: scopeOf(intent, isManual ? undefined : requestId, options),
     },
     watch: options.watch,
-    periodicJobs: routinesOf(session, options),
+    periodicJobs: await periodicJobsOf(session, options),
     requestId,
     answer,
     waiting:
@@ -103,16 +102,10 @@ async function work(session: Session, intent: RunIntent, options: RunOptions): P
   });
 }
 
-/** A run that keeps to the tasks that a person named takes on neither issues nor chores. */
-function routinesOf({ context, signal, finished }: Session, { watch, only }: RunOptions): PeriodicJob[] {
-  const { github, autonomy } = context.catalog.config;
-  const edits = watch ? watchForEdits(context) : reviewAtTheEnd(context, finished);
-  if (only?.length) return [edits];
-  return [
-    edits,
-    ...(watch && github ? [watchGitHub(context, signal)] : []),
-    ...(autonomy === 'manual' ? [] : choreRoutines(context, finished)),
-  ];
+async function periodicJobsOf({ context, signal, finished }: Session, options: RunOptions): Promise<PeriodicJob[]> {
+  const active = { context, signal, finished, watch: options.watch === true, takesNewWork: !options.only?.length };
+  const added = await Promise.all(features().map((feature) => feature.periodicJobs?.(active) ?? []));
+  return [...added.flat(), ...choreJobs(active)];
 }
 
 function scopeOf({ scope }: RunIntent, requestId: string | undefined, { watch, only }: RunOptions): Settings['scope'] {

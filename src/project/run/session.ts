@@ -20,6 +20,7 @@ import { closeStrayQuestions } from '../../store/question-files.ts';
 import { ResultFiles } from '../../store/result-files.ts';
 import { compactTime, removeStaleTempFiles } from '../../store/run-folder.ts';
 import { createInPlace } from '../../workspaces/in-place.ts';
+import { features } from '../features.ts';
 
 export interface SessionOptions {
   layout: Layout;
@@ -86,12 +87,13 @@ export class Session {
     const { emit, notice } = this.#reporter;
     const shared = { layout, config: catalog.config, notice };
     const inPlace = createInPlace(shared);
+    const [remoteChecks] = features().flatMap((feature) => feature.remoteChecks?.(catalog.config) ?? []);
     this.context = {
       layout,
       catalog,
       repository,
       inPlace,
-      workspaces: repository && createWorktrees ? createWorktrees({ ...shared, repository }) : inPlace,
+      workspaces: repository && createWorktrees ? createWorktrees({ ...shared, repository, remoteChecks }) : inPlace,
       results: new ResultFiles(layout),
       meter: new BudgetMeter({ usd: options.budgetUsd, file: join(layout.run, 'budgets', this.name) }, notice),
       emit,

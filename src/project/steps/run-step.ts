@@ -5,27 +5,14 @@ import type { Result } from '../../generated/formats.ts';
 import { writeDurably } from '../../platform/files.ts';
 import { layoutOf } from '../../store/layout.ts';
 import { readPlan } from '../../store/plan-file.ts';
-import type { BuiltInStep } from './step.ts';
-
-/** The steps that flows run as `taskbus step <name>`. Each is loaded only when it runs. */
-const STEPS: Record<string, () => Promise<BuiltInStep>> = {
-  'audit-facts': async () => (await import('../../features/audit/steps.ts')).gather,
-  'audit-sort': async () => (await import('../../features/audit/steps.ts')).sort,
-  'tidy-find': async () => (await import('../../features/tidy/steps.ts')).find,
-  'tidy-note': async () => (await import('../../features/tidy/steps.ts')).fileNote,
-  'retro-look': async () => (await import('../../features/retro/steps.ts')).look,
-  'retro-propose': async () => (await import('../../features/retro/steps.ts')).propose,
-  gate: async () => (await import('../../features/lifecycle/gates.ts')).gate,
-  deploy: async () => (await import('../../features/lifecycle/deploy.ts')).deploy,
-  design: async () => (await import('../../features/design-qa/design.ts')).design,
-  screenshots: async () => (await import('../../features/design-qa/screenshots.ts')).screenshots,
-};
+import { features } from '../features.ts';
 
 /** Runs a step as the attempt that the environment describes, and writes its result. */
 export async function runStep(name: string, args: readonly string[], workspace: string): Promise<Result> {
-  const load = Object.hasOwn(STEPS, name) ? STEPS[name] : undefined;
+  const steps = new Map(features().flatMap((feature) => Object.entries(feature.steps ?? {})));
+  const load = steps.get(name);
   if (!load) {
-    const names = Object.keys(STEPS);
+    const names = [...steps.keys()];
     throw refusal(
       `There is no step named "${name}".`,
       didYouMean(name, names) ?? `The steps are: ${names.join(', ')}.`,

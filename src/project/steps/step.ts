@@ -1,7 +1,9 @@
 import { refusal } from '../../base/problem.ts';
 import type { Catalog } from '../../core/catalog/catalog.ts';
-import type { Overview, Result, Task } from '../../generated/formats.ts';
+import { choiceOf } from '../../core/question/proposal.ts';
+import type { Overview, Question, Result, Task } from '../../generated/formats.ts';
 import type { Layout } from '../../store/layout.ts';
+import { readQuestions } from '../../store/question-files.ts';
 
 /** What a built-in step of a flow is given. */
 export interface StepCall {
@@ -30,4 +32,11 @@ export function byFirstWord(steps: Record<string, BuiltInStep>): BuiltInStep {
     if (!step) throw refusal(`This step does not take "${word}".`, `It takes: ${Object.keys(steps).join(', ')}.`);
     return step({ ...call, args });
   };
+}
+
+/** Returns the tasks' proposals that the user has rejected, so that a step does not make them again. */
+export function rejectedProposals(layout: Layout): Question[] {
+  return readQuestions(layout).questions.filter(
+    (question) => question.kind === 'proposal' && question.taskId !== undefined && choiceOf(question) === 'reject',
+  );
 }

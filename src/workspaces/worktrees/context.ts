@@ -4,6 +4,7 @@ import type { RunBranch } from '../../git/head.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Pool } from '../../git/worktree/pool.ts';
 import type { Inspector } from './inspector.ts';
+import type { RemoteChecks } from './judging.ts';
 
 /** What the parts of one `createWorktrees` share. */
 export interface Context {
@@ -13,6 +14,7 @@ export interface Context {
   pool: Pool;
   branch: RunBranch;
   checks: CheckRunner;
+  remoteChecks?: RemoteChecks;
   inspector: Inspector;
   disposed: AbortSignal;
 }

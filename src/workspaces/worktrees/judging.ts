@@ -16,6 +16,13 @@ export interface CheckSubject extends Subject {
 /** The verdict is about `tree`, which differs from the subject's if a `fix` command helped. */
 export type CheckedTree = CheckResult & { tree: string; checks?: string };
 
+/** Runs the checks on another machine, in place of `judge`. */
+export interface RemoteChecks {
+  /** Says why they cannot be used here, with the remedy. */
+  obstacle(): string | undefined;
+  judge(context: Context, subject: CheckSubject): Promise<CheckedTree>;
+}
+
 /** Runs the project's checks and then each `verify`. With nothing to run, it touches no worktree. */
 export async function judge(context: Context, trial: CheckSubject): Promise<CheckedTree> {
   const { checks, config } = context;
@@ -26,8 +33,7 @@ export async function judge(context: Context, trial: CheckSubject): Promise<Chec
     const reason = which === 'all' || !which ? 'No check is configured.' : `No check named "${which}" is configured.`;
     return { outcome: 'skipped', reason, tree };
   }
-  if (config.workers.checks)
-    return (await import('../../features/workers/client/send-checks.ts')).judgeOnWorker(context, trial);
+  if (context.remoteChecks) return context.remoteChecks.judge(context, trial);
   const judged = withCheckout(context, trial, async (place, strays): Promise<CheckedTree> => {
     const site = await place.forChecks();
     let verdict: CheckResult | undefined = checking ? await checks.runProjectChecks(site, which) : undefined;

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join, sep } from 'node:path';
 import { refusal } from '../../base/problem.ts';
-import { missingPackages } from '../../features/workers/packages.ts';
 import { OVERVIEW_FILE } from '../../formats/overview/layout.ts';
 import { tryGit } from '../../git/git.ts';
 import { branchName, type Head } from '../../git/head.ts';
@@ -16,7 +15,7 @@ export async function prepareRun(context: Context, quoted?: string): Promise<voi
   const { repository, checks, notice } = context;
   await requireIdentity(repository);
   await checks.prepareSandbox();
-  const missing = context.config.workers.checks && missingPackages();
+  const missing = context.remoteChecks?.obstacle();
   if (missing) throw refusal(missing);
   const { tip, obstacle } = await context.branch.read();
   if (obstacle) notice(`Nothing can land for now. ${obstacle}`);
@@ -27,8 +26,8 @@ export async function prepareRun(context: Context, quoted?: string): Promise<voi
   ];
   for (const text of advice) if (text) notice(text);
 
-  // This machine may lack what the checks need, and a worker finds out for itself what was red before.
-  const red = context.config.workers.checks ? [] : await redChecksAt(context, tip, context.disposed);
+  // This machine may lack what the checks need, and the remote one finds out for itself what was red before.
+  const red = context.remoteChecks ? [] : await redChecksAt(context, tip, context.disposed);
   if (red.length === 0) return;
   notice(
     `Red before any change, in a fresh worktree: ${red.join(', ')}. Failures that are there already will be excused, ` +

@@ -8,7 +8,7 @@ import { commitLiveState } from '../../git/branch/state-commit.ts';
 import { forgetInheritedRepository } from '../../git/git.ts';
 import { RunBranch } from '../../git/head.ts';
 import { WORK_REFS } from '../../git/kept-work.ts';
-import { type Repository, requireRecentGit } from '../../git/repository.ts';
+import { requireRecentGit } from '../../git/repository.ts';
 import { Pool } from '../../git/worktree/pool.ts';
 import { entriesOf } from '../../git/worktree/pool-folder.ts';
 import type { Workspaces, WorkspacesOptions } from '../workspaces.ts';
@@ -21,7 +21,7 @@ import { prepareRun } from './prepare.ts';
 import { takeFromFolder } from './take-from-folder.ts';
 
 /** Each task works in a pooled worktree, and its change lands on the user's branch once it is proven. */
-export function createWorktrees(options: WorkspacesOptions & { repository: Repository }): Workspaces {
+export function createWorktrees(options: WorkspacesOptions & Pick<Context, 'repository' | 'remoteChecks'>): Workspaces {
   const { repository, config } = options;
   // Agents, checks and hooks inherit this environment, and their git must find the worktree that they are in.
   forgetInheritedRepository(process.env);
@@ -33,6 +33,7 @@ export function createWorktrees(options: WorkspacesOptions & { repository: Repos
     pool: new Pool(repository),
     branch: new RunBranch(repository),
     checks: new CheckRunner(options),
+    remoteChecks: options.remoteChecks,
     inspector: new Inspector(repository),
     disposed: disposal.signal,
   };

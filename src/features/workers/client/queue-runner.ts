@@ -1,20 +1,19 @@
-import { basename } from 'node:path';
+import { createRequire } from 'node:module';
 import { refusal } from '../../../base/problem.ts';
 import type { Config } from '../../../core/catalog/catalog.ts';
-import { packageFile } from '../../../platform/package-files.ts';
 import { type Runner, readAgentEvent } from '../../../runners/runner.ts';
-import { writeScratch } from '../../../store/attempt-files.ts';
-import { missingPackages } from '../packages.ts';
-import { NEEDS_GIT, type QueueAddress } from '../protocol.ts';
-import type { CourierJob } from './daemon.ts';
-import { daemonAddress } from './start-daemon.ts';
+import type { RemoteChecks } from '../../../workspaces/worktrees/judging.ts';
+import type { QueueAddress } from '../protocol.ts';
 
+const PACKAGES = ['bullmq', 'ioredis'];
+export const NEEDS_GIT = `The runner queue sends code through git, and cannot work in place.
+Run in a git repository with a commit and without --in-place, or choose another runner.`;
 const UNCONFIGURED = `Workers need a Redis server and a git remote, and neither has a default. Name them in .state/config.yaml:
   workers: { redis: "redis://host:6379", remote: origin }`;
 
-/** Workers on other machines. The attempt's process here is a stand-in, and the courier does the talking. */
+/** Sends attempts to workers on other machines. Every command loads this file, so it imports the rest on demand. */
 export function queueRunner(config: Config): Runner {
-  const { workers, setup, timeouts } = config;
+  const { workers } = config;
   return {
     // The worker rewrites that part of the brief for its own runner.
     reportsBy: 'file',
@@ -26,29 +25,30 @@ export function queueRunner(config: Config): Runner {
       return inPlace ? NEEDS_GIT : missingPackages();
     },
 
-    async program({ mode, work, task, outcomes, files, budget, seconds }) {
-      const job: CourierJob = {
-        attemptId: basename(files.folder),
-        briefFile: files.brief,
-        meeting: meetingOf(config),
-        settings: { setup: task && setup, timeouts },
-        mode,
-        work,
-        task,
-        outcomes,
-        budget,
-        seconds,
-      };
-      writeScratch(files.agentJob, JSON.stringify(job));
-      return {
-        file: process.execPath,
-        args: [packageFile('dist', 'stand-in.js'), await daemonAddress(), files.agentJob],
-      };
-    },
+    program: async (assignment) => (await import('./start-daemon.ts')).proxyProgram(assignment),
+    diagnose: async (root) => (await import('../doctor.ts')).queueFindings(config, root),
+  };
+}
+
+export function workerChecks({ workers }: Config): RemoteChecks | undefined {
+  if (!workers.checks) return undefined;
+  return {
+    obstacle: missingPackages,
+    judge: async (context, subject) => (await import('./send-checks.ts')).judgeOnWorker(context, subject),
   };
 }
 
 export function meetingOf({ workers: { redis, remote, queue } }: Config): QueueAddress {
   if (!redis || !remote) throw refusal(UNCONFIGURED);
   return { redis, remote, queue };
+}
+
+/** An install may have left the optional dependencies out. This looks for them without loading them. */
+export function missingPackages(): string | undefined {
+  try {
+    for (const name of PACKAGES) createRequire(import.meta.url).resolve(name);
+    return undefined;
+  } catch {
+    return `Workers need the optional packages ${PACKAGES.join(' and ')}. Install taskbus again, with --include=optional.`;
+  }
 }

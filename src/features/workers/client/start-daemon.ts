@@ -1,17 +1,49 @@
 import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
+import { basename } from 'node:path';
 import { createInterface } from 'node:readline';
 import { refusal } from '../../../base/problem.ts';
 import { packageFile } from '../../../platform/package-files.ts';
+import type { Assignment, Program } from '../../../runners/runner.ts';
+import { writeScratch } from '../../../store/attempt-files.ts';
+import type { CourierJob } from './daemon.ts';
+import { meetingOf } from './queue-runner.ts';
 
 let listening: Promise<string> | undefined;
+
+/** The attempt's process on this machine is a proxy, which hands the job to the daemon and prints what comes back. */
+export async function proxyProgram({
+  config,
+  mode,
+  work,
+  task,
+  outcomes,
+  files,
+  budget,
+  seconds,
+}: Assignment): Promise<Program> {
+  const job: CourierJob = {
+    attemptId: basename(files.folder),
+    briefFile: files.brief,
+    meeting: meetingOf(config),
+    settings: { setup: task && config.setup, timeouts: config.timeouts },
+    mode,
+    work,
+    task,
+    outcomes,
+    budget,
+    seconds,
+  };
+  writeScratch(files.agentJob, JSON.stringify(job));
+  return { file: process.execPath, args: [packageFile('dist', 'stand-in.js'), await daemonAddress(), files.agentJob] };
+}
 
 /**
  * Where this process's courier listens. It is started when first needed, and leaves once this process and its
  * attempts have gone.
  */
-export function daemonAddress(): Promise<string> {
+function daemonAddress(): Promise<string> {
   listening ??= new Promise((resolve, reject) => {
     const child = spawn(process.execPath, [packageFile('dist', 'courier.js')], {
       cwd: tmpdir(),

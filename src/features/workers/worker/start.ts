@@ -2,7 +2,8 @@ import { hostname } from 'node:os';
 import { didYouMean, refusal, valueOrThrow } from '../../../base/problem.ts';
 import { loadConfig } from '../../../catalog/load-config.ts';
 import { addressOf, URL_FORM, withoutPassword } from '../../../catalog/redis-address.ts';
-import { type Config, EXTERNAL, QUEUE, runnerNames } from '../../../core/catalog/catalog.ts';
+import { runnerNames } from '../../../catalog/runner-names.ts';
+import { type Config, EXTERNAL } from '../../../core/catalog/catalog.ts';
 import { forgetInheritedRepository } from '../../../git/git.ts';
 import { findRepository, requireRecentGit } from '../../../git/repository.ts';
 import { apiKeys } from '../../../platform/api-keys.ts';
@@ -13,7 +14,7 @@ import { existingFolder, findProject } from '../../../store/find-project.ts';
 import { type Layout, layoutOf } from '../../../store/layout.ts';
 import { acquireLock } from '../../../store/lock.ts';
 import { ensureRunFolder } from '../../../store/run-folder.ts';
-import { missingPackages } from '../packages.ts';
+import { missingPackages } from '../client/queue-runner.ts';
 import type { QueueAddress } from '../protocol.ts';
 import type { Duty } from './worker.ts';
 
@@ -91,7 +92,7 @@ function meetingOf({ workers }: Config, options: Partial<QueueAddress>): QueueAd
 
 /** A clone has the coordinator's config, whose runner is likely the queue itself. */
 function runnerOf(config: Config, chosen: string | undefined): Runner {
-  const usable = runnerNames(config).filter((name) => name !== QUEUE && name !== EXTERNAL);
+  const usable = runnerNames(config).filter((name) => name !== EXTERNAL && !runnerNamed(config, name).worksElsewhere);
   const name = chosen ?? (usable.includes(config.runner) ? config.runner : 'anthropic');
   if (!usable.includes(name)) {
     const remedy = didYouMean(name, usable) ?? `Use one of: ${usable.join(', ')}.`;

@@ -8,7 +8,7 @@ import { type JobContext, workSender } from './job-context.ts';
 /** Judges a tree as the coordinator would have, by the coordinator's checks and in the worker's own sandbox. */
 export async function workChecks(shift: JobContext, { checks, trial }: ChecksJob): Promise<JobEnd> {
   const { layout, repository, pool, signal, notice } = shift;
-  const config = { ...shift.config, checks, workers: { ...shift.config.workers, checks: false } };
+  const config = { ...shift.config, checks };
   const context = {
     repository,
     config,

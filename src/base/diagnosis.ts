@@ -1,5 +1,5 @@
 /** One thing that `doctor` looked at. An error would stop a run, and a warning would make it worse. */
-export interface Finding {
+export interface Diagnosis {
   topic: 'files' | 'git' | 'runner' | 'key' | 'sandbox' | 'checks';
   state: 'ok' | 'warning' | 'error';
   text: string;
@@ -8,6 +8,6 @@ export interface Finding {
   remedy?: string;
 }
 
-export function fine(topic: Finding['topic'], text: string): Finding {
+export function fine(topic: Diagnosis['topic'], text: string): Diagnosis {
   return { topic, state: 'ok', text };
 }
