@@ -1,4 +1,4 @@
-import { queueRunner, workerChecks } from './features/workers/client/queue-runner.ts';
+import { queueRunner, workerChecks } from './features/workers/queue-runner.ts';
 import type { Feature } from './project/features.ts';
 
 /**

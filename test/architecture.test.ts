@@ -50,12 +50,12 @@ test('no feature imports another', () => {
   );
 });
 
-test('the list of features loads none of them but the small file that describes the queue runner', () => {
+test('the list of features loads none of them but what describes the queue runner', () => {
   const loaded = new Set(['app.ts']);
   for (const file of loaded) for (const target of loadedBy(file)) loaded.add(target);
   assert.deepEqual(
     [...loaded].filter((file) => file.startsWith('features/')),
-    ['features/workers/client/queue-runner.ts'],
+    ['features/workers/queue-runner.ts', 'features/workers/requirements.ts'],
   );
 });
 
@@ -90,6 +90,14 @@ test('base and core do no I/O, read no clock and throw no dice', () => {
     core.flatMap(({ file, text }) => withoutComments(text).match(IMPURITY)?.[0].concat(` in ${file}`) ?? []),
     [],
   );
+});
+
+test('only platform/ asks which operating system this is', () => {
+  const asks = /\bprocess\.platform\b|'(win32|darwin)'|\{[^}]*\b(platform|type)[, ]*\} from 'node:(os|process)'/;
+  const folders = sources
+    .filter(({ text }) => asks.test(text))
+    .map(({ file, folder }) => (folder === 'platform' ? folder : file));
+  assert.deepEqual([...new Set(folders)], ['platform']);
 });
 
 test('only the agent loads the SDK, in the source and in the build', () => {

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { devNull } from 'node:os';
 import { withoutApiKeys } from '../platform/api-keys.ts';
+import { IS_POSIX } from '../platform/system.ts';
 
 export interface GitOptions {
   input?: string;
@@ -48,7 +49,7 @@ export async function tryGit(cwd: string, args: readonly string[], options: GitO
   const child = spawn('git', gitArguments(args, options), {
     cwd,
     env: gitEnvironment(options.env),
-    detached: !options.terminal && process.platform !== 'win32',
+    detached: !options.terminal && IS_POSIX,
     signal: options.signal,
     windowsHide: true,
   });

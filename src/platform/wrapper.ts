@@ -22,8 +22,7 @@ const TETHER = '{ (trap "" TERM; read -r _ <&3; kill -s TERM -- -$$; sleep 1; ki
 export function wrapped(
   command: readonly string[],
   files: WrapperFiles,
-  platform = process.platform,
-  tethered = false,
+  { platform = process.platform, tethered = false } = {},
 ): string[] {
   const script = [GATE, ...(tethered ? [TETHER] : []), RUN].join('; ');
   const paths = [files.brief, files.stdout, files.stderr, files.exitCode];

@@ -5,6 +5,7 @@ import { execa } from 'execa';
 import { messageOf, refusal } from '../base/problem.ts';
 import { readIfPresent } from '../platform/files.ts';
 import { endChildGroup, endGroup, identify, isAlive, type ProcessIdentity } from '../platform/processes.ts';
+import { IS_POSIX } from '../platform/system.ts';
 import { wrapped } from '../platform/wrapper.ts';
 import { type AttemptFiles, writeScratch } from '../store/attempt-files.ts';
 import type { Program } from './runner.ts';
@@ -30,8 +31,8 @@ export async function startProcess(
   files: AttemptFiles,
   record: object,
 ): Promise<AttemptProcess> {
-  const tethered = program.tethered === true && process.platform !== 'win32';
-  const [file = '', ...args] = wrapped([program.file, ...program.args], files, process.platform, tethered);
+  const tethered = program.tethered === true && IS_POSIX;
+  const [file = '', ...args] = wrapped([program.file, ...program.args], files, { tethered });
   const child = execa(file, args, {
     cwd,
     env: program.env,

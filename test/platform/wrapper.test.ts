@@ -16,7 +16,7 @@ async function abandon(t, platform, said) {
   const cwd = mkdtempSync(join(tmpdir(), 'taskbus-test-'));
   t.after(() => rmSync(cwd, { recursive: true }));
   writeFileSync(join(cwd, 'brief'), 'the brief');
-  const [file, ...args] = wrapped(['sh', '-c', 'cat; echo trouble >&2; exit 7'], FILES, platform);
+  const [file, ...args] = wrapped(['sh', '-c', 'cat; echo trouble >&2; exit 7'], FILES, { platform });
   const child = spawn(file, args, { cwd });
   for (const pipe of [child.stdout, child.stderr]) pipe.destroy();
   child.stdin.end(said);

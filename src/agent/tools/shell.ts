@@ -1,9 +1,9 @@
-import { existsSync } from 'node:fs';
 import { apiKeys, withoutCredentials } from '../../platform/api-keys.ts';
 import { BoundedOutput } from '../../platform/bounded-output.ts';
 import { type SandboxedCommand, sandboxed, sandboxNote } from '../../platform/sandbox.ts';
+import { AGENT_SHELL, agentShellProgram } from '../../platform/system.ts';
+import { runTethered } from '../../platform/tethered.ts';
 import { type Attempt, timeoutMs } from '../attempt.ts';
-import { runTethered } from './tethered.ts';
 import { defineTool, OUTPUT_CHARACTERS } from './tool.ts';
 
 const DEFAULT_SECONDS = 300;
@@ -14,7 +14,7 @@ const UNATTENDED = { GIT_TERMINAL_PROMPT: '0', GIT_EDITOR: 'true', GIT_PAGER: 'c
 export const shell = defineTool<{ command: string; timeout_seconds?: number }>({
   name: 'shell',
   description:
-    `Runs a ${process.platform === 'win32' ? 'cmd.exe' : 'bash'} command in the project's folder, with no input. ` +
+    `Runs a ${AGENT_SHELL} command in the project's folder, with no input. ` +
     'Each call has a new shell, and ends whatever it left in the background: start a server and use it in one call.',
   properties: {
     command: { type: 'string', minLength: 1 },
@@ -44,7 +44,5 @@ export const shell = defineTool<{ command: string; timeout_seconds?: number }>({
 
 async function programFor(command: string, { job, workspace }: Attempt): Promise<SandboxedCommand> {
   if (job.sandbox) return sandboxed(command, { workspace, ...job.sandbox });
-  const plain = { env: {}, cleanUp: async () => {} };
-  if (process.platform === 'win32') return { ...plain, file: 'cmd.exe', args: ['/d', '/s', '/c', `"${command}"`] };
-  return { ...plain, file: existsSync('/bin/bash') ? '/bin/bash' : '/bin/sh', args: ['-c', command] };
+  return { ...agentShellProgram(command), env: {}, cleanUp: async () => {} };
 }

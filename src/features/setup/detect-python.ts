@@ -1,7 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { parse } from 'smol-toml';
 import { messageOf } from '../../base/problem.ts';
+import { PYTHON, SHELL_FOLDER, shellVariable, withShellVariables } from '../../platform/system.ts';
 import { manifestText } from '../../project/read/manifests.ts';
 import type { ProjectCommands } from './project-commands.ts';
 
@@ -20,14 +21,10 @@ interface Environment {
   variables?: Record<string, string>;
 }
 
-const WINDOWS = process.platform === 'win32';
-const PYTHON = WINDOWS ? 'python' : 'python3';
-const HERE = WINDOWS ? '%CD%' : '$PWD';
-const VENV_BIN = WINDOWS ? '.venv\\Scripts' : '.venv/bin';
-const NEW_VENV = [`${PYTHON} -m venv .venv`, `${WINDOWS ? 'call' : '.'} ${join(VENV_BIN, 'activate')}`];
+const NEW_VENV = [`${PYTHON.program} -m venv .venv`, PYTHON.activate];
 // A .gitignore inside each folder that setup makes hides it, whatever the project's own ignores.
 const HIDE_LITTER =
-  `${join(VENV_BIN, 'python')} -c "from glob import glob; ` +
+  `${join(PYTHON.venvBin, 'python')} -c "from glob import glob; ` +
   `[open(d + '/.gitignore', 'w').write('*') for d in ['.venv'] + glob('*.egg-info') + glob('src/*.egg-info')]"`;
 
 const DEVELOPMENT = ['test', 'tests', 'testing', 'dev'];
@@ -65,8 +62,9 @@ export function detectPython(root: string): ProjectCommands {
 
   const build = has('uv.lock') ? withUv : has('poetry.lock') || at('tool', 'poetry') ? withPoetry : withPip;
   const { setup, python, variables } = build({ has, at, tools });
-  const sources: Record<string, string> = has('src') ? { PYTHONPATH: join(HERE, 'src') } : {};
-  const run = (module: string, more = {}): string => withVariables({ ...variables, ...more }, `${python} -m ${module}`);
+  const sources: Record<string, string> = has('src') ? { PYTHONPATH: join(SHELL_FOLDER, 'src') } : {};
+  const run = (module: string, more = {}): string =>
+    withShellVariables({ ...variables, ...more }, `${python} -m ${module}`);
   return {
     setup: [...setup, HIDE_LITTER].join(' && '),
     test: tests && run(tests, { ...sources, PYTHONDONTWRITEBYTECODE: '1' }),
@@ -129,8 +127,8 @@ function withPip({ has, at, tools }: Python): Environment {
   const wanted = [...REQUIREMENTS.filter(has).map((file) => `-r ${file}`), ...own, ...quoted(groups), ...tools];
   return {
     setup: [...NEW_VENV, ...(wanted.length > 0 ? [`python -m pip install -q ${wanted.join(' ')}`] : [])],
-    python: PYTHON,
-    variables: { PATH: join(HERE, VENV_BIN) + (WINDOWS ? ';%PATH%' : ':$PATH') },
+    python: PYTHON.program,
+    variables: { PATH: join(SHELL_FOLDER, PYTHON.venvBin) + delimiter + shellVariable('PATH') },
   };
 }
 
@@ -141,11 +139,4 @@ function developmentKeys(table: unknown): string[] {
 function quoted(lists: unknown[]): string[] {
   const requirements = lists.flat().filter((item) => typeof item === 'string');
   return requirements.map((requirement) => `"${requirement.replaceAll('"', "'").replace(/[$`\\]/g, '\\$&')}"`);
-}
-
-function withVariables(variables: Record<string, string>, command: string): string {
-  const settings = Object.entries(variables).map(([name, value]) =>
-    WINDOWS ? `set "${name}=${value}" && ` : `${name}=${value.includes('$') ? `"${value}"` : value} `,
-  );
-  return settings.join('') + command;
 }

@@ -2,9 +2,9 @@ import { type Diagnosis, fine } from '../../base/diagnosis.ts';
 import { messageOf, TaskbusError } from '../../base/problem.ts';
 import type { Config } from '../../core/catalog/catalog.ts';
 import { findRepository } from '../../git/repository.ts';
-import { meetingOf, NEEDS_GIT } from './client/queue-runner.ts';
 import { howToStartWorker, type QueueAddress } from './protocol.ts';
 import { Remote } from './remote.ts';
+import { meetingOf, NEEDS_GIT } from './requirements.ts';
 
 /** Reads from the Redis server and the git remote that the config names, and writes to neither. */
 export function queueFindings(config: Config, root: string): Promise<Diagnosis[]> {

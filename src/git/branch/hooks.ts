@@ -1,6 +1,7 @@
 import { accessSync, constants, readFileSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join, posix, resolve } from 'node:path';
 import { runShell } from '../../platform/shell.ts';
+import { shellVariable } from '../../platform/system.ts';
 import { differences } from '../changes.ts';
 import { git, literal } from '../git.ts';
 import { isWithin, unlandedState } from '../paths.ts';
@@ -58,7 +59,7 @@ export async function runHooks(
   };
   for (const name of names) {
     const line = `git -c "core.hooksPath=$TASKBUS_HOOKS" hook run --ignore-missing ${name} -- ${ARGUMENTS[name]}`;
-    const command = process.platform === 'win32' ? line.replace(/\$(TASKBUS_\w+)/g, '%$1%') : line;
+    const command = line.replace(/\$(TASKBUS_\w+)/g, (_, variable: string) => shellVariable(variable));
     const { exitCode, timedOut, output } = await runShell(command, { cwd: top, env, ...limits });
     if (exitCode === 0) continue;
     const ending = timedOut ? `timed out after ${limits.timeoutSeconds} s` : 'refused the commit';

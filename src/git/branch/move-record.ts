@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { closeSync, mkdirSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { identify, type ProcessIdentity } from '../../platform/processes.ts';
+import { IS_POSIX } from '../../platform/system.ts';
 import type { TreeEntry } from '../changes.ts';
 import { gitArguments, gitEnvironment, nulSeparated } from '../git.ts';
 import type { Receipt } from '../records.ts';
@@ -58,7 +59,7 @@ export async function runRecorded(
   rmSync(trace, { force: true });
   if (paths) writeFileSync(list, nulSeparated(paths));
   const command = gitArguments([...args, ...(paths ? [`--pathspec-from-file=${list}`, '--pathspec-file-nul'] : [])]);
-  const gated = process.platform !== 'win32';
+  const gated = IS_POSIX;
   const output = openSync(log, 'w');
   move.git = { startedAt: Date.now() };
   if (!gated) saveMove(repository, move);

@@ -3,6 +3,7 @@ import { execa } from 'execa';
 import { OVERVIEW_FILE } from '../../formats/overview/layout.ts';
 import { readIfPresent, writeDurably } from '../../platform/files.ts';
 import { packageFile } from '../../platform/package-files.ts';
+import { withSlashes } from '../../platform/system.ts';
 
 const DRIVER = 'taskbus';
 const ATTRIBUTES = '.gitattributes';
@@ -73,6 +74,5 @@ function driverCommand(entry: string): string {
 }
 
 function quoted(path: string): string {
-  const portable = process.platform === 'win32' ? path.replaceAll('\\', '/') : path;
-  return `'${portable.replaceAll("'", "'\\''").replaceAll('%', '%%')}'`;
+  return `'${withSlashes(path).replaceAll("'", "'\\''").replaceAll('%', '%%')}'`;
 }

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
-import { homedir, tmpdir, userInfo } from 'node:os';
-import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { tmpdir, userInfo } from 'node:os';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { fileFailure, writeDurably } from '../../platform/files.ts';
+import { cacheHome } from '../../platform/system.ts';
 import type { Repository } from '../repository.ts';
 
 const PROJECT_FILE = 'project';
@@ -68,13 +69,6 @@ export function entriesOf(folder: string): string[] {
 /** In a copy of a repository, the entries lead to worktrees that belong to the original. */
 function isOrphan(gitDir: string, folder: string): boolean {
   return !existsSync(folder) || (gitDirOf(folder) ?? gitDir) !== gitDir;
-}
-
-function cacheHome(): string {
-  const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
-  if (XDG_CACHE_HOME && isAbsolute(XDG_CACHE_HOME)) return XDG_CACHE_HOME;
-  if (process.platform === 'win32' && LOCALAPPDATA) return LOCALAPPDATA;
-  return process.platform === 'darwin' ? join(homedir(), 'Library', 'Caches') : join(homedir(), '.cache');
 }
 
 /** Ignores errors: another taskbus may be removing the same folder, and a leftover does no harm. */

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -7,6 +6,7 @@ import { createInterface } from 'node:readline';
 import type { AgentEvent } from '../../../agent/protocol.ts';
 import { messageOf } from '../../../base/problem.ts';
 import { apiKeys, mask } from '../../../platform/api-keys.ts';
+import { socketPath } from '../../../platform/system.ts';
 import { carry, type StandIn } from './daemon.ts';
 
 /** A stand-in's first line. Any later one asks for the attempt to be stopped. */
@@ -20,7 +20,7 @@ export type Output = { stream: 'stdout' | 'stderr'; line: string } | { exitCode:
 // it listens, in a folder that only this user can enter.
 const folder = mkdtempSync(join(tmpdir(), 'taskbus-'));
 process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
-const path = process.platform === 'win32' ? `\\\\.\\pipe\\taskbus-${randomUUID()}` : join(folder, 'courier');
+const path = socketPath(folder);
 const server = createServer(serve).listen(path, () => console.log(path));
 process.stdout.on('error', () => {});
 process.stdin.on('close', () => server.close()).resume();

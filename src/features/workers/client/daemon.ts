@@ -13,8 +13,8 @@ import { apiKeys } from '../../../platform/api-keys.ts';
 import { addToBudget, type Budget, spentOf } from '../../../platform/budget-file.ts';
 import { writeDurably } from '../../../platform/files.ts';
 import type { AttemptJob, QueueAddress, RemoteSite } from '../protocol.ts';
+import { NEEDS_GIT } from '../requirements.ts';
 import { pack, unpack } from '../snapshot.ts';
-import { NEEDS_GIT } from './queue-runner.ts';
 import { send } from './send.ts';
 
 const MOVED_ON =

@@ -1,7 +1,7 @@
 import { scratchCommit } from '../../../git/trees.ts';
 import type { Context } from '../../../workspaces/worktrees/context.ts';
 import type { CheckedTree, CheckSubject } from '../../../workspaces/worktrees/judging.ts';
-import { meetingOf } from './queue-runner.ts';
+import { meetingOf } from '../requirements.ts';
 import { send } from './send.ts';
 
 /** Has a worker run the checks on exactly the tree that would land. What a `fix` command mends comes back. */

@@ -7,8 +7,8 @@ import { refusal } from '../../../base/problem.ts';
 import { packageFile } from '../../../platform/package-files.ts';
 import type { Assignment, Program } from '../../../runners/runner.ts';
 import { writeScratch } from '../../../store/attempt-files.ts';
+import { meetingOf } from '../requirements.ts';
 import type { CourierJob } from './daemon.ts';
-import { meetingOf } from './queue-runner.ts';
 
 let listening: Promise<string> | undefined;
 

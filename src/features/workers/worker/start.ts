@@ -14,8 +14,8 @@ import { existingFolder, findProject } from '../../../store/find-project.ts';
 import { type Layout, layoutOf } from '../../../store/layout.ts';
 import { acquireLock } from '../../../store/lock.ts';
 import { ensureRunFolder } from '../../../store/run-folder.ts';
-import { missingPackages } from '../client/queue-runner.ts';
 import type { QueueAddress } from '../protocol.ts';
+import { missingPackages } from '../requirements.ts';
 import type { Duty } from './worker.ts';
 
 const MOST_JOBS = 256;
