@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { type BuildOptions, build, type Metafile, type Plugin, transform } from 'esbuild';
+import { basename, join } from 'node:path';
+import { type BuildOptions, build, type Metafile, type Plugin, type TransformOptions, transform } from 'esbuild';
 
 const AGENT = `const { TASKBUS_RESULT: path, TASKBUS_TASK_ID: taskId } = process.env;
   require('fs').writeFileSync(path, JSON.stringify({ taskId, status: 'Done' }))`;
@@ -53,9 +53,7 @@ export async function buildBin(dist: string, shared: BuildOptions): Promise<Meta
         target: shared.target,
         supported: { 'dynamic-import': false },
         define: { 'import.meta.url': 'chunkUrl' },
-        minifyWhitespace: true,
-        minifySyntax: true,
-        lineLimit: 200,
+        ...compaction(metafile, path),
       });
       writeFileSync(path, `(function (require, module, chunkUrl) {"use strict";${code}})`);
     }),
@@ -64,6 +62,13 @@ export async function buildBin(dist: string, shared: BuildOptions): Promise<Meta
   await build({ ...shared, entryPoints: ['src/cli/launcher.ts'], outfile, splitting: false, format: 'cjs' });
   chmodSync(outfile, 0o755);
   return metafile;
+}
+
+/** Names are shortened only in chunks with none of our code, so that our stack traces stay readable. */
+export function compaction({ outputs }: Metafile, path: string): TransformOptions {
+  const chunk = Object.entries(outputs).find(([name]) => basename(name) === basename(path))?.[1];
+  const minifyIdentifiers = Object.keys(chunk?.inputs ?? {}).every((input) => input.includes('node_modules/'));
+  return { minifyWhitespace: true, minifySyntax: true, minifyIdentifiers, lineLimit: 200 };
 }
 
 /** V8 compiles a function when it is first called, so the everyday commands are run before their bytecode is kept. */

@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { type BuildOptions, build } from 'esbuild';
-import { buildBin, keepBytecode } from './build-bin.ts';
+import { type BuildOptions, build, transform } from 'esbuild';
+import { buildBin, compaction, keepBytecode } from './build-bin.ts';
 import { thirdPartyNotices } from './notices.ts';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -48,6 +48,8 @@ await bundle({
   outExtension: { '.js': '.cjs' },
   splitting: false,
   format: 'cjs',
+  minify: true,
+  charset: 'utf8',
 });
 await bundle({
   absWorkingDir: root,
@@ -72,10 +74,31 @@ if (!process.argv.includes('--no-types')) {
   const { execaSync } = await import('execa');
   const flags = ['--noEmit', 'false', '--declaration', '--emitDeclarationOnly', '--noCheck'];
   execaSync('tsc', [...flags, '--outDir', join(dist, 'types')], { cwd: root, preferLocal: true, stdio: 'inherit' });
+  pruneTypes(join(dist, 'types'));
 }
 
 async function bundle(options: BuildOptions): Promise<void> {
-  bundles.push((await build({ ...options, metafile: true })).metafile);
+  const { outputFiles, metafile } = await build({ ...options, metafile: true, write: false });
+  bundles.push(metafile);
+  for (const { path, text } of outputFiles) {
+    const compact = { ...compaction(metafile, path), target: options.target };
+    writeFileSync(path, options.minify ? text : (await transform(text, compact)).code);
+  }
+}
+
+/** tsc declares every source file, and a user of the library needs only those that the entry leads to. */
+function pruneTypes(folder: string): void {
+  const needed = new Set([join(folder, 'index.d.ts')]);
+  for (const file of needed) {
+    for (const [, path] of readFileSync(file, 'utf8').matchAll(/(?:from |import\()['"](\.[^'"]+)\.ts['"]/g))
+      needed.add(join(file, '..', `${path}.d.ts`));
+  }
+  // In reverse, each folder comes after what it holds.
+  for (const name of readdirSync(folder, { recursive: true, encoding: 'utf8' }).sort().reverse()) {
+    const path = join(folder, name);
+    const isUsed = statSync(path).isDirectory() ? readdirSync(path).length > 0 : needed.has(path);
+    if (!isUsed) rmSync(path, { recursive: true });
+  }
 }
 
 function schemasChanged(): boolean {

@@ -57,6 +57,8 @@ for (const [name, sourceIn] of Object.entries(SOURCES)) {
     assert.match(run(folder, bin, ['status'], env), /Café/);
 
     writeFileSync(join(folder, 'consumer.mts'), CONSUMER);
-    run(folder, packageFile('node_modules/.bin/tsc'), ['--noEmit', '--strict', '--module', 'nodenext', 'consumer.mts']);
+    const flags = ['--noEmit', '--strict', '--module', 'nodenext', '--types', 'node'];
+    const nodeTypes = ['--typeRoots', packageFile('node_modules/@types')];
+    run(folder, packageFile('node_modules/.bin/tsc'), [...flags, ...nodeTypes, 'consumer.mts']);
   });
 }

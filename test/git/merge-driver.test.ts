@@ -73,7 +73,7 @@ test('a side that cannot be read is merged line by line, and says so', () => {
 test('git merges through the registered driver', async () => {
   const { root, git, text } = branched(plan(A), plan(A, B), plan(A, C));
   const program = bundledProgram(`
-    import { mergeOverviewFiles } from './src/git/merge-driver.ts';
+    import { mergeOverviewFiles } from './src/git/merge/merge-driver.ts';
     process.exitCode = mergeOverviewFiles(...process.argv.slice(3)).clean ? 0 : 1;`);
   const entry = join(folderWith({ "it's 100%A/bin.mjs": `import ${JSON.stringify(program)};` }), "it's 100%A/bin.mjs");
   await registerMergeDriver(root, entry);
