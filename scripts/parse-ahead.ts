@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { valueOrThrow } from '../src/base/problem.ts';
-import { parseFlow } from '../src/catalog/parse-flow.ts';
+import { parseFlow } from '../src/catalog/catalog-file.ts';
 import { parseMode } from '../src/catalog/parse-mode.ts';
 import { PARSED_AHEAD_FILE } from '../src/catalog/parsed-ahead.ts';
 import { packageFile } from '../src/platform/package-files.ts';

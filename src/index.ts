@@ -10,7 +10,7 @@ import { show, type TaskDetail } from './project/read/show.ts';
 import { type Status, status } from './project/read/status.ts';
 import { run } from './project/run/run.ts';
 import type { RunOptions } from './project/run/run-options.ts';
-import { findProject } from './store/find-project.ts';
+import { findProject } from './store/layout.ts';
 
 export { TaskbusError } from './base/problem.ts';
 export type { TimedEvent as RunEvent } from './core/report/run-event.ts';

@@ -7,7 +7,7 @@ import { parseArgs } from 'node:util';
 import { carryOutPlan, TURNS } from './support/clis/plan.ts';
 import { REAL } from './support/clis/real.ts';
 import { startCliServer } from './support/clis/server.ts';
-import { plainTools, RECORDINGS, standIn, WORKSPACE } from './support/clis/stand-ins.ts';
+import { fallbackKey, plainTools, RECORDINGS, WORKSPACE } from './support/clis/stand-ins.ts';
 import { folderWith } from './support/programs.ts';
 import { rig, task } from './support/rig.ts';
 
@@ -140,7 +140,7 @@ async function realRig(t, name, script, { key = REAL[name].key, config, ...optio
   const proxy = { HTTP_PROXY: server.url, HTTPS_PROXY: server.url, NO_PROXY: '127.0.0.1' };
   Object.assign(project.env, env, proxy, { TMPDIR }, key && { [key]: 'dummy-key-for-tests' });
   // The links keep each mode's output, also that of a consultation, whose folder is deleted.
-  standIn(project, {
+  fallbackKey(project, {
     [name]: `for file in agent-output.jsonl stderr; do
   [ -z "$TASKBUS_MODE" ] || [ -e "$OUTSIDE/$TASKBUS_MODE.$file" ] || ln "\${TASKBUS_BRIEF%/*}/$file" "$OUTSIDE/$TASKBUS_MODE.$file"
 done

@@ -1,6 +1,6 @@
 import type { AgentEvent } from '../agent/protocol.ts';
 import type { Config, Mode } from '../core/catalog/catalog.ts';
-import { withOwnCommand } from '../platform/own-command.ts';
+import { withOwnCommand } from '../platform/package-files.ts';
 import type { ProcessIdentity } from '../platform/processes.ts';
 import type { AttemptProcess } from '../runners/attempt-process.ts';
 import type { TimeLimits } from '../runners/attempt-timer.ts';

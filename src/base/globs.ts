@@ -3,12 +3,12 @@ import picomatch from 'picomatch';
 import { messageOf } from './problem.ts';
 
 const CHOICE = /\{([^{}]*,[^{}]*)\}/;
-const MOST_SPELT_OUT = 100;
+const MOST_EXPANSIONS = 100;
 const OPTIONS = { dot: true, windows: false };
 
 /**
- * Tests project-relative paths against globs as people write them: `src`, `./src/` and `/src` all mean the folder and
- * what is in it, `*.md` means the top folder alone, and a `!` glob takes its matches out wherever it stands in the list.
+ * Tests project-relative paths against globs as people write them. `src`, `./src/` and `/src` all mean the folder and
+ * its contents, `*.md` matches only in the top folder, and a `!` glob excludes its matches wherever it is in the list.
  */
 export function globMatcher(globs: readonly string[], options: { anyCase?: boolean } = {}): (path: string) => boolean {
   const anyCase = options.anyCase ?? false;
@@ -20,7 +20,7 @@ export function globMatcher(globs: readonly string[], options: { anyCase?: boole
   };
 }
 
-/** As `globMatcher`, for a mode's `edit`, where an entry may also be a regular expression. */
+/** Like `globMatcher`, for a mode's `edit`, where an entry may also be a regular expression. */
 export function editMatcher(edit: readonly string[]): (path: string) => boolean {
   const expressions = edit.flatMap((entry) => regexIn(entry) ?? []).map((source) => new RegExp(source));
   const isInGlobs = globMatcher(edit.filter((entry) => regexIn(entry) === undefined));
@@ -37,7 +37,7 @@ export function editRegex(edit: readonly string[]): string {
   return excluded.length === 0 ? any : `^(?!${excluded.join('|')}).*?(?:${any})`;
 }
 
-/** As `globMatcher`, for a list that narrows something down: exclusions alone leave everything else in. */
+/** Like `globMatcher`, except that a list with only exclusions matches everything else. */
 export function filterMatcher(globs: readonly string[]): (path: string) => boolean {
   return globMatcher(globs.every(isExclusion) ? ['**', ...globs] : globs);
 }
@@ -51,16 +51,16 @@ export function isExclusion(glob: string): boolean {
   return glob.startsWith('!') && !glob.startsWith('!(');
 }
 
-/** The plain globs that a written one stands for. */
+/** Expands a glob as the user wrote it into picomatch patterns. */
 export function patternsOf(written: string): string[] {
   if (written.trim() === '') return [];
   // A backslash before a bracket escapes it; any other is a Windows separator.
   const slashed = written.trim().replace(/\\(?![[\](){}])/g, '/');
   const glob = posix.normalize(slashed.normalize('NFC')).replace(/^\/|\/$/g, '');
   if (glob === '.' || glob === '') return ['**'];
-  // A last part with a star names files. Any other may name a folder.
+  // A last segment with a star names files. Any other may name a folder.
   const patterns = posix.basename(glob).includes('*') ? [glob] : [glob, `${glob}/**`];
-  // In paths such as app/(shop)/[id]/page.tsx, brackets are meant as they stand.
+  // Brackets are literal in paths such as app/(shop)/[id]/page.tsx.
   const literal = patterns.map((pattern) => pattern.replace(/(?<!\\)[[\]()]/g, '\\$&'));
   return [...new Set([...patterns, ...literal])];
 }
@@ -68,8 +68,8 @@ export function patternsOf(written: string): string[] {
 /** The globs with each `{a,b}` spelt out, for a program that knows no braces. Undefined if that makes too many. */
 export function withoutBraces(written: readonly string[]): string[] | undefined {
   let globs = [...written];
-  while (globs.length <= MOST_SPELT_OUT && globs.some((glob) => CHOICE.test(glob))) globs = globs.flatMap(choicesOf);
-  return globs.length <= MOST_SPELT_OUT ? globs : undefined;
+  while (globs.length <= MOST_EXPANSIONS && globs.some((glob) => CHOICE.test(glob))) globs = globs.flatMap(choicesOf);
+  return globs.length <= MOST_EXPANSIONS ? globs : undefined;
 }
 
 function choicesOf(glob: string): string[] {
@@ -90,7 +90,7 @@ export function regexIn(entry: string): string | undefined {
   return entry.startsWith(REGEX_MARK) ? entry.slice(REGEX_MARK.length) : undefined;
 }
 
-/** Why the text is no regular expression, if it is none. */
+/** Returns the syntax error in a regular expression, if it has one. */
 export function regexProblem(source: string): string | undefined {
   try {
     return void new RegExp(source);

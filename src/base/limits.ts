@@ -1,6 +1,6 @@
 const MB = 1024 * 1024;
 
-/** Input past these is refused quickly and by name. */
+/** Input that exceeds one of these limits is refused early, with a message that names the limit. */
 export const LIMITS = {
   overviewBytes: 64 * MB,
   tasks: 100_000,

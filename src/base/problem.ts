@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 
-/** Something wrong with what a person or an agent wrote: the place, the cause and the next step. */
+/** Something wrong with what a user or an agent wrote: the place, the cause and the next step. */
 export interface Problem {
   severity: 'error' | 'warning';
   /** Relative to the project, with forward slashes. */
@@ -12,12 +12,13 @@ export interface Problem {
   remedy?: string;
 }
 
+/** The one shape in which a function returns a value, or the problems that a user must fix. */
 export type Parsed<T> = { ok: true; value: T; warnings: Problem[] } | { ok: false; problems: Problem[] };
 
 /** Keys and list indexes that lead from a document's root to a value, in canonical spelling. */
 export type ValuePath = readonly (string | number)[];
 
-/** A problem in a value, before anyone knows which file and line hold it. */
+/** A problem in a parsed value, which has not been located in a file yet. */
 export interface ValueProblem {
   path: ValuePath;
   message: string;
@@ -37,6 +38,18 @@ export class TaskbusError extends Error {
 
 export function refusal(message: string, remedy?: string): TaskbusError {
   return new TaskbusError([{ severity: 'error', message, remedy }]);
+}
+
+export function accepted<T>(value: T, warnings: Problem[] = []): Parsed<T> {
+  return { ok: true, value, warnings };
+}
+
+export function refused(...problems: Problem[]): { ok: false; problems: Problem[] } {
+  return { ok: false, problems };
+}
+
+export function problemsOf(parsed: Parsed<unknown>): Problem[] {
+  return parsed.ok ? parsed.warnings : parsed.problems;
 }
 
 export function valueOrThrow<T>(parsed: Parsed<T>): T {

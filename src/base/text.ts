@@ -31,7 +31,7 @@ export function duration(seconds: number): string {
     : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
-/** The last of a task's remarks, few enough to keep in the overview. */
+/** Keeps the last `most` items, so that a task's lists stay short in the overview. */
 export function newest<T>(items: T[], most = 50): T[] | undefined {
   return items.length > 0 ? items.slice(-most) : undefined;
 }
@@ -42,11 +42,11 @@ export function stringsIn(value: unknown): string[] {
 }
 
 /** Characters that draw nothing or reorder their neighbours. The joiners that scripts and emoji need are left alone. */
-const UNSEEN = /[\u200b\u202a-\u202e\u2060-\u2069\u{e0000}-\u{e007f}]/gu;
+const INVISIBLE = /[\u200b\u202a-\u202e\u2060-\u2069\u{e0000}-\u{e007f}]/gu;
 
-/** A model or a compiler reads these, so whoever approves the text must see that they are there. */
+/** Makes invisible characters visible. A model or a compiler reads them, so whoever approves the text must see them. */
 export function revealed(text: string): string {
-  return text.replace(UNSEEN, (found) => `‹U+${found.codePointAt(0)?.toString(16).toUpperCase()}›`);
+  return text.replace(INVISIBLE, (found) => `‹U+${found.codePointAt(0)?.toString(16).toUpperCase()}›`);
 }
 
 const UNIT_MS: Record<string, number> = { m: 60_000, h: 3_600_000, d: 86_400_000 };

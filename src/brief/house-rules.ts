@@ -1,7 +1,8 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Problem } from '../base/problem.ts';
-import { parseFile, problemsOf } from '../catalog/catalog-file.ts';
+import { accepted, problemsOf } from '../base/problem.ts';
+import { parseFile } from '../catalog/catalog-file.ts';
 
 const FILES = ['AGENTS.md', 'CLAUDE.md'];
 
@@ -11,7 +12,7 @@ export function houseRules(folder: string, report: (problem: Problem) => void): 
   for (const file of FILES.toReversed()) {
     const path = join(folder, file);
     if (!lstatSync(path, { throwIfNoEntry: false })) continue;
-    const read = parseFile({ path, file }, (text) => ({ ok: true, value: text.trim(), warnings: [] }));
+    const read = parseFile({ path, file }, (text) => accepted(text.trim()));
     for (const problem of problemsOf(read)) report(problem);
     if (read.ok && read.value !== '') texts.set(read.value, file);
   }

@@ -1,22 +1,27 @@
 import { readFileSync, statSync } from 'node:fs';
 import { LIMITS } from '../base/limits.ts';
-import { messageOf, type Parsed, type Problem } from '../base/problem.ts';
+import type { Parsed } from '../base/problem.ts';
+import { accepted, messageOf, type Problem, refused } from '../base/problem.ts';
 import { decode, tooLarge } from '../formats/encoding.ts';
-import { type Fault, placerOf, refused } from '../formats/places.ts';
+import { placerOf, type ReaderProblem } from '../formats/places.ts';
 import { conform, type Format } from '../formats/schema/conform.ts';
+import { formOf } from '../formats/schema/form.ts';
 import { readYaml } from '../formats/yaml/source.ts';
+import type { FlowDefinition } from '../generated/formats.ts';
+import { schema } from '../generated/schema-flow.ts';
+import { validate } from '../generated/validate-flow.js';
 
 /** A config, mode or flow on disk. */
 export interface CatalogFile {
   path: string;
-  /** As problems name it. */
+  /** The path as messages show it. */
   file: string;
 }
 
-/** A valid value, which can still place a flaw that is found later. */
+/** A valid value, with the means to locate a problem that is found in it later. */
 export interface Located<T> {
   content: T;
-  locate(fault: Fault): Problem;
+  locate(problem: ReaderProblem): Problem;
 }
 
 /** Reads the file's text and hands it to `parse`. */
@@ -50,13 +55,13 @@ export function parseYaml<T>(
   return valid.ok ? { ...valid, value: { content: valid.value, locate } } : valid;
 }
 
-/** The value if no problem is an error. */
-export function judged<T>(value: T, problems: Problem[]): Parsed<T> {
-  return problems.some(({ severity }) => severity === 'error')
-    ? refused(...problems)
-    : { ok: true, value, warnings: problems };
+/** Accepts the value unless one of the problems is an error. */
+export function acceptedUnlessErrors<T>(value: T, problems: Problem[]): Parsed<T> {
+  return problems.some(({ severity }) => severity === 'error') ? refused(...problems) : accepted(value, problems);
 }
 
-export function problemsOf(parsed: Parsed<unknown>): Problem[] {
-  return parsed.ok ? parsed.warnings : parsed.problems;
+const FLOW_FORMAT = { form: formOf(schema), validate };
+
+export function parseFlow(text: string, file: string): Parsed<Located<FlowDefinition>> {
+  return parseYaml<FlowDefinition>(FLOW_FORMAT, text, file);
 }

@@ -4,7 +4,7 @@ import { type Catalog, type Config, findMode } from '../core/catalog/catalog.ts'
 import { addressOf, URL_FORM } from './redis-address.ts';
 import { runnerNames } from './runner-names.ts';
 
-/** Runners that the config names and does not define, or defines amiss. */
+/** Reports runners that the config names but does not define, or defines wrongly. */
 export function runnerProblems(config: Config): ValueProblem[] {
   const runners = runnerNames(config);
   const check = (name: string | undefined, ...path: string[]): ValueProblem[] =>
@@ -19,17 +19,17 @@ export function runnerProblems(config: Config): ValueProblem[] {
   ];
 }
 
-/** None of these repeats the URL, which may hold a password. */
+/** These messages never quote the URL, which may hold a password. */
 function workersProblems({ workers: { redis, remote, checks } }: Config): ValueProblem[] {
-  const flaw = (key: string, message: string, remedy: string): ValueProblem[] => [
+  const problemAt = (key: string, message: string, remedy: string): ValueProblem[] => [
     { path: ['workers', key], message, remedy },
   ];
   const address = redis === undefined ? undefined : addressOf(redis);
-  if (redis !== undefined && !address) return flaw('redis', 'This is not the URL of a Redis server.', URL_FORM);
+  if (redis !== undefined && !address) return problemAt('redis', 'This is not the URL of a Redis server.', URL_FORM);
   if (address?.password)
-    return flaw('redis', 'A password does not belong in the config.', 'Move it to TASKBUS_REDIS_PASSWORD.');
+    return problemAt('redis', 'A password does not belong in the config.', 'Move it to TASKBUS_REDIS_PASSWORD.');
   if (!checks || (redis && remote)) return [];
-  return flaw('checks', 'Workers need a Redis server and a git remote.', 'Set workers.redis and workers.remote.');
+  return problemAt('checks', 'Workers need a Redis server and a git remote.', 'Set workers.redis and workers.remote.');
 }
 
 /** Modes and flows that the config names and the catalog lacks. */
@@ -59,14 +59,20 @@ export function unknownNameProblems(catalog: Catalog): ValueProblem[] {
         : [
             {
               path: ['chores', name],
-              message: `"${when}" is no time for a chore.`,
+              message: `"${when}" is not a valid schedule for a chore.`,
               remedy: 'Write end, or a period such as 30m, 6h or 7d.',
             },
           ],
     ),
     ...Object.entries(config.routes).flatMap(([name, { mode, flow }]) =>
       mode === undefined && flow === undefined
-        ? [{ path: ['routes', name], message: `The route ${name} leads nowhere.`, remedy: 'Give it a mode or a flow.' }]
+        ? [
+            {
+              path: ['routes', name],
+              message: `The route ${name} has no mode or flow.`,
+              remedy: 'Give it a mode or a flow.',
+            },
+          ]
         : [...check('mode', mode, 'routes', name, 'mode'), ...check('flow', flow, 'routes', name, 'flow')],
     ),
   ];

@@ -1,30 +1,31 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf, type Parsed, type Problem, valueOrThrow } from '../base/problem.ts';
+import { messageOf, type Parsed, type Problem, problemsOf, refused, valueOrThrow } from '../base/problem.ts';
 import { type Catalog, findMode, type Mode, slugOf } from '../core/catalog/catalog.ts';
 import { flowProblems } from '../core/catalog/flow-problems.ts';
-import { type Fault, located, refused } from '../formats/places.ts';
+import { located, type ReaderProblem } from '../formats/places.ts';
 import type { FlowDefinition } from '../generated/formats.ts';
 import { packageFile } from '../platform/package-files.ts';
 import type { Layout } from '../store/layout.ts';
-import { type CatalogFile, judged, type Located, parseFile, problemsOf } from './catalog-file.ts';
+import { acceptedUnlessErrors, type CatalogFile, type Located, parseFile, parseFlow } from './catalog-file.ts';
 import { runnerProblems, unknownNameProblems } from './config-problems.ts';
 import { readConfig } from './load-config.ts';
-import { parseFlow } from './parse-flow.ts';
 import { modeOf, parseMode, type WrittenMode } from './parse-mode.ts';
 import { parsedAhead } from './parsed-ahead.ts';
 import { runnerNames } from './runner-names.ts';
 
 type Entry = CatalogFile & { name: string; source: Mode['source'] };
 
-/** The config, and the shipped modes and flows with the project's own over them. Every file's problems are reported. */
+/**
+ * Loads the config and the shipped modes and flows, which the project's own override. It reports every file's problems.
+ */
 export function loadCatalog(layout: Layout): Parsed<Catalog> {
   const read = readConfig(layout);
   const problems = [...problemsOf(read)];
   const modes = loadModes(layout, problems);
   const flows = loadFlows(layout, problems);
-  // A file that could not be read would make every mention of it look wrong too.
-  if (!read.ok || !judged(undefined, problems).ok) return refused(...problems);
+  // Stop here, or every reference to an unreadable file would be reported too.
+  if (!read.ok || !acceptedUnlessErrors(undefined, problems).ok) return refused(...problems);
 
   const { content: config, locate } = read.value;
   const definitions = new Map([...flows].map(([name, flow]) => [name, flow.content]));
@@ -35,7 +36,7 @@ export function loadCatalog(layout: Layout): Parsed<Catalog> {
     const mode = findMode(catalog, name);
     if (mode) modes.set(mode.slug, { ...mode, ...(runner && { runner }), ...(tier && { tier }) });
   }
-  return judged(catalog, problems);
+  return acceptedUnlessErrors(catalog, problems);
 }
 
 function loadModes(layout: Layout, problems: Problem[]): Map<string, Mode> {
@@ -43,7 +44,7 @@ function loadModes(layout: Layout, problems: Problem[]): Map<string, Mode> {
   for (const entry of entriesOf('modes', layout, /\.md$/i, problems)) {
     const read = parseFile(entry, (text) => {
       const value = entry.source === 'shipped' ? parsedAhead<WrittenMode>(text) : undefined;
-      return value ? judged(value, []) : parseMode(text, entry.file);
+      return value ? acceptedUnlessErrors(value, []) : parseMode(text, entry.file);
     });
     problems.push(...problemsOf(read));
     if (read.ok) modes.set(entry.name, modeOf(entry.name, read.value, entry.source, modes.get(entry.name)));
@@ -56,8 +57,8 @@ function loadFlows(layout: Layout, problems: Problem[]): Map<string, Located<Flo
   for (const entry of entriesOf('flows', layout, /\.ya?ml$/i, problems)) {
     const read = parseFile(entry, (text) => {
       const content = entry.source === 'shipped' ? parsedAhead<FlowDefinition>(text) : undefined;
-      const locate = (fault: Fault): Problem => valueOrThrow(parseFlow(text, entry.file)).locate(fault);
-      return content ? judged({ content, locate }, []) : parseFlow(text, entry.file);
+      const locate = (problem: ReaderProblem): Problem => valueOrThrow(parseFlow(text, entry.file)).locate(problem);
+      return content ? acceptedUnlessErrors({ content, locate }, []) : parseFlow(text, entry.file);
     });
     problems.push(...problemsOf(read));
     if (read.ok) flows.set(entry.name, read.value);
@@ -78,12 +79,12 @@ function entriesOf(kind: 'modes' | 'flows', layout: Layout, extension: RegExp, p
       const stem = fileName.replace(extension, '');
       const name = kind === 'modes' ? slugOf(stem) : stem;
       const file = `${shown}/${fileName}`;
-      const twin = entries.get(name)?.file;
-      if (twin)
+      const duplicate = entries.get(name)?.file;
+      if (duplicate)
         problems.push({
           severity: 'error',
           file,
-          message: `${twin} defines ${name} too.`,
+          message: `${duplicate} defines ${name} too.`,
           remedy: 'Keep one of them.',
         });
       else entries.set(name, { name, source, file, path: join(folder, fileName) });

@@ -1,15 +1,16 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Parsed, Problem, ValuePath, ValueProblem } from '../base/problem.ts';
+import { accepted, refused } from '../base/problem.ts';
 import type { Config } from '../core/catalog/catalog.ts';
-import { located, refused } from '../formats/places.ts';
+import { located } from '../formats/places.ts';
 import { formOf } from '../formats/schema/form.ts';
 import { isFields, own } from '../formats/values.ts';
 import type { ConfigFile } from '../generated/formats.ts';
 import { schema } from '../generated/schema-config.ts';
 import { validate } from '../generated/validate-config.js';
 import type { Layout } from '../store/layout.ts';
-import { judged, type Located, parseFile, parseYaml } from './catalog-file.ts';
+import { acceptedUnlessErrors, type Located, parseFile, parseYaml } from './catalog-file.ts';
 import { runnerProblems } from './config-problems.ts';
 import { DEFAULT_CONFIG } from './defaults.ts';
 
@@ -19,15 +20,15 @@ const FORMAT = {
   validate,
 };
 
-/** config.local.yaml over config.yaml over the defaults. The modes and flows that it names are checked by `loadCatalog`. */
+/** Merges the defaults, config.yaml and config.local.yaml. `loadCatalog` checks the modes and flows that they name. */
 export function loadConfig(layout: Layout): Parsed<Config> {
   const read = readConfig(layout);
   if (!read.ok) return read;
   const { content, locate } = read.value;
-  return judged(content, [...read.warnings, ...located(runnerProblems(content), locate)]);
+  return acceptedUnlessErrors(content, [...read.warnings, ...located(runnerProblems(content), locate)]);
 }
 
-/** The merged config, with no name in it checked. A flaw is placed in the file that has the last word on it. */
+/** Merges the config without checking names. A problem is located in the last file that sets its value. */
 export function readConfig(layout: Layout): Parsed<Located<Config>> {
   const layers: Located<unknown>[] = [];
   const warnings: Problem[] = [];
@@ -45,16 +46,15 @@ export function readConfig(layout: Layout): Parsed<Located<Config>> {
     layers.push({ content: alone, locate: read.value.locate });
     warnings.push(...read.warnings);
   }
-  const locate = (flaw: ValueProblem): Problem =>
-    layers.findLast(({ content }) => holds(content, flaw.path))?.locate(flaw) ?? {
+  const locate = (problem: ValueProblem): Problem =>
+    layers.findLast(({ content }) => holds(content, problem.path))?.locate(problem) ?? {
       severity: 'error',
-      message: flaw.message,
-      remedy: flaw.remedy,
+      message: problem.message,
+      remedy: problem.remedy,
     };
-  return { ok: true, value: { content: withDefaults(written), locate }, warnings };
+  return accepted({ content: withDefaults(written), locate }, warnings);
 }
 
-/** One config file by itself. */
 export function parseConfig(text: string, file: string): Parsed<Located<ConfigFile>> {
   return parseYaml<ConfigFile>(FORMAT, text, file);
 }

@@ -1,8 +1,9 @@
 import { regexIn, regexProblem } from '../base/globs.ts';
 import type { Parsed } from '../base/problem.ts';
+import { accepted, refused } from '../base/problem.ts';
 import { type Mode, slugOf } from '../core/catalog/catalog.ts';
 import { splitFrontMatter } from '../formats/front-matter.ts';
-import { conflictIn, placerOf, refused } from '../formats/places.ts';
+import { conflictIn, placerOf } from '../formats/places.ts';
 import { formOf } from '../formats/schema/form.ts';
 import type { ModeDefinition } from '../generated/formats.ts';
 import { schema } from '../generated/schema-mode.ts';
@@ -38,7 +39,7 @@ export function parseMode(text: string, file: string): Parsed<WrittenMode> {
     );
   }
   const { yaml, body: prompt } = split;
-  if (yaml === undefined) return { ok: true, value: { prompt }, warnings: [] };
+  if (yaml === undefined) return accepted({ prompt });
   const read = parseYaml<ModeDefinition>(FORMAT, yaml, file);
   if (!read.ok) return read;
   for (const [index, entry] of (read.value.content.edit ?? []).entries()) {
@@ -52,7 +53,7 @@ export function parseMode(text: string, file: string): Parsed<WrittenMode> {
     remedy: 'Write it below this line.',
   } as const;
   const warnings = prompt === '' ? [...read.warnings, place(yaml.length, noPrompt)] : read.warnings;
-  return { ok: true, value: { ...read.value.content, prompt }, warnings };
+  return accepted({ ...read.value.content, prompt }, warnings);
 }
 
 /** Fills in the defaults. `shipped` is the mode that a project's file replaces. */

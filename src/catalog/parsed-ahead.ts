@@ -6,8 +6,8 @@ export const PARSED_AHEAD_FILE = packageFile('dist', 'shipped.json');
 let byText: Map<string, unknown> | undefined;
 
 /**
- * What the build made of a shipped mode or flow with exactly this text. Parsing all of their YAML would take longer
- * than the rest of a command.
+ * Returns the build's parse of a shipped mode or flow with exactly this text. Parsing all their YAML at run time would
+ * take longer than the rest of a command.
  */
 export function parsedAhead<T>(text: string): T | undefined {
   byText ??= new Map(JSON.parse(readIfPresent(PARSED_AHEAD_FILE)?.toString() ?? '[]'));

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { findProject } from '../store/find-project.ts';
 import type { Layout } from '../store/layout.ts';
+import { findProject } from '../store/layout.ts';
 import { harmless, paint, print, printJson } from './output.ts';
 
 /** What every command is given besides its own arguments. */

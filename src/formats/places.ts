@@ -2,14 +2,14 @@ import type { Problem, ValueProblem } from '../base/problem.ts';
 
 const MOST_PROBLEMS = 20;
 
-/** A flaw that the reader found. It is an error unless it says otherwise. */
-export interface Fault extends ValueProblem {
+/** A problem that a reader found. It is an error unless `severity` says otherwise. */
+export interface ReaderProblem extends ValueProblem {
   severity?: Problem['severity'];
-  /** The key is at fault, and not its value. */
+  /** Point at the key instead of its value. */
   atKey?: boolean;
 }
 
-export type Wording = Pick<Fault, 'message' | 'remedy' | 'severity'>;
+export type Wording = Pick<ReaderProblem, 'message' | 'remedy' | 'severity'>;
 
 /** Gives the problem at an offset of one file's text. */
 export type Placer = (offset: number, wording: Wording) => Problem;
@@ -24,21 +24,17 @@ export function placerOf(file: string, text: string): Placer {
   };
 }
 
-/** Locates as many faults as a person can use, in the file's order, and counts the rest. */
-export function located(faults: readonly Fault[], locate: (fault: Fault) => Problem): Problem[] {
-  const problems = faults.slice(0, MOST_PROBLEMS).map((fault) => locate(fault));
+/** Locates the first few problems, in the file's order, and counts the rest. */
+export function located(found: readonly ReaderProblem[], locate: (problem: ReaderProblem) => Problem): Problem[] {
+  const problems = found.slice(0, MOST_PROBLEMS).map((problem) => locate(problem));
   problems.sort((a, b) => (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0));
-  const next = faults[MOST_PROBLEMS];
+  const next = found[MOST_PROBLEMS];
   if (next === undefined) return problems;
-  const message = `The list stops here, with ${faults.length - MOST_PROBLEMS} more to come.`;
-  return [...problems, locate({ ...next, message, remedy: 'Mend those above, and run `taskbus check`.' })];
+  const message = `The list stops here, with ${found.length - MOST_PROBLEMS} more to come.`;
+  return [...problems, locate({ ...next, message, remedy: 'Fix those above, and run `taskbus check`.' })];
 }
 
-export function refused(...problems: Problem[]): { ok: false; problems: Problem[] } {
-  return { ok: false, problems };
-}
-
-/** The problem of a merge that git left unfinished in the text, if there is one. */
+/** Reports git conflict markers in the text, if it has any. */
 export function conflictIn(text: string, place: Placer): Problem | undefined {
   const offset = text.search(/^(?:<{7}|>{7})(?: |$)/m);
   if (offset < 0) return undefined;

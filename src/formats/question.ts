@@ -3,10 +3,10 @@ import type { Question } from '../generated/formats.ts';
 import { schema } from '../generated/schema-question.ts';
 import { validate } from '../generated/validate-question.js';
 import { encode } from './encoding.ts';
-import { readJsonDocument } from './json/document.ts';
 import { applyEdits } from './json/edits.ts';
-import { pageOf } from './json/print.ts';
+import { styleOf } from './json/print.ts';
 import { containerAt } from './json/scan.ts';
+import { readJsonDocument } from './json/source.ts';
 import { spliceFields } from './json/splice.ts';
 import { formOf } from './schema/form.ts';
 
@@ -26,6 +26,6 @@ export function parseQuestion(bytes: Buffer, file: string): Parsed<Question> {
 export function spliceQuestion(bytes: Buffer, fields: Partial<Question>): Buffer {
   const { source, content } = valueOrThrow(readJsonDocument<Question>(FORMAT, bytes, 'the question'));
   const root = containerAt(source.text, source.root);
-  const edits = spliceFields(pageOf(source), root, FORMAT.form, { ...content }, { ...content, ...fields });
+  const edits = spliceFields(styleOf(source), root, FORMAT.form, { ...content }, { ...content, ...fields });
   return edits.length === 0 ? bytes : encode({ ...source, text: applyEdits(source.text, edits) });
 }

@@ -2,7 +2,7 @@ import type { Parsed } from '../base/problem.ts';
 import type { Result } from '../generated/formats.ts';
 import { schema } from '../generated/schema-result.ts';
 import { validate } from '../generated/validate-result.js';
-import { readJsonDocument } from './json/document.ts';
+import { readJsonDocument } from './json/source.ts';
 import { fold, formOf, type Reshape } from './schema/form.ts';
 import { type Fields, isFields, own, sameValue } from './values.ts';
 
@@ -16,7 +16,7 @@ const figure: Reshape = {
 };
 const criteria: Reshape = { before: (value) => (Array.isArray(value) ? value.map(asText) : asText(value)) };
 
-// A refusal costs a paid attempt, so whatever has one plain meaning is taken.
+// Refusing a result costs a paid attempt, so any form with one clear meaning is accepted.
 const FORM = formOf(schema, {
   'Result.summary': text,
   'Result.logs': text,
@@ -78,7 +78,7 @@ function asBlock(value: unknown): unknown {
   return kind === undefined ? { detail: value } : { kind, detail: detail ?? null };
 }
 
-/** A block of no stated kind is for a person to judge. */
+/** A blocker with no kind becomes a decision for the user. */
 function withKind(block: unknown): unknown {
   const { kind = 'decision' } = block as Fields;
   return { ...(block as Fields), kind: typeof kind === 'string' ? kind.trim().toLowerCase() : kind };

@@ -1,11 +1,12 @@
 import { stringify } from 'yaml';
 import { digestOf } from '../base/digest.ts';
 import type { Parsed, Problem } from '../base/problem.ts';
+import { accepted, refused } from '../base/problem.ts';
 import { headline } from '../base/text.ts';
 import { parseYaml } from '../catalog/catalog-file.ts';
 import { confidenceOf } from '../core/report/result.ts';
 import { bodyOf, splitFrontMatter } from '../formats/front-matter.ts';
-import { conflictIn, placerOf, refused } from '../formats/places.ts';
+import { conflictIn, placerOf } from '../formats/places.ts';
 import { formOf } from '../formats/schema/form.ts';
 import type { NoteFrontMatter } from '../generated/formats.ts';
 import { schema } from '../generated/schema-note.ts';
@@ -54,7 +55,7 @@ export function parseNote(text: string, file: string, name: string): Parsed<Writ
     ...{ question, task, sources, replaces, repository },
     untouched: front.fingerprint === digestOf(bodyOf(text).replace(/^fingerprint: .*\n/m, '')),
   };
-  return { ok: true, value, warnings };
+  return accepted(value, warnings);
 }
 
 export function noteText(note: NoteContent): string {

@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import type { Parsed, Problem } from '../base/problem.ts';
-import { parseFile, problemsOf } from '../catalog/catalog-file.ts';
+import { problemsOf } from '../base/problem.ts';
+import { parseFile } from '../catalog/catalog-file.ts';
 import { stampOf } from '../platform/files.ts';
 import type { Layout } from '../store/layout.ts';
 import { parseNote, type WrittenNote } from './note.ts';

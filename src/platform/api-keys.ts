@@ -4,12 +4,12 @@ const GITHUB_VARIABLE = /^(GH|GITHUB)_TOKEN$/i;
 // Masking a shorter value, such as the "x" given to a local model, would garble ordinary text.
 export const SHORTEST_SECRET = 8;
 
-/** The environment for commands that have no business with a model: checks, setup, the agent's shell. */
+/** The environment for commands that need no model: checks, setup and the agent's shell. */
 export function withoutApiKeys(env: NodeJS.ProcessEnv = process.env): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !KEY_VARIABLE.test(name)));
 }
 
-/** For a command that a model wrote. The person's own setup or deploy may need GitHub's token, but this does not. */
+/** Also removes GitHub's token, which the user's setup or deploy may need but a model's command does not. */
 export function withoutCredentials(env: NodeJS.ProcessEnv = process.env): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(withoutApiKeys(env)).filter(([name]) => !GITHUB_VARIABLE.test(name)));
 }
@@ -19,7 +19,7 @@ export function apiKeys(env: NodeJS.ProcessEnv = process.env): string[] {
   return Object.entries(env).flatMap(([name, value]) => (value && !(name in harmless) ? [value.trim()] : []));
 }
 
-/** The longest go first, so that a secret which begins another leaves no tail of it behind. */
+/** Masks the longest secrets first, so that one which is a prefix of another leaves no tail behind. */
 export function mask(text: string, secrets: readonly string[]): string {
   return secrets
     .filter((secret) => secret.length >= SHORTEST_SECRET)

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { mask } from './api-keys.ts';
 
-/** Keeps the start and the end of a stream of text, where a command says what it is and how it failed. */
+/** Keeps the start and the end of a stream of text, which usually say what ran and how it failed. */
 export class BoundedOutput {
   readonly #headLength: number;
   readonly #tailLength: number;

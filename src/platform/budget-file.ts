@@ -18,7 +18,7 @@ export function spentOf({ file }: Budget): number {
   return lines.reduce((sum, line) => sum + (Number(line) || 0), 0);
 }
 
-/** The event with which an agent leaves, if the budget is spent. */
+/** Returns the event that stops an agent, if the budget is spent. */
 export function budgetStop(budget: Budget): { type: 'stop'; reason: 'budget'; detail: string } | undefined {
   const [spent, usd] = [spentOf(budget), budget.usd];
   if (spent < usd) return undefined;

@@ -22,7 +22,7 @@ import { messageOf, TaskbusError } from '../base/problem.ts';
 
 const RENAME_WAITS_MS = [10, 20, 40, 80, 160, 320, 640];
 const NO_PERMISSION = ['permission is denied', 'Check the permissions of the file and of its folder.'] as const;
-const FILE_IN_THE_WAY = ['a file stands where one of its folders should be', 'Move that file away.'] as const;
+const FILE_IN_THE_WAY = ['part of its path is a file, not a folder', 'Move that file away.'] as const;
 const CAUSES: Record<string, readonly [cause: string, remedy: string]> = {
   ENOSPC: ['the disk is full', 'Free some space and try again.'],
   EDQUOT: ['the disk is full (your quota is spent)', 'Free some space and try again.'],
@@ -37,9 +37,9 @@ const CAUSES: Record<string, readonly [cause: string, remedy: string]> = {
 };
 
 /**
- * Replaces a file so that a reader, a crash or a full disk finds the old content or the new, and never a part.
- * write-file-atomic cannot serve: it overlooks the short write of a disk that fills up, and renames the stump.
- * `isStillWanted` is asked at the last moment, since editors take no lock; its answer is returned.
+ * Replaces a file atomically, so that a reader, a crash or a full disk never leaves part of it. write-file-atomic is
+ * not used, because on a full disk it renames a short write into place. `isStillWanted` is called just before the
+ * rename, since editors take no lock, and its answer is returned.
  */
 export function writeDurably(path: string, data: Buffer | string, isStillWanted = (): boolean => true): boolean {
   surviveFileSizeLimit();
@@ -50,7 +50,7 @@ export function writeDurably(path: string, data: Buffer | string, isStillWanted 
     temporary = join(dirname(target), `.taskbus-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
     writeSynced(temporary, data, statSync(target, { throwIfNoEntry: false }));
     const wanted = isStillWanted();
-    if (wanted) renamePatiently(temporary, target);
+    if (wanted) renameWithRetries(temporary, target);
     else discard(temporary);
     return wanted;
   } catch (error) {
@@ -65,7 +65,7 @@ export function writerOfTemporary(name: string): number | undefined {
   return pid === undefined ? undefined : Number(pid);
 }
 
-/** Undefined only if there is no such file. What is there but cannot be read is never taken for missing. */
+/** Returns undefined only if the file does not exist. Throws a TaskbusError if it exists and cannot be read. */
 export function readIfPresent(path: string, mostBytes = Number.POSITIVE_INFINITY): Buffer | undefined {
   let descriptor: number | undefined;
   try {
@@ -110,7 +110,7 @@ export function makeFolder(folder: string): boolean {
   }
 }
 
-/** Words a system error for the person who has to mend it. */
+/** Turns a system error into a message with the cause and the remedy. */
 export function fileFailure(path: string, verb: 'read' | 'written' | 'locked', error: unknown): TaskbusError {
   if (error instanceof TaskbusError) return error;
   const [cause, remedy] = CAUSES[codeOf(error)] ?? [messageOf(error)];
@@ -123,7 +123,7 @@ export function codeOf(error: unknown): string {
 }
 
 /** On Windows a virus scanner, an indexer or a reader that has the file open makes a rename fail for a moment. */
-export function renamePatiently(from: string, to: string): void {
+export function renameWithRetries(from: string, to: string): void {
   for (const waitMs of process.platform === 'win32' ? RENAME_WAITS_MS : []) {
     try {
       renameSync(from, to);
@@ -136,7 +136,7 @@ export function renamePatiently(from: string, to: string): void {
   renameSync(from, to);
 }
 
-/** Removes a file whose staying does no harm. */
+/** Removes a file, and ignores any error. */
 export function discard(path: string): void {
   try {
     rmSync(path, { force: true });
@@ -175,7 +175,7 @@ function writeSynced(path: string, data: Buffer | string, replaced: Stats | unde
   }
 }
 
-/** Only root may give a file away, and some disks have no modes; neither is a reason to lose the write. */
+/** Ignores errors, because only root may change an owner and some file systems have no modes. */
 function copyOwnership(descriptor: number, { uid, gid, mode }: Stats): void {
   try {
     fchownSync(descriptor, uid, gid);

@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 
-/** Where a program is, by its name or its absolute path. The current folder is never searched: it may be anyone's. */
+/** Finds a program by its name or absolute path. It never searches the current folder, which may be untrusted. */
 export function findProgram(name: string, path = process.env.PATH ?? ''): string | undefined {
   const endings = process.platform === 'win32' ? [...(process.env.PATHEXT ?? '.EXE;.CMD').split(';'), ''] : [''];
   const folders = path.split(delimiter).filter(isAbsolute);

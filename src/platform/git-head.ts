@@ -1,7 +1,7 @@
 import { readFileSync, type Stats, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 
-/** A lock that is older than this was left by a git that died. */
+/** An index lock older than this was left by a git process that died. */
 const CHECKOUT_MS = 30_000;
 const HEAD_FOLLOWS_MS = 1000;
 

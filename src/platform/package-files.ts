@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 let packageRoot: string | undefined;
@@ -13,4 +13,18 @@ export function packageFile(...parts: string[]): string {
     }
   }
   return join(packageRoot, ...parts);
+}
+
+/** The variables under which `taskbus` is this very program, however it was installed. */
+export function withOwnCommand(): NodeJS.ProcessEnv {
+  const name = pathVariable();
+  return {
+    [name]: [packageFile('dist', 'bin'), process.env[name]].filter(Boolean).join(delimiter),
+    TASKBUS_NODE: process.execPath,
+  };
+}
+
+/** Windows spells it Path, and a second spelling would be ignored. */
+export function pathVariable(): string {
+  return Object.keys(process.env).find((key) => key.toUpperCase() === 'PATH') ?? 'PATH';
 }

@@ -22,8 +22,8 @@ export function isAlive(identity: ProcessIdentity): boolean {
 }
 
 /**
- * Ends the process group that `leader` led, asking first and insisting after `graceMs`. A group outlives its leader
- * and keeps the pid from being reused, so only a different live process with that pid means that the group is gone.
+ * Ends the process group of `leader` with SIGTERM, then with SIGKILL after `graceMs`. A group outlives its leader and
+ * keeps the pid from being reused, so only a different live process with that pid means that the group is gone.
  */
 export async function endGroup(leader: ProcessIdentity, graceMs = 2000): Promise<void> {
   const started = startTime(leader.pid);
@@ -39,8 +39,8 @@ export async function endGroup(leader: ProcessIdentity, graceMs = 2000): Promise
 }
 
 /**
- * Ends the group of a detached child of this process, which needs no proof of who it is. If the child still runs,
- * pass its `exit`: it is asked first, and has `graceMs` to go.
+ * Ends the group of a detached child of this process, whose identity needs no check. If the child still runs, pass its
+ * `exit`: it then gets SIGTERM first, and `graceMs` to exit.
  */
 export async function endChildGroup(pid: number, exit?: Promise<unknown>, graceMs = 2000): Promise<void> {
   if (process.platform === 'win32') {
@@ -51,7 +51,7 @@ export async function endChildGroup(pid: number, exit?: Promise<unknown>, graceM
   signalGroup(pid, 'SIGKILL');
 }
 
-/** Zombies take signals too, and in a container there may be nobody to reap them. */
+/** Looks in /proc as well, because zombies accept signals and a container may have no process that reaps them. */
 function groupLives(pid: number): boolean {
   if (!signalGroup(pid, 0)) return false;
   if (process.platform !== 'linux') return true;

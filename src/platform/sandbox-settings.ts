@@ -11,7 +11,7 @@ export interface SandboxOptions {
   domains: string[];
 }
 
-/** What other programs run or obey later, outside the sandbox. */
+/** Other programs run or obey these files later, outside the sandbox. */
 const READ_ONLY = ['.git', '.gitmodules', '.mcp.json', '.vscode', '.idea', '.claude/commands', '.claude/agents'];
 /** Services that would act outside the sandbox for whoever reaches their sockets under /run. */
 const SERVICES = ['docker.sock', 'podman', 'containerd', 'dbus', 'bus', 'systemd/private'];
@@ -27,7 +27,7 @@ const CACHES = [
 
 /** The runtime's settings. Only paths that exist are named, since it would make a placeholder for any other. */
 export function sandboxSettings({ workspace, write, domains }: SandboxOptions, scratches: string): object {
-  // The runtime would take such a path for a pattern, and leave the workspace read-only without a word.
+  // The runtime would read such a path as a glob, and silently leave the workspace read-only.
   if (/[*?[\]]/.test(workspace)) {
     throw refusal(
       `The sandbox cannot work in ${workspace}, because the path holds one of * ? [ ].`,

@@ -23,7 +23,7 @@ export interface SandboxedCommand {
 const LAUNCH = 'export TASKBUS_FOLDER="$PWD" TMPDIR="$1"; cd "$1" && shift && "$@"; exit $?';
 const RETURN = 'cd "$TASKBUS_FOLDER" || exit 126; unset TASKBUS_FOLDER CLAUDE_CODE_TMPDIR;';
 const PROBE_TIMEOUT_MS = 30_000;
-const SIGNS =
+const SANDBOX_ERRORS =
   /read-only file system|EROFS|operation not permitted|proxy|allowlist|EAI_AGAIN|ECONNREFUSED|connection refused/i;
 const NOTE =
   '[Commands run in a sandbox: they may write only to the project and temporary folders, .git is read-only, and the ' +
@@ -55,10 +55,10 @@ export async function sandboxed(command: string, options: SandboxOptions): Promi
 
 /** What to add to a failed command's output, if the sandbox may be why it failed. */
 export function sandboxNote(output: string): string | undefined {
-  return SIGNS.test(output) ? NOTE : undefined;
+  return SANDBOX_ERRORS.test(output) ? NOTE : undefined;
 }
 
-/** Why no command can be sandboxed on this machine, in one line with the remedy; undefined if one just was. */
+/** Probes the sandbox once. Returns why it cannot run on this machine, with the remedy, or undefined if it can. */
 export function sandboxUnavailable(): Promise<string | undefined> {
   probed ??= probe();
   return probed;
@@ -76,19 +76,19 @@ async function probe(): Promise<string | undefined> {
     return undefined;
   } catch (error) {
     if (!program) return messageOf(error);
-    const said = (error as { stderr?: string }).stderr
+    const cause = (error as { stderr?: string }).stderr
       ?.trim()
       .split('\n')[0]
       ?.replace(/^Error: |\.$/g, '');
-    return `The sandbox cannot start (${said || 'it gave no answer'}). ${remedyFor(said ?? '')}`;
+    return `The sandbox cannot start (${cause || 'it gave no answer'}). ${remedyFor(cause ?? '')}`;
   } finally {
     await program?.cleanUp();
   }
 }
 
-function remedyFor(complaint: string): string {
+function remedyFor(errorText: string): string {
   if (process.platform === 'darwin') return 'Run taskbus outside any other sandbox.';
-  return /not (installed|found|available)/.test(complaint)
+  return /not (installed|found|available)/.test(errorText)
     ? 'Install the packages bubblewrap, socat and ripgrep.'
     : 'Allow unprivileged user namespaces, which containers and AppArmor often forbid.';
 }
@@ -101,7 +101,7 @@ function runtimeProgram(): string {
   }
 }
 
-/** Its name is short, because it holds sockets, and fixed, so that build caches last from one command to the next. */
+/** The folder's name is short because it holds sockets, and fixed so that build caches last between commands. */
 async function privateFolder(): Promise<string> {
   const user = process.getuid?.();
   const folder = join(tmpdir(), `taskbus-sb${user}`);

@@ -98,10 +98,10 @@ function start({ file, args, env }: Launch, options: ShellOptions) {
 
 function firstEnding(exit: Promise<unknown>, options: ShellOptions): Promise<'exit' | 'timeout' | 'abort'> {
   return new Promise((resolve) => {
-    const cancel = awakeTimeout(options.timeoutSeconds * 1000, () => settle('timeout'));
-    const onAbort = (): void => settle('abort');
-    const onExit = (): void => settle('exit');
-    function settle(ending: 'exit' | 'timeout' | 'abort'): void {
+    const cancel = awakeTimeout(options.timeoutSeconds * 1000, () => finish('timeout'));
+    const onAbort = (): void => finish('abort');
+    const onExit = (): void => finish('exit');
+    function finish(ending: 'exit' | 'timeout' | 'abort'): void {
       cancel();
       options.signal?.removeEventListener('abort', onAbort);
       resolve(ending);

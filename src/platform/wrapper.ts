@@ -1,6 +1,6 @@
 import { packageFile } from './package-files.ts';
 
-/** Where a wrapped command reads and writes. It gets real files, so that it outlives whoever started it. */
+/** The files that a wrapped command reads and writes. With files instead of pipes, it can outlive its parent. */
 export interface WrapperFiles {
   brief: string;
   stdout: string;
@@ -8,7 +8,7 @@ export interface WrapperFiles {
   exitCode: string;
 }
 
-// A shell runs a trap once its command has ended, so the wrapper's exit never cuts short the time that it has to end.
+// A shell runs a trap only after its command has ended, so the wrapper never exits before the command does.
 const GATE = 'read -r _ || exit; trap "exit 143" TERM';
 const RUN = 'i=$1 o=$2 e=$3 x=$4; shift 4; (exec "$@") <"$i" >"$o" 2>"$e"; echo $? >"$x"';
 // Standard input closes when the starter dies, however it dies, and this watcher then ends the group.

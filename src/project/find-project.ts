@@ -1,7 +1,6 @@
 import { dirname } from 'node:path';
 import { projectOfWorktree } from '../git/worktree/pool-folder.ts';
-import { existingFolder, findProject } from '../store/find-project.ts';
-import { type Layout, layoutOf } from '../store/layout.ts';
+import { existingFolder, findProject, type Layout, layoutOf } from '../store/layout.ts';
 
 /** The project that `folder` lies in. From a task's worktree that is the user's folder, which has the live state. */
 export function findLiveProject(folder: string): Layout {

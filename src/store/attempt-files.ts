@@ -13,7 +13,7 @@ export function attemptFiles(layout: Layout, id: string) {
   return {
     folder,
     brief: join(folder, 'brief.md'),
-    /** What was started, and as which process. The command does not begin until this is written. */
+    /** Records what was started, and its process. The command does not begin until this is written. */
     record: join(folder, 'attempt.json'),
     stdout: join(folder, 'stdout'),
     stderr: join(folder, 'stderr'),
@@ -21,15 +21,15 @@ export function attemptFiles(layout: Layout, id: string) {
     /** The result path of a consultation or a branch, and a copy of one from a worktree. */
     result: join(folder, 'result.json'),
     previousResult: join(folder, 'previous-result.json'),
-    /** Written before a worktree is lent to another task, after which nothing can be read from it. */
+    /** Saves how the attempt ended, before its worktree is lent to another task. */
     ending: join(folder, 'ending.json'),
     /** Why a claim was refused. */
     refusal: join(folder, 'refusal.json'),
-    /** There once a claim's holder has been given its brief. */
+    /** Exists once a claim's holder has been given its brief. */
     handedOver: join(folder, 'handed-over'),
-    /** Touched at each sign of life from the holder. */
+    /** Touched whenever the holder is active. */
     lease: join(folder, 'lease'),
-    /** There once the holder has said that they have finished. */
+    /** Exists once the holder has reported. */
     reported: join(folder, 'reported'),
     /** What the attempt's questions have cost, a line each. */
     consulted: join(folder, 'consulted.jsonl'),
@@ -45,7 +45,7 @@ export function startedIn(layout: Layout): IsHere {
   return (id) => existsSync(attemptFiles(layout, id).folder);
 }
 
-/** For taskbus's own working files, which need no sync: one that is missing or cut short reads as absent. */
+/** Writes one of taskbus's working files without syncing. One that is missing or cut short reads as absent. */
 export function writeScratch(path: string, content: string | Buffer): void {
   try {
     writeFileSync(path, content);

@@ -5,7 +5,7 @@ import { isAlive, type ProcessIdentity } from '../platform/processes.ts';
 import { attemptFiles, readScratch, writeScratch } from './attempt-files.ts';
 import type { Layout } from './layout.ts';
 
-/** Only the coordinator starts attempts, which makes a claim atomic. So a claim is asked of it, by a file. */
+/** A request for a claim, sent to the coordinator as a file. Claims are atomic because only it starts attempts. */
 export interface ClaimRequest {
   /** The id that the attempt gets, in whose folder the answer appears. */
   id: string;
@@ -25,7 +25,7 @@ export function withdrawClaim(layout: Layout, id: string): void {
   discard(join(layout.claims, `${id}.json`));
 }
 
-/** Removes the requests that wait, and returns those whose askers are still there to be answered. */
+/** Removes the waiting requests, and returns those whose requesting process is still alive. */
 export function takeClaims(layout: Layout): ClaimRequest[] {
   return namesIn(layout.claims)
     .filter((name) => name.endsWith('.json'))

@@ -8,7 +8,7 @@ export interface KeptText {
   text: string;
 }
 
-/** Keeps texts that work rests on, so that a later change to one can be shown and taken back. */
+/** Saves the texts that work is based on, so that a later change to one can be shown and reverted. */
 export function keepTexts(layout: Layout, texts: readonly KeptText[]): void {
   if (texts.length > 0) appendLines(pathOf(layout), texts);
 }

@@ -8,7 +8,7 @@ import { readIfPresent, writeDurably } from '../platform/files.ts';
 import type { Layout } from './layout.ts';
 import { backUp } from './run-folder.ts';
 
-/** A change that gives the file this text, or with none deletes it, as long as it stays as it is now. */
+/** Describes a change that writes `content` or deletes the file. It applies only while the file is unchanged. */
 export function fileChange(layout: Layout, path: string, content: string | undefined): FileChange {
   const was = fingerprint(readIfPresent(resolve(layout.root, path)));
   return { path, ...(content !== undefined && { content }), ...(was !== undefined && { was }) };
@@ -26,7 +26,7 @@ export function checkFileChanges(layout: Layout, changes: readonly FileChange[])
   }
 }
 
-/** Keeps a copy of each file that it replaces, and returns what to tell the person. */
+/** Applies the changes, backs up each file that it replaces, and returns messages for the user. */
 export function makeFileChanges(layout: Layout, changes: readonly FileChange[]): string[] {
   return changes.flatMap(({ path, content }) => {
     const place = placeOf(layout, path);
@@ -39,7 +39,7 @@ export function makeFileChanges(layout: Layout, changes: readonly FileChange[]):
   });
 }
 
-/** A question can come in through git, so its paths are not taken on trust. */
+/** Resolves and checks a path. A question can arrive through git, so its paths are not trusted. */
 function placeOf({ root }: Layout, path: string): string {
   const place = resolve(root, path);
   let existing = place;
@@ -52,7 +52,7 @@ function placeOf({ root }: Layout, path: string): string {
   return place;
 }
 
-/** Git may change a file's line ends on the way to another clone. */
+/** Ignores line ends, which git may change in another clone. */
 export function fingerprint(content: Buffer | string | undefined): string | undefined {
   if (content === undefined) return undefined;
   return createHash('sha256').update(content.toString().replaceAll('\r\n', '\n')).digest('hex').slice(0, 12);

@@ -9,15 +9,15 @@ import type { Layout } from './layout.ts';
 import { PlanMemory } from './plan-memory.ts';
 import { compactTime } from './run-folder.ts';
 
-/** `user` is the account that ran the command, for what a person did by one. */
+/** `user` is the account that ran the command. */
 export type JournalEntry = TimedEvent & { user?: string };
 
-/** What only a live view needs. */
-const FLEETING = new Set<RunEvent['type']>(['activity', 'edit', 'checking', 'progress']);
-/** A run in which nothing else happens leaves no file. */
+/** Events that only a live view needs, and that are not journalled. */
+const LIVE_ONLY = new Set<RunEvent['type']>(['activity', 'edit', 'checking', 'progress']);
+/** A run that has only these events leaves no journal file. */
 const FRAMING = new Set<RunEvent['type']>(['run_started', 'run_ended', 'notice', 'paused', 'resumed']);
 
-/** What readers reach into. A line that lacks one of these was damaged, as by a merge or by hand, and is passed over. */
+/** The fields that readers rely on. A line without them was damaged by a merge or an edit, and is skipped. */
 const TEXTS: Partial<Record<RunEvent['type'], string[]>> = {
   task_added: ['taskId', 'description'],
   task_removed: ['taskId', 'reason'],
@@ -47,7 +47,7 @@ export class RunJournal {
   }
 
   add(event: TimedEvent): void {
-    if (FLEETING.has(event.type)) return;
+    if (LIVE_ONLY.has(event.type)) return;
     this.#worthKeeping ||= !FRAMING.has(event.type);
     this.#waiting.push(event.type === 'run_started' ? { ...event, user: userName() } : event);
   }
@@ -59,19 +59,19 @@ export class RunJournal {
     this.#written = true;
   }
 
-  /** A switch of branches removes files before it changes any, so this can be the first sign of one. */
+  /** Whether git has removed the journal file. A branch switch removes files first, so this is its earliest sign. */
   isTakenByGit(headFile: string | undefined): boolean {
     const path = join(this.#folder, this.#name);
     return this.#written && headFile !== undefined && !existsSync(path) && mayBeSwitching(headFile, path);
   }
 
-  /** For a run that ends while git is on another branch, where a new file would be in the way of switching back. */
+  /** Redirects the journal of a run that ends on another branch, where a new file would block switching back. */
   park(memory: PlanMemory): void {
     this.#folder = parkedIn(memory);
   }
 }
 
-/** Brings what was parked for this branch into the journal. */
+/** Moves the entries that were parked for this branch into the journal. */
 export function unparkJournals(layout: Layout): void {
   const folder = parkedIn(new PlanMemory(layout));
   for (const name of namesIn(folder)) {
@@ -84,7 +84,7 @@ function parkedIn(memory: PlanMemory): string {
   return join(memory.folder, 'journal');
 }
 
-/** Commands share a file a day. It is this clone's and this branch's alone, so that git never has to merge it. */
+/** Commands share one file a day. It belongs to one clone and one branch, so that git never has to merge it. */
 export function journalCommand(layout: Layout, events: readonly RunEvent[]): void {
   const now = new Date();
   const tokenFile = join(new PlanMemory(layout).folder, 'journal-token');
@@ -108,10 +108,10 @@ export function journalFiles(layout: Layout): string[] {
 }
 
 export function readJournalFile(path: string): JournalEntry[] {
-  return readLines<JournalEntry>(path).filter(isWhole);
+  return readLines<JournalEntry>(path).filter(isValidEntry);
 }
 
-function isWhole(entry: JournalEntry): boolean {
+function isValidEntry(entry: JournalEntry): boolean {
   const holds = (kind: string, paths: readonly string[] = []): boolean =>
     paths.every((path) => {
       const value = path.split('.').reduce<unknown>((at, key) => (at as Record<string, unknown> | null)?.[key], entry);
@@ -119,7 +119,7 @@ function isWhole(entry: JournalEntry): boolean {
     });
   return (
     holds('string', ['time', 'type']) &&
-    !FLEETING.has(entry.type) &&
+    !LIVE_ONLY.has(entry.type) &&
     holds('string', TEXTS[entry.type]) &&
     holds('object', OBJECTS[entry.type])
   );

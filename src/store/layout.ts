@@ -1,13 +1,15 @@
-import { join } from 'node:path';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { refusal } from '../base/problem.ts';
 import { OVERVIEW_FILE } from '../formats/overview/layout.ts';
 
-/** What says where the work stands. */
+/** The files that record the plan and its progress. */
 export const PLAN_STATE = [OVERVIEW_FILE, '.state/tasks', '.state/questions', '.state/journal', '.state/archive'];
 
 /** The state with one live copy, in the user's folder. A worktree's copy is never read or landed. */
 export const LIVE_STATE = [...PLAN_STATE, '.state/knowledge', '.state/issues'];
 
-/** What says how agents are run and checked, and so is never theirs to change. */
+/** The files that control how agents are run and checked, which agents may never change. */
 export const OWN_SETTINGS = ['.state/config.yaml', '.state/config.local.yaml', '.state/modes', '.state/flows'];
 
 /** Where tasks keep what they write besides code. */
@@ -37,4 +39,23 @@ export function layoutOf(root: string) {
     claims: join(run, 'claims'),
     backups: join(run, 'backups'),
   };
+}
+
+/** Finds the project around `folder`. Results or a config alone also mark one, so that a missing plan is reported. */
+export function findProject(folder: string): Layout {
+  const start = existingFolder(folder);
+  for (let at = start; ; at = dirname(at)) {
+    const layout = layoutOf(at);
+    if ([layout.overview, layout.results, layout.config].some(existsSync)) return layout;
+    if (dirname(at) === at) break;
+  }
+  throw refusal(
+    `There is no project_overview.json in ${start} or above it.`,
+    'Run `taskbus init` to set a project up.',
+  );
+}
+
+export function existingFolder(folder: string): string {
+  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return realpathSync(folder);
+  throw refusal(`There is no folder ${resolve(folder)}.`);
 }

@@ -9,7 +9,7 @@ import { branchIn, mayBeSwitching } from '../platform/git-head.ts';
 import type { Layout } from './layout.ts';
 import { type PlanView, readPlan, readSaved, type SavedFile, viewOf } from './plan-file.ts';
 import { PlanMemory } from './plan-memory.ts';
-import { keepWhatIsReplaced, writePlan } from './plan-writes.ts';
+import { backUpReplacedPlan, writePlan } from './plan-writes.ts';
 
 const GIT_POLL_MS = 20;
 
@@ -22,7 +22,7 @@ export interface Current {
 /** The overview through one run: every change is logged at once, and written to the file in batches. */
 export class LivePlan {
   readonly memory: PlanMemory;
-  /** Why the file can be neither read nor written just now. */
+  /** Why the file can be neither read nor written at present. */
   trouble: { cause: PauseCause; reason: string } | undefined;
   view: PlanView;
   readonly #layout: Layout;
@@ -39,7 +39,7 @@ export class LivePlan {
     this.view = readPlan(layout, this.memory);
     this.#seenStamp = this.view.stamp;
     for (const entry of this.memory.read().log) for (const task of entry.tasks) this.#unwritten.add(task.taskId);
-    for (const text of keepWhatIsReplaced(layout, this.memory, this.view)) notice(text);
+    for (const text of backUpReplacedPlan(layout, this.memory, this.view)) notice(text);
   }
 
   /** Whether a write has anything to do. */
@@ -51,7 +51,7 @@ export class LivePlan {
     this.memory.append({ revision, tasks });
   }
 
-  /** These tasks are now ahead of the file, and stay so whatever is saved over it. */
+  /** Marks tasks as newer than the file, so that they survive whatever is saved over it. */
   markUnwritten(tasks: readonly Task[]): void {
     for (const { taskId } of tasks) this.#unwritten.add(taskId);
     this.#lagging = true;
@@ -76,12 +76,12 @@ export class LivePlan {
       this.trouble = { cause: 'broken_file', reason: error.problems.map(formatProblem).join('\n') };
       return undefined;
     }
-    for (const text of keepWhatIsReplaced(this.#layout, this.memory, this.view)) this.#notice(text);
+    for (const text of backUpReplacedPlan(this.#layout, this.memory, this.view)) this.#notice(text);
     this.#lagging = true;
     return this.view;
   }
 
-  /** The caller holds the lock, and has just refreshed. If an editor gets in first, the plan goes on lagging. */
+  /** The caller holds the lock, and has just refreshed. If an editor saves first, the write is left for next time. */
   write({ tasks, revision }: Current): void {
     if (this.trouble) return;
     const overview: Overview = { ...this.view.overview, ...(revision > 0 && { revision }), tasks: [...tasks.values()] };
@@ -94,7 +94,9 @@ export class LivePlan {
     this.view = { ...this.view, document, overview, behind: [], rewound: false };
   }
 
-  /** Undefined on another branch. What git has just written is not believed until HEAD has had time to follow. */
+  /**
+   * Returns undefined on another branch. If git may be switching branches, it waits until HEAD has had time to move.
+   */
   async #readOnBranch(): Promise<SavedFile | undefined> {
     const { overview } = this.#layout;
     const { headFile } = this.memory;

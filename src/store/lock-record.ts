@@ -1,7 +1,7 @@
 import { constants, copyFileSync, linkSync, readdirSync, readlinkSync, statSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { codeOf, discard, readIfPresent, renamePatiently } from '../platform/files.ts';
+import { codeOf, discard, readIfPresent, renameWithRetries } from '../platform/files.ts';
 import { identify, isAlive, type ProcessIdentity } from '../platform/processes.ts';
 
 export interface LockOwner extends ProcessIdentity {
@@ -13,7 +13,7 @@ export interface LockOwner extends ProcessIdentity {
 export interface Ownership {
   /** Taken over from a dead owner, whose lock folder may still be there. */
   inherited: boolean;
-  /** Somebody else's record stands where ours was. */
+  /** Whether another process's record has replaced ours. */
   isLost(): boolean;
   giveUp(): void;
 }
@@ -25,8 +25,8 @@ interface OwnerRecord extends LockOwner {
   place: string;
 }
 
-/** What one read of a record found. A record that is `unfinished` may still be being written. */
-interface Sighting {
+/** The result of reading a record. An `unfinished` one may still be being written. */
+interface RecordState {
   token: string;
   live?: LockOwner;
   unfinished?: boolean;
@@ -39,59 +39,60 @@ const UNFINISHED_MS = 1000;
 let self: (ProcessIdentity & { place: string }) | undefined;
 
 export function liveOwner(lock: string): LockOwner | undefined {
-  return sight(recordOf(lock), lock)?.live;
+  return readRecord(recordOf(lock), lock)?.live;
 }
 
-/** Makes `<lock>.owner` ours, or names its live owner. Undefined if things moved meanwhile: try again. */
+/** Makes `<lock>.owner` ours, or returns its live owner. Undefined means that it changed meanwhile, so try again. */
 export function takeOwnership(lock: string, purpose: string): Ownership | { owner: LockOwner } | undefined {
   const file = recordOf(lock);
-  const found = sight(file, lock);
+  const found = readRecord(file, lock);
   if (found?.live) return { owner: found.live };
   if (found?.unfinished) return undefined;
 
   const token = `${process.pid}-${Date.now().toString(36)}${Math.random().toString(36).slice(2)}`;
-  const record: OwnerRecord = { ...whoAmI(), purpose, since: new Date().toISOString(), token };
+  const record: OwnerRecord = { ...thisProcess(), purpose, since: new Date().toISOString(), token };
   const draft = `${lock}.draft-${token}`;
   try {
     writeFileSync(draft, `${JSON.stringify(record)}\n`);
-    const won = found ? succeed(lock, found.token, draft) : publish(draft, file);
+    const won = found ? takeOver(lock, found.token, draft) : publish(draft, file);
     if (won !== true) return won ? { owner: won } : undefined;
   } finally {
     discard(draft);
   }
-  const standing = (): string | undefined => parseRecord(readIfPresent(file))?.token;
+  const currentToken = (): string | undefined => parseRecord(readIfPresent(file))?.token;
   return {
     inherited: found !== undefined,
-    isLost: () => (standing() ?? token) !== token,
+    isLost: () => (currentToken() ?? token) !== token,
     giveUp: () => {
-      if (standing() === token) discard(file);
+      if (currentToken() === token) discard(file);
     },
   };
 }
 
 /**
- * Only the one who creates `<lock>.after-<dead token>-0` may replace the dead owner's record. If that heir dies too, the
- * right passes to `-1`, and so on. No such file is removed while the dead record stands, so at most one heir is alive.
+ * Replaces a dead owner's record. Only the process that creates `<lock>.after-<dead token>-0` may do so. If it dies
+ * too, the right passes to `-1`, and so on. No such file is removed while the dead record exists, so at most one
+ * successor is alive.
  */
-function succeed(lock: string, deadToken: string, draft: string): boolean | LockOwner {
-  const isStillDead = (): boolean => sight(recordOf(lock), lock)?.token === deadToken;
+function takeOver(lock: string, deadToken: string, draft: string): boolean | LockOwner {
+  const isStillDead = (): boolean => readRecord(recordOf(lock), lock)?.token === deadToken;
   for (let place = 0; ; place++) {
-    const heir = `${lock}.after-${deadToken}-${place}`;
-    if (publish(draft, heir)) {
+    const successor = `${lock}.after-${deadToken}-${place}`;
+    if (publish(draft, successor)) {
       const won = isStillDead();
       if (won) {
-        renamePatiently(heir, recordOf(lock));
+        renameWithRetries(successor, recordOf(lock));
         sweep(lock);
-      } else discard(heir);
+      } else discard(successor);
       return won;
     }
-    const rival = sight(heir, lock);
+    const rival = readRecord(successor, lock);
     if (rival === undefined || rival.unfinished) return false;
     if (rival.live) return isStillDead() && rival.live;
   }
 }
 
-/** Makes the draft appear at `file`, whole, unless something is there. */
+/** Atomically creates `file` from the draft. Returns false if it exists. */
 function publish(draft: string, file: string): boolean {
   try {
     try {
@@ -109,7 +110,7 @@ function publish(draft: string, file: string): boolean {
   }
 }
 
-/** Clears what killed contenders left. Live ones have lost to us already. */
+/** Removes the files that killed contenders left. Live contenders have already lost. */
 function sweep(lock: string): void {
   const prefixes = [`${basename(lock)}.after-`, `${basename(lock)}.draft-`];
   for (const name of readdirSync(dirname(lock))) {
@@ -117,7 +118,7 @@ function sweep(lock: string): void {
   }
 }
 
-function sight(file: string, lock: string): Sighting | undefined {
+function readRecord(file: string, lock: string): RecordState | undefined {
   const before = statSync(file, { throwIfNoEntry: false });
   const bytes = before && readIfPresent(file);
   if (!before || !bytes) return undefined;
@@ -127,12 +128,12 @@ function sight(file: string, lock: string): Sighting | undefined {
     return { token, unfinished: bytes.length === 0 && isWithin(UNFINISHED_MS, before.mtimeMs) };
   }
   const { token, pid, started, purpose, since } = record;
-  return { token, live: lives(record, lock) ? { pid, started, purpose, since } : undefined };
+  return { token, live: isOwnerAlive(record, lock) ? { pid, started, purpose, since } : undefined };
 }
 
-function lives(record: OwnerRecord, lock: string): boolean {
+function isOwnerAlive(record: OwnerRecord, lock: string): boolean {
   if (isAlive(record)) return true;
-  if (record.place === whoAmI().place && record.started !== '') return false;
+  if (record.place === thisProcess().place && record.started !== '') return false;
   // The owner is in another container or on another machine, so its heartbeat is all there is to go by.
   const heartbeat = statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   return isWithin(STALE_MS, heartbeat) || isWithin(STALE_MS, Date.parse(record.since));
@@ -149,7 +150,7 @@ function parseRecord(bytes: Buffer | undefined): OwnerRecord | undefined {
   }
 }
 
-function whoAmI(): NonNullable<typeof self> {
+function thisProcess(): NonNullable<typeof self> {
   self ??= { pid: process.pid, started: identify(process.pid)?.started ?? '', place: hostname() + pidNamespace() };
   return self;
 }

@@ -18,11 +18,12 @@ const LONGEST_PAUSE_MS = 50;
 signalExit.unload();
 
 /**
- * Takes the lock at `path`, waiting up to `waitMs` for a live owner to let go. A dead owner's lock is taken at once.
- *
- * A lock has two parts. proper-lockfile holds the folder `path` and keeps its time fresh, which keeps out other
- * programs that use it, and shows that the owner lives where its pid cannot be seen. But it goes by age alone, so it
- * would rob a paused holder, and let several contenders win. So only the holder of `<path>.owner` may ask it.
+ * Takes the lock at `path`, waiting up to `waitMs` for a live owner to release it. A dead owner's lock is taken at
+ * once. proper-lockfile holds the folder `path` and refreshes its time, which keeps out other programs that use it and
+ * serves as a heartbeat where the owner's pid cannot be seen. But it is not exclusive when it takes over a stale lock:
+ * with four contenders, more than one won in 60 of 300 rounds. It also goes by age alone, so a killed holder blocks
+ * others until its lock is stale, and a paused one loses the lock without knowing. So lock-record.ts decides who owns
+ * `<path>.owner`, and only that process calls proper-lockfile.
  */
 export async function acquireLock(path: string, options: { purpose: string; waitMs: number }): Promise<LockResult> {
   const start = process.uptime();
@@ -31,7 +32,7 @@ export async function acquireLock(path: string, options: { purpose: string; wait
     const waited = (process.uptime() - start) * 1000;
     if (result && (result.ok || waited >= options.waitMs)) return result;
     if (waited >= options.waitMs + 2 * STALE_MS) {
-      const message = 'is held by a program that does not say who it is.';
+      const message = 'is locked by an unknown program.';
       throw new TaskbusError([{ severity: 'error', file: path, message, remedy: 'End that program, and try again.' }]);
     }
     await delay(Math.min(2 ** round, LONGEST_PAUSE_MS) * (0.5 + Math.random()));

@@ -1,4 +1,6 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { LIMITS } from '../base/limits.ts';
 import { type Problem, TaskbusError, valueOrThrow } from '../base/problem.ts';
 import { plural } from '../base/text.ts';
@@ -8,19 +10,18 @@ import { type OverviewDocument, parseOverview } from '../formats/overview/docume
 import { OVERVIEW_FILE } from '../formats/overview/layout.ts';
 import type { Overview, Task } from '../generated/formats.ts';
 import { namesIn, readIfPresent, stampOf } from '../platform/files.ts';
-import { readArchive } from './archive.ts';
 import type { Layout } from './layout.ts';
 import { type LogEntry, PlanMemory } from './plan-memory.ts';
-import { wasRewound } from './rewind.ts';
+import { shownPath } from './run-folder.ts';
 
-/** The plan as it truly stands, which may be ahead of the file. */
+/** The current plan, which may be ahead of the file. */
 export interface PlanView {
   /** The file as it was saved, and its stamp at that time. */
   document: OverviewDocument;
   stamp: string;
   overview: Overview;
   archived: ReadonlySet<string>;
-  /** The tasks that the save lagged behind, as they were known. */
+  /** The tasks for which the saved file was out of date, in their newest known state. */
   behind: Task[];
   rewound: boolean;
   warnings: Problem[];
@@ -53,7 +54,7 @@ export function readSaved(layout: Layout): SavedFile {
   throw new TaskbusError([{ severity: 'error', file: OVERVIEW_FILE, message: `is missing.${kept}`, remedy }]);
 }
 
-/** Parses a save and, if anything newer may be `known`, merges the two. */
+/** Parses the saved file, and merges it with any newer state that `known` gives. */
 export function viewOf(
   layout: Layout,
   { bytes, stamp }: SavedFile,
@@ -69,9 +70,9 @@ export function viewOf(
   const asStale = reconcile(document.overview, newest);
   const rewound = asStale.behind.length > 0 && wasRewound(layout, asStale.behind);
   const { overview, behind } = rewound ? reconcile(document.overview, newest, true) : asStale;
-  // Only now, since the save may depend on a task that had to be put back.
-  const flaws = graphProblems(overview.tasks, archived);
-  if (flaws.length > 0) throw new TaskbusError(flaws.map((flaw) => document.locate(flaw)));
+  // Check the graph after the merge, because the saved file may depend on a task that had to be restored.
+  const problems = graphProblems(overview.tasks, archived);
+  if (problems.length > 0) throw new TaskbusError(problems.map((problem) => document.locate(problem)));
   return { ...view, overview, behind, rewound };
 }
 
@@ -87,4 +88,36 @@ function replay(lastSeen: Overview, log: readonly LogEntry[]): Omit<Known, 'arch
     }
   }
   return { tasks, revision, unwritten };
+}
+
+/** Each file of `.state/archive/` is an overview of its own, holding the tasks that one `archive` moved there. */
+export function readArchive(layout: Layout): Task[] {
+  return namesIn(layout.archive)
+    .filter((name) => name.endsWith('.json') && !name.startsWith('.'))
+    .flatMap((name) => {
+      const path = join(layout.archive, name);
+      const bytes = readIfPresent(path, LIMITS.overviewBytes);
+      return bytes
+        ? valueOrThrow(parseOverview(bytes, { file: shownPath(layout, path), skipGraph: true })).overview.tasks
+        : [];
+    });
+}
+
+/** Whether git, rather than an editor's stale buffer, put the overview back to before these tasks' changes. */
+export function wasRewound(layout: Layout, behind: readonly Task[]): boolean {
+  const git = (args: string[], input = ''): string | undefined => {
+    try {
+      return execFileSync('git', args, { cwd: layout.root, input, encoding: 'utf8', stdio: 'pipe' }).trim();
+    } catch {
+      return undefined;
+    }
+  };
+  const staged = git(['rev-parse', '--verify', '--quiet', `:./${OVERVIEW_FILE}`]);
+  if (staged !== undefined && staged === git(['hash-object', OVERVIEW_FILE])) return true;
+  // If the file was edited after the rewind, the sign of one is that these tasks' commits have left the branch.
+  const commits = behind.flatMap((task) => task.progress?.commit?.match(/^[0-9a-f]+$/) ?? []);
+  return (
+    commits.length > 0 &&
+    Boolean(git(['rev-list', '-n1', '--ignore-missing', '--stdin'], `${commits.join('\n')}\n^HEAD\n`))
+  );
 }

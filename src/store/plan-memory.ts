@@ -31,7 +31,7 @@ export class PlanMemory {
     this.#log = join(this.folder, 'log.jsonl');
   }
 
-  /** In this order, and before the overview, so that a reader with no lock never finds the overview the older. */
+  /** Read these in this order, and before the overview, so that without a lock the overview is never the older one. */
   read(): { log: LogEntry[]; lastSeen: Buffer | undefined } {
     return { log: readLines<LogEntry>(this.#log), lastSeen: readIfPresent(this.#copy) };
   }
@@ -53,7 +53,7 @@ export class PlanMemory {
     }
   }
 
-  /** Only the coordinator may, once the overview holds all that the log does. */
+  /** Only the coordinator may call this, once the overview holds everything in the log. */
   clearLog(): void {
     discard(this.#log);
   }

@@ -26,7 +26,7 @@ export function editPlan<T>(
   layout: Layout,
   edit: (view: PlanView) => PlanEdit<T>,
 ): Promise<{ value: T; notes: string[] }> {
-  // An unusable file or a refused edit then leaves not even a folder behind.
+  // Read before locking, so that an unusable file does not leave a new run folder behind.
   if (stampOf(layout.run) === '') readPlan(layout);
   return withPlanLock(layout, () => {
     const memory = new PlanMemory(layout);
@@ -34,7 +34,7 @@ export function editPlan<T>(
       const view = readPlan(layout, memory);
       const { overview, document = view.document, value } = edit(view);
       if (overview === undefined) return { value, notes: [] };
-      const notes = keepWhatIsReplaced(layout, memory, view);
+      const notes = backUpReplacedPlan(layout, memory, view);
       if (writePlan(layout, memory, view, spliceOverview(document, overview))) return { value, notes };
     }
   });
@@ -45,7 +45,7 @@ export async function withPlanLock<T>(layout: Layout, work: () => T | Promise<T>
   const lock = await acquireLock(join(layout.run, 'overview.lock'), { purpose: 'write', waitMs: LOCK_WAIT_MS });
   if (!lock.ok) {
     throw refusal(
-      `${OVERVIEW_FILE} is locked by process ${lock.owner.pid}, which has not let go.`,
+      `${OVERVIEW_FILE} is locked by process ${lock.owner.pid}, which has not released it.`,
       'End or resume that process, and try again.',
     );
   }
@@ -69,8 +69,10 @@ export function writePlan(
   return true;
 }
 
-/** When a save lags, one of two versions is about to be replaced. Keeps it, and returns what to tell the person. */
-export function keepWhatIsReplaced(
+/**
+ * Backs up the version that is about to be replaced after a stale save or a rewind, and returns messages for the user.
+ */
+export function backUpReplacedPlan(
   layout: Layout,
   memory: PlanMemory,
   { behind, rewound, document }: PlanView,
@@ -79,7 +81,7 @@ export function keepWhatIsReplaced(
   const tasks = `${plural(behind.length, 'task')} (${someOf(behind.map((task) => task.taskId))})`;
   if (rewound) {
     const copy = backUp(layout, OVERVIEW_FILE, memory.read().lastSeen ?? document.bytes);
-    return [`Git took ${OVERVIEW_FILE} back behind ${tasks}. The plan as it stood is in ${copy}.`];
+    return [`Git took ${OVERVIEW_FILE} back behind ${tasks}. The newer plan is backed up in ${copy}.`];
   }
   const copy = backUp(layout, OVERVIEW_FILE, document.bytes);
   return [

@@ -7,7 +7,9 @@ import { namesIn, readIfPresent, writeDurably } from '../platform/files.ts';
 import type { Layout } from './layout.ts';
 import { shownPath } from './run-folder.ts';
 
-/** Every question, P1 first and then the oldest. A file that cannot be read is a problem, and stops no other. */
+/**
+ * Reads every question, P1 first and then the oldest. An unreadable file is reported, and the others are still read.
+ */
 export function readQuestions(layout: Layout): { questions: Question[]; problems: Problem[] } {
   const questions: Question[] = [];
   const problems: Problem[] = [];
@@ -23,7 +25,7 @@ export function readQuestions(layout: Layout): { questions: Question[]; problems
       problems.push(...error.problems);
     }
   }
-  // The proposals of one result are asked at one time, and numbered.
+  // The proposals of one result share a time, so their numbers break the tie.
   const order = ({ priority = 'P3', asked_at: asked = '', id }: Question): string =>
     `${priority}${asked} ${id.replace(/\d+$/, (number) => number.padStart(9, '0'))}`;
   return { questions: questions.sort((a, b) => (order(a) < order(b) ? -1 : Number(order(a) > order(b)))), problems };

@@ -69,7 +69,7 @@ export class ResultFiles {
     return read && 'result' in read ? read.result : undefined;
   }
 
-  /** The name to write: the task's own if it has a file, or else in the manner of the project's other files. */
+  /** Returns the task's existing file name, or else a name with the separator that the project's other files use. */
   nameFor(taskId: string): string {
     const existing = [...(this.#names.get(idKey(taskId)) ?? [])].find(
       (name) => stampOf(join(this.#folder, name)) !== '',
@@ -78,7 +78,7 @@ export class ResultFiles {
   }
 }
 
-/** Undefined for what is no result file, such as an editor's temporary one. */
+/** Returns undefined for a name that is not a result file, such as an editor's temporary file. */
 export function keyOfFile(name: string): string | undefined {
   return /\.json$/i.test(name) && !name.startsWith('.#') && !name.startsWith('._')
     ? idKey(name.slice(0, -5))
@@ -111,7 +111,9 @@ export function resultIn(bytes: Buffer, file: string, taskId?: string): ReadResu
   };
 }
 
-/** The result that a task has now is from before it was reopened, and must not finish it again. */
+/**
+ * Looks up the digest of a task's current result. A reopened task records it, so that result cannot finish it again.
+ */
 export function resultDigests(layout: Layout): (taskId: string) => string | undefined {
   const results = new ResultFiles(layout);
   return (taskId) => results.pathsOf(taskId).flatMap((path) => readResult(path, path, taskId)?.digest ?? [])[0];

@@ -38,12 +38,12 @@ export function compactTime(time: Date): string {
 
 /** Removes the temporary files of writers that were killed before their rename, and returns their paths. */
 export function removeStaleTempFiles({ root, state, results, questions, archive, backups }: Layout): string[] {
-  const stumps = [root, state, results, questions, archive, backups].flatMap((folder) =>
+  const staleFiles = [root, state, results, questions, archive, backups].flatMap((folder) =>
     namesIn(folder).flatMap((name) => {
       const writer = writerOfTemporary(name);
       return writer === undefined || identify(writer) ? [] : join(folder, name);
     }),
   );
-  for (const stump of stumps) discard(stump);
-  return stumps;
+  for (const file of staleFiles) discard(file);
+  return staleFiles;
 }

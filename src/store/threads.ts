@@ -11,7 +11,7 @@ export function addToThread(layout: Layout, taskId: string, entry: ThreadEntry):
   appendLines(pathOf(layout, taskId), [{ ...entry, text: entry.text.slice(0, MOST_CHARACTERS), details }]);
 }
 
-/** What has happened to a task so far. A crash can repeat an entry, which is left out. */
+/** Reads a task's history. Entries that a crash repeated are left out. */
 export function readThread(layout: Layout, taskId: string): ThreadEntry[] {
   const entries = readLines<ThreadEntry>(pathOf(layout, taskId));
   return [...new Map(entries.map((entry, index) => [entry.attempt ? JSON.stringify(entry) : index, entry])).values()];

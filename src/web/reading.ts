@@ -24,7 +24,7 @@ export class Reading<T> {
       this.value = this.#read();
       this.problems = [];
     } catch (error) {
-      this.problems = problemsOf(error);
+      this.problems = problemsOfError(error);
     }
     this.#seen = stamp;
     return this.value;
@@ -36,7 +36,7 @@ export function stampsIn(...folders: string[]): string {
   return folders.flatMap((folder) => namesIn(folder).map((name) => name + stampOf(join(folder, name)))).join();
 }
 
-export function problemsOf(error: unknown): Problem[] {
+export function problemsOfError(error: unknown): Problem[] {
   return error instanceof TaskbusError
     ? error.problems
     : [{ severity: 'error', message: `taskbus met a fault of its own: ${messageOf(error)}` }];

@@ -17,7 +17,7 @@ import { pageDocument } from './document.ts';
 import { Feed } from './feed.ts';
 import { guard } from './guard.ts';
 import { ProjectView } from './project-view.ts';
-import { problemsOf } from './reading.ts';
+import { problemsOfError } from './reading.ts';
 import { taskPage } from './task-page.ts';
 
 const MOST_BODY_BYTES = 100_000;
@@ -92,6 +92,6 @@ function routes(layout: Layout, token: string): Hono<{ Bindings: HttpBindings }>
       return context.json({ message });
     })
     .onError((error, context) =>
-      context.json({ problems: problemsOf(error) }, error instanceof TaskbusError ? 400 : 500),
+      context.json({ problems: problemsOfError(error) }, error instanceof TaskbusError ? 400 : 500),
     );
 }

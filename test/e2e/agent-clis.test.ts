@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { carryOutPlan } from '../support/clis/plan.ts';
-import { RECORDINGS, standIn } from '../support/clis/stand-ins.ts';
+import { fallbackKey, RECORDINGS } from '../support/clis/stand-ins.ts';
 import { rig, task } from '../support/rig.ts';
 
 const replay = (name, recording) => `cat '${RECORDINGS}/${name}/'"${recording}.jsonl"`;
@@ -19,7 +19,7 @@ for (const [name, cost, unknown] of [
 ]) {
   test(`${name} carries a request through triage, planning and work`, async (t) => {
     const project = await rig(t, { config: { runner: name } });
-    standIn(project, { [name]: planReplay(name) });
+    fallbackKey(project, { [name]: planReplay(name) });
     const { spend } = await carryOutPlan(project, name);
     assert.deepEqual([spend.cost_usd, spend.unknown_cost], [cost, unknown]);
   });
@@ -31,7 +31,7 @@ test("at a usage limit the fallback goes on from the partial work, and the subsc
     tasks: [task('a')],
     config: { runner: 'claude', fallback: 'gemini', retry: { times: 0 }, budget_usd: 0.001 },
   });
-  standIn(project, {
+  fallbackKey(project, {
     claude: `echo Hello > hello.txt; ${replay('claude', 'limit')}; exit 1`,
     gemini: `cat > "$OUTSIDE/brief"; cat hello.txt hello.txt > twice.txt; ${replay('gemini', 'coder-monk')}`,
   });
@@ -46,7 +46,7 @@ test("at a usage limit the fallback goes on from the partial work, and the subsc
 
 test('at a usage limit the fallback does the triage too', async (t) => {
   const project = await rig(t, { config: { runner: 'codex', fallback: 'claude' } });
-  standIn(project, { codex: `${replay('codex', 'limit')}; exit 1`, claude: replay('claude', '$TASKBUS_MODE') });
+  fallbackKey(project, { codex: `${replay('codex', 'limit')}; exit 1`, claude: replay('claude', '$TASKBUS_MODE') });
   const { events } = await project.exits(3, 'run', '--json', 'Greet');
   const [{ route, decided_by }] = events.where({ type: 'triaged' });
   assert.deepEqual([route, decided_by], ['plan', 'model']);
@@ -57,7 +57,7 @@ test('with no fallback a limit is waited out, while exit 0 proves nothing', asyn
     tasks: [task('limited', { runner: 'codex' }), task('chatty', { runner: 'opencode' })],
     config: { retry: { times: 0 } },
   });
-  standIn(project, {
+  fallbackKey(project, {
     codex: `cat > "$OUTSIDE/brief"; ${replay('codex', 'limit')}; exit 1`,
     opencode: `echo '{"type":"text","part":{"text":"All done, and the tests pass!"}}'`,
   });
@@ -73,7 +73,7 @@ test('with no fallback a limit is waited out, while exit 0 proves nothing', asyn
 
 test('a program that is missing or logged out stops the run with the remedy, and fails no task', async (t) => {
   const project = await rig(t, { tasks: [task('a')], config: { runner: 'gemini' } });
-  standIn(project, {});
+  fallbackKey(project, {});
   assert.match((await project.exits(2, 'run')).stderr, /no "gemini" on the PATH.*npm install -g @google\/gemini-cli/);
   project.write({
     'logged-out': `#!/bin/sh\ncat '${RECORDINGS}/gemini/no-key.stderr' >&2; exit 41\n`,

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { test } from 'node:test';
-import { standIn } from '../support/clis/stand-ins.ts';
+import { fallbackKey } from '../support/clis/stand-ins.ts';
 import { rig, task } from '../support/rig.ts';
 
 /** Knows its version, and is logged in once there is a file that says so. */
@@ -10,7 +10,7 @@ if [ "$1" = --version ]; then echo "${name}-cli 1.2.3"; else [ -e "$OUTSIDE/logi
 
 test('init picks an agent CLI that is there without starting it, unless there is a key', async (t) => {
   const project = await rig(t);
-  standIn(project, { codex: agent('codex'), opencode: agent('opencode') });
+  fallbackKey(project, { codex: agent('codex'), opencode: agent('opencode') });
   const init = () => {
     rmSync(project.path('.state/config.yaml'));
     return project.json('init');
@@ -33,7 +33,7 @@ test('doctor names each fault with its remedy, and starts only the runners that 
       checks: { test: 'echo 1 failed; exit 1', lint: 'no-such-linter', audit: { run: 'exit 1', on_demand: true } },
     },
   });
-  standIn(project, { claude: agent('claude'), codex: agent('codex') });
+  fallbackKey(project, { claude: agent('claude'), codex: agent('codex') });
   const { stdout } = await project.exits(1, 'doctor');
   for (const finding of [
     /^! git .*no git repository.*\n +Run `git init`/m,

@@ -172,8 +172,8 @@ class Simulator {
     const { taskId, kind, branch, number } = job;
     for (const dependency of this.task(taskId).dependencies ?? [])
       assert.ok(isDone(this.task(dependency)), `${taskId} started before ${dependency}`);
-    const clashes = (other) => branch === undefined || other.branch === undefined || other.branch === branch;
-    assert.ok(!this.running.some((other) => other.taskId === taskId && clashes(other)), `${taskId} started twice`);
+    const conflicts = (other) => branch === undefined || other.branch === undefined || other.branch === branch;
+    assert.ok(!this.running.some((other) => other.taskId === taskId && conflicts(other)), `${taskId} started twice`);
     if (kind === 'attempt') {
       assert.ok(!this.begun.some((other) => other.taskId === taskId && other.number === number), 'a number came twice');
       assert.ok(

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync } from 'node:fs';
-import { diffOf } from '../../base/text-diff.ts';
+import { diffOf } from '../../base/diff.ts';
 import { writeDurably } from '../../platform/files.ts';
 import type { Attempt } from '../attempt.ts';
 import { clip } from '../clip.ts';

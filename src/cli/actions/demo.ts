@@ -2,7 +2,7 @@ import { type Demo, enterEnvironment, prepareDemo } from '../../demo/demo.ts';
 import type { Question } from '../../generated/formats.ts';
 import { git } from '../../git/git.ts';
 import { run } from '../../project/run/run.ts';
-import { findProject } from '../../store/find-project.ts';
+import { findProject } from '../../store/layout.ts';
 import type { Call } from '../command.ts';
 import { indent, paint, print, printJson } from '../output.ts';
 import { questionText } from '../views/question.ts';

@@ -15,7 +15,7 @@ export function addEverydayCommands(program: Command): void {
       const call = callOf(command);
       const [{ initProject }, { existingFolder }, { initText }] = await Promise.all([
         import('../../features/setup/init.ts'),
-        import('../../store/find-project.ts'),
+        import('../../store/layout.ts'),
         import('../views/init.ts'),
       ]);
       await call.show(await initProject(existingFolder(call.folder)), initText);

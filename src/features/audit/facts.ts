@@ -23,8 +23,8 @@ import { features } from '../../project/features.ts';
 import { dependenciesIn, isManifest, manifestText } from '../../project/read/manifests.ts';
 import { projectFiles, wholeWord } from '../../project/read/project-files.ts';
 import { rejectedProposals } from '../../project/steps/step.ts';
-import { readArchive } from '../../store/archive.ts';
 import type { Layout } from '../../store/layout.ts';
+import { readArchive } from '../../store/plan-file.ts';
 import { ResultFiles } from '../../store/result-files.ts';
 
 /** Each costs a search of the history. */

@@ -1,9 +1,9 @@
 import { formatProblem, valueOrThrow } from '../../base/problem.ts';
 import { appendTasks } from '../../core/plan/commands.ts';
 import { taskAdded } from '../../core/report/run-event.ts';
-import { readArchive } from '../../store/archive.ts';
 import { journalCommand } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
+import { readArchive } from '../../store/plan-file.ts';
 import { editPlan } from '../../store/plan-writes.ts';
 import { readTaskMaster } from './task-master.ts';
 

@@ -2,7 +2,7 @@ import { LIMITS } from '../../base/limits.ts';
 import { TaskbusError, valueOrThrow } from '../../base/problem.ts';
 import { encode } from '../../formats/encoding.ts';
 import { applyEdits } from '../../formats/json/edits.ts';
-import { pageOf } from '../../formats/json/print.ts';
+import { styleOf } from '../../formats/json/print.ts';
 import { containerAt } from '../../formats/json/scan.ts';
 import { locateInJson, readJson } from '../../formats/json/source.ts';
 import { spliceFields } from '../../formats/json/splice.ts';
@@ -24,7 +24,7 @@ export function changeJsonKey(
   };
   if (!isFields(written)) return refuse('The file is not a JSON object.', 'Mend it, or move it away.');
   const after: Fields = { ...written, [key]: change(written[key], refuse) };
-  const edits = spliceFields(pageOf(source), containerAt(text, root), undefined, written, after);
+  const edits = spliceFields(styleOf(source), containerAt(text, root), undefined, written, after);
   return encode({ ...source, text: applyEdits(text, edits) });
 }
 

@@ -2,7 +2,7 @@ import { LIMITS } from '../../base/limits.ts';
 import { type Problem, TaskbusError, valueOrThrow } from '../../base/problem.ts';
 import { type Decoded, decode } from '../../formats/encoding.ts';
 import { locateInJson, readJson } from '../../formats/json/source.ts';
-import { type Fault, placerOf } from '../../formats/places.ts';
+import { placerOf, type ReaderProblem } from '../../formats/places.ts';
 import { formOf } from '../../formats/schema/form.ts';
 import { isFields } from '../../formats/values.ts';
 import { readYaml } from '../../formats/yaml/source.ts';
@@ -15,7 +15,7 @@ export interface Roomodes extends Decoded {
   /** Undefined if the file has no such key. */
   entries: unknown[] | undefined;
   warnings: Problem[];
-  locate(fault: Fault): Problem;
+  locate(fault: ReaderProblem): Problem;
 }
 
 export function isRoomodes(bytes: Buffer, file: string): boolean {
@@ -32,7 +32,7 @@ export function readRoomodes(bytes: Buffer, file: string): Roomodes {
   const isJson = /^\s*(?:```\w*\s*)?[{[/]/.test(text);
   const json = isJson ? valueOrThrow(readJson(bytes, file, LIMITS.fileBytes)) : undefined;
   const { written, locate } = json
-    ? { ...json, locate: (fault: Fault) => locateInJson(text, json.root, undefined, fault, place) }
+    ? { ...json, locate: (fault: ReaderProblem) => locateInJson(text, json.root, undefined, fault, place) }
     : valueOrThrow(readYaml(text, formOf({}), place));
   const entries = isFields(written) ? written[MODES_KEY] : written;
   if (!isFields(written) || (entries !== undefined && entries !== null && !Array.isArray(entries))) {

@@ -2,7 +2,7 @@ import { REGEX_MARK, regexProblem } from '../../base/globs.ts';
 import { didYouMean, type Problem, TaskbusError, type ValuePath } from '../../base/problem.ts';
 import { headline } from '../../base/text.ts';
 import type { WrittenMode } from '../../catalog/parse-mode.ts';
-import { type Fault, located } from '../../formats/places.ts';
+import { located, type ReaderProblem } from '../../formats/places.ts';
 import { isFields, own } from '../../formats/values.ts';
 import { type Owner, plainLines } from './fingerprint.ts';
 import { ownerOfRooMode } from './roomodes-export.ts';
@@ -23,7 +23,7 @@ const MOST_DESCRIPTION = 600;
 /** The modes of a .roomodes file. Throws a TaskbusError with every fault, since a limit half understood is no limit. */
 export function rooModesIn(bytes: Buffer, file: string): { modes: RooMode[]; warnings: Problem[] } {
   const { entries = [], locate, warnings } = readRoomodes(bytes, file);
-  const faults: Fault[] = [];
+  const faults: ReaderProblem[] = [];
   if (entries.length === 0) faults.push({ path: [], message: `The file has no modes under ${MODES_KEY}.` });
   const modes = entries.map((entry, index) => rooModeAt(entry, [MODES_KEY, index], faults));
   for (const [index, { slug }] of modes.entries()) {
@@ -39,7 +39,7 @@ export function rooModesIn(bytes: Buffer, file: string): { modes: RooMode[]; war
   return { modes, warnings: [...warnings, ...located(faults, locate)] };
 }
 
-function rooModeAt(entry: unknown, path: ValuePath, faults: Fault[]): RooMode {
+function rooModeAt(entry: unknown, path: ValuePath, faults: ReaderProblem[]): RooMode {
   const text = (key: string): string => {
     const value = own(entry, key) ?? '';
     if (typeof value !== 'object') return plainLines(String(value));
@@ -83,7 +83,7 @@ function rooModeAt(entry: unknown, path: ValuePath, faults: Fault[]): RooMode {
   return { slug: slug.toLowerCase(), owner: ownerOfRooMode(entry), mode };
 }
 
-function groupAt(group: unknown, path: ValuePath, faults: Fault[]): { name: string; limit?: string } {
+function groupAt(group: unknown, path: ValuePath, faults: ReaderProblem[]): { name: string; limit?: string } {
   const [name, options = {}, ...more] = Array.isArray(group) ? group : [group];
   const limit = own(options, 'fileRegex');
   const isPlain =

@@ -1,5 +1,5 @@
 import { didYouMean, type ValuePath } from '../../base/problem.ts';
-import type { Fault } from '../../formats/places.ts';
+import type { ReaderProblem } from '../../formats/places.ts';
 import { type Fields, isFields, own } from '../../formats/values.ts';
 
 /** A task or subtask of a Task Master file. */
@@ -15,7 +15,10 @@ export interface Entry {
 const DEFAULT_TAG = 'master';
 
 /** The entries of one tag, each parent before its subtasks. A legacy file is all one tag. */
-export function entriesOf(written: unknown, wanted?: string): { tag: string; entries: Entry[]; faults: Fault[] } {
+export function entriesOf(
+  written: unknown,
+  wanted?: string,
+): { tag: string; entries: Entry[]; faults: ReaderProblem[] } {
   const legacy = Array.isArray(own(written, 'tasks'));
   const tags = legacy
     ? [DEFAULT_TAG]
@@ -23,7 +26,7 @@ export function entriesOf(written: unknown, wanted?: string): { tag: string; ent
   const tag = wanted ?? (tags.length === 1 ? tags[0] : undefined) ?? DEFAULT_TAG;
   if (!tags.includes(tag)) return { tag, entries: [], faults: [tagFault(tags, wanted)] };
 
-  const faults: Fault[] = [];
+  const faults: ReaderProblem[] = [];
   const others = tags.filter((other) => other !== tag);
   if (wanted === undefined && others.length > 0) {
     const message = `Only the tag "${tag}" was read. The file also has: ${others.join(', ')}.`;
@@ -57,7 +60,7 @@ export function textOf(value: unknown): string {
   return (isFields(value) ? JSON.stringify(value) : String(value ?? '')).trim();
 }
 
-function entryOf(fields: unknown, path: ValuePath, parent: Entry | undefined): Entry | Fault {
+function entryOf(fields: unknown, path: ValuePath, parent: Entry | undefined): Entry | ReaderProblem {
   const written = textOf(own(fields, 'id'));
   if (!isFields(fields) || written === '') {
     return {
@@ -70,7 +73,7 @@ function entryOf(fields: unknown, path: ValuePath, parent: Entry | undefined): E
   return { id, title: textOf(fields.title) || textOf(fields.description) || `Task ${id}`, fields, path, parent };
 }
 
-function tagFault(tags: string[], wanted: string | undefined): Fault {
+function tagFault(tags: string[], wanted: string | undefined): ReaderProblem {
   if (tags.length === 0) {
     const message = 'The file is not a Task Master plan: it has no list of tasks, at the top or under a tag.';
     return { path: [], message, remedy: 'Task Master keeps its plan in .taskmaster/tasks/tasks.json.' };

@@ -1,9 +1,10 @@
 import { LIMITS } from '../../base/limits.ts';
 import type { Parsed } from '../../base/problem.ts';
+import { refused } from '../../base/problem.ts';
 import { graphProblems } from '../../core/plan/graph-problems.ts';
 import { makeId, nextNumber } from '../../core/plan/ids.ts';
 import { locateInJson, readJson } from '../../formats/json/source.ts';
-import { type Fault, located, placerOf, refused } from '../../formats/places.ts';
+import { located, placerOf, type ReaderProblem } from '../../formats/places.ts';
 import { fold } from '../../formats/schema/form.ts';
 import { own, without } from '../../formats/values.ts';
 import type { Priority, Task, TaskStatus } from '../../generated/formats.ts';
@@ -41,7 +42,8 @@ export function readTaskMaster(
   if (!read.ok) return read;
   const { text, root, written } = read.value;
   const place = placerOf(file, text);
-  const locate = (faults: Fault[]) => located(faults, (fault) => locateInJson(text, root, undefined, fault, place));
+  const locate = (faults: ReaderProblem[]) =>
+    located(faults, (fault) => locateInJson(text, root, undefined, fault, place));
 
   const { tag, entries, faults } = entriesOf(written, options.tag);
   const { taskIds, fresh } = assignIds(entries, tag, options);
@@ -50,7 +52,7 @@ export function readTaskMaster(
     const dependencies = dependenciesOf(entry, taskIds, faults);
     return taskOf(entry, { tag, taskIds, dependencies, status: statusOf(entry, faults), leaf: !parents.has(entry) });
   });
-  const isError = (fault: Fault): boolean => fault.severity !== 'warning';
+  const isError = (fault: ReaderProblem): boolean => fault.severity !== 'warning';
   const errors = faults.some(isError) ? faults.filter(isError) : planFaults(tasks, fresh, options);
   if (errors.length > 0) return refused(...locate(errors));
   const value = { tasks, skipped: entries.length - fresh.length };
@@ -96,7 +98,7 @@ function taskOf(
   return Object.assign(task, { task_master: { ...without(fields, CONVERTED), tag: facts.tag, id, title } });
 }
 
-function statusOf({ id, fields, path }: Entry, faults: Fault[]): TaskStatus {
+function statusOf({ id, fields, path }: Entry, faults: ReaderProblem[]): TaskStatus {
   const written = textOf(fields.status) || 'pending';
   const status = own(STATUSES, fold(written)) as TaskStatus | undefined;
   if (status !== undefined) return status;
@@ -110,7 +112,11 @@ function statusOf({ id, fields, path }: Entry, faults: Fault[]): TaskStatus {
 }
 
 /** In a subtask, a bare number means a sibling if there is one, and otherwise a top-level task. */
-function dependenciesOf({ id, fields, path, parent }: Entry, taskIds: Map<string, string>, faults: Fault[]): string[] {
+function dependenciesOf(
+  { id, fields, path, parent }: Entry,
+  taskIds: Map<string, string>,
+  faults: ReaderProblem[],
+): string[] {
   const found = [fields.dependencies ?? []].flat().flatMap((dependency, index) => {
     const written = textOf(dependency);
     const meanings = parent ? [`${parent.id}.${written}`, written] : [written];
@@ -128,7 +134,7 @@ function dependenciesOf({ id, fields, path, parent }: Entry, taskIds: Map<string
   return [...new Set(found)];
 }
 
-function planFaults(tasks: Task[], entries: Entry[], { existing, takenIds }: ImportOptions): Fault[] {
+function planFaults(tasks: Task[], entries: Entry[], { existing, takenIds }: ImportOptions): ReaderProblem[] {
   if (existing.length + tasks.length > LIMITS.tasks) {
     const message = `With these tasks the plan would pass the limit of ${LIMITS.tasks.toLocaleString('en')}.`;
     return [{ path: [], message, remedy: 'Import a part of the file.' }];

@@ -10,7 +10,7 @@ import type { Finding, Task } from '../../generated/formats.ts';
 import { readNotes } from '../../knowledge/notes.ts';
 import { writeDurably } from '../../platform/files.ts';
 import { type BuiltInStep, byFirstWord, type StepCall, type StepResult } from '../../project/steps/step.ts';
-import { readArchive } from '../../store/archive.ts';
+import { readArchive } from '../../store/plan-file.ts';
 import { readThread } from '../../store/threads.ts';
 import { itemsIn, requirementsIn, sectionOf, unnamedIn } from './spec-text.ts';
 

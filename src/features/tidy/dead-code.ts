@@ -3,7 +3,7 @@ import { delimiter, isAbsolute, join, relative } from 'node:path';
 import { normalPath } from '../../base/globs.ts';
 import { headline } from '../../base/text.ts';
 import type { Config } from '../../core/catalog/catalog.ts';
-import { pathVariable } from '../../platform/own-command.ts';
+import { pathVariable } from '../../platform/package-files.ts';
 import { runShell } from '../../platform/shell.ts';
 import { manifestText } from '../../project/read/manifests.ts';
 

@@ -1,7 +1,7 @@
-import { indentAt, ownIndent, type Page } from './print.ts';
+import { indentAt, ownIndent, type TextStyle } from './print.ts';
 import type { Container, Member } from './scan.ts';
 
-/** Puts `text` in the place of what lies between two offsets. */
+/** Replaces the text between two offsets. */
 export interface Edit {
   start: number;
   end: number;
@@ -32,7 +32,7 @@ export function insertion(offset: number, text: string): Edit {
  * `spread` says whether an empty container opens out into lines.
  */
 export function changeMembers(
-  page: Page,
+  style: TextStyle,
   container: Container,
   removed: ReadonlySet<Member>,
   added: readonly Addition[],
@@ -42,10 +42,10 @@ export function changeMembers(
   const { members } = container;
   const lastKept = members.findLast((member) => !removed.has(member));
   const trailingComma = members.at(-1)?.comma !== undefined;
-  const edits = [...removed].flatMap((member) => removal(page.text, member, member.start < (lastKept?.start ?? 0)));
+  const edits = [...removed].flatMap((member) => removal(style.text, member, member.start < (lastKept?.start ?? 0)));
   if (added.length > 0) {
     if (lastKept && lastKept.comma === undefined) edits.push(insertion(lastKept.end, ','));
-    edits.push(appending(page, container, added, { spread, trailingComma, follows: lastKept !== undefined }));
+    edits.push(appending(style, container, added, { spread, trailingComma, follows: lastKept !== undefined }));
   } else if (lastKept?.comma !== undefined && !trailingComma) {
     edits.push({ start: lastKept.comma, end: lastKept.comma + 1, text: '' });
   }
@@ -58,24 +58,24 @@ function removal(text: string, { start, end, comma }: Member, othersFollow: bool
   let next = last;
   while (text[next] === ' ' || text[next] === '\t') next++;
   const endsLine = text[next] === '\n' || text[next] === '\r';
-  // A line break before the member may be what ends a comment, so it goes only if another follows.
+  // The line break before the member may end a comment, so it is removed only if another line break follows.
   const takesSpaceBefore = endsLine || (!othersFollow && ownIndent(text, start) === undefined);
   if (takesSpaceBefore) return [{ start: spaceStart(text, start), end: last, text: '' }, ...edits];
   return [{ start, end: next, text: '' }, ...edits];
 }
 
 function appending(
-  page: Page,
+  style: TextStyle,
   { open, close, members }: Container,
   added: readonly Addition[],
   { spread, trailingComma, follows }: { spread: boolean; trailingComma: boolean; follows: boolean },
 ): Edit {
-  const { text, lineEnd, gap } = page;
+  const { text, lineEnd, gap } = style;
   const last = members.at(-1);
   const tail = trailingComma ? ',' : '';
   const closesOwnLine = ownIndent(text, close) !== undefined;
   const opensOut = last === undefined && (spread || closesOwnLine);
-  const indent = opensOut ? indentAt(text, open) + page.step : last && ownIndent(text, last.start);
+  const indent = opensOut ? indentAt(text, open) + style.step : last && ownIndent(text, last.start);
   const afterLast = last === undefined ? open + 1 : (last.comma ?? last.end - 1) + 1;
   if (indent === undefined) {
     return insertion(afterLast, (follows ? gap : '') + added.map((print) => print(undefined)).join(`,${gap}`) + tail);

@@ -1,8 +1,8 @@
 import { isFields } from '../values.ts';
 import type { JsonSource } from './source.ts';
 
-/** A text, and how it is laid out, so that new text looks like the old. */
-export interface Page {
+/** A text and its formatting, so that inserted text looks like the rest. */
+export interface TextStyle {
   text: string;
   lineEnd: string;
   /** One level of indentation. */
@@ -13,11 +13,11 @@ export interface Page {
   asciiOnly: boolean;
 }
 
-/** The coordinator's record changes often and is not for reading, so it takes one line of a diff. */
+/** `progress` changes often and is not meant for reading, so it is printed on one line to keep diffs short. */
 export const ONE_LINE_KEY = 'progress';
 const SHORT_LIST = 80;
 
-export function pageOf({ text, root, encoding }: JsonSource): Page {
+export function styleOf({ text, root, encoding }: JsonSource): TextStyle {
   const head = text.slice(root, root + 4096);
   const outer = indentAt(text, root).length;
   return {
@@ -30,21 +30,21 @@ export function pageOf({ text, root, encoding }: JsonSource): Page {
 }
 
 /** The value as JSON, for a line that starts with `indent`; with no indent, all on one line. */
-export function printValue(page: Page, value: unknown, indent: string | undefined, key = ''): string {
-  if (key === ONE_LINE_KEY || typeof value !== 'object' || value === null) return stringify(page, value);
-  const inner = indent === undefined ? undefined : indent + page.step;
+export function printValue(style: TextStyle, value: unknown, indent: string | undefined, key = ''): string {
+  if (key === ONE_LINE_KEY || typeof value !== 'object' || value === null) return stringify(style, value);
+  const inner = indent === undefined ? undefined : indent + style.step;
   const [open, close] = isFields(value) ? '{}' : '[]';
   const parts = Array.isArray(value)
-    ? value.map((item) => printValue(page, item, inner))
-    : Object.entries(value).flatMap(([name, item]) => (item === undefined ? [] : printEntry(page, name, item, inner)));
-  const line = `${open}${parts.join(`,${page.gap}`)}${close}`;
+    ? value.map((item) => printValue(style, item, inner))
+    : Object.entries(value).flatMap(([name, item]) => (item === undefined ? [] : printEntry(style, name, item, inner)));
+  const line = `${open}${parts.join(`,${style.gap}`)}${close}`;
   const isShortList = Array.isArray(value) && line.length <= SHORT_LIST && !value.some(isFields);
   if (inner === undefined || parts.length === 0 || isShortList) return line;
-  return `${open}${parts.map((part) => page.lineEnd + inner + part).join(',')}${page.lineEnd}${indent}${close}`;
+  return `${open}${parts.map((part) => style.lineEnd + inner + part).join(',')}${style.lineEnd}${indent}${close}`;
 }
 
-export function printEntry(page: Page, key: string, value: unknown, indent: string | undefined): string {
-  return `${stringify(page, key)}:${page.gap}${printValue(page, value, indent, key)}`;
+export function printEntry(style: TextStyle, key: string, value: unknown, indent: string | undefined): string {
+  return `${stringify(style, key)}:${style.gap}${printValue(style, value, indent, key)}`;
 }
 
 /** The spaces before `offset`, if it is the first thing on its line. */
@@ -61,8 +61,8 @@ export function indentAt(text: string, offset: number): string {
   return /^[ \t]*/.exec(text.slice(start, offset))?.[0] ?? '';
 }
 
-function stringify(page: Page, value: unknown): string {
+function stringify(style: TextStyle, value: unknown): string {
   const json = JSON.stringify(value ?? null);
-  if (!page.asciiOnly) return json;
+  if (!style.asciiOnly) return json;
   return json.replace(/[\u0080-\uffff]/g, (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }

@@ -18,24 +18,24 @@ export interface Container {
   members: Member[];
 }
 
-export interface Survey {
+export interface Prescan {
   /** The value's text, with spaces for what JSON.parse would refuse: comments, trailing commas, odd spaces. */
   strict: string;
-  /** As written, repeated ones too. */
+  /** The number of keys in the text, including duplicates. */
   keys: number;
-  /** Where nesting passes the limit. The survey stops there. */
+  /** The offset at which nesting exceeds the limit and the scan stopped. */
   tooDeep?: number;
 }
 
 const [QUOTE, COMMA, SLASH, COLON, BACKSLASH] = [0x22, 0x2c, 0x2f, 0x3a, 0x5c] as const;
 const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d] as const;
 const BLANK = /\s+|\/\/[^\r\n]*|\/\*[\s\S]*?\*\//y;
-/** Up to the next bracket, comment or escape. The bound keeps the engine's own stack small. */
-const UNEVENTFUL = /[^"[\]{}/]*(?:"[^"\\]*"[^"[\]{}/]*){0,100}/y;
+/** Matches up to the next bracket, comment or escape. The bound keeps the regex engine's stack small. */
+const PLAIN_RUN = /[^"[\]{}/]*(?:"[^"\\]*"[^"[\]{}/]*){0,100}/y;
 const BARE_WORD = /[^\s,\]}/]*/y;
 
-/** One pass over text that may be anything. */
-export function survey(text: string): Survey {
+/** Scans text that may not be valid JSON, in one pass. */
+export function prescan(text: string): Prescan {
   let strict = '';
   let copied = 0;
   let keys = 0;
@@ -95,7 +95,7 @@ export function containerAt(text: string, open: number, lastKey?: string): Conta
 
 /** The value that starts at `start`. The text must be valid. */
 export function valueAt(text: string, start: number): unknown {
-  return JSON.parse(survey(text.slice(start, valueEnd(text, start))).strict);
+  return JSON.parse(prescan(text.slice(start, valueEnd(text, start))).strict);
 }
 
 /** The first offset from `at` that is neither a space nor in a comment. */
@@ -115,9 +115,9 @@ function valueEnd(text: string, start: number): number {
   let depth = 1;
   let at = start + 1;
   while (depth > 0 && at < text.length) {
-    UNEVENTFUL.lastIndex = at;
-    UNEVENTFUL.test(text);
-    at = UNEVENTFUL.lastIndex + 1;
+    PLAIN_RUN.lastIndex = at;
+    PLAIN_RUN.test(text);
+    at = PLAIN_RUN.lastIndex + 1;
     const code = text.charCodeAt(at - 1);
     if (code === OPEN_LIST || code === OPEN_OBJECT) depth++;
     else if (code === CLOSE_LIST || code === CLOSE_OBJECT) depth--;

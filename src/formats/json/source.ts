@@ -1,10 +1,12 @@
 import { LIMITS } from '../../base/limits.ts';
 import type { Parsed, Problem } from '../../base/problem.ts';
+import { accepted, refused } from '../../base/problem.ts';
 import { type Decoded, decode } from '../encoding.ts';
-import { conflictIn, type Fault, type Placer, placerOf, refused } from '../places.ts';
+import { conflictIn, type Placer, placerOf, type ReaderProblem } from '../places.ts';
+import { conform, type Format } from '../schema/conform.ts';
 import type { Form } from '../schema/form.ts';
 import { writtenPath } from '../schema/key-homes.ts';
-import { containerAt, skipBlank, survey, valueAt } from './scan.ts';
+import { containerAt, prescan, skipBlank, valueAt } from './scan.ts';
 import { firstSyntaxProblem, type SyntaxProblem, TOO_DEEP } from './syntax.ts';
 
 /** A file's text, known to hold one JSON value. */
@@ -13,10 +15,10 @@ export interface JsonSource extends Decoded {
   root: number;
 }
 
-/** Ends every key, and little else. */
+/** Matches the end of every key, and rarely anything else, so it gives an upper bound on their number. */
 const KEY_END = /"(?<![^\\]\\")\s*:/g;
 /** JSON.parse would spend gigabytes on a larger text of nothing but opening brackets. */
-const MOST_UNSURVEYED = 8_000_000;
+const MOST_UNSCANNED = 8_000_000;
 const FENCE = /^[ \t]*(?:`{3,}|~{3,})[ \t]*\w*[ \t]*$/gm;
 
 /** Reads JSON as people save it, and gives the value as it is written. A cut-off file is never repaired. */
@@ -39,22 +41,22 @@ export function readJson(bytes: Buffer, file: string, mostBytes: number): Parsed
   return { ...decoded, value: { ...decoded.value, root, written: parsed.written } };
 }
 
-/** Places a fault of the value that starts at `start`, or of the nearest thing to it that the text holds. */
+/** Locates a problem within the value at `start`. If its path is not in the text, the nearest ancestor is used. */
 export function locateInJson(
   text: string,
   start: number,
   form: Form | undefined,
-  fault: Fault,
+  problem: ReaderProblem,
   place: Placer,
 ): Problem {
   let [keyStart, valueStart] = [start, start];
-  for (const step of writtenPath(form, valueAt(text, start), fault.path)) {
+  for (const step of writtenPath(form, valueAt(text, start), problem.path)) {
     const { members } = containerAt(text, valueStart);
     const member = typeof step === 'number' ? members[step] : members.find(({ key }) => key === step);
     if (member === undefined) break;
     [keyStart, valueStart] = [member.start, member.valueStart];
   }
-  return place(fault.atKey ? keyStart : valueStart, fault);
+  return place(problem.atKey ? keyStart : valueStart, problem);
 }
 
 /** The whole text, or the inside of its only Markdown fence. */
@@ -66,9 +68,9 @@ function bodyOf(text: string): [start: number, end: number] {
   return [start, closing?.index ?? text.trimEnd().replace(/```$/, '').length];
 }
 
-/** Most files are plain JSON, and cost little more than JSON.parse. Undefined if this one needs a closer look. */
+/** The fast path for plain JSON. Returns undefined if the text needs the tolerant parser. */
 function parsePlain(text: string): { written: unknown } | undefined {
-  const written = text.length <= MOST_UNSURVEYED ? parseStrict(text) : undefined;
+  const written = text.length <= MOST_UNSCANNED ? parseStrict(text) : undefined;
   if (written === undefined) return undefined;
   let mostKeys = 0;
   for (KEY_END.lastIndex = 0; KEY_END.test(text); ) mostKeys++;
@@ -76,7 +78,7 @@ function parsePlain(text: string): { written: unknown } | undefined {
 }
 
 function parseTolerantly(text: string): { written: unknown } | SyntaxProblem {
-  const { strict, keys, tooDeep } = survey(text);
+  const { strict, keys, tooDeep } = prescan(text);
   if (tooDeep !== undefined) return { offset: tooDeep, ...TOO_DEEP };
   const written = parseStrict(strict);
   return written !== undefined && countKeys(written, 1) === keys ? { written } : firstSyntaxProblem(strict);
@@ -91,8 +93,8 @@ function parseStrict(text: string): unknown {
 }
 
 /**
- * JSON.parse keeps the last of two equal keys in silence, which leaves the value with fewer keys than
- * the text. NaN, which equals no count, past the limit of nesting.
+ * Counts keys to detect duplicates, of which JSON.parse silently keeps the last. Returns NaN, which equals no count,
+ * past the nesting limit.
  */
 function countKeys(value: unknown, depth: number): number {
   if (typeof value !== 'object' || value === null) return 0;
@@ -107,4 +109,21 @@ function countKeys(value: unknown, depth: number): number {
     count += typeof inner === 'object' ? 1 + countKeys(inner, depth + 1) : 1;
   }
   return count;
+}
+
+/** Reads a small JSON file of one format, from its bytes to a valid value. */
+export function readJsonDocument<T>(
+  format: Format,
+  bytes: Buffer,
+  file: string,
+  complete?: (value: unknown) => unknown,
+): Parsed<{ source: JsonSource; content: T }> {
+  const read = readJson(bytes, file, LIMITS.fileBytes);
+  if (!read.ok) return read;
+  const source = read.value;
+  const place = placerOf(file, source.text);
+  const locate = (fault: ReaderProblem) => locateInJson(source.text, source.root, format.form, fault, place);
+  const content = conform<T>(format, source.written, locate, complete);
+  if (!content.ok) return content;
+  return accepted({ source, content: content.value }, [...read.warnings, ...content.warnings]);
 }

@@ -31,12 +31,12 @@ const WORDINGS: Record<string, [message: string, remedy: string]> = {
   InvalidCharacter: ['This text holds a tab or another control character.', 'Write a tab as \\t.'],
 };
 
-/** Why JSON.parse refused the text, or the key that it repeats. Later faults mostly follow from the first. */
+/** Explains why JSON.parse refused the text, or names a duplicate key. Later errors mostly follow from the first. */
 export function firstSyntaxProblem(text: string): SyntaxProblem {
   const scopes: Set<string>[] = [];
-  let fault: SyntaxProblem | undefined;
+  let problem: SyntaxProblem | undefined;
   const stop = (found: SyntaxProblem): never => {
-    fault = found;
+    problem = found;
     throw new Error('The visitor has no other way to stop.');
   };
   try {
@@ -51,9 +51,9 @@ export function firstSyntaxProblem(text: string): SyntaxProblem {
       onError: (code, offset, length) => stop(explain(printParseErrorCode(code), text, offset, length)),
     });
   } catch (error) {
-    if (fault === undefined) throw error;
+    if (problem === undefined) throw error;
   }
-  return fault ?? { offset: 0, message: 'The file is not valid JSON.', remedy: 'Restore it from git.' };
+  return problem ?? { offset: 0, message: 'The file is not valid JSON.', remedy: 'Restore it from git.' };
 }
 
 function explain(code: string, text: string, offset: number, length: number): SyntaxProblem {

@@ -1,10 +1,10 @@
 import { idKey } from '../../core/plan/ids.ts';
 import { type Edit, insertion } from '../json/edits.ts';
-import { indentAt, ownIndent, pageOf } from '../json/print.ts';
+import { indentAt, ownIndent, styleOf } from '../json/print.ts';
 import { type Container, containerAt, type Member } from '../json/scan.ts';
 import type { OverviewDocument } from '../overview/document.ts';
 
-/** A comment, and what it is about, in terms that hold in another version of the file. */
+/** A comment, and the value that it is attached to, by a path that also works in another version of the file. */
 export interface Comment {
   text: string;
   start: number;
@@ -50,9 +50,9 @@ export function commentsOf(document: OverviewDocument): Comment[] {
   return found;
 }
 
-/** Puts a comment by what it is about, or at the end of the nearest thing that the document still has. */
+/** Inserts a comment beside its value, or at the end of the nearest ancestor that the document still has. */
 export function commentInsertion(document: OverviewDocument, comment: Comment): Edit {
-  const { text, lineEnd, step } = pageOf(document.text.source);
+  const { text, lineEnd, step } = styleOf(document.text.source);
   const words = comment.text.replace(/\r\n?|\n/g, lineEnd);
   const atEndOf = ({ close }: Container): Edit =>
     insertion(close, `${ownIndent(text, close) === undefined ? ' ' : step}${words}${lineEnd}${indentAt(text, close)}`);

@@ -4,21 +4,21 @@ import { idKey } from '../../core/plan/ids.ts';
 import type { Overview } from '../../generated/formats.ts';
 import { encode } from '../encoding.ts';
 import { applyEdits } from '../json/edits.ts';
-import { pageOf } from '../json/print.ts';
+import { styleOf } from '../json/print.ts';
 import { type OverviewDocument, parseOverview, spliceOverview } from '../overview/document.ts';
 import { type Comment, commentInsertion, commentRemoval, commentsOf } from './comments.ts';
 import type { Merged, Versions } from './merge-fields.ts';
 
 type Documents = Versions<OverviewDocument>;
 
-/** The file that says `merged`: one side's text with the other's changes spliced in, and markers around clashes. */
+/** Prints `merged` as one side's text with the other's changes spliced in, and markers around conflicts. */
 export function mergedBytes(documents: Documents, merged: Merged<Overview>): Buffer {
   const { base, ours, theirs } = documents;
   // A splice keeps its text's layout and order of tasks, so it starts from the side that changed those.
   const [start, other] = rearranged(base, theirs) && !rearranged(base, ours) ? [theirs, ours] : [ours, theirs];
-  const settled = (plan: Overview) => withComments(spliceOverview(start, plan), base, start, other);
-  const ourWay = settled(merged.ours);
-  return merged.clashes.length === 0 ? ourWay.bytes : withMarkers(ourWay, settled(merged.theirs));
+  const printed = (plan: Overview) => withComments(spliceOverview(start, plan), base, start, other);
+  const ourWay = printed(merged.ours);
+  return merged.conflicts.length === 0 ? ourWay.bytes : withMarkers(ourWay, printed(merged.theirs));
 }
 
 function rearranged(base: OverviewDocument, side: OverviewDocument): boolean {
@@ -48,7 +48,7 @@ function withComments(
   return valueOrThrow(parseOverview(bytes, { skipGraph: true }));
 }
 
-/** The comments that have no partner among `others`. By default one that has only moved is a partner too. */
+/** Lists the comments that have no match among `others`. By default, a comment that only moved is a match. */
 function unpaired(comments: Comment[], others: Comment[], keys = [placeAndText, textOf]): Comment[] {
   let [left, spare] = [comments, others];
   for (const keyOf of keys) {
@@ -68,9 +68,9 @@ function textOf({ text }: Comment): string {
   return text.replace(/\s+/g, ' ').trim();
 }
 
-/** The two texts differ only where the plans clash, so their differences are the conflicts. */
+/** The two texts differ only where the plans disagree, so their differences are the conflicts. */
 function withMarkers(ourWay: OverviewDocument, theirWay: OverviewDocument): Buffer {
-  const { text, lineEnd } = pageOf(ourWay.text.source);
+  const { text, lineEnd } = styleOf(ourWay.text.source);
   const parts: string[] = [];
   let [ours, theirs] = ['', ''];
   const line = (words: string): string => (words === '' || /[\r\n]$/.test(words) ? words : words + lineEnd);

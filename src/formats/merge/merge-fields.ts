@@ -1,21 +1,21 @@
 import { type Fields, isFields, own, sameValue } from '../values.ts';
 
-/** What each side's version of something is, and what both started from. */
+/** The two sides' versions of a value, and their common base. */
 export interface Versions<T> {
   base: T;
   ours: T;
   theirs: T;
 }
 
-/** A merged value twice over: with every clash settled our way, and their way. They differ only at clashes. */
+/** A merged value in two versions: with every conflict resolved our way, and their way. */
 export interface Merged<T> {
   ours: T;
   theirs: T;
-  clashes: Clash[];
+  conflicts: Conflict[];
 }
 
-/** Two values for one field. An undefined one was removed, and an empty `field` is the whole task. */
-export interface Clash {
+/** Two conflicting values for one field. Undefined means removed, and an empty `field` means the whole task. */
+export interface Conflict {
   taskId?: string;
   field: string[];
   ours: unknown;
@@ -23,7 +23,7 @@ export interface Clash {
 }
 
 export function agreed<T>(value: T): Merged<T> {
-  return { ours: value, theirs: value, clashes: [] };
+  return { ours: value, theirs: value, conflicts: [] };
 }
 
 /** Merges key by key. `ruled` holds the keys that have a rule of their own, already merged. */
@@ -40,8 +40,8 @@ export function mergeFields(
   return {
     ours: fields('ours'),
     theirs: fields('theirs'),
-    clashes: merged.flatMap(({ key, value }) =>
-      value.clashes.map((clash) => ({ ...clash, field: [key, ...clash.field] })),
+    conflicts: merged.flatMap(({ key, value }) =>
+      value.conflicts.map((conflict) => ({ ...conflict, field: [key, ...conflict.field] })),
     ),
   };
 }
@@ -51,5 +51,5 @@ export function mergeValue({ base, ours, theirs }: Versions<unknown>): Merged<un
   if (sameValue(base, theirs) || sameValue(ours, theirs)) return agreed(ours);
   if (sameValue(base, ours)) return agreed(theirs);
   if (isFields(ours) && isFields(theirs)) return mergeFields({ base: isFields(base) ? base : {}, ours, theirs });
-  return { ours, theirs, clashes: [{ field: [], ours, theirs }] };
+  return { ours, theirs, conflicts: [{ field: [], ours, theirs }] };
 }

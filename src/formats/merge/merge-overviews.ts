@@ -3,9 +3,9 @@ import { isDone } from '../../core/plan/statuses.ts';
 import type { Overview, Task } from '../../generated/formats.ts';
 import { sameValue, without } from '../values.ts';
 import { agreed, type Merged, mergeFields } from './merge-fields.ts';
-import { isNewOrder, mergeTask } from './merge-task.ts';
+import { hasNewManualStatus, mergeTask } from './merge-task.ts';
 
-/** Merges two plans that grew from one, by task and field. Our tasks keep their order, and theirs follow. */
+/** Merges two plans with a common base, by task and field. Our tasks keep their order, and theirs follow. */
 export function mergeOverviews(base: Overview, ours: Overview, theirs: Overview): Merged<Overview> {
   const [inBase, inOurs, inTheirs] = [byKey(base), byKey(ours), byKey(theirs)];
   const needed = { ours: newlyNeeded(inBase, ours), theirs: newlyNeeded(inBase, theirs) };
@@ -18,8 +18,8 @@ export function mergeOverviews(base: Overview, ours: Overview, theirs: Overview)
     if (!old) return agreed(task);
     // A finished task may have gone to the archive, from where it still satisfies dependencies.
     const awaited = needed[our ? 'ours' : 'theirs'].has(key) && !isDone(task);
-    if (!awaited && !editedByPerson(old, task)) return agreed(undefined);
-    return { ours: our, theirs: their, clashes: [{ taskId: task.taskId, field: [], ours: our, theirs: their }] };
+    if (!awaited && !editedByUser(old, task)) return agreed(undefined);
+    return { ours: our, theirs: their, conflicts: [{ taskId: task.taskId, field: [], ours: our, theirs: their }] };
   });
 
   const revisions = [ours.revision, theirs.revision].filter((revision) => revision !== undefined);
@@ -34,7 +34,7 @@ export function mergeOverviews(base: Overview, ours: Overview, theirs: Overview)
   return {
     ours: plan('ours'),
     theirs: plan('theirs'),
-    clashes: [...rest.clashes, ...tasks.flatMap((task) => task.clashes)],
+    conflicts: [...rest.conflicts, ...tasks.flatMap((task) => task.conflicts)],
   };
 }
 
@@ -42,9 +42,9 @@ function byKey({ tasks }: Overview): Map<string, Task> {
   return new Map(tasks.map((task) => [idKey(task.taskId), task]));
 }
 
-function editedByPerson(base: Task, side: Task): boolean {
+function editedByUser(base: Task, side: Task): boolean {
   const [before, after] = [base, side].map((task) => without({ ...task }, ['status', 'progress', 'validation_result']));
-  return isNewOrder(base, side) || !sameValue(before, after);
+  return hasNewManualStatus(base, side) || !sameValue(before, after);
 }
 
 /** The tasks that this side has made a dependency or a parent since the base. */

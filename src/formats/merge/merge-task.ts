@@ -3,8 +3,10 @@ import type { Progress, Task, TaskStatus } from '../../generated/formats.ts';
 import { sameValue } from '../values.ts';
 import { agreed, type Merged, mergeFields, mergeValue, type Versions } from './merge-fields.ts';
 
-/** From the least to the furthest along. Landed work is in the merged branch, whatever the other side made of it. */
-const ADVANCE: TaskStatus[] = [
+/**
+ * Orders statuses by progress. Done ranks high, as landed work is in the merged branch whatever the other side says.
+ */
+const STATUS_RANK: TaskStatus[] = [
   'Pending',
   'In Progress',
   'Blocked',
@@ -27,20 +29,20 @@ export function mergeTask(versions: Versions<Task>): Merged<Task> {
     status: mergeStatus(versions, progress),
     progress: agreed(progress),
   });
-  const clashes = merged.clashes.map((clash) => ({ taskId: ours.taskId, ...clash }));
-  return { ours: merged.ours as unknown as Task, theirs: merged.theirs as unknown as Task, clashes };
+  const conflicts = merged.conflicts.map((conflict) => ({ taskId: ours.taskId, ...conflict }));
+  return { ours: merged.ours as unknown as Task, theirs: merged.theirs as unknown as Task, conflicts };
 }
 
-/** Whether a person has set this side's status since the base. The coordinator's own matches its `progress`. */
-export function isNewOrder(base: Task, side: Task): boolean {
+/** Whether the user has set this side's status since the base. A status set by the coordinator matches `progress`. */
+export function hasNewManualStatus(base: Task, side: Task): boolean {
   if (side.status === side.progress?.status) return false;
   return side.status !== base.status || side.progress?.status !== base.progress?.status;
 }
 
 function mergeStatus({ base, ours, theirs }: Versions<Task>, progress: Progress | undefined): Merged<unknown> {
-  const [ourOrder, theirOrder] = [isNewOrder(base, ours), isNewOrder(base, theirs)];
-  if (ourOrder && theirOrder) return mergeValue({ base: undefined, ours: ours.status, theirs: theirs.status });
-  if (ourOrder || theirOrder) return agreed(ourOrder ? ours.status : theirs.status);
+  const [oursIsManual, theirsIsManual] = [hasNewManualStatus(base, ours), hasNewManualStatus(base, theirs)];
+  if (oursIsManual && theirsIsManual) return mergeValue({ base: undefined, ours: ours.status, theirs: theirs.status });
+  if (oursIsManual || theirsIsManual) return agreed(oursIsManual ? ours.status : theirs.status);
   const moved = [ours, theirs].filter(
     (side) => side.status !== base.status || !sameValue(side.progress, base.progress),
   );
@@ -53,9 +55,9 @@ function mergeProgress({ base, ours, theirs }: Versions<Progress | undefined>): 
   if (sameValue(base, ours)) return theirs;
   if (ours === undefined || theirs === undefined) return ours ?? theirs;
 
-  // A record goes with its status: under another, it would read as a person's order and lose the task's commit.
+  // Keep `progress` with its own status. Under another, it would read as a manual change and lose the task's commit.
   const lead =
-    ADVANCE.indexOf(ours.status) - ADVANCE.indexOf(theirs.status) ||
+    STATUS_RANK.indexOf(ours.status) - STATUS_RANK.indexOf(theirs.status) ||
     ours.revision - theirs.revision ||
     (JSON.stringify(ours) > JSON.stringify(theirs) ? 1 : -1);
   const merged = { ...(lead > 0 ? ours : theirs), revision: Math.max(ours.revision, theirs.revision) };

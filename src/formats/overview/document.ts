@@ -1,7 +1,7 @@
 import type { Parsed, Problem, ValueProblem } from '../../base/problem.ts';
 import type { Overview } from '../../generated/formats.ts';
 import { encode } from '../encoding.ts';
-import { type Page, printValue } from '../json/print.ts';
+import { printValue, type TextStyle } from '../json/print.ts';
 import { convertedText } from './convert.ts';
 import type { OverviewLayout } from './layout.ts';
 import { OVERVIEW_FILE } from './layout.ts';
@@ -9,14 +9,14 @@ import { type ReadOptions, readOverview } from './read.ts';
 import { splicedText } from './splice.ts';
 import { OverviewText } from './text.ts';
 
-/** A plan and the bytes that say it. Treat both as read-only: a splice finds changes by comparing. */
+/** A plan and its file's bytes. Treat both as read-only, because a splice finds changes by comparing. */
 export interface OverviewDocument {
   /** Canonical: every dependency and parent is an exact id, and unknown keys are kept. */
   readonly overview: Overview;
   readonly layout: OverviewLayout;
   readonly bytes: Buffer;
   readonly text: OverviewText;
-  locate(flaw: ValueProblem, severity?: Problem['severity']): Problem;
+  locate(problem: ValueProblem, severity?: Problem['severity']): Problem;
 }
 
 export function parseOverview(bytes: Buffer, options: ReadOptions = {}): Parsed<OverviewDocument> {
@@ -25,8 +25,8 @@ export function parseOverview(bytes: Buffer, options: ReadOptions = {}): Parsed<
 }
 
 /**
- * The document whose text says `next`, with only the differences changed. Tasks keep the file's order,
- * and new ones go at the end. With no difference, it is the same document.
+ * Returns the document for `next`, with only the differences changed in the text. Tasks keep the file's order, and new
+ * ones go at the end. If nothing differs, it returns the same document.
  */
 export function spliceOverview(document: OverviewDocument, next: Overview): OverviewDocument {
   const spliced = splicedText(document.text, document.overview, next);
@@ -40,9 +40,9 @@ export function convertOverview(document: OverviewDocument): OverviewDocument {
 }
 
 export function newOverview(overview: Overview): OverviewDocument {
-  const page: Page = { text: '', lineEnd: '\n', step: '  ', gap: ' ', asciiOnly: false };
+  const style: TextStyle = { text: '', lineEnd: '\n', step: '  ', gap: ' ', asciiOnly: false };
   const source = {
-    text: `${printValue(page, overview, '')}\n`,
+    text: `${printValue(style, overview, '')}\n`,
     root: 0,
     encoding: { name: 'utf-8', bom: false },
   } as const;
@@ -50,6 +50,6 @@ export function newOverview(overview: Overview): OverviewDocument {
 }
 
 function documentOf(text: OverviewText, overview: Overview, bytes = encode(text.source)): OverviewDocument {
-  const locate: OverviewDocument['locate'] = (flaw, severity) => text.locate({ ...flaw, severity });
+  const locate: OverviewDocument['locate'] = (problem, severity) => text.locate({ ...problem, severity });
   return { overview, layout: text.holder.layout, bytes, text, locate };
 }

@@ -8,7 +8,7 @@ export interface TaskHolder {
   layout: OverviewLayout;
   /** The top-level key, as the file spells it. */
   key: string;
-  /** An empty `tasks` that stands beside a `highLevelPlan` with the real ones. */
+  /** The key of an empty `tasks` beside a `highLevelPlan` that holds the real tasks. */
   emptyKey?: string;
 }
 

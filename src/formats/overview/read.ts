@@ -1,11 +1,12 @@
 import { LIMITS } from '../../base/limits.ts';
 import type { Parsed } from '../../base/problem.ts';
+import { accepted, refused } from '../../base/problem.ts';
 import { graphProblems, idProblems, isSoundGraph } from '../../core/plan/graph-problems.ts';
 import { idKey } from '../../core/plan/ids.ts';
 import type { Overview } from '../../generated/formats.ts';
 import { validate } from '../../generated/validate-overview.js';
 import { locateInJson, readJson } from '../json/source.ts';
-import { type Fault, located, placerOf, refused } from '../places.ts';
+import { located, placerOf, type ReaderProblem } from '../places.ts';
 import { conform, versionProblem } from '../schema/conform.ts';
 import { type Fields, isFields, own, without } from '../values.ts';
 import { findTaskHolder, OVERVIEW_FILE } from './layout.ts';
@@ -13,14 +14,14 @@ import { resolveLinks } from './task-links.ts';
 import { OVERVIEW_FORM, OverviewText } from './text.ts';
 
 export interface ReadOptions {
-  /** Exact ids. They satisfy dependencies and parents, and a live task may have one of them. */
+  /** The exact ids of archived tasks. They satisfy dependencies and parents, and a live task may have one of them. */
   archived?: ReadonlySet<string>;
   file?: string;
-  /** Report no missing dependency, missing parent or cycle: the caller checks with `graphFlaws` later. */
+  /** Skips missing dependencies, missing parents and cycles, which the caller checks later with `graphProblems`. */
   skipGraph?: boolean;
 }
 
-const NOT_A_PLAN: Fault = {
+const NOT_A_PLAN: ReaderProblem = {
   path: ['tasks'],
   message: 'The file is not a taskbus plan: it has no list of tasks.',
   remedy: 'If it belongs to something else, rename it. Otherwise write it as { "tasks": [] }.',
@@ -35,17 +36,17 @@ export function readOverview(bytes: Buffer, options: ReadOptions): Parsed<{ text
   const { written, ...source } = read.value;
   const holder = isFields(written) ? findTaskHolder(written) : undefined;
   if (!isFields(written) || holder === undefined) {
-    const fault = versionProblem(OVERVIEW_FORM, written) ?? NOT_A_PLAN;
-    return refused(locateInJson(source.text, source.root, OVERVIEW_FORM, fault, placerOf(file, source.text)));
+    const problem = versionProblem(OVERVIEW_FORM, written) ?? NOT_A_PLAN;
+    return refused(locateInJson(source.text, source.root, OVERVIEW_FORM, problem, placerOf(file, source.text)));
   }
   const text = new OverviewText(file, source, holder);
-  const locate = (fault: Fault) => text.locate(fault);
+  const locate = (problem: ReaderProblem) => text.locate(problem);
 
   // Keys come from the text, since an object puts those that are numbers first.
   const keys = holder.layout === 'keyed' ? text.tasks.members.map(({ key }) => key) : undefined;
   const entries = keys?.map((key) => own(written[holder.key], key)) ?? (written[holder.key] as unknown[]);
-  const misfits = entryFaults(entries);
-  if (misfits.length > 0) return refused(...located(misfits, locate));
+  const badEntries = entryProblems(entries);
+  if (badEntries.length > 0) return refused(...located(badEntries, locate));
 
   const whole = { ...without(written, [holder.key, holder.emptyKey ?? holder.key]), tasks: entries };
   const valid = conform<Overview>({ form: OVERVIEW_FORM, validate }, whole, locate, (overview) =>
@@ -54,9 +55,9 @@ export function readOverview(bytes: Buffer, options: ReadOptions): Parsed<{ text
   if (!valid.ok) return valid;
   const sound = isSoundGraph(valid.value.tasks, archived);
   const tasks = sound ? valid.value.tasks : resolveLinks(valid.value.tasks, archived);
-  const linkFlaws = sound ? [] : options.skipGraph ? idProblems(tasks) : graphProblems(tasks, archived);
-  const flaws = keyFaults(keys ?? [], tasks).concat(linkFlaws);
-  if (flaws.length > 0) return refused(...located(flaws, locate));
+  const linkProblems = sound ? [] : options.skipGraph ? idProblems(tasks) : graphProblems(tasks, archived);
+  const problems = keyProblems(keys ?? [], tasks).concat(linkProblems);
+  if (problems.length > 0) return refused(...located(problems, locate));
 
   const warnings = [...read.warnings, ...valid.warnings];
   if (holder.layout !== 'current') {
@@ -65,11 +66,11 @@ export function readOverview(bytes: Buffer, options: ReadOptions): Parsed<{ text
       locate({ path: ['tasks'], severity: 'warning', message, remedy: '`taskbus check --fix` converts it.' }),
     );
   }
-  return { ok: true, value: { text, overview: { ...valid.value, tasks } }, warnings };
+  return accepted({ text, overview: { ...valid.value, tasks } }, warnings);
 }
 
 /** Every entry must be a task, so that positions in the value and in the text agree. */
-function entryFaults(entries: unknown[]): Fault[] {
+function entryProblems(entries: unknown[]): ReaderProblem[] {
   if (entries.length > LIMITS.tasks) {
     const message = `The plan has ${entries.length} tasks, past the limit of ${LIMITS.tasks.toLocaleString('en')}.`;
     return [{ path: ['tasks'], message, remedy: 'Move some of them out of the file.' }];
@@ -90,7 +91,7 @@ function completed(overview: Fields, keys: string[] | undefined): Fields {
   return { ...overview, tasks };
 }
 
-function keyFaults(keys: string[], tasks: Overview['tasks']): Fault[] {
+function keyProblems(keys: string[], tasks: Overview['tasks']): ReaderProblem[] {
   return keys.flatMap((key, index) => {
     const taskId = tasks[index]?.taskId ?? key;
     if (idKey(taskId) === idKey(key)) return [];

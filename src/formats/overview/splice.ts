@@ -1,19 +1,19 @@
 import type { Overview, Task } from '../../generated/formats.ts';
 import { type Addition, applyEdits, changeMembers, type Edit } from '../json/edits.ts';
-import { ownIndent, type Page, pageOf, printEntry, printValue } from '../json/print.ts';
+import { ownIndent, printEntry, printValue, styleOf, type TextStyle } from '../json/print.ts';
 import { type Container, containerAt, type Member } from '../json/scan.ts';
 import { spliceFields } from '../json/splice.ts';
 import { sameValue, without } from '../values.ts';
 import { OVERVIEW_FORM, OverviewText, TASK_FORM } from './text.ts';
 
-/** The text that says `next` where `text` says `before`, or undefined if they do not differ. */
+/** Edits `text` from `before` to `next`. Returns undefined if they do not differ. */
 export function splicedText(
   text: OverviewText,
   before: Overview,
   next: Overview,
 ): { text: OverviewText; overview: Overview } | undefined {
   const { kept, added, inOrder } = matchTasks(before.tasks, next.tasks);
-  const page = pageOf(text.source);
+  const style = styleOf(text.source);
   const taskEdits: Edit[] = [];
   const removed = new Set<Member>();
   for (let index = 0; index < kept.length; index++) {
@@ -24,13 +24,13 @@ export function splicedText(
     if (task === undefined) removed.add(member);
     else
       taskEdits.push(
-        ...spliceFields(page, containerAt(page.text, member.valueStart), TASK_FORM, { ...old }, { ...task }),
+        ...spliceFields(style, containerAt(style.text, member.valueStart), TASK_FORM, { ...old }, { ...task }),
       );
   }
-  const otherEdits = topLevelEdits(page, text, before, next).concat(listEdits(page, text, removed, added));
+  const otherEdits = topLevelEdits(style, text, before, next).concat(listEdits(style, text, removed, added));
   if (taskEdits.length === 0 && otherEdits.length === 0) return undefined;
 
-  const source = { ...text.source, text: applyEdits(page.text, taskEdits.concat(otherEdits)) };
+  const source = { ...text.source, text: applyEdits(style.text, taskEdits.concat(otherEdits)) };
   const places = otherEdits.length === 0 ? shifted.bind(undefined, text.tasks, taskEdits) : undefined;
   return {
     text: new OverviewText(text.file, source, text.holder, places),
@@ -38,7 +38,7 @@ export function splicedText(
   };
 }
 
-/** For each old task its new self, if it has one; and the tasks that are new. */
+/** Pairs each old task with its new version, if it has one, and lists the added tasks. */
 function matchTasks(old: Task[], next: Task[]): { kept: (Task | undefined)[]; added: Task[]; inOrder: boolean } {
   if (old.every((task, index) => task.taskId === next[index]?.taskId)) {
     return { kept: next.slice(0, old.length), added: next.slice(old.length), inOrder: true };
@@ -49,26 +49,27 @@ function matchTasks(old: Task[], next: Task[]): { kept: (Task | undefined)[]; ad
   return { kept, added: [...byId.values()], inOrder: false };
 }
 
-function topLevelEdits(page: Page, text: OverviewText, before: Overview, next: Overview): Edit[] {
+function topLevelEdits(style: TextStyle, text: OverviewText, before: Overview, next: Overview): Edit[] {
   const [old, wanted] = [without({ ...before }, ['tasks']), without({ ...next }, ['tasks'])];
-  return sameValue(old, wanted) ? [] : spliceFields(page, text.root, OVERVIEW_FORM, old, wanted);
+  return sameValue(old, wanted) ? [] : spliceFields(style, text.root, OVERVIEW_FORM, old, wanted);
 }
 
-function listEdits(page: Page, text: OverviewText, removed: Set<Member>, added: Task[]): Edit[] {
+function listEdits(style: TextStyle, text: OverviewText, removed: Set<Member>, added: Task[]): Edit[] {
   if (removed.size === 0 && added.length === 0) return [];
   const last = text.tasks.members.at(-1);
-  const oneLineEach = last !== undefined && !/[\r\n]/.test(page.text.slice(last.start, last.end));
+  const oneLineEach = last !== undefined && !/[\r\n]/.test(style.text.slice(last.start, last.end));
   const additions = added.map<Addition>((task) => (lineIndent) => {
     const indent = oneLineEach ? undefined : lineIndent;
     return text.holder.layout === 'keyed'
-      ? printEntry(page, task.taskId, task, indent)
-      : printValue(page, task, indent);
+      ? printEntry(style, task.taskId, task, indent)
+      : printValue(style, task, indent);
   });
-  const spread = last === undefined && text.root.members.some(({ start }) => ownIndent(page.text, start) !== undefined);
-  return changeMembers(page, text.tasks, removed, additions, spread);
+  const spread =
+    last === undefined && text.root.members.some(({ start }) => ownIndent(style.text, start) !== undefined);
+  return changeMembers(style, text.tasks, removed, additions, spread);
 }
 
-/** Where the tasks are after edits inside them, which saves the next splice a scan of the whole text. */
+/** Shifts the tasks' offsets by the edits inside them, which saves the next splice from scanning the whole text. */
 function shifted({ open, close, members }: Container, edits: Edit[]): Container {
   const sorted = edits.toSorted((a, b) => a.start - b.start);
   let [next, shift, copied] = [0, 0, 0];

@@ -2,8 +2,8 @@ import { idKey, numberOf } from '../../core/plan/ids.ts';
 import type { Task } from '../../generated/formats.ts';
 
 /**
- * Makes each dependency and parent the exact id that it means, and drops a dependency on a live ancestor,
- * which waits for the task anyway. What means no one task is left as it is. Unchanged tasks are not copied.
+ * Resolves each dependency and parent to an exact id, and drops a dependency on a live ancestor, which waits for the
+ * task anyway. An unknown or ambiguous reference is left as written. Unchanged tasks are not copied.
  */
 export function resolveLinks(tasks: Task[], archived: ReadonlySet<string>): Task[] {
   const live = new Set<string>();
@@ -39,7 +39,7 @@ function looseLookUp(ids: string[]): (written: string) => string {
   };
 }
 
-/** One walk down from the roots, so that a long line of parents costs no more than a short one. */
+/** Walks down from the roots once, so that the cost does not grow with the depth of the tree. */
 function withoutAncestors(tasks: Task[], live: ReadonlySet<string>): Task[] {
   const children = new Map<string, number[]>();
   for (let index = 0; index < tasks.length; index++) {

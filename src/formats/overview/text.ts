@@ -2,7 +2,7 @@ import type { Problem } from '../../base/problem.ts';
 import { schema } from '../../generated/schema-overview.ts';
 import { type Container, containerAt } from '../json/scan.ts';
 import { type JsonSource, locateInJson } from '../json/source.ts';
-import { type Fault, type Placer, placerOf } from '../places.ts';
+import { type Placer, placerOf, type ReaderProblem } from '../places.ts';
 import { formOf, formUnder } from '../schema/form.ts';
 import type { TaskHolder } from './layout.ts';
 
@@ -38,14 +38,14 @@ export class OverviewText {
     return this.#tasks;
   }
 
-  locate(fault: Fault): Problem {
+  locate(problem: ReaderProblem): Problem {
     const { text, root } = this.source;
-    const [first, index, ...path] = fault.path;
-    if (first !== 'tasks') return locateInJson(text, root, OVERVIEW_FORM, fault, this.#place);
+    const [first, index, ...path] = problem.path;
+    if (first !== 'tasks') return locateInJson(text, root, OVERVIEW_FORM, problem, this.#place);
     const member = typeof index === 'number' ? this.tasks.members[index] : undefined;
-    if (member === undefined) return this.#place(this.#holderMember()?.start ?? root, fault);
-    if (this.holder.layout === 'keyed' && path[0] === 'taskId') return this.#place(member.start, fault);
-    return locateInJson(text, member.valueStart, TASK_FORM, { ...fault, path }, this.#place);
+    if (member === undefined) return this.#place(this.#holderMember()?.start ?? root, problem);
+    if (this.holder.layout === 'keyed' && path[0] === 'taskId') return this.#place(member.start, problem);
+    return locateInJson(text, member.valueStart, TASK_FORM, { ...problem, path }, this.#place);
   }
 
   #holderMember() {

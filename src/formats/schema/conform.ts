@@ -1,6 +1,7 @@
 import type { ErrorObject } from 'ajv';
 import type { Parsed, Problem } from '../../base/problem.ts';
-import { type Fault, located, refused } from '../places.ts';
+import { accepted, refused } from '../../base/problem.ts';
+import { located, type ReaderProblem } from '../places.ts';
 import { own } from '../values.ts';
 import type { Form } from './form.ts';
 import { writtenPath } from './key-homes.ts';
@@ -14,30 +15,27 @@ export interface Format {
   validate: ((value: unknown) => boolean) & { errors?: ErrorObject[] | null };
 }
 
-/**
- * From what a file says to a valid value of its format. `complete` may add what the file leaves
- * to its surroundings, before the value is validated.
- */
+/** Normalises and validates a parsed value. Before validation, `complete` may fill in what the file leaves implicit. */
 export function conform<T>(
   format: Format,
   written: unknown,
-  locate: (fault: Fault) => Problem,
+  locate: (problem: ReaderProblem) => Problem,
   complete: (value: unknown) => unknown = (value) => value,
 ): Parsed<T> {
   const newer = versionProblem(format.form, written);
   if (newer) return refused(locate(newer));
   const normal = normalise(format.form, written);
   const value = complete(normal.value);
-  const warnings = normal.faults.filter((fault) => fault.severity === 'warning');
-  const errors = normal.faults.filter((fault) => fault.severity !== 'warning');
+  const warnings = normal.problems.filter((problem) => problem.severity === 'warning');
+  const errors = normal.problems.filter((problem) => problem.severity !== 'warning');
   if (format.validate(value) && errors.length === 0) {
-    return { ok: true, value: value as T, warnings: located(warnings, locate) };
+    return accepted(value as T, located(warnings, locate));
   }
   return refused(...located(errors.concat(schemaProblems(format.validate.errors ?? [], format.form, value)), locate));
 }
 
-/** A newer format may differ in any way, so nothing else is said about such a file. */
-export function versionProblem(form: Form, written: unknown): Fault | undefined {
+/** Reports a newer format version. Such a file may differ in any way, so its other problems are not reported. */
+export function versionProblem(form: Form, written: unknown): ReaderProblem | undefined {
   const [key] = writtenPath(form, written, ['format_version']);
   const stated = key === undefined ? undefined : own(written, key);
   if (typeof stated === 'object' || !(Number(stated) > FORMAT_VERSION)) return undefined;

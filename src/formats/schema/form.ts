@@ -1,12 +1,12 @@
 import { own } from '../values.ts';
-import { STAND_INS, SYNONYMS, WORDS } from './vocabulary.ts';
+import { FALLBACK_KEYS, SYNONYMS, WORDS } from './vocabulary.ts';
 
-/** What one place of a format holds: its schema, joined with the other ways that people write it. */
+/** Describes one position in a format: its schema, and the other ways in which people write it. */
 export interface Form {
   /** The schema's title, or `Title.key`; the items of a list add `[]`, and the values of a table `.*`. */
   name: string;
   types: string[];
-  /** What `typeof` says of the values that need no change. */
+  /** Maps a `typeof` result to whether such values are accepted unchanged. */
   takes: Record<string, boolean>;
   /** An empty text here means that the key is absent. */
   needsText: boolean;
@@ -16,7 +16,7 @@ export interface Form {
   properties(): Map<string, Form>;
   /** From a folded spelling or synonym to a key of `properties`. */
   spellings(): Map<string, string>;
-  standIns: { folded: string; home: Home }[];
+  fallbackKeys: { folded: string; home: Home }[];
   /** Unknown keys are mistakes here. */
   closed: boolean;
   /** The items of a list, or the values of a table whose keys are free. */
@@ -27,7 +27,7 @@ export interface Form {
 /** Where a written key's value belongs: under a key, or under a key of that key. */
 export type Home = readonly [key: string, inner?: string];
 
-/** Turns what is written into what the form holds, before or after the general rules. Undefined is absent. */
+/** Converts a written value before or after the general rules apply. Undefined makes the key absent. */
 export interface Reshape {
   before?(value: unknown): unknown;
   after?(value: unknown): unknown;
@@ -67,8 +67,8 @@ export function formOf(written: Schema, reshapes: Record<string, Reshape> = {}, 
     words: once(() => spellingsOf(schema.enum ?? [], WORDS[name])),
     properties: once(() => new Map(properties.map(([key, inner]) => [key, formOf(inner, reshapes, `${name}.${key}`)]))),
     spellings: once(() => spellingsOf(keys, SYNONYMS[name])),
-    standIns: Object.entries(STAND_INS[name] ?? {}).flatMap(([home, names]) =>
-      names.map((standIn) => ({ folded: fold(standIn), home: home.split('.') as [string, string?] })),
+    fallbackKeys: Object.entries(FALLBACK_KEYS[name] ?? {}).flatMap(([home, names]) =>
+      names.map((fallbackKey) => ({ folded: fold(fallbackKey), home: home.split('.') as [string, string?] })),
     ),
     closed: schema.additionalProperties === false,
     each: each && formOf(each, reshapes, name + (schema.items ? '[]' : '.*')),

@@ -3,21 +3,21 @@ import { isFields, own } from '../values.ts';
 import { type Form, fold, formUnder, type Home } from './form.ts';
 
 /**
- * Where each written key of an object belongs; unknown keys are left out. Reading, locating and
- * splicing all ask here, so that they agree. Values are read only to judge a stand-in.
+ * Maps each written key of an object to its canonical key, and leaves unknown keys out. Reading, locating and splicing
+ * all use this, so that they agree. Values are read only to decide whether a fallback key applies.
  */
 export function homesOf(form: Form, keys: readonly string[], read: (key: string) => unknown): Map<string, Home> {
   const homes = new Map<string, Home>();
-  const strangers = new Map<string, string>();
+  const unknownKeys = new Map<string, string>();
   for (const key of keys) {
     const folded = form.properties().has(key) ? undefined : fold(key);
     const name = folded === undefined ? key : form.spellings().get(folded);
     if (name !== undefined) homes.set(key, [name]);
-    else if (folded !== undefined) strangers.set(folded, key);
+    else if (folded !== undefined) unknownKeys.set(folded, key);
   }
-  if (strangers.size === 0) return homes;
-  for (const { folded, home } of form.standIns) {
-    const key = strangers.get(folded);
+  if (unknownKeys.size === 0) return homes;
+  for (const { folded, home } of form.fallbackKeys) {
+    const key = unknownKeys.get(folded);
     if (key === undefined || homes.has(key) || isTaken(form, home, homes, read)) continue;
     if (
       fits(
@@ -31,7 +31,7 @@ export function homesOf(form: Form, keys: readonly string[], read: (key: string)
   return homes;
 }
 
-/** A canonical path in the file's own spelling, as far as the written value goes. */
+/** Translates a canonical path into the file's own spelling, as far as the written value goes. */
 export function writtenPath(form: Form | undefined, written: unknown, path: ValuePath): ValuePath {
   const [step, inner] = path;
   if (step === undefined) return [];

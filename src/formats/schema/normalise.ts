@@ -1,29 +1,29 @@
 import { distance } from 'fastest-levenshtein';
 import { nearest } from '../../base/problem.ts';
-import type { Fault } from '../places.ts';
+import type { ReaderProblem } from '../places.ts';
 import { type Fields, isFields, sameValue } from '../values.ts';
 import { type Form, fold, formUnder } from './form.ts';
 import { homesOf } from './key-homes.ts';
 
 interface Walk {
   path: (string | number)[];
-  faults: Fault[];
-  /** Unknown keys that were judged already, where they are allowed. */
-  judged: Set<string>;
+  problems: ReaderProblem[];
+  /** Unknown keys that were already checked for a typo. */
+  checked: Set<string>;
   /** Unknown keys that can be passed over, by the form that they are in. */
-  inert: Map<Form, Set<string>>;
+  ignorable: Map<Form, Set<string>>;
 }
 
 const NUMBER = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
 const BOOLEANS = new Map(Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }));
 
 /**
- * The canonical value of what is written. What is canonical already is returned as it is, with no copy;
- * what cannot be understood is left for the validator to refuse.
+ * Returns the canonical form of a written value, without copying what is canonical already. What it cannot understand
+ * is left for the validator to refuse.
  */
-export function normalise(form: Form, written: unknown): { value: unknown; faults: Fault[] } {
-  const walk: Walk = { path: [], faults: [], judged: new Set(), inert: new Map() };
-  return { value: normalValue(form, written, walk), faults: walk.faults };
+export function normalise(form: Form, written: unknown): { value: unknown; problems: ReaderProblem[] } {
+  const walk: Walk = { path: [], problems: [], checked: new Set(), ignorable: new Map() };
+  return { value: normalValue(form, written, walk), problems: walk.problems };
 }
 
 function normalValue(form: Form, written: unknown, walk: Walk): unknown {
@@ -69,7 +69,7 @@ function normalList(form: Form, items: unknown[], walk: Walk): unknown[] {
   return copy ?? items;
 }
 
-/** A short cut for long lists, which may say no of a value that is canonical after all. */
+/** A fast path for long lists. It may return false for a value that is canonical. */
 function isCanonical(form: Form, value: unknown, walk: Walk): boolean {
   if (form.reshape !== undefined || value === null || value === '') return false;
   if (Array.isArray(value)) {
@@ -83,7 +83,7 @@ function isCanonical(form: Form, value: unknown, walk: Walk): boolean {
   if (properties.size === 0 && form.each === undefined) return true;
   for (const key in value) {
     const under = properties.get(key) ?? form.each;
-    if (under ? !isCanonical(under, (value as Fields)[key], walk) : !walk.inert.get(form)?.has(key)) return false;
+    if (under ? !isCanonical(under, (value as Fields)[key], walk) : !walk.ignorable.get(form)?.has(key)) return false;
   }
   return true;
 }
@@ -92,7 +92,7 @@ function normalFields(form: Form, fields: Fields, walk: Walk): Fields {
   if (form.properties().size === 0 && form.each === undefined) return fields;
   const keys = Object.keys(fields);
   if (form.each === undefined)
-    for (const key of keys) if (!form.properties().has(key)) return rehome(form, fields, walk);
+    for (const key of keys) if (!form.properties().has(key)) return renameKeys(form, fields, walk);
   let copy: Fields | undefined;
   for (const key of keys) {
     const value = normalUnder(key, formUnder(form, key), fields[key], walk);
@@ -104,8 +104,8 @@ function normalFields(form: Form, fields: Fields, walk: Walk): Fields {
   return copy ?? fields;
 }
 
-/** For an object with keys that are spelt another way, or unknown. */
-function rehome(form: Form, fields: Fields, walk: Walk): Fields {
+/** Normalises an object that has unknown keys, or keys with other spellings. */
+function renameKeys(form: Form, fields: Fields, walk: Walk): Fields {
   const keys = Object.keys(fields);
   const homes = homesOf(form, keys, (key) => fields[key]);
   const result = new Map<string, unknown>();
@@ -113,7 +113,7 @@ function rehome(form: Form, fields: Fields, walk: Walk): Fields {
   for (const key of keys) {
     const [name, inner] = homes.get(key) ?? [];
     if (name === undefined) {
-      judgeUnknown(form, key, fields, walk);
+      checkUnknownKey(form, key, fields, walk);
       if (!form.closed) result.set(key, fields[key]);
       continue;
     }
@@ -125,7 +125,7 @@ function rehome(form: Form, fields: Fields, walk: Walk): Fields {
     else if (earlier === undefined || sameValue(earlier, [])) result.set(name, value);
     else if (!sameValue(earlier, value) && !sameValue(value, [])) {
       const message = `${JSON.stringify(key)} gives ${name} a second time, with another value.`;
-      walk.faults.push({ path: [...walk.path, key], atKey: true, message, remedy: 'Keep one of the two keys.' });
+      walk.problems.push({ path: [...walk.path, key], atKey: true, message, remedy: 'Keep one of the two keys.' });
     }
   }
   for (const [name, inner, value] of moved) {
@@ -144,18 +144,18 @@ function normalUnder(step: string | number, form: Form | undefined, written: unk
   return value;
 }
 
-/** Where keys are free, only one that looks like a slip for an absent key is mentioned, and only once. */
-function judgeUnknown(form: Form, key: string, fields: Fields, walk: Walk): void {
-  if (!form.closed && !form.standIns.some(({ folded }) => folded === fold(key))) {
-    walk.inert.set(form, (walk.inert.get(form) ?? new Set<string>()).add(key));
+/** Where unknown keys are allowed, this warns only of a likely typo for an absent key, and only once. */
+function checkUnknownKey(form: Form, key: string, fields: Fields, walk: Walk): void {
+  if (!form.closed && !form.fallbackKeys.some(({ folded }) => folded === fold(key))) {
+    walk.ignorable.set(form, (walk.ignorable.get(form) ?? new Set<string>()).add(key));
   }
-  if (!form.closed && walk.judged.has(key)) return;
-  walk.judged.add(key);
+  if (!form.closed && walk.checked.has(key)) return;
+  walk.checked.add(key);
   const meant = form.spellings().get(nearest(fold(key), form.spellings().keys()) ?? '');
-  const isSlip = meant !== undefined && key.length > 4 && !(meant in fields) && distance(fold(key), fold(meant)) <= 2;
-  if (!form.closed && !isSlip) return;
+  const isTypo = meant !== undefined && key.length > 4 && !(meant in fields) && distance(fold(key), fold(meant)) <= 2;
+  if (!form.closed && !isTypo) return;
   const isError = form.closed && meant !== undefined;
-  walk.faults.push({
+  walk.problems.push({
     path: [...walk.path, key],
     atKey: true,
     severity: isError ? 'error' : 'warning',

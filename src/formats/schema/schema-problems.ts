@@ -1,6 +1,6 @@
 import type { ErrorObject } from 'ajv';
 import { nearest, type ValuePath } from '../../base/problem.ts';
-import type { Fault, Wording } from '../places.ts';
+import type { ReaderProblem, Wording } from '../places.ts';
 import { isFields, own } from '../values.ts';
 import { type Form, fold, formUnder } from './form.ts';
 
@@ -16,8 +16,8 @@ const TYPE_WORDS: Record<string, string> = {
 const COMPARISONS: Record<string, string> = { '>=': 'at least', '>': 'more than', '<=': 'at most', '<': 'less than' };
 
 /** The validator's errors in plain words, one for each place. */
-export function schemaProblems(errors: readonly ErrorObject[], root: Form, whole: unknown): Fault[] {
-  const faults = new Map<string, Fault>();
+export function schemaProblems(errors: readonly ErrorObject[], root: Form, whole: unknown): ReaderProblem[] {
+  const problems = new Map<string, ReaderProblem>();
   for (const error of errors) {
     const path: (string | number)[] = [];
     let value = whole;
@@ -27,21 +27,21 @@ export function schemaProblems(errors: readonly ErrorObject[], root: Form, whole
       path.push(step);
       [value, form] = [own(value, step), formUnder(form, step)];
     }
-    // Of two alternatives, only the one of the value's own type has anything to say.
+    // Of an `anyOf`'s alternatives, only the one with the value's own type gives a useful error.
     if (error.keyword === 'anyOf' || (error.keyword === 'type' && form?.types.includes(typeOf(value)))) continue;
     const place = `${error.instancePath} ${error.params.missingProperty}`;
-    if (!faults.has(place)) faults.set(place, { path, ...wordingOf(error, labelOf(path), form, value) });
+    if (!problems.has(place)) problems.set(place, { path, ...wordingOf(error, labelOf(path), form, value) });
   }
-  return [...faults.values()];
+  return [...problems.values()];
 }
 
 function wordingOf({ keyword, params }: ErrorObject, label: string, form: Form | undefined, value: unknown): Wording {
   switch (keyword) {
     case 'required': {
       const key = String(params.missingProperty);
-      const slip = nearest(key, Object.keys(value as object));
+      const typo = nearest(key, Object.keys(value as object));
       const add = `Add ${key}: ${expected(formUnder(form, key))}.`;
-      return { message: `${label} has no ${key}.`, remedy: slip ? `Did you mean ${key} where it says ${slip}?` : add };
+      return { message: `${label} has no ${key}.`, remedy: typo ? `Did you mean ${key} where it says ${typo}?` : add };
     }
     case 'type':
     case 'enum': {

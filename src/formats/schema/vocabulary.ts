@@ -51,10 +51,10 @@ const MODE = ['suggested_mode', 'suggested_mode_for_delegation', 'assigned_to', 
 const DELEGATED = ['acceptance_criteria', 'context', 'verify', 'must_not_modify', 'flow', 'tier', 'runner'];
 
 /**
- * For each key, looser names, best first. One counts only while the key itself is absent and the value
- * is of the right kind; otherwise it is an unknown key like any other.
+ * For each key, fallback names, best first. One applies only if the key itself is absent and the value has the right
+ * type. Otherwise it is an unknown key like any other.
  */
-export const STAND_INS: Table = {
+export const FALLBACK_KEYS: Table = {
   Task: {
     taskId: ['id'],
     description: ['description_summary', 'title'],

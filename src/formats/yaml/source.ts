@@ -1,15 +1,16 @@
 import { type Document, isMap, isNode, isScalar, isSeq, Lexer, parseDocument, visit, type YAMLError } from 'yaml';
 import { LIMITS } from '../../base/limits.ts';
 import type { Parsed, Problem, ValuePath } from '../../base/problem.ts';
+import { accepted, refused } from '../../base/problem.ts';
 import { TOO_DEEP } from '../json/syntax.ts';
-import { conflictIn, type Fault, type Placer, refused, type Wording } from '../places.ts';
+import { conflictIn, type Placer, type ReaderProblem, type Wording } from '../places.ts';
 import type { Form } from '../schema/form.ts';
 import { writtenPath } from '../schema/key-homes.ts';
 
 export interface YamlSource {
   /** Every scalar is text or null, and the form says what it means: `1.10` and `off` lose nothing. */
   written: unknown;
-  locate(fault: Fault): Problem;
+  locate(problem: ReaderProblem): Problem;
 }
 
 const QUOTE_IT = 'Put the value in quotes if it holds ": " or starts with one of * & ! @ ` % [ {.';
@@ -59,8 +60,9 @@ export function readYaml(text: string, form: Form, place: Placer): Parsed<YamlSo
   } catch {
     return refused(place(Math.max(0, text.search(/(?<=^|[\s,[])\*/)), BAD_ALIAS));
   }
-  const locate = (fault: Fault) => place(offsetOf(document, writtenPath(form, written, fault.path), fault), fault);
-  return { ok: true, value: { written, locate }, warnings: [] };
+  const locate = (problem: ReaderProblem) =>
+    place(offsetOf(document, writtenPath(form, written, problem.path), problem), problem);
+  return accepted({ written, locate });
 }
 
 /** Blanks a Markdown fence around the text, and evens out tabs, pasted spaces and old line ends. No offset moves. */
@@ -76,7 +78,7 @@ function plain(text: string): string {
   return even.replace(/```.*/, blank).replace(/^```\s*(?![\s\S])/m, blank);
 }
 
-/** The parser recurses, so depth is judged first: by open brackets and by the indentation of each line. */
+/** The parser recurses, so depth is checked first, by open brackets and by the indentation of each line. */
 function tooDeepAt(text: string): number | undefined {
   // Each level takes one of these characters, and most files have too few to need the lexer.
   if (text.replace(/[^[{:?-]+/g, '').length <= LIMITS.nesting) return undefined;
@@ -98,7 +100,7 @@ function tooDeepAt(text: string): number | undefined {
   return undefined;
 }
 
-/** An object puts the keys that are numbers first, and the order of steps, outcomes and checks has meaning. */
+/** Finds a numeric key that JavaScript would move to the front. The order of steps, outcomes and checks matters. */
 function movedKeyAt(document: Document): number | undefined {
   let offset: number | undefined;
   visit(document, {
@@ -112,7 +114,7 @@ function movedKeyAt(document: Document): number | undefined {
   return offset;
 }
 
-function offsetOf(document: Document, path: ValuePath, { atKey }: Fault): number {
+function offsetOf(document: Document, path: ValuePath, { atKey }: ReaderProblem): number {
   let node: unknown = document.contents;
   let key: unknown;
   for (const step of path) {

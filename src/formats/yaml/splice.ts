@@ -3,7 +3,7 @@ import { isFields, sameValue } from '../values.ts';
 
 type Entry = { map: YAMLMap; pair: Pair };
 
-/** The text with one string set, or with no `value` removed, and its comments, layout and line ends as they were. */
+/** Sets one string, or removes it if `value` is undefined. Comments, layout and line ends stay as they are. */
 export function spliceYaml(text: string, path: readonly string[], value: string | undefined): string {
   const document = parseDocument(text);
   const wanted = withValue(document.toJS(), path, value);
@@ -21,7 +21,7 @@ export function spliceYaml(text: string, path: readonly string[], value: string 
   // An alias can make a splice mean something else, here or in another place.
   const check = parseDocument(spliced);
   if (check.errors.length > 0 || !sameValue(check.toJS() ?? undefined, wanted))
-    throw new Error(`${path.join('.')} is written in a way that only a person should change.`);
+    throw new Error(`${path.join('.')} is written in a form that taskbus cannot edit safely. Change it by hand.`);
   return spliced;
 }
 

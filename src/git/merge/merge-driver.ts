@@ -3,7 +3,7 @@ import { execaSync } from 'execa';
 import { formatProblem } from '../../base/problem.ts';
 import { graphProblems } from '../../core/plan/graph-problems.ts';
 import { mergedBytes } from '../../formats/merge/merge-documents.ts';
-import type { Clash } from '../../formats/merge/merge-fields.ts';
+import type { Conflict } from '../../formats/merge/merge-fields.ts';
 import { mergeOverviews } from '../../formats/merge/merge-overviews.ts';
 import { newOverview, parseOverview } from '../../formats/overview/document.ts';
 import { OVERVIEW_FILE } from '../../formats/overview/layout.ts';
@@ -39,14 +39,14 @@ export function mergeOverviewFiles(base: string, ours: string, theirs: string): 
   }
 
   const merged = mergeOverviews(old.value.overview, our.value.overview, their.value.overview);
-  const clean = merged.clashes.length === 0;
+  const clean = merged.conflicts.length === 0;
   // Prefer git's line merge when it gives the same plan, because it keeps both sides' formatting.
   const useLineMerge = clean && byLine?.clean && holdsPlan(byLine.bytes, merged.ours);
   const documents = { base: old.value, ours: our.value, theirs: their.value };
   writeDurably(ours, useLineMerge ? byLine.bytes : mergedBytes(documents, merged));
   const messages = clean
     ? newGraphProblems(merged.ours, [our.value.overview, their.value.overview])
-    : merged.clashes.map(describeClash);
+    : merged.conflicts.map(describeConflict);
   return { clean, messages: messages.map((message) => `${OVERVIEW_FILE}  ${message}`) };
 }
 
@@ -92,7 +92,7 @@ function newGraphProblems(merged: Overview, sides: Overview[]): string[] {
   );
 }
 
-function describeClash({ taskId, field, ours, theirs }: Clash): string {
+function describeConflict({ taskId, field, ours, theirs }: Conflict): string {
   if (field.length === 0) {
     const [remover, keeper] = ours === undefined ? ['ours', 'theirs'] : ['theirs', 'ours'];
     return `${taskId} was removed in ${remover}, but ${keeper} has changed it or made other tasks depend on it.`;

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { diffOf } from '../../base/text-diff.ts';
+import { diffOf } from '../../base/diff.ts';
 import { stampOf } from '../../platform/files.ts';
 import { LIVE_STATE } from '../../store/layout.ts';
 import { gitList, tryGit } from '../git.ts';

@@ -6,9 +6,8 @@ import { isDone } from '../../core/plan/statuses.ts';
 import type { Task } from '../../generated/formats.ts';
 import { revertTask, taskDiff } from '../../git/history/review.ts';
 import { findRepository, type Repository } from '../../git/repository.ts';
-import { readArchive } from '../../store/archive.ts';
 import type { Layout } from '../../store/layout.ts';
-import { readPlan } from '../../store/plan-file.ts';
+import { readArchive, readPlan } from '../../store/plan-file.ts';
 import { setStatus } from './set-status.ts';
 
 export interface Undone {

@@ -1,8 +1,7 @@
 import { findTask } from '../../core/plan/find-task.ts';
-import { readArchive } from '../../store/archive.ts';
 import { type JournalEntry, readJournal } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
-import { readPlan } from '../../store/plan-file.ts';
+import { readArchive, readPlan } from '../../store/plan-file.ts';
 
 /** What happened, the oldest first: to one task if `id` is given, which may since have been archived or removed. */
 export function history(layout: Layout, id?: string): JournalEntry[] {

@@ -9,7 +9,7 @@ import type { Head } from '../../git/head.ts';
 import { writeReceipt } from '../../git/records.ts';
 import { editedPaths } from '../../git/status.ts';
 import { STOPPED } from '../workspaces.ts';
-import { type Candidate, refused } from './candidate.ts';
+import { type Candidate, refusedLanding } from './candidate.ts';
 import { keepAs } from './check-step.ts';
 import type { Context } from './context.ts';
 import { inTheWay, takenBy } from './in-the-way.ts';
@@ -67,12 +67,12 @@ async function landStack(context: Context, stack: Stack, tip: Head, report: Repo
   const [first] = members;
   const isFixed = verdict.tree !== stack.top.tree;
   if (first && members.length === 1) {
-    if (blocksLanding(verdict)) return finishWith(report, first, refused(first.kept, verdict));
+    if (blocksLanding(verdict)) return finishWith(report, first, refusedLanding(first.kept, verdict));
     if (isFixed && ++first.fixes > MOST_FIXES) {
       return finishWith(
         report,
         first,
-        refused(first.kept, { reason: "The checks' fix commands keep changing the files." }),
+        refusedLanding(first.kept, { reason: "The checks' fix commands keep changing the files." }),
       );
     }
     if (isFixed) {

@@ -37,11 +37,11 @@ export async function admit(context: Context, request: LandingRequest, kept: Kep
   const { repository, config } = context;
   const { changes, secrets, marked } = await context.inspector.inspect(kept);
   if (secrets.length > 0 && !request.task.progress?.secret_allowed) return haltedBy(secrets, request);
-  if (marked.length > 0) return refused(kept, markersIn(marked));
+  if (marked.length > 0) return refusedLanding(kept, markersIn(marked));
   const weakened = weakenedTests(changes, request.task, config);
   if (weakened.length > 0) {
     const remedy = 'Put the tests back and make them pass. Only a task with may_remove_tests may delete or skip one.';
-    return refused(kept, {
+    return refusedLanding(kept, {
       reason: `The change weakens the tests. ${weakened[0]}`,
       details: [...weakened, remedy].join('\n'),
     });
@@ -52,7 +52,7 @@ export async function admit(context: Context, request: LandingRequest, kept: Kep
   return { request, kept, patch, message, overtaken: 0, fixes: 0 };
 }
 
-export function refused(kept: KeptWork | undefined, { reason, details }: Rejection): Landing {
+export function refusedLanding(kept: KeptWork | undefined, { reason, details }: Rejection): Landing {
   return { kind: 'refused', reason, details, input: kept?.tree };
 }
 

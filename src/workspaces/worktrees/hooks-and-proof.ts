@@ -6,7 +6,7 @@ import { type Hooks, runHooks } from '../../git/branch/hooks.ts';
 import { differences } from '../../git/changes.ts';
 import { inProject } from '../../git/paths.ts';
 import { editTree } from '../../git/trees.ts';
-import { type Candidate, refused } from './candidate.ts';
+import { type Candidate, refusedLanding } from './candidate.ts';
 import { type Subject, withCheckout } from './checkout.ts';
 import type { Context } from './context.ts';
 import { blameSetup } from './judging.ts';
@@ -25,7 +25,7 @@ export async function vet(
       (hooks && (await passHooks(context, candidate, subject, hooks))) ?? (await prove(context, candidate, subject))
     );
   } catch (error) {
-    return refused(candidate.kept, await blameSetup(context, subject, error));
+    return refusedLanding(candidate.kept, await blameSetup(context, subject, error));
   }
 }
 
@@ -38,7 +38,7 @@ async function passHooks(
   const commit = { tree: subject.tree, message: candidate.message };
   const limits = { timeoutSeconds: context.config.timeouts.check_seconds, signal: subject.signal };
   const outcome = await withCheckout(context, subject, ({ worktree }) => runHooks(worktree, hooks, commit, limits));
-  if ('reason' in outcome) return refused(candidate.kept, outcome);
+  if ('reason' in outcome) return refusedLanding(candidate.kept, outcome);
   candidate.patch = { base: subject.tip.commit, tree: outcome.tree };
   candidate.message = outcome.message;
   return undefined;
@@ -57,7 +57,10 @@ async function prove(context: Context, candidate: Candidate, subject: Subject): 
   if (!(asked && final) && code.length === 0) return undefined;
   if (tests.every(({ kind }) => kind === 'deleted')) {
     const details = `Add a test that fails without the change. Tests are the files that match ${config.test_files.join(', ')}.`;
-    return refused(candidate.kept, { reason: 'The change must be proven, and it adds or changes no test.', details });
+    return refusedLanding(candidate.kept, {
+      reason: 'The change must be proven, and it adds or changes no test.',
+      details,
+    });
   }
   const checks = config.checks.filter(({ on_demand }) => !on_demand);
   const testChecks = checks.filter(({ name }) => /test|spec/i.test(name));
@@ -86,7 +89,7 @@ async function prove(context: Context, candidate: Candidate, subject: Subject): 
   if (onOldCode.unproven) return undefined;
   const names = tests.map(({ path }) => inProject(repository, path)).join(', ');
   const details = `With only ${names} changed, the tests still pass. Write one that fails without the rest of the change.`;
-  return refused(candidate.kept, {
+  return refusedLanding(candidate.kept, {
     reason: "The change's tests pass on the old code too, so they prove nothing.",
     details,
   });

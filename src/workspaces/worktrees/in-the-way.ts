@@ -5,7 +5,7 @@ import type { Tip } from '../../git/head.ts';
 import { namePaths } from '../../git/paths.ts';
 import type { Repository } from '../../git/repository.ts';
 import { COMMIT_OR_STASH, pathsInTheWay } from '../../git/status.ts';
-import { type Candidate, refused } from './candidate.ts';
+import { type Candidate, refusedLanding } from './candidate.ts';
 
 /** Returns the outcome if the user's uncommitted work blocks `change`. `edited` comes from `editedPaths`. */
 export async function inTheWay(
@@ -19,7 +19,7 @@ export async function inTheWay(
   const { changed, restaged } = await driftOf(repository, tip.commit, taken);
   if (changed.length > 0) {
     const reason = `${namePaths(repository, changed)} changed after the task was reported. Report it again.`;
-    return refused(candidate.kept, { reason });
+    return refusedLanding(candidate.kept, { reason });
   }
   if (restaged.length > 0) {
     const reason = `You have staged another version of ${namePaths(repository, restaged)}. Stage the reported one or unstage it, and it lands.`;

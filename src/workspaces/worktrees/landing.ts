@@ -9,7 +9,7 @@ import { deliverIgnoredArtifacts } from '../../git/worktree/artifacts.ts';
 import type { LandingRequest } from '../workspaces.ts';
 import { STOPPED } from '../workspaces.ts';
 import { landBatch } from './batch.ts';
-import { admit, type Candidate, refused } from './candidate.ts';
+import { admit, type Candidate, refusedLanding } from './candidate.ts';
 import type { Context } from './context.ts';
 import { judge, redChecksAt } from './judging.ts';
 
@@ -88,7 +88,7 @@ export class LandingQueue {
       verify,
     });
     if (signal.aborted) return STOPPED;
-    if (blocksLanding(verdict)) return refused(undefined, verdict);
+    if (blocksLanding(verdict)) return refusedLanding(undefined, verdict);
     const red = request.task.progress?.sent_back_empty ? await redChecksAt(this.#context, tip, signal) : [];
     if (signal.aborted) return STOPPED;
     const unproven = `It changed nothing, and these checks are red: ${red.join(', ')}.`;

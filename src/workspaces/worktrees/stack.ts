@@ -5,7 +5,7 @@ import type { Tip } from '../../git/head.ts';
 import { editedPaths } from '../../git/status.ts';
 import { branchCommit, replay } from '../../git/trees.ts';
 import { STOPPED } from '../workspaces.ts';
-import { type Candidate, conflictIn, refused } from './candidate.ts';
+import { type Candidate, conflictIn, refusedLanding } from './candidate.ts';
 import type { Context } from './context.ts';
 import { vet } from './hooks-and-proof.ts';
 import { inTheWay } from './in-the-way.ts';
@@ -37,7 +37,7 @@ export async function buildStack(
     const signal = AbortSignal.any([request.signal, context.disposed]);
     const isFirst = stack.top === tip;
     const { tree, conflicts } = await replay(repository, candidate.patch, stack.top);
-    if (conflicts.length > 0) return isFirst ? refused(kept, conflictIn(repository, conflicts)) : 'deferred';
+    if (conflicts.length > 0) return isFirst ? refusedLanding(kept, conflictIn(repository, conflicts)) : 'deferred';
     if (tree === stack.top.tree) {
       if (Object.keys(kept.ignoredArtifacts).length === 0) return isFirst ? { kind: 'empty' } : 'deferred';
       stack.layers.push({ candidate });

@@ -11,17 +11,17 @@ function merge(base, ours, theirs) {
   const mirrored = mergeOverviews(plan(base), plan(theirs), plan(ours));
   const sorted = (overview) => JSON.parse(JSON.stringify(overview), (_, v) => (Array.isArray(v) ? v.toSorted() : v));
   assert.deepEqual(sorted(mirrored.theirs), sorted(merged.ours));
-  return { task: merged.ours.tasks[0], clashes: merged.clashes.map(({ field }) => field.join('.')) };
+  return { task: merged.ours.tasks[0], conflicts: merged.conflicts.map(({ field }) => field.join('.')) };
 }
 
 test('nested and unknown keys merge one by one, and only the same one clashes', () => {
-  const { task, clashes } = merge(
+  const { task, conflicts } = merge(
     { mine: { x: 1, y: 1, z: 1 }, gone: 1 },
     { mine: { x: 2, y: 1, z: 2 }, gone: 1, constructor: 1 },
     { mine: { x: 1, y: 3, z: 3 } },
   );
   assert.deepEqual(task, { taskId: 'a', status: 'Pending', mine: { x: 2, y: 3, z: 2 }, constructor: 1 });
-  assert.deepEqual(clashes, ['mine.z']);
+  assert.deepEqual(conflicts, ['mine.z']);
 });
 
 test('dependencies are a set', () => {
@@ -30,13 +30,13 @@ test('dependencies are a set', () => {
 });
 
 test('progress never clashes: the higher revision wins, digests unite and spend adds over the base', () => {
-  const { task, clashes } = merge(
+  const { task, conflicts } = merge(
     ran('In Progress', 1, { cost_usd: 0.1, tokens: 10, digests: ['0'] }),
     ran('In Progress', 3, { cost_usd: 0.3, tokens: 30, digests: ['0', '1'], step: 'write', cost_unknown: true }),
     ran('In Progress', 5, { cost_usd: 0.2, tokens: 15, digests: ['0', '2'], step: 'review' }),
   );
   const expected = { cost_usd: 0.4, tokens: 35, digests: ['0', '1', '2'], step: 'review', cost_unknown: true };
-  assert.deepEqual([task.progress, clashes], [ran('In Progress', 5, expected).progress, []]);
+  assert.deepEqual([task.progress, conflicts], [ran('In Progress', 5, expected).progress, []]);
 });
 
 test('a run that reached both branches is paid for once', () => {
@@ -73,34 +73,34 @@ const STATUSES = {
 };
 for (const [what, [base, ours, theirs, status]] of Object.entries(STATUSES)) {
   test(what, () => {
-    const { task, clashes } = merge(base, ours, theirs);
-    assert.deepEqual([task.status, clashes], [status, []]);
+    const { task, conflicts } = merge(base, ours, theirs);
+    assert.deepEqual([task.status, conflicts], [status, []]);
   });
 }
 
 test("two people's statuses clash", () => {
-  assert.deepEqual(merge({}, { status: 'Done' }, { status: 'Cancelled' }).clashes, ['status']);
+  assert.deepEqual(merge({}, { status: 'Done' }, { status: 'Cancelled' }).conflicts, ['status']);
 });
 
 test("a removal clashes with a person's edit, and not with the coordinator's", () => {
-  assert.deepEqual(merge({}, undefined, { description: 'new' }).clashes, ['']);
-  assert.deepEqual(merge({}, undefined, { status: 'Done' }).clashes, ['']);
-  assert.deepEqual(merge({}, undefined, ran('Failed', 3)), { task: undefined, clashes: [] });
+  assert.deepEqual(merge({}, undefined, { description: 'new' }).conflicts, ['']);
+  assert.deepEqual(merge({}, undefined, { status: 'Done' }).conflicts, ['']);
+  assert.deepEqual(merge({}, undefined, ran('Failed', 3)), { task: undefined, conflicts: [] });
 });
 
 test('a removal clashes with a new dependent, unless the task may have been archived', () => {
   const clashesAt = (status) => {
     const theirs = { tasks: [...plan({ status }).tasks, { taskId: 'b', status: 'Pending', dependencies: ['a'] }] };
-    return mergeOverviews(plan({ status }), plan(), theirs).clashes.length;
+    return mergeOverviews(plan({ status }), plan(), theirs).conflicts.length;
   };
   assert.deepEqual([clashesAt('Pending'), clashesAt('Done')], [1, 0]);
 });
 
 test('an id is the same in another spelling, and the larger revision is kept', () => {
-  const { ours, clashes } = mergeOverviews(
+  const { ours, conflicts } = mergeOverviews(
     { ...plan({ taskId: '010:a:b' }), revision: 1 },
     { ...plan({ taskId: '010:a:b', priority: 'P1' }), revision: 2 },
     { ...plan({ taskId: '010#a#b' }), revision: 4 },
   );
-  assert.deepEqual([ours, clashes], [{ ...plan({ taskId: '010#a#b', priority: 'P1' }), revision: 4 }, []]);
+  assert.deepEqual([ours, conflicts], [{ ...plan({ taskId: '010#a#b', priority: 'P1' }), revision: 4 }, []]);
 });

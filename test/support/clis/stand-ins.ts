@@ -19,7 +19,7 @@ export function plainTools(folder) {
 }
 
 /** Gives a rig's project a PATH of the plain tools and these shell scripts, by name, and nothing else. */
-export function standIn(project, scripts) {
+export function fallbackKey(project, scripts) {
   project.env.PATH = plainTools(join(project.outside, 'bin'));
   for (const [name, script] of Object.entries(scripts))
     project.write({ [`../outside/bin/${name}`]: `#!/bin/sh\n${script}\n` });

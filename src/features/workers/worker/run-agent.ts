@@ -9,7 +9,7 @@ import type { Result } from '../../../generated/formats.ts';
 import { mask } from '../../../platform/api-keys.ts';
 import { addToBudget } from '../../../platform/budget-file.ts';
 import { makeFolder } from '../../../platform/files.ts';
-import { withOwnCommand } from '../../../platform/own-command.ts';
+import { withOwnCommand } from '../../../platform/package-files.ts';
 import { startProcess } from '../../../runners/attempt-process.ts';
 import { endOf, OutputTail } from '../../../runners/output-tail.ts';
 import { finalResultAt, supervise } from '../../../runners/supervise.ts';

@@ -2,7 +2,7 @@ import { createTwoFilesPatch } from 'diff';
 
 const TIMEOUT_MS = 500;
 
-/** A unified diff of one file, for a person to read. */
+/** Returns a unified diff of one file, for display. */
 export function diffOf(path: string, before: string, after: string): string {
   const options = { context: 3, timeout: TIMEOUT_MS };
   const patch = createTwoFilesPatch(`a/${path}`, `b/${path}`, before, after, undefined, undefined, options);
