@@ -3,6 +3,7 @@ internal: true
 steps:
   facts:
     run: taskbus step audit-facts
+    read_only: true
     outcomes: { gathered: judge, nothing: end }
 
   judge:
@@ -13,4 +14,5 @@ steps:
   # The task ends when its fix tasks have, and each choice is made.
   sort:
     run: taskbus step audit-sort
+    read_only: true
     outcomes: { drift: end, none: end }

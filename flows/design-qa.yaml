@@ -5,6 +5,7 @@ steps:
   measure:
     phase: design-qa
     run: taskbus step design measure
+    read_only: true
     outcomes: { measured: critique, unusable: write, fail: stuck }
 
   write:
@@ -62,10 +63,12 @@ steps:
   # Each draft is a proposal, so the task stays here until all are settled and those accepted have landed.
   drafts:
     run: taskbus step design drafts
+    read_only: true
     outcomes: { drafted: gate, unusable: write, fail: stuck }
 
   gate:
     run: taskbus step design gate
+    read_only: true
     outcomes: { passed: end, below: stuck, unusable: write, fail: stuck }
 
   stuck:

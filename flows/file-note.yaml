@@ -3,4 +3,5 @@ internal: true
 steps:
   file:
     run: taskbus step tidy-note
+    changes_code: false
     outcomes: { filed: end, refused: fail }

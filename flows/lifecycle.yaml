@@ -16,6 +16,7 @@ steps:
 
   signal-gate:
     run: taskbus step gate signal
+    read_only: true
     outcomes: { met: decide, lacking: specify-again, fail: signal-stuck }
 
   specify-again: { max_visits: 2, next: specify, exhausted: signal-stuck }
@@ -50,6 +51,7 @@ steps:
 
   plan-gate:
     run: taskbus step gate plan
+    read_only: true
     outcomes: { met: design-review, lacking: design-again, fail: plan-stuck }
 
   design-review:
@@ -92,6 +94,7 @@ steps:
 
   build-gate:
     run: taskbus step gate build
+    read_only: true
     outcomes: { met: review-gate, lacking: build-again, fail: build-stuck }
 
   build-again: { max_visits: 2, next: plan-work, exhausted: build-stuck }
@@ -105,6 +108,7 @@ steps:
   review-gate:
     phase: review
     run: taskbus step gate review
+    read_only: true
     outcomes: { met: check, lacking: sort-findings, fail: build-stuck }
 
   sort-findings:
@@ -149,10 +153,12 @@ steps:
 
   merge-gate:
     run: taskbus step gate merge
+    read_only: true
     outcomes: { met: offer-deploy, lacking: fix, fail: merge-decision }
 
   fix:
     run: taskbus step gate fix
+    read_only: true
     max_visits: 2
     outcomes: { planned: check, fail: merge-decision }
     exhausted: bounce
@@ -168,6 +174,7 @@ steps:
   offer-deploy:
     phase: deploy
     run: taskbus step deploy offer
+    read_only: true
     outcomes: { configured: approve-deploy, skipped: lessons, fail: deploy-decision }
 
   approve-deploy:
@@ -176,6 +183,7 @@ steps:
 
   deploy:
     run: taskbus step deploy run
+    changes_code: false
     outcomes: { deployed: lessons, unapproved: offer-deploy, failed: deploy-decision, fail: deploy-decision }
 
   deploy-decision:
@@ -203,4 +211,5 @@ steps:
 
   wisdom-gate:
     run: taskbus step gate wisdom
+    read_only: true
     outcomes: { met: end, lacking: lessons, fail: end }

@@ -3,6 +3,7 @@ internal: true
 steps:
   look:
     run: taskbus step retro-look
+    read_only: true
     outcomes: { patterns: advise, nothing: end }
 
   advise:
@@ -14,4 +15,5 @@ steps:
   # `unusable`: it could take none of the adjustments, and has said why.
   propose:
     run: taskbus step retro-propose
+    read_only: true
     outcomes: { proposed: end, nothing: end, unusable: advise }

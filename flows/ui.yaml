@@ -16,6 +16,7 @@ steps:
 
   screenshots:
     run: taskbus step screenshots
+    changes_code: false
     outcomes: { taken: validate, skipped: validate, failed: again, none: stuck, fail: stuck }
 
   validate:

@@ -78,6 +78,9 @@ export function endingOf(
       outcome.stop?.reason === 'limit' ? { seconds: outcome.stop.retryAfterSeconds ?? LIMIT_WAIT_SECONDS } : undefined;
     return { kind: 'interrupted', reason: headline(outcome.stop?.detail ?? why), limited, digest };
   }
+  // Repeating a read-only command that writes would only write again, so the flow takes its `fail` at once.
+  if (change.refused && record.order.work.kind === 'command' && record.order.work.readOnly)
+    return { kind: 'exit', passed: false, output: `The step is read_only. ${change.refused.reason}` };
   if (change.refused && result?.status !== 'Blocked') return { kind: 'refused', ...change.refused, digest };
   if (record.order.work.kind === 'command') {
     if (read && result?.outcome !== undefined)

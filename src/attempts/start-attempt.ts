@@ -14,6 +14,7 @@ import type { Program } from '../runners/runner.ts';
 import { runnerNamed } from '../runners/runners.ts';
 import { type AttemptFiles, attemptFiles, writeScratch } from '../store/attempt-files.ts';
 import { layoutOf } from '../store/layout.ts';
+import { readThread } from '../store/threads.ts';
 import type { Workspace } from '../workspaces/workspaces.ts';
 import { allowedEdits, type BriefInput, briefAttempt } from './briefing.ts';
 import type { RunContext } from './context.ts';
@@ -29,7 +30,7 @@ export function planAttempt(
 ): AttemptRecord {
   const { work } = order;
   const mode = work.kind === 'mode' ? context.catalog.modes.get(work.mode) : undefined;
-  const edit = work.kind === 'mode' ? work.edit : ['**'];
+  const edit = work.kind === 'mode' ? work.edit : [work.readOnly ? '.state/**' : '**'];
   const artifact = work.kind === 'mode' ? work.artifact?.replaceAll('{task}', fileStem(task.taskId)) : undefined;
   const { files, must_not_modify: mustNotModify = [] } = task.delegation_details ?? {};
   // Whoever wrote last resolves a conflict, wherever it is.
@@ -49,7 +50,7 @@ export function planAttempt(
       edit: [...edit, ...literal],
       files,
       mustNotModify,
-      dropStrays: mode?.shell === true && !writesProject(edit),
+      dropStrays: (work.kind === 'command' || mode?.shell === true) && !writesProject(edit),
     },
   };
 }
@@ -80,6 +81,8 @@ export async function startAttempt(
   const env = {
     ...(mode ? process.env : withoutApiKeys()),
     ...program.env,
+    TASKBUS_THREAD: mode ? undefined : files.thread,
+    TASKBUS_LAST_RESULT: mode ? undefined : files.lastResult,
     ...attemptEnvironment(context, files, variables),
   };
   return { child: await startProcess({ ...program, env }, folder, files, record), cleanUp: program.cleanUp };
@@ -115,11 +118,13 @@ async function briefAgent(
 
 async function prepareCommand(
   context: RunContext,
-  { order: { work }, folder }: AttemptRecord,
+  { order: { work, taskId }, folder }: AttemptRecord,
   files: AttemptFiles,
 ): Promise<Program> {
   if (work.kind !== 'command') throw new Error(`The catalog has no mode ${work.mode}.`);
   writeScratch(files.brief, '');
+  writeScratch(files.thread, JSON.stringify(readThread(context.layout, taskId)));
+  writeScratch(files.lastResult, JSON.stringify(context.results.resultOf(taskId) ?? {}));
   const sandbox = work.untrusted ? await sandboxFor(context.catalog.config, context.notice) : undefined;
   if (sandbox)
     return sandboxed(work.command, { ...sandbox, workspace: folder, write: [...sandbox.write, files.folder] });

@@ -15,6 +15,9 @@ export function attemptFiles(layout: Layout, id: string) {
     brief: join(folder, 'brief.md'),
     /** Records what was started, and its process. The command does not begin until this is written. */
     record: join(folder, 'attempt.json'),
+    /** A `run` step gets these two in place of a brief. */
+    thread: join(folder, 'thread.json'),
+    lastResult: join(folder, 'last-result.json'),
     stdout: join(folder, 'stdout'),
     stderr: join(folder, 'stderr'),
     exitCode: join(folder, 'exit-code'),

@@ -9,7 +9,6 @@ import { scoreUx } from '../../src/features/design-qa/ux-score.ts';
 import { deploy } from '../../src/features/lifecycle/deploy.ts';
 import { gate } from '../../src/features/lifecycle/gates.ts';
 import { layoutOf } from '../../src/store/layout.ts';
-import { addToThread } from '../../src/store/threads.ts';
 import { shippedCatalog, task } from '../support/simulator.ts';
 import { exampleUxSpec } from '../support/ux-spec.ts';
 
@@ -22,10 +21,10 @@ function site(t, { files = {}, progress, others = [] } = {}) {
     writeFileSync(join(workspace, file), text);
   }
   const own = { ...task('t'), progress };
-  const call = { workspace, layout: layoutOf(workspace), task: own, overview: { tasks: [own, ...others] } };
+  const call = { workspace, layout: layoutOf(workspace), task: own, thread: [], overview: { tasks: [own, ...others] } };
   return {
     has: (file) => existsSync(join(workspace, file)),
-    note: (entry) => addToThread(call.layout, 't', entry),
+    note: (entry) => call.thread.push(entry),
     run: (step, word, config) =>
       step({ ...call, args: [word], catalog: { config: { ...shippedCatalog.config, ...config } } }),
   };

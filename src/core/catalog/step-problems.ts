@@ -14,7 +14,8 @@ const TAKEN_BY = {
   outcomes: STEP_KINDS,
   prompt: ['mode', 'parallel'],
   tier: ['mode', 'parallel'],
-  read_only: ['mode', 'parallel'],
+  read_only: ['mode', 'parallel', 'run'],
+  changes_code: ['run'],
   artifact: ['mode'],
   show_edits: ['mode'],
   must_plan: ['mode'],
@@ -88,6 +89,13 @@ function* idleKeys(step: StepDefinition, kind: StepKind | undefined): Generator<
   }
   if (step.exhausted !== undefined && step.max_visits === undefined) {
     yield { path: ['exhausted'], message: 'has exhausted but no max_visits', remedy: 'Add max_visits.' };
+  }
+  if (step.read_only && step.changes_code) {
+    yield {
+      path: ['changes_code'],
+      message: 'is read_only, so it cannot change code',
+      remedy: 'Remove one of the two.',
+    };
   }
   if (kind === 'parallel' && step.read_only === false) {
     yield { path: ['read_only'], message: 'runs modes in parallel, so none of them can write', remedy: 'Remove it.' };

@@ -111,6 +111,8 @@ interface CommandWork {
   command: string;
   /** From an inline flow, and so run in the sandbox. */
   untrusted: boolean;
+  /** It may write only under `.state/`. */
+  readOnly?: boolean;
 }
 
 /** One line of a task's story, which its later attempts are told. */

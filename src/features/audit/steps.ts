@@ -8,7 +8,6 @@ import type { Finding, PlannedSubtask, Proposal } from '../../generated/formats.
 import { discard, writeDurably } from '../../platform/files.ts';
 import type { BuiltInStep, StepCall } from '../../project/steps/step.ts';
 import { rejectedProposals } from '../../project/steps/step.ts';
-import { ResultFiles } from '../../store/result-files.ts';
 import { auditFacts } from './facts.ts';
 import { factsText } from './facts-text.ts';
 
@@ -40,7 +39,7 @@ export const gather: BuiltInStep = async (call) => {
 
 /** Turns the auditor's findings into fix tasks and choices. The report takes the place of the facts. */
 export const sort: BuiltInStep = (call) => {
-  const { findings = [], summary = '' } = new ResultFiles(call.layout).resultOf(call.task.taskId) ?? {};
+  const { findings = [], summary = '' } = call.lastResult;
   const dismissed = new Set(rejectedProposals(call.layout).map(({ question }) => question));
   const distinct = new Map(findings.map((finding) => [finding.detail.trim(), finding]));
   const drift = [...distinct.values()]

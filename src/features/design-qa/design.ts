@@ -15,7 +15,6 @@ import {
   type StepCall,
   type StepResult,
 } from '../../project/steps/step.ts';
-import { readThread } from '../../store/threads.ts';
 import { scoreUx, type UxScore } from './ux-score.ts';
 
 const UX_SPEC = '.state/design/ux.yaml';
@@ -58,7 +57,7 @@ function measured(judge: (measure: Measure, call: StepCall) => StepResult): Buil
 
 /** One batch: the rules' fixes, and those that the last mode gave as its questions. */
 function drafts({ gaps, passes, text }: Measure, call: StepCall): StepResult {
-  const byModel = readThread(call.layout, call.task.taskId).findLast(({ mode }) => mode !== undefined)?.questions ?? [];
+  const byModel = call.thread.findLast(({ mode }) => mode !== undefined)?.questions ?? [];
   // While the spec does not pass, what was rejected may be just what it needs.
   const rejected = new Set(passes ? rejectedProposals(call.layout).map(({ question }) => question) : []);
   const fresh = (questions: string[]): string[] => [...new Set(questions)].filter((one) => !rejected.has(one));

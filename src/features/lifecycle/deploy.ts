@@ -3,7 +3,6 @@ import { maskSecrets } from '../../checks/secrets.ts';
 import { readAnswer } from '../../core/question/question.ts';
 import { runShell } from '../../platform/shell.ts';
 import { type BuiltInStep, byFirstWord, type StepCall, type StepResult } from '../../project/steps/step.ts';
-import { readThread } from '../../store/threads.ts';
 
 const OUTPUT_CHARACTERS = 4000;
 const SKIPPED = 'Nothing was deployed: the config has no deploy.run.';
@@ -42,7 +41,7 @@ async function run(call: StepCall): Promise<StepResult> {
 
 /** An approval is for one try at the very commands that were shown: an edit or an interruption since ends it. */
 function isApproved(call: StepCall): boolean {
-  const [shown, answer] = readThread(call.layout, call.task.taskId).slice(-2);
+  const [shown, answer] = call.thread.slice(-2);
   const offered = offer(call);
   const wasShown = offered.outcome === 'configured' && shown?.mode === undefined && shown?.text === offered.summary;
   return wasShown && answer?.kind === 'answer' && readAnswer(APPROVAL, answer.text)?.choice !== undefined;

@@ -11,7 +11,6 @@ import { readNotes } from '../../knowledge/notes.ts';
 import { writeDurably } from '../../platform/files.ts';
 import { type BuiltInStep, byFirstWord, type StepCall, type StepResult } from '../../project/steps/step.ts';
 import { readArchive } from '../../store/plan-file.ts';
-import { readThread } from '../../store/threads.ts';
 import { itemsIn, requirementsIn, sectionOf, unnamedIn } from './spec-text.ts';
 
 const FIX = 'Mend what the gate found';
@@ -83,7 +82,7 @@ function merge(call: StepCall): StepResult {
 
 /** One subtask for what has just failed: a check, or else the critics. */
 function fix(call: StepCall): StepResult {
-  const thread = readThread(call.layout, call.task.taskId);
+  const { thread } = call;
   const at = thread.findLastIndex(({ kind, mode }) => kind === 'checks' || mode !== undefined);
   const [last, ...since] = thread.slice(Math.max(at, 0));
   const failed = last?.kind === 'checks' ? entryText(last) : listed(findingsOfPhase(call.task)) || last?.text;

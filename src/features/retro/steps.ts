@@ -13,7 +13,6 @@ import { makeFileChanges } from '../../store/file-changes.ts';
 import { journalCommand } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
 import { amendQuestion, writeQuestion } from '../../store/question-files.ts';
-import { ResultFiles } from '../../store/result-files.ts';
 import { adjustmentText, checkedAdjustment, making, subjectOf, undoing } from './adjust.ts';
 import {
   patternText,
@@ -42,8 +41,8 @@ export const look: BuiltInStep = ({ layout, catalog, overview }) => {
 
 /** Checks the adjustments that the mode gave, and proposes each, or makes it where the config allows. */
 export const propose: BuiltInStep = async (call) => {
-  const { layout, catalog, overview, task } = call;
-  const { adjustments = [], summary = '' } = new ResultFiles(layout).resultOf(task.taskId) ?? {};
+  const { layout, catalog, overview, lastResult } = call;
+  const { adjustments = [], summary = '' } = lastResult;
   if (adjustments.length === 0) return { outcome: 'nothing', summary: `No change is proposed. ${summary}`.trim() };
   let { patterns } = retrospect(layout, catalog, overview);
   const said: string[] = [];

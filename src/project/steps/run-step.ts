@@ -1,5 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { didYouMean, refusal, valueOrThrow } from '../../base/problem.ts';
 import { loadCatalog } from '../../catalog/load-catalog.ts';
+import type { ThreadEntry } from '../../core/engine/events.ts';
 import { findTask } from '../../core/plan/find-task.ts';
 import type { Result } from '../../generated/formats.ts';
 import { writeDurably } from '../../platform/files.ts';
@@ -26,9 +28,15 @@ export async function runStep(name: string, args: readonly string[], workspace: 
   const catalog = valueOrThrow(loadCatalog(layout));
   const { overview, archived } = readPlan(layout);
   const task = findTask(overview.tasks, id, archived);
+  const thread = readJson<ThreadEntry[]>(process.env.TASKBUS_THREAD) ?? [];
+  const lastResult = readJson<Result>(process.env.TASKBUS_LAST_RESULT) ?? {};
   const step = await load();
-  const said = await step({ layout, workspace, catalog, overview, task, args });
+  const said = await step({ layout, workspace, catalog, overview, task, thread, lastResult, args });
   const result: Result = { taskId: task.taskId, status: 'Done', ...said };
   writeDurably(resultPath, `${JSON.stringify(result, null, 2)}\n`);
   return result;
+}
+
+function readJson<T>(path: string | undefined): T | undefined {
+  return path ? JSON.parse(readFileSync(path, 'utf8')) : undefined;
 }

@@ -1,11 +1,12 @@
 import { refusal } from '../../base/problem.ts';
 import type { Catalog } from '../../core/catalog/catalog.ts';
+import type { ThreadEntry } from '../../core/engine/events.ts';
 import { choiceOf } from '../../core/question/proposal.ts';
 import type { Overview, Question, Result, Task } from '../../generated/formats.ts';
 import type { Layout } from '../../store/layout.ts';
 import { readQuestions } from '../../store/question-files.ts';
 
-/** What a built-in step of a flow is given. */
+/** What a shipped step is given. A user's script finds the same through its environment: see docs/flows.md. */
 export interface StepCall {
   /** The user's folder, which holds the live plan and the config. */
   layout: Layout;
@@ -14,6 +15,10 @@ export interface StepCall {
   catalog: Catalog;
   overview: Overview;
   task: Task;
+  /** The task's history, from TASKBUS_THREAD. */
+  thread: readonly ThreadEntry[];
+  /** The latest result of one of the task's modes, from TASKBUS_LAST_RESULT. */
+  lastResult: Partial<Result>;
   /** The words after the step's name. */
   args: readonly string[];
 }

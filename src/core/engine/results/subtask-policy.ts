@@ -23,7 +23,7 @@ export function subtaskPolicy(
   const [best] = step.outcomes.keys();
   // An architect who reviews is a planning mode too, and may be sending the work back.
   const plans = modeOf(state, task, step)?.queue === 'planning' && (outcome ?? best) === best;
-  return wrote || plans || targetOf(step, outcome) === END ? 'land' : 'record';
+  return wrote || plans || step.run !== undefined || targetOf(step, outcome) === END ? 'land' : 'record';
 }
 
 /** A detour is bound by the step that it returns to. Only the supervisor may split any task. */

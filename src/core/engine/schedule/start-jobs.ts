@@ -16,9 +16,6 @@ import { freshId, type Job, type State } from '../state.ts';
 import { report, setStatus, type Transition, taskIn, update } from '../transition.ts';
 import { nextAction } from './ready-queue.ts';
 
-/** These change no code, so red checks must not fail an audit or a gate. */
-const BUILT_IN_STEP = /^taskbus step [\w -]+$/;
-
 /** Starts an attempt at the task's step, first entering its flow if it has not yet. */
 export function startStep(tx: Transition, ready: Task, claim?: { id: string; holder: string }): void {
   const { state } = tx;
@@ -57,7 +54,7 @@ export function startStep(tx: Transition, ready: Task, claim?: { id: string; hol
     interrupted: undefined,
     in_place: state.settings.inPlace || task.progress?.in_place,
     ...(work.kind === 'mode' && writerPatch(task, step, writesProject(work.edit))),
-    ...(work.kind === 'command' && !BUILT_IN_STEP.test(work.command) && { ran_command: true }),
+    ...(work.kind === 'command' && (step.changes_code ?? !step.read_only) && { ran_command: true }),
     ...(claim && work.kind === 'mode' && claimPatch(task, step, claim.holder, work.edit)),
   });
   const order: AttemptSpec = {
@@ -136,7 +133,11 @@ export function needsChecks(state: State, task: Task): boolean {
 export function writesAt(state: State, task: Task): boolean {
   const step = currentStep(state, task);
   const work = step && workAt(state, task, step, branchesToStart(task, step)[0]);
-  return work?.kind !== 'mode' || writesProject(work.edit);
+  return mayWrite(work);
+}
+
+function mayWrite(work: AttemptSpec['work'] | undefined): boolean {
+  return work?.kind === 'mode' ? writesProject(work.edit) : !work?.readOnly;
 }
 
 function runsCommands(state: State, task: Task): boolean {
@@ -145,7 +146,8 @@ function runsCommands(state: State, task: Task): boolean {
 }
 
 function workAt(state: State, task: Task, step: Step, branch: number | undefined): AttemptSpec['work'] | undefined {
-  if (step.run !== undefined) return { kind: 'command', command: step.run, untrusted: step.inline };
+  if (step.run !== undefined)
+    return { kind: 'command', command: step.run, untrusted: step.inline, readOnly: step.read_only };
   const mode = modeOf(state, task, step, branch);
   return mode && workOf(state, task, step, mode);
 }
@@ -154,7 +156,7 @@ function attemptJob(state: State, task: Task, { id, number, branch, holder }: Ru
   const step = currentStep(state, task);
   const work = step && workAt(state, task, step, branch);
   const mode = work?.kind === 'mode' ? state.settings.catalog.modes.get(work.mode) : undefined;
-  const wrote = work?.kind !== 'mode' || writesProject(work.edit);
+  const wrote = mayWrite(work);
   return {
     id,
     taskId: task.taskId,
