@@ -1,13 +1,13 @@
 import type { Message } from '@anthropic-ai/sdk/resources/messages';
-import { type Attempt, openAttempt, type Report, type Stop, type Surroundings } from './attempt.ts';
+import { type AgentProcess, type Attempt, openAttempt, type Report, type Stop } from './attempt.ts';
 import { Conversation } from './conversation.ts';
-import { Meter } from './meter.ts';
 import { Model } from './model.ts';
 import { NOTES } from './prompts.ts';
 import type { AgentJob } from './protocol.ts';
 import { Repeats } from './repeats.ts';
 import { reportInText } from './tools/finish.ts';
 import { callTool, type Tool, toolsFor } from './tools/toolbox.ts';
+import { UsageTracker } from './usage-tracker.ts';
 import { partialReport } from './work.ts';
 
 const MOST_NUDGES = 2;
@@ -16,7 +16,7 @@ const MOST_RESTARTS = 3;
 type Ending = Report | Stop;
 
 /** Makes one attempt. It ends with a result file, or with a `stop` event and none. */
-export async function runAgent(job: AgentJob, brief: string, surroundings: Surroundings): Promise<void> {
+export async function runAgent(job: AgentJob, brief: string, surroundings: AgentProcess): Promise<void> {
   const attempt = openAttempt(job, surroundings);
   const { TASKBUS_RESULT: file, TASKBUS_TASK_ID: taskId } = attempt.env;
   if (!file) throw new Error('TASKBUS_RESULT is not set.');
@@ -31,7 +31,7 @@ export async function runAgent(job: AgentJob, brief: string, surroundings: Surro
 class Agent {
   private readonly attempt: Attempt;
   private readonly tools: Tool[];
-  private readonly meter: Meter;
+  private readonly usage: UsageTracker;
   private readonly model: Model;
   private readonly conversation: Conversation;
   private repeats = new Repeats();
@@ -41,16 +41,16 @@ class Agent {
   constructor(attempt: Attempt, brief: string) {
     this.attempt = attempt;
     this.tools = toolsFor(attempt.job);
-    this.meter = new Meter(attempt);
-    this.model = new Model(attempt, this.meter);
+    this.usage = new UsageTracker(attempt);
+    this.model = new Model(attempt, this.usage);
     this.conversation = new Conversation(attempt, brief, this.tools);
   }
 
-  /** One call of the model, and what it asks for. Limits are checked only here, so no paid reply is thrown away. */
+  /** Makes one model call and runs its tool calls. Limits are checked only here, so no paid reply is thrown away. */
   async step(): Promise<Ending | undefined> {
-    const limit = this.meter.limitReached();
+    const limit = this.usage.limitReached();
     if (limit) return this.giveUp(limit);
-    if (this.meter.takeWarning()) this.conversation.tell(NOTES.wrapUp);
+    if (this.usage.takeWarning()) this.conversation.tell(NOTES.wrapUp);
     const answer = await this.model.ask(this.conversation.prompt);
     switch (answer.type) {
       case 'reply':
@@ -74,7 +74,7 @@ class Agent {
     if (reason === 'schema_enforcement_failed') return this.nudge(NOTES.discarded);
     const full = reason === 'model_context_window_exceeded';
     const cutOff = full || reason === 'max_tokens' ? content.at(-1) : undefined;
-    const { calls, text } = this.conversation.hear(content);
+    const { calls, text } = this.conversation.addReply(content);
 
     let report: Report | undefined;
     for (const call of calls) {
@@ -94,7 +94,8 @@ class Agent {
     if (reason === 'pause_turn') return this.conversation.tell(NOTES.goOn);
     if (cutOff) return this.nudge(NOTES.replyCutOff);
     const inText = reportInText(text, this.attempt.job.outcomes);
-    return inText.report ?? this.nudge(`${inText.faults} ${NOTES.noFinish}`.trim());
+    if (inText?.ok) return inText.value;
+    return this.nudge([inText?.problems[0]?.message, NOTES.noFinish].filter(Boolean).join(' '));
   }
 
   private watchRepeats(calls: { name: string; input: unknown }[]): Ending | undefined {

@@ -5,7 +5,7 @@ import { writeDurably } from '../platform/files.ts';
 import type { AgentEvent, AgentJob } from './protocol.ts';
 
 /** What the agent takes from its process. */
-export interface Surroundings {
+export interface AgentProcess {
   workspace: string;
   env: NodeJS.ProcessEnv;
   print(line: string): void;
@@ -18,30 +18,30 @@ export interface Surroundings {
 export type Report = Omit<Result, 'taskId'>;
 export type Stop = Extract<AgentEvent, { type: 'stop' }>;
 
-/** The attempt as every part of the agent sees it. Whatever leaves through it has its keys masked. */
-export interface Attempt extends Omit<Surroundings, 'print'> {
+/** The state that the agent's parts share. API keys are masked in everything that it emits or saves. */
+export interface Attempt extends Omit<AgentProcess, 'print'> {
   job: AgentJob;
   mask(text: string): string;
   emit(event: AgentEvent): void;
   save(file: string, value: unknown): void;
-  /** Until the agent must stop, if it is to report before the coordinator ends it. */
+  /** The time left for work, which leaves a margin to report before the coordinator ends the attempt. */
   secondsLeft(): number;
 }
 
 const MOST_SECONDS_TO_REPORT = 10;
 
-export function openAttempt(job: AgentJob, { print, ...surroundings }: Surroundings): Attempt {
-  const secrets = apiKeys(surroundings.env).map((key) => key.trim());
+export function openAttempt(job: AgentJob, { print, ...host }: AgentProcess): Attempt {
+  const secrets = apiKeys(host.env).map((key) => key.trim());
   const masked = (_key: string, value: unknown) => (typeof value === 'string' ? mask(value, secrets) : value);
   const deadline = job.limits.seconds - Math.min(MOST_SECONDS_TO_REPORT, job.limits.seconds / 5);
   return {
-    ...surroundings,
+    ...host,
     job,
-    workspace: realpathSync.native(surroundings.workspace),
+    workspace: realpathSync.native(host.workspace),
     mask: (text) => mask(text, secrets),
     emit: (event) => print(JSON.stringify(event, masked)),
     save: (file, value) => writeDurably(file, `${JSON.stringify(value, masked, 2)}\n`),
-    secondsLeft: () => deadline - surroundings.now(),
+    secondsLeft: () => deadline - host.now(),
   };
 }
 

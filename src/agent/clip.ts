@@ -1,4 +1,7 @@
-/** At most about `most` characters of `text`: its start and, a little more, its end, where a verdict tends to be. */
+/**
+ * Cuts `text` to about `most` characters. It keeps the start and a little more of the end, where the verdict usually
+ * is.
+ */
 export function clip(text: string, most: number): string {
   if (text.length <= most) return wellFormed(text);
   const head = Math.floor(most * 0.4);

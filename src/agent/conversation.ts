@@ -22,8 +22,8 @@ interface Transcript extends Prompt {
 const NOTE_CHARACTERS = 2000;
 
 /**
- * The history, saved after every change. It only grows, and only at its end: the API refuses a thinking block
- * once anything before it has changed, and the prompt cache would be lost too.
+ * The history, saved after every change. It is append-only, because the API refuses a thinking block once anything
+ * before it has changed, and the prompt cache would be lost too.
  */
 export class Conversation {
   readonly prompt: Prompt;
@@ -49,8 +49,8 @@ export class Conversation {
     return this.prompt.messages.length === 1;
   }
 
-  /** Adds a reply, less what the API would not take back: blank text, and thinking that led to nothing. */
-  hear(content: ContentBlock[]): { calls: ToolUseBlock[]; text: string } {
+  /** Adds a reply, without the blocks that the API would refuse next time: blank text and trailing thinking. */
+  addReply(content: ContentBlock[]): { calls: ToolUseBlock[]; text: string } {
     const blocks = content.filter((block) => block.type !== 'text' || block.text.trim() !== '');
     const kept = blocks.slice(0, blocks.findLastIndex(({ type }) => type === 'text' || type === 'tool_use') + 1);
     const text = kept.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
@@ -69,7 +69,7 @@ export class Conversation {
     this.add('user', [{ type: 'text', text }]);
   }
 
-  /** A history cannot be shortened, so a new one begins. */
+  /** Starts a new history with a summary, because an existing one cannot be shortened. */
   restart(): void {
     this.prompt.messages = [];
     this.justResumed = false;
@@ -84,8 +84,8 @@ export class Conversation {
       this.answer(block, { text: NOTES.callInterrupted, isError: true });
     }
     const known = new Set(oldBrief.split('\n'));
-    const news = this.brief.split('\n').filter((line) => line.trim() !== '' && !known.has(line));
-    this.tell(news.length > 0 ? `${NOTES.resumed}\n\n${NOTES.briefGrew}\n${news.join('\n')}` : NOTES.resumed);
+    const newLines = this.brief.split('\n').filter((line) => line.trim() !== '' && !known.has(line));
+    this.tell(newLines.length > 0 ? `${NOTES.resumed}\n\n${NOTES.briefGrew}\n${newLines.join('\n')}` : NOTES.resumed);
   }
 
   private add(role: 'user' | 'assistant', content: ContentBlockParam[]): void {

@@ -2,47 +2,47 @@ import Anthropic from '@anthropic-ai/sdk';
 import type { Message } from '@anthropic-ai/sdk/resources/messages';
 import { type Attempt, type Stop, timeoutMs } from './attempt.ts';
 import type { Prompt } from './conversation.ts';
-import type { Meter } from './meter.ts';
-import { type Fault, faultOf, NO_KEY, type Passing, unreachable } from './model-faults.ts';
+import { classifyError, type FatalError, NO_KEY, type RetryableError, unreachable } from './model-errors.ts';
+import type { UsageTracker } from './usage-tracker.ts';
 
 /**
  * A model's failure comes back as a value. `late`: the attempt's time ran out during the call.
  * `garbled`: a tool call's input is no JSON object, so the reply can be neither run nor sent back.
  */
-export type Answer = { type: 'reply'; message: Message } | { type: 'late' } | { type: 'garbled' } | Fault;
+export type Answer = { type: 'reply'; message: Message } | { type: 'late' } | { type: 'garbled' } | FatalError;
 
 const HEARTBEAT_MS = 3000;
 const LONGEST_CALL_SECONDS = 3600;
 const LONGEST_BACKOFF_SECONDS = 60;
 const MOST_WAITING_SECONDS = 600;
-/** Tries in a row. An endpoint that has answered before gets more patience than an address that may be wrong. */
+/** Consecutive tries. An endpoint that has answered before gets more than an address that may be wrong. */
 const MOST_TRIES = { busy: 10, lost: 6, neverReached: 3 };
 
 export class Model {
   private readonly attempt: Attempt;
-  private readonly meter: Meter;
+  private readonly usage: UsageTracker;
   private readonly client: Anthropic | undefined;
   private waited = 0;
   private reached = false;
 
-  constructor(attempt: Attempt, meter: Meter) {
+  constructor(attempt: Attempt, usage: UsageTracker) {
     this.attempt = attempt;
-    this.meter = meter;
+    this.usage = usage;
     this.client = clientFor(attempt.env);
   }
 
-  /** Calls the model if the budget allows, and waits out the faults that pass. */
+  /** Calls the model if the budget allows, and retries temporary errors. */
   async ask(prompt: Prompt): Promise<Answer> {
     if (!this.client) return NO_KEY;
     for (let tries = 1; ; tries++) {
-      const answer = this.meter.budgetStop() ?? (await this.call(this.client, prompt));
+      const answer = this.usage.budgetStop() ?? (await this.call(this.client, prompt));
       if (answer.type !== 'busy' && answer.type !== 'lost') return answer;
       const stop = await this.wait(answer, tries, this.client.baseURL);
       if (stop) return stop;
     }
   }
 
-  private async call(client: Anthropic, { system, ...prompt }: Prompt): Promise<Answer | Passing> {
+  private async call(client: Anthropic, { system, ...prompt }: Prompt): Promise<Answer | RetryableError> {
     const signal = AbortSignal.timeout(timeoutMs(this.attempt, LONGEST_CALL_SECONDS));
     const cache_control = { type: 'ephemeral' } as const;
     // A local model's whole window may be smaller than what Claude can write in one reply.
@@ -63,30 +63,30 @@ export class Model {
       return hasGarbledCall(message) ? { type: 'garbled' } : { type: 'reply', message };
     } catch (error) {
       if (signal.aborted) return { type: 'late' };
-      const fault = faultOf(error, prompt.model);
-      return fault.type === 'lost' && begun && hasGarbledCall(begun) ? { type: 'garbled' } : fault;
+      const failure = classifyError(error, prompt.model);
+      return failure.type === 'lost' && begun && hasGarbledCall(begun) ? { type: 'garbled' } : failure;
     } finally {
       clearInterval(heartbeat);
       // A stream that broke is paid for too.
-      if (begun) this.meter.record(begun.usage);
+      if (begun) this.usage.record(begun.usage);
     }
   }
 
   /** Waits before the next try, or says why there will be none. */
-  private async wait(fault: Passing, tries: number, url: string): Promise<Stop | undefined> {
+  private async wait(failure: RetryableError, tries: number, url: string): Promise<Stop | undefined> {
     const { attempt } = this;
     const backoff = Math.min(LONGEST_BACKOFF_SECONDS, 2 ** (tries - 1)) * (0.75 + Math.random() / 4);
-    const seconds = fault.retryAfter ?? backoff;
+    const seconds = failure.retryAfter ?? backoff;
     // Waiting must leave time for the work, or a rate limit would end as the task's failure.
-    const patience = Math.min(MOST_WAITING_SECONDS, attempt.job.limits.seconds / 3) - this.waited;
-    const most = fault.type === 'lost' && !this.reached ? MOST_TRIES.neverReached : MOST_TRIES[fault.type];
-    if (tries >= most || seconds > Math.min(patience, attempt.secondsLeft())) {
-      if (fault.type === 'lost' && (tries >= most || !this.reached)) return unreachable(url, fault.detail);
-      const detail = `The API is rate-limited or overloaded: ${fault.detail}`;
+    const waitBudget = Math.min(MOST_WAITING_SECONDS, attempt.job.limits.seconds / 3) - this.waited;
+    const most = failure.type === 'lost' && !this.reached ? MOST_TRIES.neverReached : MOST_TRIES[failure.type];
+    if (tries >= most || seconds > Math.min(waitBudget, attempt.secondsLeft())) {
+      if (failure.type === 'lost' && (tries >= most || !this.reached)) return unreachable(url, failure.detail);
+      const detail = `The API is rate-limited or overloaded: ${failure.detail}`;
       return { type: 'stop', reason: 'limit', detail, retryAfterSeconds: Math.ceil(seconds) };
     }
     attempt.emit({ type: 'busy', busy: true, reason: 'rate_limit' });
-    attempt.emit({ type: 'activity', text: `waiting ${Math.ceil(seconds)} s: ${fault.detail}` });
+    attempt.emit({ type: 'activity', text: `waiting ${Math.ceil(seconds)} s: ${failure.detail}` });
     await attempt.sleep(seconds);
     attempt.emit({ type: 'busy', busy: false, reason: 'rate_limit' });
     this.waited += seconds;
@@ -94,7 +94,7 @@ export class Model {
   }
 }
 
-/** The SDK parses an input when it is first read, and throws if it cannot. One that was merely cut short, it completes. */
+/** The SDK parses a tool's input lazily, and throws if it is invalid. It completes input that was only cut short. */
 function hasGarbledCall({ content }: Message): boolean {
   try {
     return content.some((block) => block.type === 'tool_use' && block.input?.constructor !== Object);

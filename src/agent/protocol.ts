@@ -15,7 +15,7 @@ export interface AgentJob {
   files?: string[];
   mustNotModify: string[];
   shell: boolean;
-  /** It has the `ask` tool, as a consultation does not. */
+  /** Whether the agent has the `ask` tool. A consultation does not. */
   mayAsk?: boolean;
   /** Present when commands must run in the sandbox. */
   sandbox?: { write: string[]; domains: string[] };
@@ -34,14 +34,14 @@ export interface AgentJob {
 /** What an agent tells the coordinator while it works. The built-in one prints these as JSON Lines. */
 export type AgentEvent =
   | { type: 'activity'; text: string }
-  /** Worth a line of its own, and a place in the journal. */
+  /** A message that is printed on its own line and journalled. */
   | { type: 'notice'; text: string }
   | { type: 'edit'; path: string; diff: string }
   | { type: 'usage'; usage: Usage }
   /** Between `true` and `false` a command runs or a rate limit is waited out, which is not idleness. */
   | { type: 'busy'; busy: boolean; reason?: 'command' | 'rate_limit' }
   /**
-   * The agent leaves with no result, and that is no fault of the task's. `setup`: a bad key, an unknown model or no
-   * credit, which stops the run; `detail` holds the remedy. `limit`: it has waited long enough for a rate limit.
+   * The agent exits with no result, and the task is not to blame. `setup` is a bad key, an unknown model or no credit,
+   * which stops the run; `detail` holds the remedy. `limit` means that it has waited long enough for a rate limit.
    */
   | { type: 'stop'; reason: 'budget' | 'setup' | 'limit'; detail: string; retryAfterSeconds?: number };

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 
 /**
- * Notices a model that goes round in circles. A call that was never made before starts every count again, so running
- * the tests after each new edit is no repeat, while a cycle through old calls is.
+ * Detects a model that is stuck in a loop. A new call resets every count, so running the tests after each new edit is
+ * not a repeat, while cycling through old calls is.
  */
 export class Repeats {
   private readonly seen = new Set<string>();

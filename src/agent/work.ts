@@ -1,6 +1,6 @@
 import type { Report } from './attempt.ts';
 
-/** What has been done so far, kept by code, because a model that is stuck or out of room cannot be asked. */
+/** The attempt's progress. Code records it, because a model that is stuck or out of context cannot be asked for it. */
 export interface Work {
   /** The files that `write` and `edit` changed. */
   changed: string[];

@@ -6,11 +6,11 @@ import type { Overview, Result, Task } from '../generated/formats.ts';
 import { constraintsText } from './constraints.ts';
 import { fenced, fit } from './fit.ts';
 import { type Reporting, reportingText } from './reporting.ts';
-import { storyText } from './story.ts';
 import { choicesText, contextText, producedText, roleText, taskText } from './task-text.ts';
+import { threadText } from './thread-text.ts';
 
 const MOST_DEPENDENCIES = 40;
-/** Enough that the section is never the one to be cut. */
+/** A weight so high that the section is never cut. */
 const WHOLE = 1000;
 
 export interface BriefFacts extends Pick<Reporting, 'resultPath' | 'reportsBy' | 'cannotAsk'> {
@@ -34,7 +34,7 @@ export interface BriefFacts extends Pick<Reporting, 'resultPath' | 'reportsBy' |
   resultOf(taskId: string): Result | undefined;
 }
 
-/** All that an attempt is told. What stays the same from attempt to attempt comes first, for the prompt cache. */
+/** Writes an attempt's brief. What stays the same between attempts comes first, for the prompt cache. */
 export function writeBrief(facts: BriefFacts): string {
   const { catalog, project, graph, task, order, work, mode } = facts;
   const ancestors = ancestorsOf(graph, task);
@@ -81,7 +81,11 @@ export function writeBrief(facts: BriefFacts): string {
         weight: 2,
         rest: 'Read the files themselves.',
       },
-      { title: 'Earlier steps of this task', text: storyText(facts.thread) || (task.progress?.error ?? ''), weight: 5 },
+      {
+        title: 'Earlier steps of this task',
+        text: threadText(facts.thread) || (task.progress?.error ?? ''),
+        weight: 5,
+      },
       { title: `This step: ${order.step}`, text: work.prompt ?? '', weight: 4 },
       { title: 'How to report', text: reportingText(reporting), weight: WHOLE },
     ],

@@ -12,7 +12,7 @@ export interface Bounds {
   conflicts: readonly string[];
 }
 
-/** Everything that the coordinator will hold the attempt to, so that no refusal comes as a surprise. */
+/** Lists every rule that the coordinator enforces on the attempt, so that no refusal is a surprise. */
 export function constraintsText({ config, task, mode, edit, inPlace, conflicts }: Bounds): string {
   const {
     files,

@@ -1,9 +1,9 @@
 export interface Section {
   title?: string;
   text: string;
-  /** Its claim on the room, against the other sections, when not all of them fit. */
+  /** The section's relative share of the space when not all sections fit. */
   weight: number;
-  /** Said where the text is cut, such as where the rest can be read. */
+  /** A hint that is printed at the cut, such as where to read the rest. */
   rest?: string;
 }
 

@@ -6,7 +6,7 @@ import { parseFile } from '../catalog/catalog-file.ts';
 
 const FILES = ['AGENTS.md', 'CLAUDE.md'];
 
-/** The repository's instructions to agents. One is often a link to the other, and is then given once. */
+/** Reads the repository's instructions to agents. One file is often a link to the other, and is then given once. */
 export function houseRules(folder: string, report: (problem: Problem) => void): string {
   const texts = new Map<string, string>();
   for (const file of FILES.toReversed()) {

@@ -37,7 +37,7 @@ export function reportingText(reporting: Reporting): string {
   ].join('\n\n');
 }
 
-/** A brief that asks for a file at `writtenFor`, made fit for a worker's own runner. There is no plan there to ask. */
+/** Rewrites a brief that asks for a file at `writtenFor` for a worker's own runner, which has no plan to ask. */
 export function reportingOnWorker(
   brief: string,
   writtenFor: string,

@@ -51,7 +51,7 @@ export function taskText(task: Task, ancestors: readonly Task[]): string {
   ].join('\n\n');
 }
 
-/** What a person or a planner added under keys of their own is context too. */
+/** Prints the task's context, including any custom keys that the user or a planner added. */
 export function contextText(task: Task): string {
   const others = Object.entries({ ...task, ...task.delegation_details }).filter(([key]) => !TOLD_ELSEWHERE.has(key));
   return [outline(task.delegation_details?.context), outline(Object.fromEntries(others))].filter(Boolean).join('\n');
@@ -95,4 +95,27 @@ function outline(value: unknown): string {
   const entry = ([key, inner]: [string, unknown]): string =>
     `${key}:${typeof inner === 'object' ? '\n' : ' '}${outline(inner)}`;
   return bullets(Object.entries(value).map(entry));
+}
+
+const NOTE_BYTES = 2000;
+
+interface Shown {
+  title: string;
+  text: string;
+  file: string;
+  date: string;
+  kind?: string;
+  confidence?: number;
+}
+
+export const NOTES_IN_A_BRIEF = 5;
+
+export function notesText(notes: readonly Shown[]): string {
+  const entries = notes.map(({ title, text, file, date, kind, confidence }) => {
+    const facts = [date, kind, confidence !== undefined && `confidence ${confidence}`, file].filter(Boolean);
+    return `## ${title}\n(${facts.join(', ')})\n${shorten(text, NOTE_BYTES)}`;
+  });
+  const caution =
+    "These notes may bear on your work. A decision is the person's own. The rest may be out of date, and the code outranks them.";
+  return entries.length === 0 ? '' : [caution, ...entries].join('\n\n');
 }

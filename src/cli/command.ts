@@ -1,14 +1,15 @@
 import type { Command } from 'commander';
+import { refusal } from '../base/problem.ts';
 import type { Layout } from '../store/layout.ts';
 import { findProject } from '../store/layout.ts';
-import { harmless, paint, print, printJson } from './output.ts';
+import { paint, print, printJson, sanitised } from './output.ts';
 
 /** What every command is given besides its own arguments. */
 export interface Call {
   folder: string;
   json: boolean;
   project(): Layout;
-  /** Whether a person is at a terminal to be asked. */
+  /** Whether there is a terminal at which to ask the user. */
   mayPrompt(): boolean;
   /** Prints the value as JSON, or else as text. */
   show<T>(
@@ -26,9 +27,9 @@ export function callOf(command: Command): Call {
     mayPrompt: () => !json && process.stdin.isTTY && process.stdout.isTTY,
     async show(value, asText) {
       if (json) return printJson(value);
-      print(await asText(harmless(value)));
+      print(await asText(sanitised(value)));
       const { notes = [] } = value as { notes?: string[] };
-      print(harmless(notes).map(paint.yellow));
+      print(sanitised(notes).map(paint.yellow));
     },
   };
 }
@@ -51,4 +52,16 @@ export function collect(value: string, earlier: string[] = []): string[] {
 /** For `--budget`. An empty value is no amount, and must not pass for zero. */
 export function dollarsIn(value: string): number {
   return Number(value.replace('$', '') || Number.NaN);
+}
+
+/** Refuses `run add a --json flag`, where the parser would take the flag out of the request and run the rest. */
+export function refuseFlagAmongWords(command: Command, argv: readonly string[]): void {
+  const words: unknown = command.processedArgs.at(-1);
+  if (!Array.isArray(words) || words.length < 2) return;
+  const typed = argv.includes('--') ? argv.toSpliced(argv.indexOf('--'), 1) : argv;
+  if (typed.some((_, start) => words.every((word, at) => typed[start + at] === word))) return;
+  throw refusal(
+    `There is a flag among your words, which would be read as "${words.join(' ')}".`,
+    'Put your words in quotes, or the flag before or after them.',
+  );
 }

@@ -2,8 +2,8 @@
 export const INTERRUPTED = 130;
 
 /**
- * Aborts at Ctrl-C, at SIGTERM and when the terminal closes, so that the command can end in good order: its agents have
- * process groups of their own, which no signal to it reaches. A second Ctrl-C ends it at once.
+ * Aborts on Ctrl-C, SIGTERM or SIGHUP, so that the command can end its agents. They have their own process groups,
+ * which those signals do not reach. A second Ctrl-C exits at once.
  */
 export function interruption(): AbortSignal {
   const stopper = new AbortController();

@@ -4,28 +4,24 @@ import { FEATURES } from '../app.ts';
 import { formatProblem, type Problem, TaskbusError } from '../base/problem.ts';
 import { packageFile } from '../platform/package-files.ts';
 import { useFeatures } from '../project/features.ts';
-import { examples } from './command.ts';
-import { addClaimCommands } from './commands/claims.ts';
+import { examples, refuseFlagAmongWords } from './command.ts';
+import { addChoreCommands } from './commands/chores.ts';
+import { addClaimCommands, addWorkerCommand } from './commands/claims.ts';
 import { addEverydayCommands } from './commands/everyday.ts';
-import { addGitHubCommands } from './commands/github.ts';
 import { addIdeCommands } from './commands/ide.ts';
 import { addKnowledgeCommands } from './commands/knowledge.ts';
-import { addPlanCommands } from './commands/plan.ts';
+import { addGitHubCommands, addPlanCommands } from './commands/plan.ts';
 import { addReviewCommands } from './commands/review.ts';
-import { addStepCommand } from './commands/steps.ts';
-import { addTruthCommands } from './commands/truth.ts';
-import { addUpkeepCommands } from './commands/upkeep.ts';
-import { addWorkerCommand } from './commands/worker.ts';
+import { addStepCommand, addUpkeepCommands } from './commands/upkeep.ts';
 import { GROUPED } from './help.ts';
-import { refuseFlagAmongWords } from './loose-words.ts';
-import { harmless, printJson } from './output.ts';
+import { printJson, sanitised } from './output.ts';
 import { writeOut } from './standard-output.ts';
 
 const EXIT_CODES = `
 Exit codes:
   0  done
   1  a task failed, or check found an error
-  2  bad usage, an unusable file, or a setup that you must mend
+  2  bad usage, an unusable file, or a setup that you must fix
   3  nothing failed, and the rest waits for you`;
 
 useFeatures(FEATURES);
@@ -52,14 +48,14 @@ for (const addCommands of [
   addReviewCommands,
   addKnowledgeCommands,
   addGitHubCommands,
-  addTruthCommands,
+  addChoreCommands,
   addIdeCommands,
   addUpkeepCommands,
   addWorkerCommand,
   addStepCommand,
 ])
   addCommands(program);
-// Only now, or `github` would inherit the groups.
+// Configure this last, or the `github` command would inherit the groups.
 program.configureHelp(GROUPED);
 
 program.parseAsync().catch((error: unknown) => {
@@ -71,14 +67,14 @@ function report(error: unknown): number {
   const isRefusal = error instanceof TaskbusError || error instanceof CommanderError;
   const problems = problemsIn(error);
   if (process.argv.includes('--json')) printJson({ type: 'error', problems });
-  if (!(error instanceof CommanderError)) console.error(harmless(problems).map(formatProblem).join('\n'));
+  if (!(error instanceof CommanderError)) console.error(sanitised(problems).map(formatProblem).join('\n'));
   return isRefusal ? 2 : 70;
 }
 
 function problemsIn(error: unknown): Problem[] {
   if (error instanceof TaskbusError) return error.problems;
   if (error instanceof CommanderError) return [{ severity: 'error', message: error.message.replace(/^error: /, '') }];
-  const message = `taskbus met a fault of its own: ${error instanceof Error ? error.stack : String(error)}`;
+  const message = `Internal error: ${error instanceof Error ? error.stack : String(error)}`;
   return [
     { severity: 'error', message, remedy: 'Nothing is lost, and `taskbus run` goes on from here. Please report it.' },
   ];

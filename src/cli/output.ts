@@ -41,14 +41,14 @@ export function printJson(value: unknown): void {
   else writeOut(line.replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`));
 }
 
-/** A copy whose strings cannot move the cursor or recolour the terminal: tasks and agents write what they like. */
-export function harmless<T>(value: T): T {
+/** Copies a value without control characters, so that text from tasks and agents cannot drive the terminal. */
+export function sanitised<T>(value: T): T {
   if (typeof value === 'string') {
     return stripVTControlCharacters(value).replace(/[^\P{Cc}\n\t]/gu, '') as T;
   }
-  if (Array.isArray(value)) return value.map(harmless) as T;
+  if (Array.isArray(value)) return value.map(sanitised) as T;
   if (value === null || typeof value !== 'object') return value;
-  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [harmless(key), harmless(inner)])) as T;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [sanitised(key), sanitised(inner)])) as T;
 }
 
 export function mark(status: TaskStatus): string {

@@ -1,6 +1,6 @@
 import { isCancel, select, text } from '@clack/prompts';
 import type { Question, QuestionOption } from '../generated/formats.ts';
-import { harmless } from './output.ts';
+import { sanitised } from './output.ts';
 
 const OWN_WORDS = Symbol('own words');
 const WITH_NOTE = Symbol('with a note');
@@ -32,8 +32,8 @@ export async function promptOrDismiss(
           options: [
             ...options.map(({ label, description }) => ({
               value: label,
-              label: harmless(label),
-              hint: harmless(description),
+              label: sanitised(label),
+              hint: sanitised(description),
             })),
             ...(takesWords || options.length === 0 ? [{ value: OWN_WORDS, label: 'say it in my own words' }] : []),
             ...(kind === 'step' && !takesWords ? [{ value: WITH_NOTE, label: 'one of those, with a note' }] : []),
@@ -51,7 +51,7 @@ export async function promptOrDismiss(
 }
 
 async function withNote(options: readonly QuestionOption[], signal?: AbortSignal): Promise<Reply> {
-  const labels = options.map(({ label }) => ({ value: label, label: harmless(label) }));
+  const labels = options.map(({ label }) => ({ value: label, label: sanitised(label) }));
   const choice = await select({ message: 'Which one', signal, options: labels });
   if (isCancel(choice)) return STOP;
   const note = await text({ message: 'Your note', signal });

@@ -1,7 +1,7 @@
 import type { TimedEvent } from '../core/report/run-event.ts';
 import type { Question } from '../generated/formats.ts';
 import type { LiveView } from './live-view.ts';
-import { harmless, mark, print, printJson } from './output.ts';
+import { mark, print, printJson, sanitised } from './output.ts';
 import { eventText } from './views/events.ts';
 import { answerHint, questionText } from './views/question.ts';
 import { summaryText } from './views/summary.ts';
@@ -25,7 +25,7 @@ export class RunDisplay {
 
   readonly take = (unsafe: TimedEvent): void => {
     if (this.#json) return printJson(unsafe);
-    const event = harmless(unsafe);
+    const event = sanitised(unsafe);
     this.#live?.take(event);
     if (event.type === 'run_ended') this.close();
     const text = this.#textOf(event);
@@ -49,7 +49,7 @@ export class RunDisplay {
 
   async ask(question: Question, signal: AbortSignal): Promise<string | undefined> {
     this.#live?.hide();
-    this.sayWrapped(`\n${questionText(harmless(question))}`);
+    this.sayWrapped(`\n${questionText(sanitised(question))}`);
     const prompt = await import('./prompt.ts');
     const answer = await prompt.promptFor(question, signal);
     this.#live?.show();
@@ -64,7 +64,7 @@ export class RunDisplay {
 
   #textOf(event: TimedEvent): string | undefined {
     if (event.type === 'run_ended') return summaryText(event.summary);
-    // The summary says why a run stopped; only a pause that it outlasts needs saying now.
+    // The summary says why a run stopped, so only a pause that the run survives is printed now.
     if (event.type === 'paused' && (event.cause === 'setup' || event.cause === 'budget')) return undefined;
     if (event.type === 'question_asked' && !this.#prompts)
       return `\n${questionText(event.question)}\n${answerHint(event.question)}\n`;

@@ -28,7 +28,7 @@ function watchedStream(): NodeJS.WriteStream {
   return process.stdout.on('error', giveUp);
 }
 
-/** No reason to abandon a run. A reader may have seen enough, as `head` has, but output cut off by a full disk is no success. */
+/** Stops writing without ending the run. A closed pipe, as from `head`, is fine, but a full disk fails the command. */
 function giveUp(error: unknown): void {
   isLost = true;
   if (READER_LEFT.includes(codeOf(error))) return;

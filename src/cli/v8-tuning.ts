@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs';
 import type { Layout } from '../store/layout.ts';
 
-// A change of V8's flags voids the bytecode kept for what is loaded later, so each waits until it is worth that.
+// Changing V8's flags invalidates the cached bytecode of chunks that load later, so it is done only where it pays.
 const LARGE_PLAN_BYTES = 1_000_000;
-const SETTLED_MS = 2000;
+const START_UP_MS = 2000;
 
-/** A command that passes over a large plan once has ended before optimised code or a full collection would pay. */
+/** Turns off optimisation for a single pass over a large plan, which ends before optimised code would pay off. */
 export function forOnePass(layout: Layout): Layout {
   const bytes = statSync(layout.overview, { throwIfNoEntry: false })?.size ?? 0;
   if (bytes > LARGE_PLAN_BYTES) setFlags('--no-opt --no-incremental-marking --no-parallel-scavenge');
@@ -14,7 +14,7 @@ export function forOnePass(layout: Layout): Layout {
 
 /** V8 would let the heap grow to four times what is live, and that memory is better left to the agents. */
 export function forLongRun(): void {
-  setTimeout(() => setFlags('--heap-growing-percent=100'), SETTLED_MS).unref();
+  setTimeout(() => setFlags('--heap-growing-percent=100'), START_UP_MS).unref();
 }
 
 function setFlags(flags: string): void {

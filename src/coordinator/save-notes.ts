@@ -5,7 +5,7 @@ import { LIMITS } from '../base/limits.ts';
 import { TaskbusError } from '../base/problem.ts';
 import type { Effect } from '../core/engine/events.ts';
 import { confidenceOf } from '../core/report/result.ts';
-import { restsOnPlan } from '../knowledge/repository-digest.ts';
+import { citesPlan } from '../knowledge/repository-digest.ts';
 import { type Draft, kindFromAgent, saveNote } from '../knowledge/save.ts';
 import { appendLines, readLines } from '../platform/json-lines.ts';
 import { heldNotesPath } from '../store/threads.ts';
@@ -48,7 +48,7 @@ function answerIn({ layout }: Consulter, { task, result, keep, attemptId = '' }:
   const question = (task.description ?? task.delegation_details?.description)?.trim();
   if (!keep || !question || (confidence ?? 0) < (keep.min_confidence ?? 0)) return [];
   const { repository } = readAttempt(layout, attemptId) ?? {};
-  const answer = { question, repository: restsOnPlan([text]) ? undefined : repository };
+  const answer = { question, repository: citesPlan([text]) ? undefined : repository };
   const draft = { title: question, text, confidence, task: task.taskId, kind: keep.kind, usualTheme: keep.theme };
   return [Buffer.byteLength(question) > LIMITS.questionBytes ? draft : { ...draft, ...answer }];
 }

@@ -6,7 +6,7 @@ import { packageFile } from '../platform/package-files.ts';
 import { startModelServer } from './model-server.ts';
 import { demoScript, REQUEST } from './script.ts';
 
-/** What programs need to start and to draw. Nothing else is passed on: no key, proxy, or setting of git's. */
+/** Only these variables are inherited, so that no key, proxy or git setting reaches the demo. */
 const INHERITED = /^(TERM|COLORTERM|NO_COLOR|LANG|LC_\w+|TZ|TMPDIR|TEMP|TMP|SystemRoot|windir|ComSpec|PATHEXT)$/i;
 const IDENTITY = { 'user.name': 'taskbus demo', 'user.email': 'demo@example.com' };
 
@@ -57,7 +57,7 @@ export async function prepareDemo({ paceMs = 0 }: { paceMs?: number } = {}): Pro
   };
 }
 
-/** Makes `env` this process's whole environment, which is what a run and its children go by. */
+/** Replaces this process's whole environment, which the run and its children inherit. */
 export function enterEnvironment(env: NodeJS.ProcessEnv): void {
   for (const name of Object.keys(process.env)) delete process.env[name];
   Object.assign(process.env, env);

@@ -29,7 +29,7 @@ export interface RequestBody {
   stream?: boolean;
 }
 
-/** What a script decides on. */
+/** The parts of a request that a script needs to choose its reply. */
 export interface ModelRequest {
   model: string;
   /** The text of the first user message. */

@@ -18,7 +18,7 @@ export interface ModelServer {
   url: string;
   /** Every request that reached the script. */
   requests: ModelRequest[];
-  /** Why each other request was turned away, and whatever the script threw. A sound run leaves it empty. */
+  /** Why each other request was rejected, and whatever the script threw. It stays empty in a correct run. */
   rejected: string[];
   close(): Promise<void>;
 }
@@ -32,24 +32,24 @@ export async function startModelServer(
   const cache = new Set<string>();
 
   async function serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-    const turnAway = (status: number, message: string) => {
+    const reject = (status: number, message: string) => {
       rejected.push(message);
       sendFailure(response, { status, message });
     };
     try {
       const { method, url, headers } = incoming;
-      if (method !== 'POST' || url?.split('?')[0] !== '/v1/messages') return turnAway(404, `no route ${method} ${url}`);
-      if (!headers['x-api-key'] && !/^Bearer \S/.test(headers.authorization ?? '')) return turnAway(401, 'no API key');
-      if (!headers['anthropic-version']) return turnAway(400, 'anthropic-version: the header is required');
+      if (method !== 'POST' || url?.split('?')[0] !== '/v1/messages') return reject(404, `no route ${method} ${url}`);
+      if (!headers['x-api-key'] && !/^Bearer \S/.test(headers.authorization ?? '')) return reject(401, 'no API key');
+      if (!headers['anthropic-version']) return reject(400, 'anthropic-version: the header is required');
       const body = (await json(incoming)) as RequestBody;
       const rejection = rejectionOf(body);
-      if (rejection) return turnAway(400, rejection);
+      if (rejection) return reject(400, rejection);
       const request = describeRequest(body);
       requests.push(request);
       sendReply(response, body, await script(request), cache);
     } catch (error) {
-      // Not 500, which a client would wait out and try again. A client that was killed mid-request did nothing wrong.
-      if (!response.destroyed) turnAway(400, messageOf(error));
+      // Use 400, because a client would retry a 500. A client that was killed mid-request is not recorded.
+      if (!response.destroyed) reject(400, messageOf(error));
     }
   }
 

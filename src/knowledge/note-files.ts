@@ -10,7 +10,7 @@ const MOST_DEPTH = 6;
 
 export interface NoteFile {
   path: string;
-  /** As messages and briefs name it: from the project's folder. */
+  /** The path from the project's folder, as messages and briefs show it. */
   file: string;
   /** The knowledge folder that holds it, and its path from there. */
   folder: string;
@@ -27,7 +27,7 @@ export function findNoteFiles(layout: Layout, others: readonly string[]): { file
     const project = layoutOf(folder);
     if (existsSync(folder)) folders.add(existsSync(project.state) ? project.knowledge : folder);
     else {
-      const remedy = 'Mend knowledge_folders in .state/config.yaml.';
+      const remedy = 'Fix knowledge_folders in .state/config.yaml.';
       problems.push({ severity: 'warning', message: `There is no knowledge folder ${folder}.`, remedy });
     }
   }

@@ -22,17 +22,17 @@ export interface NoteContent extends Omit<NoteFrontMatter, 'format_version' | 'f
 }
 
 export interface WrittenNote extends NoteContent {
-  /** Exactly as taskbus wrote it. Any other note is a person's, and is never rewritten. */
+  /** The note is exactly as taskbus wrote it. Any other note is the user's, and is never rewritten. */
   untouched: boolean;
 }
 
-/** `name` is the title of last resort. A note with faulty front matter is refused: it may be one that was withdrawn. */
+/** `name` is the fallback title. A note with invalid front matter is refused, because it may have been withdrawn. */
 export function parseNote(text: string, file: string, name: string): Parsed<WrittenNote> {
   const place = placerOf(file, text);
   const conflict = conflictIn(text, place);
   if (conflict) return refused(conflict);
   const split = splitFrontMatter(text);
-  // A line of dashes that is never closed is a rule, as Markdown has it.
+  // An opening line of dashes that is never closed is a horizontal rule in Markdown.
   const { yaml, body } = split === 'unclosed' ? { yaml: undefined, body: bodyOf(text) } : split;
   const read = yaml === undefined ? undefined : parseYaml<NoteFrontMatter>(FORMAT, yaml, file);
   if (read && !read.ok) return read;
@@ -75,7 +75,7 @@ export function kindOf(written: string): string {
     .replace(/(?<=[^sui])s$/, '');
 }
 
-/** Only with the year first: 01/02/2026 is two different days. */
+/** Accepts only dates with the year first, because 01/02/2026 is ambiguous. */
 function dayOf(written = ''): string | undefined {
   const [, year, month = '', day = ''] = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)/.exec(written.trim()) ?? [];
   const date = `${year}-${month.padStart(2, '0')}-${day.padStart(2, '0')}`;

@@ -9,16 +9,16 @@ import { parseNote, type WrittenNote } from './note.ts';
 import { findNoteFiles, type NoteFile } from './note-files.ts';
 
 export interface Note extends WrittenNote, NoteFile {
-  /** The file's own, if the front matter has none. */
+  /** The front matter's date, or else the file's modification date. */
   date: string;
-  /** Of the file as it was read. */
+  /** The file's stamp when it was read. */
   stamp: string;
 }
 
 /** A run reads the notes for every brief, and parses only those that have changed. */
 const parsed = new Map<string, { stamp: string; read: Parsed<Note> }>();
 
-/** The notes that hold: those that can be read, and that no other replaces. `others` are other projects' folders. */
+/** Reads the notes that no other note replaces. `others` are other projects' folders. */
 export function readNotes(layout: Layout, others: readonly string[] = []): { notes: Note[]; problems: Problem[] } {
   const { files, problems } = findNoteFiles(layout, others);
   const all = files.flatMap((file) => {

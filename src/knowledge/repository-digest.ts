@@ -5,7 +5,7 @@ import { literal, tryGit } from '../git/git.ts';
 import { namesIn, stampOf } from '../platform/files.ts';
 import { LIVE_STATE, PLAN_STATE } from '../store/layout.ts';
 
-/** What answering a question itself changes. */
+/** Answering a question changes these paths, so the digest leaves them out. */
 const LEFT_OUT = [...LIVE_STATE, '.state/run', '.state/reports', '.state/.gitignore'];
 const MOST_FILES_WITHOUT_GIT = 20_000;
 
@@ -25,8 +25,8 @@ export async function repositoryDigest(folder: string): Promise<string | undefin
   return hash.digest('hex').slice(0, 12);
 }
 
-/** The plan moves on while the digest stays, so an answer that cites it is not given again. */
-export function restsOnPlan(citations: readonly string[]): boolean {
+/** Whether an answer cites the plan. The digest does not cover the plan, so such an answer is not reused. */
+export function citesPlan(citations: readonly string[]): boolean {
   return citations.some((text) => PLAN_STATE.some((path) => text.includes(path)));
 }
 

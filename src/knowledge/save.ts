@@ -24,7 +24,7 @@ export interface SavedNote {
   outcome: 'saved' | 'known' | 'merged';
 }
 
-/** A decision is the person's own, and briefs say so. What an agent calls one is a fact. */
+/** Only the user makes decisions, so what an agent calls a decision is saved as a fact. */
 export function kindFromAgent(kind: string | undefined): string | undefined {
   return kindOf(kind ?? '') === DECISION ? 'fact' : kind?.trim() || undefined;
 }
@@ -52,7 +52,7 @@ export function saveNote(layout: Layout, draft: Draft): SavedNote {
   return { file: shownPath(layout, path), outcome: 'saved' };
 }
 
-/** False, with nothing written, if a person has written in the note, however recently. */
+/** Returns false and writes nothing if the user has edited the note, however recently. */
 export function rewriteNote(note: Note, content: NoteContent): boolean {
   const text = noteText({ ...content, replaces: note.replaces, date: dayAt(new Date()) });
   return note.untouched && writeDurably(note.path, text, () => stampOf(note.path) === note.stamp);

@@ -5,14 +5,14 @@ import { termsOf } from './terms.ts';
 
 const MOST_QUERY_TERMS = 200;
 const MOST_INDEXED_CHARACTERS = 100_000;
-/** A note of today scores half as much again as an ancient one, and that lead halves in this time. */
+/** A note from today scores 1.5 times as much as a very old one, and that bonus halves in this time. */
 const HALF_LIFE_MS = 90 * 24 * 3600 * 1000;
 
 export interface Search {
   limit: number;
-  /** A note of no kind suits all of them. Absent: any kind. */
+  /** The kinds to find, or all if absent. A note with no kind always matches. */
   kinds?: readonly string[];
-  /** A person typed the query, so the start of a word and a slip of the finger match too. */
+  /** The user typed the query, so prefixes and typos match too. */
   typed?: boolean;
 }
 

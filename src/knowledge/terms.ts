@@ -1,4 +1,4 @@
-const FILLER = new Set(
+const STOP_WORDS = new Set(
   `a an and are as at be by can could did do does for from has have how i if in is it its me my of on or our s shall
   should so that the their then there these this to us use used using was we were what when where which who why will
   with would you your`.split(/\s+/),
@@ -7,18 +7,18 @@ const FILLER = new Set(
 const WORD =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}])+/gu;
 
-/** The words that tell a text from others, without their case, accents and common English endings. */
+/** Splits a text into search terms, without stop words, case, accents and common English endings. */
 export function termsOf(text: string): string[] {
   const plain = text.normalize('NFKD').replace(/\p{M}/gu, '');
   return (plain.match(WORD) ?? [])
     .flatMap((word) => (/\p{Ll}\p{Lu}/u.test(word) ? [word, ...word.split(/(?<=\p{Ll})(?=\p{Lu})/u)] : word))
     .map((word) => word.toLowerCase())
-    .filter((word) => !FILLER.has(word))
+    .filter((word) => !STOP_WORDS.has(word))
     .map(stemOf);
 }
 
 /** From 0, with no term in common, to 1. */
-export function likeness(a: string, b: string): number {
+export function similarity(a: string, b: string): number {
   const [first, second] = [new Set(termsOf(a)), new Set(termsOf(b))];
   const shared = [...first].filter((term) => second.has(term)).length;
   return shared === 0 ? 0 : (2 * shared) / (first.size + second.size);

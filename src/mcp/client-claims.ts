@@ -3,7 +3,7 @@ import { renewLease } from '../store/claim-files.ts';
 import type { Layout } from '../store/layout.ts';
 import { readPlan } from '../store/plan-file.ts';
 
-/** The tasks that this client has had in hand. Another window of the same person has the same holder, but its own desk. */
+/** Tracks the tasks that this client has worked on. A user's other windows share the holder, but not this record. */
 export class ClientClaims {
   readonly holder: string;
   /** By task, the attempts whose briefs were handed over. */
@@ -23,7 +23,7 @@ export class ClientClaims {
     this.#briefed.set(taskId, []);
   }
 
-  /** A task that has come back to its holder, as after a review. Nobody else can claim it, so it goes first. */
+  /** Finds a task that was sent back to its holder, as after a review. Nobody else can claim it, so it goes first. */
   sentBack(layout: Layout): string | undefined {
     return this.#claims(layout).find(({ taskId, id }) => !this.#briefed.get(taskId)?.includes(id))?.taskId;
   }

@@ -6,10 +6,10 @@ import { inbox } from '../project/inbox/inbox.ts';
 import type { Status } from '../project/read/status.ts';
 import type { Layout } from '../store/layout.ts';
 
-/** An answer goes into a model's context, and a plan may be long. */
+/** Lists are capped, because they go into a model's context and a plan may be long. */
 export const MOST_LISTED = 50;
 
-/** What is unfinished and why, and what the person is asked. */
+/** Lists the unfinished tasks with their reasons, and the user's open questions. */
 export function openWork(layout: Layout, { tasks }: Status): { open: object[]; questions: object[] } {
   return {
     open: tasks

@@ -51,7 +51,7 @@ export function planTools(routes: ReadonlyMap<string, Route>): Tool[] {
       effect: 'decides',
       async run({ id, answer: words }, { layout, signal }) {
         const question = findQuestion(layout, id);
-        // The model that calls this has been shown the very text that is not trusted.
+        // The calling model has seen the untrusted text, so it may not be the one to approve it.
         if (question.kind === 'untrusted')
           throw refusal('The person must answer this one themselves.', 'Ask them to run `taskbus inbox`.');
         const answered = await answer(layout, question.id, words);

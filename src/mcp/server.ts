@@ -28,16 +28,16 @@ const NOT_YET = { still_working: true, message: 'This takes a while. Change no f
 /** Serves on standard input and output. When the client leaves, checks under way are ended, and a later sync redoes them. */
 export function serveMcp({ folder, version, by, waitSeconds }: McpOptions): void {
   const closing = new AbortController();
-  const desk = new ClientClaims(holderOf(by));
+  const claims = new ClientClaims(holderOf(by));
   const slow = new SlowCalls(waitSeconds * 1000);
 
   // The project is looked for at each call, since an IDE may start its servers before `taskbus init`.
-  const call = async (tool: Tool, input: never, givenUp: AbortSignal): Promise<CallToolResult> => {
+  const call = async (tool: Tool, input: never, cancelled: AbortSignal): Promise<CallToolResult> => {
     const layout = findLiveProject(folder);
-    desk.renewLeases(layout);
+    claims.renewLeases(layout);
     const key = tool.keyOf?.(input, layout) ?? digestOf([tool.name, input]);
-    const context = { layout, desk, signal: closing.signal, forget: (other: string) => slow.forget(other) };
-    const answer = await slow.wait(key, async () => tool.run(input, context), givenUp);
+    const context = { layout, claims, signal: closing.signal, forget: (other: string) => slow.forget(other) };
+    const answer = await slow.wait(key, async () => tool.run(input, context), cancelled);
     return contentOf(answer === STILL_WORKING ? NOT_YET : answer);
   };
 
@@ -75,7 +75,7 @@ function contentOf({ brief, feedback, ...rest }: { brief?: string; feedback?: st
   };
 }
 
-/** What is wrong with the project is told by the first call, where somebody reads it. */
+/** Ignores a broken project here, because the first tool call reports it where somebody will read it. */
 function routesIn(folder: string): Map<string, Route> {
   try {
     return routesOf(valueOrThrow(loadCatalog(findLiveProject(folder))));

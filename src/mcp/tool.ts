@@ -4,8 +4,8 @@ import type { ClientClaims } from './client-claims.ts';
 
 export interface ToolCall {
   layout: Layout;
-  desk: ClientClaims;
-  /** The server is closing. A client that merely gives a call up stops nothing. */
+  claims: ClientClaims;
+  /** Aborts when the server closes. A client that only cancels a call stops nothing. */
   signal: AbortSignal;
   /** Drops the uncollected answer of a call with this key. */
   forget(key: string): void;
@@ -19,7 +19,7 @@ export interface Tool<Input = never> {
   required?: string[];
   /** Otherwise an unknown key is refused: a misspelt `taskId` would claim some other task. */
   takesOtherKeys?: boolean;
-  /** Tells a client whether to ask the person first. With none, it only adds to the project. */
+  /** Tells a client whether to ask the user first. A tool with no `effect` only adds to the project. */
   effect?: 'reads' | 'decides';
   /** Calls with one key are the same call. The default is the name and the whole input. */
   keyOf?(input: Input, layout: Layout): string;

@@ -18,10 +18,10 @@ export const WORK_TOOLS: Tool[] = [
       taskId: text('An id, or its start, such as 020.'),
       brief: { type: 'boolean', description: 'False leaves the brief out, if you only hand the task to another mode.' },
     },
-    async run({ taskId, brief = true }, { layout, desk, signal, forget }) {
-      const claimed = await claim(layout, { id: taskId ?? desk.sentBack(layout), by: desk.holder, signal });
+    async run({ taskId, brief = true }, { layout, claims, signal, forget }) {
+      const claimed = await claim(layout, { id: taskId ?? claims.sentBack(layout), by: claims.holder, signal });
       if (claimed.taskId === null) return { ...claimed, ...openWork(layout, status(layout)) };
-      desk.noteBrief(layout, claimed.taskId);
+      claims.noteBrief(layout, claimed.taskId);
       forget(reportKey(claimed.taskId));
       return { ...claimed, result_path: undefined, brief: brief ? claimed.brief : undefined };
     },
@@ -36,11 +36,11 @@ export const WORK_TOOLS: Tool[] = [
     required: ['taskId'],
     // A model that repeats a call seldom repeats it word for word.
     keyOf: ({ taskId }, layout) => reportKey(wholeId(layout, taskId)),
-    async run({ taskId: typed, ...result }, { layout, desk, signal }) {
+    async run({ taskId: typed, ...result }, { layout, claims, signal }) {
       const taskId = wholeId(layout, typed);
       const given = Object.keys(result).length > 0 ? result : undefined;
-      desk.noteReport(taskId);
-      const { question, ...verdict } = await report(layout, taskId, given, { by: desk.holder, signal });
+      claims.noteReport(taskId);
+      const { question, ...verdict } = await report(layout, taskId, given, { by: claims.holder, signal });
       return { ...verdict, question: question && questionShown(question) };
     },
   }),

@@ -4,7 +4,7 @@ import { withoutUndefined } from '../base/text.ts';
 import { inWords, isDecision, readAnswer } from '../core/question/question.ts';
 import type { Exchange, Question } from '../generated/formats.ts';
 import { type Note, readNotes } from '../knowledge/notes.ts';
-import { contradicted, isLeave } from '../knowledge/recall.ts';
+import { contradicted, isApproval } from '../knowledge/recall.ts';
 import { DECISION, saveNote } from '../knowledge/save.ts';
 import { amendQuestion, readQuestions } from '../store/question-files.ts';
 import { addToThread } from '../store/threads.ts';
@@ -52,7 +52,7 @@ export async function screenAnswer(
     const hint = `You were asked: ${first.question}\nYou said: ${text}\n\nSay "${FINAL}" to leave it at that.`;
     if (next !== undefined) return askAgain(context, { ...question, question: next, details: hint }, story);
   }
-  if (!isDecision(question) || isLeave(first.question, text)) return end(inWords(first, text));
+  if (!isDecision(question) || isApproval(first.question, text)) return end(inWords(first, text));
 
   const { notes } = readNotes(layout);
   const rivals = contradicts

@@ -2,9 +2,8 @@ import { type Config, EXTERNAL, isAgentCli } from '../core/catalog/catalog.ts';
 import { builtInRunner } from './builtin.ts';
 import { cliRunner } from './clis/cli-runner.ts';
 import { commandRunner } from './command.ts';
-import { externalRunner } from './external.ts';
 import type { Runner } from './runner.ts';
-import { addedRunner } from './runner.ts';
+import { addedRunner, externalRunner } from './runner.ts';
 
 /** The catalog has checked that the name is known. An entry under `runners` outranks a built-in runner. */
 export function runnerNamed(config: Config, name: string): Runner {

@@ -1,4 +1,5 @@
 import { didYouMean, type Problem, refusal } from '../base/problem.ts';
+import { SerialQueue } from '../base/serial-queue.ts';
 import { routeByRule } from '../core/catalog/routes.ts';
 import { add } from '../project/edit/add.ts';
 import { setPriority, setStatus } from '../project/edit/set-status.ts';
@@ -41,11 +42,12 @@ export function parseAction(body: unknown): Action {
   return given as Action;
 }
 
-/** Does what the page asks, by the command line's own operations, and says in a sentence what came of it. */
+/** Performs the page's actions with the command line's operations, and returns a sentence about the result. */
 export class Actions {
   readonly #layout: Layout;
   readonly #onRunFailure: (problems: Problem[]) => void;
-  #turn: Promise<unknown> = Promise.resolve();
+  /** This process is the coordinator while it applies an answer, so a `stop` at the same time would end it. */
+  readonly #queue = new SerialQueue();
 
   constructor(layout: Layout, onRunFailure: (problems: Problem[]) => void) {
     this.#layout = layout;
@@ -56,12 +58,12 @@ export class Actions {
     const layout = this.#layout;
     switch (action.type) {
       case 'request':
-        return this.#inTurn(() => this.#request(action.text));
+        return this.#queue.take(() => this.#request(action.text));
       case 'start':
-        await this.#inTurn(() => this.#start(action.only === undefined ? ['--watch'] : [`--only=${action.only}`]));
+        await this.#queue.take(() => this.#start(action.only === undefined ? ['--watch'] : [`--only=${action.only}`]));
         return 'The run has started.';
       case 'stop': {
-        const { coordinator, attempts } = await this.#inTurn(() => stop(layout));
+        const { coordinator, attempts } = await this.#queue.take(() => stop(layout));
         return coordinator === null && attempts.length === 0
           ? 'Nothing was running.'
           : 'Stopped. Partial work is kept.';
@@ -69,35 +71,28 @@ export class Actions {
       case 'add': {
         const { description, mode, flow, priority } = action;
         const after = action.after?.split(',').flatMap((id) => id.trim() || []);
-        return told(await add(layout, description, { mode, flow, priority, after }), 'is added.');
+        return resultText(await add(layout, description, { mode, flow, priority, after }), 'is added.');
       }
       case 'prioritise':
-        return told(await setPriority(layout, action.id, action.priority), `is ${action.priority}.`);
+        return resultText(await setPriority(layout, action.id, action.priority), `is ${action.priority}.`);
       case 'retry':
-        return told(
+        return resultText(
           await setStatus(layout, action.id, 'Pending'),
           isRunUnderWay(layout) ? 'will run again.' : 'will run again once you start a run.',
         );
       case 'cancel':
-        return told(await setStatus(layout, action.id, 'Cancelled'), 'is cancelled.');
+        return resultText(await setStatus(layout, action.id, 'Cancelled'), 'is cancelled.');
       case 'answer':
-        return afterAnswer(await this.#inTurn(() => answer(layout, action.id, action.text)));
+        return afterAnswer(await this.#queue.take(() => answer(layout, action.id, action.text)));
       case 'dismiss': {
-        const { not_before: returns, follow_up: next } = await this.#inTurn(() => dismiss(layout, action.id));
+        const { not_before: returns, follow_up: next } = await this.#queue.take(() => dismiss(layout, action.id));
         if (next) return FOLLOW_UP;
         return returns ? 'Dismissed. It returns in 30 minutes.' : 'Dismissed for good. The work goes on without it.';
       }
     }
   }
 
-  /** While it takes an answer in, this process is the coordinator, which a stop would end. */
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const done = this.#turn.then(work);
-    this.#turn = done.catch(() => {});
-    return done;
-  }
-
-  /** It is left in a file, so that the person's words outlast a run that is stopped before its triage. */
+  /** Writes the request to a file, so that it survives a run that is stopped before triage. */
   async #request(text: string): Promise<string> {
     const rule = routeByRule(text);
     if (rule === 'status') return 'That asks for the status, which this page shows.';
@@ -115,7 +110,7 @@ export class Actions {
   }
 }
 
-function told({ taskId, notes }: { taskId: string; notes: string[] }, what: string): string {
+function resultText({ taskId, notes }: { taskId: string; notes: string[] }, what: string): string {
   return [`${taskId} ${what}`, ...notes].join(' ');
 }
 

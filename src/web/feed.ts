@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Patch, Snapshot } from './protocol.ts';
 
 const POLL_MS = 200;
-/** A large plan is looked at less often, so that watching takes at most a fifth of a core from the work. */
+/** A large plan is polled less often, so that polling takes at most a fifth of a core. */
 const REST_PER_WORK = 4;
 
 /** Tells each open page what has changed. With none open, it reads nothing. */
@@ -16,19 +16,19 @@ export class Feed {
     this.#snapshot = snapshot;
   }
 
-  /** The first patch is the whole snapshot. Returns how to leave. */
+  /** The first patch is the whole snapshot. Returns the function that unsubscribes. */
   subscribe(listener: (patch: Patch) => void): () => void {
     this.#listeners.add(listener);
-    this.#look(listener);
+    this.#poll(listener);
     return () => void this.#listeners.delete(listener);
   }
 
   refresh(): void {
-    if (this.#listeners.size > 0) this.#look();
+    if (this.#listeners.size > 0) this.#poll();
   }
 
   /** Stamps are compared rather than events awaited: the journal, the plan's log and output all grow in place. */
-  #look(newcomer?: (patch: Patch) => void): void {
+  #poll(newcomer?: (patch: Patch) => void): void {
     const start = process.cpuUsage();
     const now = this.#snapshot();
     const patch = patchOf(this.#last, now);

@@ -23,8 +23,8 @@ import type { Layout } from '../store/layout.ts';
 import { type PlanView, readPlan, viewOf } from '../store/plan-file.ts';
 import { PlanMemory } from '../store/plan-memory.ts';
 import { readQuestions } from '../store/question-files.ts';
+import { FileCache, stampsIn } from './file-cache.ts';
 import type { LiveAttempt, OpenQuestion, Snapshot, TaskCard } from './protocol.ts';
-import { Reading, stampsIn } from './reading.ts';
 import { Runs } from './runs.ts';
 
 const MOST_PROBLEMS = 10;
@@ -38,41 +38,41 @@ type Asked = Pick<Snapshot, 'questions' | 'dismissed' | 'requests' | 'problems'>
 export class ProjectView {
   runFailure: Problem[] = [];
   readonly #layout: Layout;
-  readonly #catalog: Reading<Catalog | undefined>;
-  readonly #plan: Reading<Plan | undefined>;
-  readonly #asked: Reading<Asked>;
-  readonly #runs: Reading<ReturnType<Runs['read']>>;
-  readonly #attempts: Reading<LiveAttempt[]>;
+  readonly #catalog: FileCache<Catalog | undefined>;
+  readonly #plan: FileCache<Plan | undefined>;
+  readonly #asked: FileCache<Asked>;
+  readonly #runs: FileCache<ReturnType<Runs['read']>>;
+  readonly #attempts: FileCache<LiveAttempt[]>;
 
   constructor(layout: Layout) {
     this.#layout = layout;
     const planStamp = (): string => stampOf(layout.overview) + stampsIn(new PlanMemory(layout).folder, layout.archive);
     const runs = new Runs(layout);
-    this.#catalog = new Reading<Catalog | undefined>(
+    this.#catalog = new FileCache<Catalog | undefined>(
       undefined,
       () => stampOf(layout.config) + stampOf(layout.localConfig) + stampsIn(layout.modes, layout.flows),
       () => valueOrThrow(loadCatalog(layout)),
     );
-    this.#plan = new Reading<Plan | undefined>(undefined, planStamp, () => planOf(layout, readPlan(layout)));
-    this.#asked = new Reading<Asked>(
+    this.#plan = new FileCache<Plan | undefined>(undefined, planStamp, () => planOf(layout, readPlan(layout)));
+    this.#asked = new FileCache<Asked>(
       { questions: [], dismissed: [], requests: [], problems: [] },
       // A dismissed question returns with no change to any file.
       () => stampsIn(layout.questions) + (this.#plan.value?.awaited ?? '') + Math.floor(Date.now() / MINUTE_MS),
       () => askedOf(layout, this.#tasks()),
     );
-    this.#runs = new Reading<ReturnType<Runs['read']>>(
+    this.#runs = new FileCache<ReturnType<Runs['read']>>(
       { run: null, earlier_runs: [], spend: emptySpendReport() },
       () => stampsIn(layout.journal, join(layout.run, 'budgets')),
       () => runs.read(),
     );
-    this.#attempts = new Reading<LiveAttempt[]>(
+    this.#attempts = new FileCache<LiveAttempt[]>(
       [],
       () => JSON.stringify(this.#running()),
       () => this.#running().map((attempt) => ({ ...attempt, activity: this.#activityOf(attempt.id) })),
     );
   }
 
-  /** The last that could be loaded. */
+  /** The last catalog that could be loaded. */
   get catalog(): Catalog | undefined {
     return this.#catalog.refresh();
   }
@@ -84,7 +84,7 @@ export class ProjectView {
     const asked = this.#asked.refresh();
     const runs = this.#runs.refresh();
     const attempts = this.#attempts.refresh();
-    const readings = [this.#plan, this.#catalog, asked, this.#asked, this.#runs, this.#attempts];
+    const caches = [this.#plan, this.#catalog, asked, this.#asked, this.#runs, this.#attempts];
     const offered = (entries: Iterable<[string, { internal?: boolean }]> = []): string[] =>
       [...entries].flatMap(([name, { internal }]) => (internal ? [] : [name]));
     return {
@@ -94,7 +94,7 @@ export class ProjectView {
       ...asked,
       ...runs,
       attempts,
-      problems: readings.flatMap(({ problems }) =>
+      problems: caches.flatMap(({ problems }) =>
         problems.filter(({ severity }) => severity === 'error').slice(0, MOST_PROBLEMS),
       ),
       run_failure: this.runFailure,
@@ -109,7 +109,7 @@ export class ProjectView {
     };
   }
 
-  /** The overview was broken before the page was opened: the last good state is the one that taskbus last wrote. */
+  /** Falls back to the plan that taskbus last wrote, if the overview was broken before the page was opened. */
   #recallPlan(): Plan {
     const layout = this.#layout;
     try {

@@ -7,9 +7,9 @@ import type { Evidence } from '../project/read/work-summary.ts';
 
 export interface TaskCard extends TaskLine {
   ready?: true;
-  /** It waits for its subtasks, and holds no slot. */
+  /** The task waits for its subtasks, and holds no slot. */
   delegated?: true;
-  /** It waits for an answer, or for proposals to be settled. */
+  /** The task waits for an answer, or for a decision on its proposals. */
   asks?: true;
   /** Changes whenever anything about the task does. */
   version: string;
@@ -24,7 +24,7 @@ export interface LiveAttempt {
   id: string;
   taskId: string;
   number: number;
-  /** The last thing that it said. */
+  /** The attempt's last line of activity. */
   activity: string;
   /** Grows with its output. */
   bytes: number;
@@ -41,7 +41,7 @@ export interface TimedAttempt {
   end?: number;
   status?: ResultStatus;
   outcome?: string;
-  /** Why its result did not hold, whatever that claimed. */
+  /** Why the attempt's result was refused. */
   set_back?: string;
 }
 
@@ -68,11 +68,11 @@ export interface Snapshot {
   tasks: TaskCard[];
   longest_path: string[];
   questions: OpenQuestion[];
-  /** Those that have yet to return. They can be answered all the same. */
+  /** Dismissed questions that have not returned yet. They can still be answered. */
   dismissed: OpenQuestion[];
-  /** Left for a run, which has yet to make tasks of them. */
+  /** Requests that wait for triage. */
   requests: string[];
-  /** While the plan has one, the tasks are those of the last good state. */
+  /** While the plan has a problem, `tasks` holds its last good state. */
   problems: Problem[];
   /** Why the last run that the page started could not work. */
   run_failure: Problem[];

@@ -11,36 +11,36 @@ const MOST_RUNS = 10;
 const MOST_ATTEMPTS = 300;
 const MOST_NOTICES = 8;
 
-interface Digest {
+interface JournalSummary {
   stamp: string;
   spend: SpendReport;
-  /** A command's file and a sync's are no run's. */
+  /** Absent for the journal file of a command or a sync. */
   run?: RunRecord;
 }
 
 /** The journal as runs and spend. A file is read again only when it has changed. */
 export class Runs {
   readonly #layout: Layout;
-  #digests = new Map<string, Digest>();
+  #summaries = new Map<string, JournalSummary>();
 
   constructor(layout: Layout) {
     this.#layout = layout;
   }
 
   read(): Pick<Snapshot, 'run' | 'earlier_runs' | 'spend'> {
-    this.#digests = new Map(journalFiles(this.#layout).map((path) => [path, this.#digestOf(path)]));
-    const digests = [...this.#digests.values()];
-    const [run, ...earlier] = digests.flatMap((digest) => digest.run ?? []).sort((a, b) => b.start - a.start);
+    this.#summaries = new Map(journalFiles(this.#layout).map((path) => [path, this.#summaryOf(path)]));
+    const summaries = [...this.#summaries.values()];
+    const [run, ...earlier] = summaries.flatMap((summary) => summary.run ?? []).sort((a, b) => b.start - a.start);
     return {
       run: run ? this.#withCallsSoFar(run) : null,
       earlier_runs: earlier.slice(0, MOST_RUNS - 1),
-      spend: sumOf(digests.map(({ spend }) => spend)),
+      spend: sumOf(summaries.map(({ spend }) => spend)),
     };
   }
 
-  #digestOf(path: string): Digest {
+  #summaryOf(path: string): JournalSummary {
     const stamp = stampOf(path);
-    const known = this.#digests.get(path);
+    const known = this.#summaries.get(path);
     if (known?.stamp === stamp) return known;
     const entries = readJournalFile(path);
     const spend = emptySpendReport();
@@ -49,7 +49,7 @@ export class Runs {
     return { stamp, spend, run: runOf(basename(path, '.jsonl'), entries, spend) };
   }
 
-  /** The journal learns of an attempt's calls at its end, and the budget's file as they are made. */
+  /** Adds the cost of running attempts from the budget file, because the journal has it only once they end. */
   #withCallsSoFar(run: RunRecord): RunRecord {
     const calls =
       readIfPresent(join(this.#layout.run, 'budgets', run.name))
@@ -65,7 +65,7 @@ function runOf(name: string, entries: readonly JournalEntry[], spend: SpendRepor
   if (!started) return undefined;
   const ended = entries.findLast((entry) => entry.type === 'run_ended');
   const pause = entries.findLast((entry) => entry.type === 'paused' || entry.type === 'resumed');
-  // A watching run ends only by being stopped, which with no work left is no news.
+  // A watching run always ends by being stopped, which is not worth reporting if no work was left.
   const early = ended?.summary?.exit_code === 0 ? undefined : ended?.summary;
   const attempts = timelineOf(entries);
   return {

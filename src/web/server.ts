@@ -1,23 +1,25 @@
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { getRequestListener, type HttpBindings } from '@hono/node-server';
+import type { HttpBindings } from '@hono/node-server';
+import { getRequestListener } from '@hono/node-server';
+import type { MiddlewareHandler } from 'hono';
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
 import { streamSSE } from 'hono/streaming';
 import { refusal, TaskbusError } from '../base/problem.ts';
 import { codeOf } from '../platform/files.ts';
+import { packageFile } from '../platform/package-files.ts';
 import { readArtifact } from '../project/read/artifacts.ts';
 import { attemptLog } from '../project/read/attempt-log.ts';
 import type { Layout } from '../store/layout.ts';
 import { Actions, parseAction } from './actions.ts';
-import { pageDocument } from './document.ts';
 import { Feed } from './feed.ts';
-import { guard } from './guard.ts';
+import { problemsOfError } from './file-cache.ts';
 import { ProjectView } from './project-view.ts';
-import { problemsOfError } from './reading.ts';
 import { taskPage } from './task-page.ts';
 
 const MOST_BODY_BYTES = 100_000;
@@ -94,4 +96,48 @@ function routes(layout: Layout, token: string): Hono<{ Bindings: HttpBindings }>
     .onError((error, context) =>
       context.json({ problems: problemsOfError(error) }, error instanceof TaskbusError ? 400 : 500),
     );
+}
+
+const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><rect width="24" height="24" rx="6" fill="#4650d8"/><path d="M6 8h7M9 12h9M6 16h9" stroke="#fff" stroke-width="2.4" stroke-linecap="round"/></svg>`;
+
+/** Returns the whole page, and a Content Security Policy that allows no other script, style or origin. */
+export function pageDocument(): { html: string; policy: string } {
+  const [script = '', style = ''] = ['page.js', 'page.css'].map((file) =>
+    readFileSync(packageFile('dist', file), 'utf8'),
+  );
+  const hash = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+  return {
+    html: `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>taskbus</title>
+<link rel="icon" href="data:image/svg+xml,${encodeURIComponent(ICON)}">
+<style>${style}</style>
+<body><noscript>The dashboard needs JavaScript.</noscript><script>${script}</script></body>
+</html>`,
+    policy: `default-src 'none'; script-src ${hash(script)}; style-src ${hash(style)}; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'`,
+  };
+}
+
+const OWN_NAMES = ['127.0.0.1', 'localhost'];
+
+/**
+ * Admits only the dashboard's own page. The Host check stops DNS rebinding, the Origin check stops cross-site requests,
+ * and the token stops other local programs and users. The token is not a cookie, because a browser sends those to every
+ * port.
+ */
+export function guard(token: string): MiddlewareHandler<{ Bindings: HttpBindings }> {
+  const hash = (text: string): Buffer => createHash('sha256').update(text).digest();
+  return async (context, next) => {
+    const { headers, socket } = context.env.incoming;
+    const hosts = OWN_NAMES.map((name) => new URL(`http://${name}:${socket.localPort}`).host);
+    if (!hosts.includes(headers.host ?? ''))
+      return context.text(`This dashboard answers only as ${hosts.join(' or ')}.`, 403);
+    if (headers.origin !== undefined && headers.origin !== `http://${headers.host}`)
+      return context.text('This dashboard answers only its own page.', 403);
+    if (!timingSafeEqual(hash(context.req.query('token') ?? ''), hash(token)))
+      return context.text('Open the whole address that `taskbus ui` printed. Its token is new at each start.', 401);
+    return next();
+  };
 }

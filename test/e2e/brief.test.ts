@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { storyText } from '../../src/brief/story.ts';
+import { threadText } from '../../src/brief/thread-text.ts';
 import { rig, task } from '../support/rig.ts';
 
 const MODE = '---\nname: Mason\nedit: ["**"]\n---\nLay each brick level.\n';
@@ -63,7 +63,7 @@ test('house rules in Windows-1252 are used, and files that cannot be read are na
 
 test('output that comes again is given once, at its last place', () => {
   const failure = (attempt, details) => ({ kind: 'setback', attempt, text: 'Red.', details });
-  const story = storyText([failure(1, 'no semicolon'), failure(2, 'no comma'), failure(3, 'no semicolon')]);
+  const story = threadText([failure(1, 'no semicolon'), failure(2, 'no comma'), failure(3, 'no semicolon')]);
   assert.match(story, /attempt 1\nRed. The same output is given below.\n\n.*no comma.*attempt 3.*no semicolon/s);
   assert.equal(story.match(/no semicolon/g)?.length, 1);
 });

@@ -4,7 +4,7 @@ import { outOfBounds } from '../../checks/access.ts';
 import { LIVE_STATE, OWN_SETTINGS } from '../../store/layout.ts';
 import type { Attempt } from '../attempt.ts';
 
-export interface Place {
+export interface ResolvedPath {
   /** Absolute, with every link followed. Use this for I/O, since it is what was checked. */
   file: string;
   /** The same, relative to the workspace, with forward slashes. */
@@ -13,8 +13,8 @@ export interface Place {
 
 const NEVER_WRITTEN = ['.state/run', ...LIVE_STATE, ...OWN_SETTINGS];
 
-/** Where `given` leads. Throws if that is outside the workspace. */
-export function locate(given: string, { workspace }: Attempt): Place {
+/** Resolves a path, and throws if it is outside the workspace. */
+export function locate(given: string, { workspace }: Attempt): ResolvedPath {
   const file = followLinks(resolve(workspace, given));
   const path = relativeTo(workspace, file);
   if (path === '..' || path.startsWith('../') || isAbsolute(path)) {
@@ -23,16 +23,16 @@ export function locate(given: string, { workspace }: Attempt): Place {
   return { file, path };
 }
 
-/** Where `given` leads. Throws, with the rule that forbids it, unless this attempt may write there. */
-export function locateWritable(given: string, attempt: Attempt): Place {
+/** Resolves a path that this attempt may write. Otherwise it throws the rule that forbids it. */
+export function locateWritable(given: string, attempt: Attempt): ResolvedPath {
   const { workspace, job } = attempt;
   const place = locate(given, attempt);
   const { path } = place;
   if (isReserved(path) || isReserved(relativeTo(workspace, resolve(workspace, given)))) {
     throw new Error(`${given} belongs to git or to taskbus, and no agent may write it. Give your result to finish.`);
   }
-  const [fault] = outOfBounds([path], { ...job, dropStrays: false, outputs: [] });
-  if (fault) throw new Error(`${path} ${fault.why}.`);
+  const [violation] = outOfBounds([path], { ...job, dropStrays: false, outputs: [] });
+  if (violation) throw new Error(`${path} ${violation.why}.`);
   return place;
 }
 

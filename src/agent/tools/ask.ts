@@ -3,7 +3,7 @@ import { packageFile } from '../../platform/package-files.ts';
 import { timeoutMs } from '../attempt.ts';
 import { defineTool } from './tool.ts';
 
-/** Past the 45 s that `taskbus ask` keeps to by itself. */
+/** Longer than the 45 s limit of `taskbus ask` itself. */
 const MOST_SECONDS = 60;
 
 export const ask = defineTool<{ question: string; long?: boolean }>({

@@ -4,7 +4,7 @@ import { diffOf } from '../../base/diff.ts';
 import { writeDurably } from '../../platform/files.ts';
 import type { Attempt } from '../attempt.ts';
 import { clip } from '../clip.ts';
-import { locateWritable, type Place } from './access.ts';
+import { locateWritable, type ResolvedPath } from './access.ts';
 import { readTextFile } from './read.ts';
 import { defineTool, type ToolOutput } from './tool.ts';
 
@@ -67,7 +67,7 @@ function withLineEndsOf(file: string, text: string): string {
   return /^[^\n]*\r\n/.test(file) ? text.replace(/\r?\n/g, '\r\n') : text;
 }
 
-function save({ file, path }: Place, before: string, after: string, attempt: Attempt): ToolOutput {
+function save({ file, path }: ResolvedPath, before: string, after: string, attempt: Attempt): ToolOutput {
   // A rename leaves no half-written file behind a kill, and does not write through a hard link.
   writeDurably(file, after);
   attempt.emit({ type: 'edit', path, diff: clip(attempt.mask(diffOf(path, before, after)), DIFF_CHARACTERS) });

@@ -61,7 +61,7 @@ function* matchesIn(paths: Iterable<string>, pattern: RegExp, attempt: Attempt):
   }
 }
 
-/** None for what `read` would refuse. Masked first, so that no pattern can spell out a key. */
+/** Returns no lines for a file that `read` would refuse. The text is masked first, so no pattern can reveal a key. */
 function linesOf(path: string, attempt: Attempt): string[] {
   try {
     return attempt.mask(readTextFile(locate(path, attempt)).toString()).split(/\r?\n/);

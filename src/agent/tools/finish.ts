@@ -1,13 +1,15 @@
 import { readFileSync } from 'node:fs';
+import type { Parsed } from '../../base/problem.ts';
+import { accepted, refused, valueOrThrow } from '../../base/problem.ts';
 import { validate } from '../../generated/validate-result.js';
 import { packageFile } from '../../platform/package-files.ts';
 import type { Report } from '../attempt.ts';
-import { describeFaults, type Tool } from './tool.ts';
+import { describeErrors, type Tool } from './tool.ts';
 
 type Schema = Record<string, unknown>;
 
 const FINAL_STATUSES = ['Done', 'Validated', 'Failed', 'Error', 'Blocked'];
-/** Not the model's to say, or a second spelling of what the schema already has. */
+/** Schema keys that the model should not set, or that duplicate others. */
 const NOT_OFFERED = ['$schema', '$id', 'title', 'definitions', 'format_version', 'usage', 'delegation_details'];
 
 export function finishTool(outcomes: string[]): Tool {
@@ -23,14 +25,13 @@ export function finishTool(outcomes: string[]): Tool {
       input_schema: { type: 'object', properties, required: ['status'] },
     },
     run(input) {
-      const { report, faults } = check(input, outcomes);
-      return report ? { text: 'The result is recorded.', report } : { text: faults, isError: true };
+      return { text: 'The result is recorded.', report: valueOrThrow(check(input, outcomes)) };
     },
   };
 }
 
-/** The result in a final answer that is JSON, bare or fenced. `faults` is empty if the answer holds no JSON object. */
-export function reportInText(text: string, outcomes: string[]): { report?: Report; faults: string } {
+/** Parses a final answer that is JSON, bare or fenced. Returns undefined if it holds no JSON object. */
+export function reportInText(text: string, outcomes: string[]): Parsed<Report> | undefined {
   const fenced = [...text.matchAll(/^```(?:json)?\s*\n(.*?)^```/gms)].at(-1)?.[1];
   for (const candidate of [text, fenced ?? '']) {
     try {
@@ -39,19 +40,19 @@ export function reportInText(text: string, outcomes: string[]): { report?: Repor
       // Prose, or JSON that was cut off: neither is a result.
     }
   }
-  return { faults: '' };
+  return undefined;
 }
 
-function check(input: unknown, outcomes: string[]): { report?: Report; faults: string } {
+function check(input: unknown, outcomes: string[]): Parsed<Report> {
   const { taskId: _, usage: __, ...fields } = (input ?? {}) as Schema;
-  const fault = validate({ ...fields, taskId: 'any' })
-    ? faultIn(fields as unknown as Report, outcomes)
-    : describeFaults(validate.errors);
-  if (fault) return { faults: `The result was not accepted. ${fault}` };
-  return { report: fields as unknown as Report, faults: '' };
+  const error = validate({ ...fields, taskId: 'any' })
+    ? statusError(fields as unknown as Report, outcomes)
+    : describeErrors(validate.errors);
+  if (error) return refused({ severity: 'error', message: `The result was not accepted. ${error}` });
+  return accepted(fields as unknown as Report);
 }
 
-function faultIn({ status, outcome }: Report, outcomes: string[]): string | undefined {
+function statusError({ status, outcome }: Report, outcomes: string[]): string | undefined {
   if (!FINAL_STATUSES.includes(status)) return `status must be one of: ${FINAL_STATUSES.join(', ')}.`;
   const needsOutcome = status === 'Done' || status === 'Validated' || outcome !== undefined;
   if (outcomes.length === 0 || !needsOutcome || outcomes.includes(outcome ?? '')) return undefined;

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import type { Base64ImageSource } from '@anthropic-ai/sdk/resources/messages';
 import { LIMITS } from '../../base/limits.ts';
-import type { Place } from './access.ts';
+import type { ResolvedPath } from './access.ts';
 
 /** The API refuses a request whose image is not of the type that it names, so the first bytes decide. */
 const SIGNATURES: [Base64ImageSource['media_type'], RegExp][] = [
@@ -12,8 +12,8 @@ const SIGNATURES: [Base64ImageSource['media_type'], RegExp][] = [
 ];
 const MOST_PIXELS_A_SIDE = 8000;
 
-/** Undefined unless the place holds an image. Throws if the API would refuse it for its size. */
-export function imageAt({ file, path }: Place): Base64ImageSource | undefined {
+/** Returns undefined unless the file is an image. Throws if the API would refuse it for its size. */
+export function imageAt({ file, path }: ResolvedPath): Base64ImageSource | undefined {
   const found = /\.(png|jpe?g|gif|webp)$/i.test(path) ? statSync(file, { throwIfNoEntry: false }) : undefined;
   if (!found?.isFile()) return undefined;
   if (found.size > LIMITS.imageBytes) throw new Error(`${path} is larger than ${LIMITS.imageBytes / 2 ** 20} MB.`);

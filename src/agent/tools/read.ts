@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { shorten } from '../clip.ts';
-import { locate, type Place } from './access.ts';
+import { locate, type ResolvedPath } from './access.ts';
 import { imageAt } from './image.ts';
 import { defineTool, OUTPUT_CHARACTERS } from './tool.ts';
 
@@ -38,8 +38,8 @@ export const read = defineTool<{ path: string; offset?: number; limit?: number }
   },
 });
 
-/** Throws unless the place holds an ordinary text file of a size that can be handled. */
-export function readTextFile({ file, path }: Place): Buffer {
+/** Throws unless the file is an ordinary text file within the size limit. */
+export function readTextFile({ file, path }: ResolvedPath): Buffer {
   const found = statSync(file, { throwIfNoEntry: false });
   if (!found) throw new Error(`${path} does not exist.`);
   if (found.isDirectory()) throw new Error(`${path || '.'} is a folder. Use list.`);

@@ -15,7 +15,7 @@ export interface ToolOutput {
 
 export interface Tool {
   definition: Definition;
-  /** What it throws goes back to the model as an error. */
+  /** An error that this throws is sent to the model as the tool's result. */
   run(input: unknown, attempt: Attempt): ToolOutput | Promise<ToolOutput>;
 }
 
@@ -29,7 +29,7 @@ interface ToolSpec<Input> {
 
 /** The most that one call adds to the conversation. */
 export const OUTPUT_CHARACTERS = 30_000;
-const MOST_FAULTS = 20;
+const MOST_ERRORS = 20;
 
 // Compiling the meta-schema would cost more than all the tools' schemas together.
 const ajv = new Ajv({ allErrors: true, meta: false, validateSchema: false });
@@ -41,16 +41,16 @@ export function defineTool<Input>({ name, description, properties, required, run
     definition: { name, description, input_schema: schema },
     run(input, attempt) {
       const validate = ajv.compile(schema);
-      if (!validate(input)) throw new Error(`The input is not valid. ${describeFaults(validate.errors)}`);
+      if (!validate(input)) throw new Error(`The input is not valid. ${describeErrors(validate.errors)}`);
       return run(input as Input, attempt);
     },
   };
 }
 
-export function describeFaults(errors: ErrorObject[] | null | undefined): string {
-  const faults = (errors ?? []).map(({ instancePath, message, params }) => {
+export function describeErrors(errors: ErrorObject[] | null | undefined): string {
+  const messages = (errors ?? []).map(({ instancePath, message, params }) => {
     const named = params.additionalProperty ?? params.allowedValues?.join(', ');
     return `${instancePath.slice(1) || 'It'} ${message}${named ? `: ${named}` : ''}.`;
   });
-  return faults.slice(0, MOST_FAULTS).join(' ');
+  return messages.slice(0, MOST_ERRORS).join(' ');
 }

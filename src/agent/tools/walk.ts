@@ -1,9 +1,9 @@
 import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import type { Place } from './access.ts';
+import type { ResolvedPath } from './access.ts';
 
-/** The rules of one .gitignore, which speak of paths below `folder`. */
+/** The rules of one .gitignore, which apply to paths below `folder`. */
 interface Rules {
   folder: string;
   matcher: Ignore;
@@ -13,10 +13,10 @@ interface Rules {
 const NEVER_WALKED = /(^|\/)(\.git|node_modules|__pycache__|\.venv|\.state\/run)$/;
 
 /**
- * The paths of the files at or below `start`, shallowest first, less what is ignored. Links are named and not followed.
- * Whoever starts inside an ignored folder wants to see it, and does.
+ * Yields the files at or below `start`, shallowest first, without following links. It skips ignored files, unless
+ * `start` is itself inside an ignored folder.
  */
-export function* walk(workspace: string, start: Place): Iterable<string> {
+export function* walk(workspace: string, start: ResolvedPath): Iterable<string> {
   const found = statSync(start.file, { throwIfNoEntry: false });
   if (!found) throw new Error(`${start.path} does not exist.`);
   if (!found.isDirectory()) return yield start.path;
@@ -34,7 +34,7 @@ export function* walk(workspace: string, start: Place): Iterable<string> {
   }
 }
 
-/** The deepest .gitignore with a word on the path decides. */
+/** The deepest .gitignore that matches the path decides. */
 function isIgnored(path: string, rules: Rules[]): boolean {
   const verdicts = rules.map(({ folder, matcher }) => matcher.test(folder ? path.slice(folder.length + 1) : path));
   return verdicts.findLast(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
@@ -49,7 +49,7 @@ function rulesIn(workspace: string, folder: string): Rules[] {
   }
 }
 
-/** A folder that cannot be read does not spoil the rest. */
+/** Skips a folder that cannot be read. */
 function entriesOf(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));

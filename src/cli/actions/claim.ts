@@ -15,7 +15,7 @@ import { existingFolder } from '../../store/layout.ts';
 import { readPlan } from '../../store/plan-file.ts';
 import { shownPath } from '../../store/run-folder.ts';
 import type { Call } from '../command.ts';
-import { harmless, paint } from '../output.ts';
+import { paint, sanitised } from '../output.ts';
 import { answerHint, questionText } from '../views/question.ts';
 
 export interface ReportFlags {
@@ -35,7 +35,7 @@ export async function claimCommand(call: Call, id: string | undefined, by: strin
   const claimed = await claim(call.project(), { id, by });
   if (claimed.taskId !== null && !call.json) {
     const until = new Date(claimed.lease_until).toLocaleTimeString('en-GB', { timeStyle: 'short' });
-    for (const warning of harmless(claimed.warnings)) console.error(paint.yellow(warning));
+    for (const warning of sanitised(claimed.warnings)) console.error(paint.yellow(warning));
     console.error(paint.dim(`Claimed ${claimed.taskId} until ${until}; activity renews that. Its brief:\n`));
   }
   await call.show(claimed, (value) => (value.taskId === null ? value.reason : value.brief.trimEnd()));
@@ -63,7 +63,7 @@ function fieldsOf(
   { summary, files, status, outcome, blockedOn }: ReportFlags,
 ): Partial<Result> {
   const here = existingFolder(call.folder);
-  // A path is from where the command is typed, as in git; the brief's are from the project.
+  // A path is relative to the current folder, as in git, unless it only exists relative to the project.
   const fromProject = (path: string): string =>
     existsSync(resolve(here, path)) || !existsSync(resolve(layout.root, path))
       ? shownPath(layout, resolve(here, path))

@@ -36,14 +36,14 @@ export async function demoUiCommand(call: Call, flags: { open: boolean }): Promi
         `The dashboard is at ${url}`,
         `Approve the plan in its inbox, or the demo will after ${APPROVAL_SECONDS} seconds.`,
       ]);
-    // The browser needs the person's own environment, and the run must not have it.
+    // Open the browser first: it needs the user's environment, which the run must not have.
     if (flags.open) await openBrowser(url);
     enterEnvironment(demo.env);
     await startInBackground(layout, ['--watch']);
     leaveRequest(layout, request);
     let hasFinished = false;
     while (await delay(POLL_MS, true, { signal: interrupted }).catch(() => false)) {
-      if (hasFinished || !(await accompany(layout))) continue;
+      if (hasFinished || !(await autoApprove(layout))) continue;
       hasFinished = true;
       await stop(layout);
       if (call.json) printJson({ type: 'demo_ended', root });
@@ -57,7 +57,7 @@ export async function demoUiCommand(call: Call, flags: { open: boolean }): Promi
 }
 
 /** Approves a plan that has waited long enough. True once every task is finished. */
-async function accompany(layout: Layout): Promise<boolean> {
+async function autoApprove(layout: Layout): Promise<boolean> {
   try {
     for (const { id, kind, asked_at: askedAt = '' } of inbox(layout).questions) {
       if (kind === 'plan' && Date.now() > Date.parse(askedAt) + APPROVAL_SECONDS * 1000)
@@ -66,7 +66,7 @@ async function accompany(layout: Layout): Promise<boolean> {
     const { tasks } = status(layout);
     return tasks.length > 0 && tasks.every(isClosed);
   } catch (error) {
-    // The person answered first, or is trying out a broken file, which the page tells them of.
+    // The user answered first, or has broken a file, which the page reports.
     if (error instanceof TaskbusError) return false;
     throw error;
   }

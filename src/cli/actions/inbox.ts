@@ -4,11 +4,11 @@ import type { Question } from '../../generated/formats.ts';
 import { dismiss } from '../../project/inbox/dismiss.ts';
 import { type Answered, answer, decideApproval, inbox, settleProposals } from '../../project/inbox/inbox.ts';
 import type { Call } from '../command.ts';
-import { harmless, paint, print, problemLines } from '../output.ts';
+import { paint, print, problemLines, sanitised } from '../output.ts';
 import { eventText } from '../views/events.ts';
 import { answerHint, questionText } from '../views/question.ts';
 
-const PUT_OFF = '`taskbus dismiss <id>` puts a question off for 30 minutes.';
+const DISMISS_HINT = '`taskbus dismiss <id>` puts a question off for 30 minutes.';
 
 export async function inboxCommand(call: Call, { all = false }: { all?: boolean }): Promise<void> {
   const waiting = inbox(call.project());
@@ -24,17 +24,17 @@ export async function inboxCommand(call: Call, { all = false }: { all?: boolean 
         : paint.dim(
             `${plural(questions.length, 'question')} in all.${all || questions.length === 1 ? '' : ' --all prints every one.'}`,
           ),
-      ...(questions.length > 0 ? [paint.dim(PUT_OFF)] : []),
+      ...(questions.length > 0 ? [paint.dim(DISMISS_HINT)] : []),
       ...(dismissed > 0 ? [paint.dim(`${plural(dismissed, 'dismissed question')} will return.`)] : []),
     ]);
   }
   const { DISMISS, promptOrDismiss, STOP } = await import('../prompt.ts');
-  print(problemLines(harmless(waiting.problems)));
+  print(problemLines(sanitised(waiting.problems)));
   const queue = [...waiting.questions];
   for (let question = queue.shift(); question; question = queue.shift()) {
-    // One answer also settles the other questions that ask the same.
+    // An earlier answer may also have closed this question, if it asked the same thing.
     if (!inbox(call.project()).questions.some(({ id }) => id === question?.id)) continue;
-    print(questionText(harmless(question)));
+    print(questionText(sanitised(question)));
     const text = await promptOrDismiss(question);
     if (text === STOP) return;
     if (text === DISMISS) await dismissCommand(call, question.id);
@@ -42,14 +42,14 @@ export async function inboxCommand(call: Call, { all = false }: { all?: boolean 
     const answered = await answer(call.project(), question.id, text, listener(call, 'question_asked'));
     const next = nextQuestion(call, answered, waiting.questions);
     if (next) queue.unshift(next);
-    else print(answeredText(harmless(answered)));
+    else print(answeredText(sanitised(answered)));
   }
 }
 
 export async function answerCommand(call: Call, id: string, text: string): Promise<void> {
   const known = inbox(call.project()).questions;
   await call.show(await answer(call.project(), id, text, listener(call, 'question_asked')), (answered) =>
-    answeredText({ ...answered, follow_up: harmless(nextQuestion(call, answered, known)) }),
+    answeredText({ ...answered, follow_up: sanitised(nextQuestion(call, answered, known)) }),
   );
 }
 
@@ -71,7 +71,7 @@ export async function approvalCommand(
   await call.show(await decideApproval(call.project(), id, choice, note, listener(call)), answeredText);
 }
 
-export async function settleAllCommand(
+export async function decideAllCommand(
   call: Call,
   id: string | undefined,
   choice: 'approve' | 'reject',
@@ -85,15 +85,15 @@ export async function settleAllCommand(
   );
 }
 
-/** Taking an answer in can land a change, or find it held. The caller shows events of the type `shownLater` itself. */
+/** Prints the events of applying an answer, such as a landing. The caller shows those of the type `shownLater`. */
 function listener({ json }: Call, shownLater?: TimedEvent['type']): (event: TimedEvent) => void {
   return (event) => {
     if (json || event.type === 'question_answered' || event.type === shownLater) return;
-    print(eventText(harmless(event)) ?? '');
+    print(eventText(sanitised(event)) ?? '');
   };
 }
 
-/** What an answer has led to at once: a follow-up, or the task's next `ask` step. */
+/** Finds the question that an answer leads to: a follow-up, or the task's next `ask` step. */
 function nextQuestion(call: Call, answered: Answered, known: readonly Question[]): Question | undefined {
   if (answered.follow_up || answered.status !== 'Blocked') return answered.follow_up;
   return inbox(call.project()).questions.find(

@@ -18,7 +18,7 @@ export async function planCommand(call: Call, idea: string, { flow = 'plan', ...
   if (!planning) throw refusal('There is nothing to plan.', 'Give an idea or a document: taskbus plan prd.md');
   const { request = '', keepDocument, ...chosen } = planning;
   if (!flags.dryRun) keepDocument?.();
-  // Asking to plan again is no approval of the plan that waits.
+  // Running `plan` again must not approve a plan that is waiting.
   return runCommand(call, request, { ...flags, ...chosen, holdPlans: !flags.yes });
 }
 

@@ -33,7 +33,7 @@ export async function runCommand(call: Call, request: string, { budget, dryRun, 
   });
 }
 
-/** Work that is merely ready is what `sync` leaves by design, and waits for nobody. */
+/** `sync` starts no agent, so work that is only ready does not count as waiting for the user. */
 export async function syncCommand(call: Call): Promise<number> {
   const { sync } = await import('../../project/run/sync.ts');
   const codeOf = ({ exit_code: code, open }: RunSummary): number =>
@@ -43,7 +43,7 @@ export async function syncCommand(call: Call): Promise<number> {
   );
 }
 
-/** Shows a run as it goes. The first Ctrl-C stops it in good order, and a second at once. */
+/** Displays a run's progress. The first Ctrl-C stops it cleanly, and a second stops it at once. */
 export async function displayed(
   call: Call,
   prompts: boolean,

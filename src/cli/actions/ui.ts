@@ -20,7 +20,7 @@ export async function uiCommand(call: Call, flags: { port?: number; open: boolea
   if (!call.json && isRunUnderWay(layout)) print('The run goes on. `taskbus stop` ends it.');
 }
 
-/** The address is printed, so a machine with no browser has lost nothing. */
+/** Ignores failures, because the address is also printed. */
 export async function openBrowser(url: string): Promise<void> {
   const child = await open(url).catch(() => undefined);
   child?.on('error', () => {});

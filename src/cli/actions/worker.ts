@@ -3,19 +3,19 @@ import { runWorker, type WorkerOptions } from '../../features/workers/worker/sta
 import type { WorkerEvent } from '../../features/workers/worker/worker.ts';
 import type { Call } from '../command.ts';
 import { interruption } from '../interruption.ts';
-import { harmless, mark, paint, print, printJson } from '../output.ts';
+import { mark, paint, print, printJson, sanitised } from '../output.ts';
 
 export type WorkerFlags = Omit<WorkerOptions, 'signal' | 'onEvent'>;
 
 const UNNAMED = { attempts: 'an attempt', consultations: 'a consultation', checks: 'the checks' };
 
-/** The first Ctrl-C hands the jobs back in good order, and a second ends it at once. */
+/** The first Ctrl-C returns the jobs to the queue, and a second exits at once. */
 export async function workerCommand(call: Call, flags: WorkerFlags): Promise<void> {
   // `ps` would otherwise show a password in the URL to everyone on the machine.
   process.title = 'taskbus worker';
 
   const onEvent = (event: WorkerEvent): void =>
-    call.json ? printJson({ ...event, time: new Date().toISOString() }) : print(textOf(harmless(event)));
+    call.json ? printJson({ ...event, time: new Date().toISOString() }) : print(textOf(sanitised(event)));
   await runWorker(call.folder, { ...flags, signal: interruption(), onEvent });
 }
 

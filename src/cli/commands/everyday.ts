@@ -16,7 +16,7 @@ export function addEverydayCommands(program: Command): void {
       const [{ initProject }, { existingFolder }, { initText }] = await Promise.all([
         import('../../features/setup/init.ts'),
         import('../../store/layout.ts'),
-        import('../views/init.ts'),
+        import('../views/setup.ts'),
       ]);
       await call.show(await initProject(existingFolder(call.folder)), initText);
     });

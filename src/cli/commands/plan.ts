@@ -45,18 +45,20 @@ export function addPlanCommands(program: Command): void {
 
   program
     .command('set')
-    .description("set a task's status, which is obeyed as an order")
+    .description("set a task's status by hand")
     .argument('<id>')
     .argument('<status...>', 'Pending runs it again, Implemented has it checked, Done is taken on trust')
     .addHelpText('after', examples('taskbus set 020 done', 'taskbus set 030 in progress'))
-    .action((id: string, words: string[], _flags, command: Command) => order(callOf(command), id, words.join(' ')));
+    .action((id: string, words: string[], _flags, command: Command) =>
+      changeStatus(callOf(command), id, words.join(' ')),
+    );
 
   program
     .command('retry')
     .description('run a task again, with a fresh count of retries')
     .argument('<id>')
     .addHelpText('after', examples('taskbus retry 020 && taskbus run'))
-    .action((id: string, _flags, command: Command) => order(callOf(command), id, 'Pending'));
+    .action((id: string, _flags, command: Command) => changeStatus(callOf(command), id, 'Pending'));
 
   program
     .command('cancel')
@@ -65,7 +67,7 @@ export function addPlanCommands(program: Command): void {
     .option('--until <id>', 'offer it again once this task is finished')
     .addHelpText('after', examples('taskbus cancel 020', 'taskbus cancel 020 --until 050'))
     .action((id: string, { until }: { until?: string }, command: Command) =>
-      order(callOf(command), id, 'Cancelled', until),
+      changeStatus(callOf(command), id, 'Cancelled', until),
     );
 
   program
@@ -87,7 +89,7 @@ export function addPlanCommands(program: Command): void {
     });
 }
 
-async function order(call: Call, id: string, status: string, until?: string): Promise<void> {
+async function changeStatus(call: Call, id: string, status: string, until?: string): Promise<void> {
   const { setStatus } = await import('../../project/edit/set-status.ts');
   await call.show(
     await setStatus(forOnePass(call.project()), id, status, { until }),
@@ -96,4 +98,24 @@ async function order(call: Call, id: string, status: string, until?: string): Pr
       ...(also.length > 0 ? [`With it: ${someOf(also, 5)}`] : []),
     ],
   );
+}
+
+export function addGitHubCommands(program: Command): void {
+  program
+    .command('github')
+    .description('take requests from GitHub issues')
+    .usage('sync')
+    .helpCommand(false)
+    .command('sync')
+    .description('make a request of each open issue that has the label')
+    .option('--repo <owner/name>', 'by default github.repo, or that of the remote origin')
+    .option('--label <label>', 'by default github.label, or taskbus')
+    .option('--dry-run', 'only print; change nothing here or on GitHub')
+    .addHelpText(
+      'after',
+      examples('taskbus github sync', 'taskbus github sync --repo acme/shop --label agent --dry-run'),
+    )
+    .action(async (flags: { repo?: string; label?: string; dryRun?: boolean }, command: Command) =>
+      (await import('../actions/github.ts')).githubSync(callOf(command), flags),
+    );
 }

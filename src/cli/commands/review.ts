@@ -34,9 +34,9 @@ export function addReviewCommands(program: Command): void {
       .option('--all', "every open proposal, or every one of the task's")
       .addHelpText('after', examples(example, `taskbus ${choice} --all`))
       .action(async (id: string | undefined, words: string[], { all }: { all?: boolean }, command: Command) => {
-        const { approvalCommand, settleAllCommand } = await import('../actions/inbox.ts');
+        const { approvalCommand, decideAllCommand } = await import('../actions/inbox.ts');
         await (all
-          ? settleAllCommand(callOf(command), id, choice)
+          ? decideAllCommand(callOf(command), id, choice)
           : approvalCommand(callOf(command), id, choice, words.join(' ')));
       });
   }

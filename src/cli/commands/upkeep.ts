@@ -1,7 +1,8 @@
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { plural } from '../../base/text.ts';
 import { callOf, examples } from '../command.ts';
-import { harmless, print, problemLines } from '../output.ts';
+import { print, problemLines, sanitised } from '../output.ts';
 
 export function addUpkeepCommands(program: Command): void {
   program
@@ -32,11 +33,11 @@ export function addUpkeepCommands(program: Command): void {
       const call = callOf(command);
       const [{ doctor }, { findingText, verdictText }] = await Promise.all([
         import('../../features/setup/doctor.ts'),
-        import('../views/doctor.ts'),
+        import('../views/setup.ts'),
       ]);
       const report = await doctor(call.project(), {
         ...flags,
-        onFinding: call.json ? undefined : (finding) => print(findingText(harmless(finding))),
+        onFinding: call.json ? undefined : (finding) => print(findingText(sanitised(finding))),
       });
       await call.show(report, verdictText);
       process.exitCode = report.ok ? 0 : 1;
@@ -112,7 +113,18 @@ export function addUpkeepCommands(program: Command): void {
         ours,
         theirs,
       );
-      for (const message of harmless(messages)) console.error(message);
+      for (const message of sanitised(messages)) console.error(message);
       process.exitCode = clean ? 0 : 1;
+    });
+}
+
+/** Flows call this for what needs no model. */
+export function addStepCommand(program: Command): void {
+  program
+    .command('step <name> [args...]', { hidden: true })
+    .action(async (name: string, args: string[], _flags, command: Command) => {
+      const call = callOf(command);
+      const { runStep } = await import('../../project/steps/run-step.ts');
+      await call.show(await runStep(name, args, resolve(call.folder)), ({ summary = '' }) => summary);
     });
 }

@@ -22,7 +22,7 @@ function textLines(name: string, flow: FlowDefinition): string[] {
 
 function mermaidLines(name: string, flow: FlowDefinition): string[] {
   const steps = Object.entries(flow.steps);
-  // A step's own name cannot be its node's: it may hold anything, and `end` is a word of Mermaid's.
+  // Nodes get generated names, because a step's name may hold any character, and `end` is a Mermaid keyword.
   const nodes = new Map(steps.map(([stepName], index) => [stepName, `s${index}`]));
   const lines = steps.map(([key, step]) => `${nodes.get(key)}["${escaped(key)}<br>${escaped(describe(step))}"]`);
   for (const [from, step] of steps) {

@@ -25,7 +25,7 @@ interface Drawing {
 
 /** The plan's tasks, each with its status in words. The longest remaining path is bold, and a subtask's edge dashed. */
 export function drawPlan(graph: PlanGraph, format: 'mermaid' | 'dot'): string[] {
-  // An id cannot be its node's name: it may hold anything, or be a word of the language.
+  // Nodes get generated names, because an id may hold any character, or be a keyword.
   const names = new Map(graph.nodes.map(({ taskId }, index) => [taskId, `t${index}`]));
   const following = new Map(graph.longest_path.map((taskId, index) => [taskId, graph.longest_path[index + 1]]));
   return (format === 'dot' ? dotLines : mermaidLines)({

@@ -67,7 +67,7 @@ export function spendLines(spend: SpendReport): string[] {
   ];
 }
 
-/** What a person can act on comes first. */
+/** Lists the tasks that the user can act on first. */
 function openText(open: readonly WaitReason[]): string {
   const sorted = open.toSorted((a, b) => Number(b.remedy !== undefined) - Number(a.remedy !== undefined));
   const rows = sorted

@@ -1,6 +1,6 @@
 import { plural, someOf, toList } from '../../base/text.ts';
 import { shorten } from '../../brief/fit.ts';
-import { entryText, withoutRepeats } from '../../brief/story.ts';
+import { entryText, withoutRepeats } from '../../brief/thread-text.ts';
 import type { Task } from '../../generated/formats.ts';
 import type { TaskDetail } from '../../project/read/show.ts';
 import type { Next } from '../../project/read/status.ts';
@@ -34,7 +34,7 @@ export function detailText(task: TaskDetail): string[] {
     ...facts({
       Subtasks: task.children.join(', '),
       'Needed by': task.dependents.join(', '),
-      Stands: task.reason && `${task.reason}${task.remedy ? paint.cyan(` → ${task.remedy}`) : ''}`,
+      State: task.reason && `${task.reason}${task.remedy ? paint.cyan(` → ${task.remedy}`) : ''}`,
       Archived: task.archived ? 'yes' : undefined,
       Commit: progress?.no_changes ? 'no changes' : progress?.commit,
       Unproven: progress?.unproven && paint.yellow(progress.unproven),

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { plural } from '../../base/text.ts';
 import { bullets } from '../../brief/fit.ts';
-import { entryText } from '../../brief/story.ts';
+import { entryText } from '../../brief/thread-text.ts';
 import { buildGraph, descendantsOf } from '../../core/plan/graph.ts';
 import { fileStem } from '../../core/plan/ids.ts';
 import { isDone } from '../../core/plan/statuses.ts';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { refusal } from '../../base/problem.ts';
-import { entryText } from '../../brief/story.ts';
+import { entryText } from '../../brief/thread-text.ts';
 import type { AttemptSpec } from '../../core/engine/events.ts';
 import { buildGraph, obstacleTo } from '../../core/plan/graph.ts';
 import { hasManualStatus, isDone, isFailed } from '../../core/plan/statuses.ts';

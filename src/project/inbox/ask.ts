@@ -6,7 +6,7 @@ import type { Consulter } from '../../attempts/context.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { refusal, valueOrThrow } from '../../base/problem.ts';
 import { headline } from '../../base/text.ts';
-import { NOTES_IN_A_BRIEF, notesText } from '../../brief/notes-text.ts';
+import { NOTES_IN_A_BRIEF, notesText } from '../../brief/task-text.ts';
 import { loadCatalog } from '../../catalog/load-catalog.ts';
 import { maskSecrets } from '../../checks/secrets.ts';
 import { findMode } from '../../core/catalog/catalog.ts';
@@ -17,7 +17,7 @@ import { confidenceOf, SURE_ENOUGH } from '../../core/report/result.ts';
 import type { Task } from '../../generated/formats.ts';
 import { type Note, readNotes } from '../../knowledge/notes.ts';
 import { answersTo, decisionsOn } from '../../knowledge/recall.ts';
-import { repositoryDigest, restsOnPlan } from '../../knowledge/repository-digest.ts';
+import { citesPlan, repositoryDigest } from '../../knowledge/repository-digest.ts';
 import { saveNote } from '../../knowledge/save.ts';
 import { searchNotes } from '../../knowledge/search.ts';
 import { apiKeys, mask } from '../../platform/api-keys.ts';
@@ -95,7 +95,7 @@ export async function ask(given: Layout, asked: string, options: AskOptions = {}
     const isTrusted = !task || !isUntrusted(buildGraph(overview.tasks), task);
     if (keep && isTrusted && found.confidence >= (keep.min_confidence ?? 0)) {
       const { answer: text, sources, confidence } = found;
-      const lasts = !restsOnPlan([text, ...sources]);
+      const lasts = !citesPlan([text, ...sources]);
       const draft = { title: question, question, text, sources, confidence, task: taskId, kind: keep.kind };
       const saved = saveNote(layout, { ...draft, usualTheme: keep.theme, repository: lasts ? repository : undefined });
       await mergeNote(consulter, saved, signal);

@@ -31,7 +31,7 @@ export function Activity(): JSX.Element {
     );
   }
   const isLive = running && run === latest && !run.ended;
-  // Why the latest stopped is a banner.
+  // A banner already says why the latest run stopped.
   const notices = [...run.notices, ...(run === latest ? [] : toList(run.stopped))];
   const picker = (
     <select aria-label="Run" value={run.name} onChange={({ currentTarget }) => setName(currentTarget.value)}>

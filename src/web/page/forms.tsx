@@ -103,8 +103,8 @@ function Form({
     setBusy(true);
     const reply = await send({ type, ...Object.fromEntries(fields) } as Action);
     setBusy(false);
-    setProblems(reply.problems);
-    if (!reply.value) return;
+    setProblems(reply.ok ? undefined : reply.problems);
+    if (!reply.ok) return;
     form.reset();
     close();
     tell(reply.value.message);

@@ -91,7 +91,7 @@ export function Banners({ isConnected }: { isConnected: boolean }): JSX.Element 
         <div class="banner bad" role="alert">
           <TriangleAlert />
           <div>
-            <strong>A state file is broken. Below is the last good state, until you mend it.</strong>
+            <strong>A state file is broken. Below is the last good state, until you fix it.</strong>
             <Problems problems={problems} />
           </div>
         </div>

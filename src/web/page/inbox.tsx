@@ -12,7 +12,7 @@ export function Inbox(): JSX.Element {
   const { questions: due, dismissed, byId } = useProject();
   const [showsAll, setShowsAll] = useState(false);
   const questions = showsAll ? [...due, ...dismissed] : due;
-  // By id, so that a more urgent question never slips in under the pointer.
+  // The shown question is tracked by id, so that a more urgent one never replaces it under the pointer.
   const [shownId, setShownId] = useState<string>();
   const index = Math.max(
     0,
@@ -62,10 +62,10 @@ export function Inbox(): JSX.Element {
           </span>
         )}
       </div>
-      {task?.problems && <Problems problems={task.problems} />}
+      {task?.ok === false && <Problems problems={task.problems} />}
       {/* Nothing is offered for approval before its change can be seen. */}
       {(task || taskId === undefined || !isApproval(question)) && (
-        <QuestionForm key={roundOf(question)} question={question} work={task?.value} />
+        <QuestionForm key={roundOf(question)} question={question} work={task?.ok ? task.value : undefined} />
       )}
     </div>
   );

@@ -48,9 +48,9 @@ function Dashboard({ snapshot, isConnected }: { snapshot: Snapshot; isConnected:
     openForm,
     tell: (message) => setToast({ message }),
     async act(action) {
-      const { value, problems } = await send(action);
-      setToast({ ...value, problems });
-      return value !== undefined;
+      const reply = await send(action);
+      setToast(reply.ok ? reply.value : { problems: reply.problems });
+      return reply.ok;
     },
   };
 

@@ -56,7 +56,7 @@ export function TaskLink({ taskId }: { taskId: string }): JSX.Element {
   );
 }
 
-/** By a double click's second half the page may have moved on, with another question or action under the pointer. */
+/** Detects a double click's second click, by which time another question or action may be under the pointer. */
 export function isSecondClick({ detail }: UIEvent): boolean {
   return detail > 1;
 }
@@ -109,7 +109,7 @@ export function Panel({ title, aside, children }: Holder & { title: string; asid
   );
 }
 
-/** What it holds is made, and so fetched, only once it is open. */
+/** Renders its children, and so fetches their data, only while it is open. */
 export function Fold({
   title,
   open = false,

@@ -42,7 +42,7 @@ export function Plan({ view, filter, setFilter }: Filtered & { view: 'graph' | '
   if (tasks.length === 0 && problems.length > 0) {
     return (
       <Empty icon={FileWarning} title="No earlier tasks to show">
-        <p>Mend the file that is named above. The page goes on when you save it.</p>
+        <p>Fix the file that is named above. The page goes on when you save it.</p>
       </Empty>
     );
   }
@@ -70,7 +70,7 @@ export function Plan({ view, filter, setFilter }: Filtered & { view: 'graph' | '
   }
   return (
     <>
-      <Glance filter={filter} setFilter={setFilter} />
+      <Overview filter={filter} setFilter={setFilter} />
       <Filters filter={filter} setFilter={setFilter} />
       {shown.length === 0 ? (
         <Empty icon={SearchX} title="No task matches">
@@ -88,7 +88,7 @@ export function Plan({ view, filter, setFilter }: Filtered & { view: 'graph' | '
 }
 
 /** What runs, what is stuck, how far it is and what it cost. */
-function Glance({ filter, setFilter }: Filtered): JSX.Element {
+function Overview({ filter, setFilter }: Filtered): JSX.Element {
   const project = useProject();
   const { tasks, groups, questions, run, running, spend } = project;
   const count = (group: Group): number => groups.get(group)?.length ?? 0;

@@ -19,7 +19,7 @@ export interface Project extends Snapshot {
   byId: ReadonlyMap<string, TaskCard>;
   groups: ReadonlyMap<Group, readonly TaskCard[]>;
   onPath: ReadonlySet<string>;
-  /** Tells the person what came of it. False if it was refused. */
+  /** Performs the action and shows its result. Returns false if it was refused. */
   act(action: Action): Promise<boolean>;
   tell(message: string): void;
   openForm(form: 'request' | 'add'): void;
@@ -33,7 +33,7 @@ export function useProject(): Project {
   return project;
 }
 
-/** A task needs a person if the command line would offer them a remedy, unless it is only somebody else's work. */
+/** A task needs the user if the command line would offer a remedy, unless someone else is working on it. */
 export function groupOf(task: TaskCard): Group {
   if (isClosed(task)) return 'finished';
   if (isFailed(task) || task.asks || task.status === 'Blocked' || (task.remedy && task.status !== 'In Progress'))

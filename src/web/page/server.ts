@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { Problem } from '../../base/problem.ts';
+import { accepted, type Parsed, type Problem, refused } from '../../base/problem.ts';
 import type { Action, Patch, Snapshot, TaskCard } from '../protocol.ts';
 
 const TOKEN = new URLSearchParams(location.search).get('token') ?? '';
@@ -10,23 +10,21 @@ const UNREACHABLE: Problem = {
   remedy: 'Start it again with `taskbus ui`.',
 };
 
-export type Reply<T> = { value: T; problems?: undefined } | { value?: undefined; problems: Problem[] };
-
 function addressOf(route: string, query: Record<string, string> = {}): string {
   return `/${route}?${new URLSearchParams({ ...query, token: TOKEN })}`;
 }
 
-async function call<T>(address: string, init?: RequestInit): Promise<Reply<T>> {
+async function call<T>(address: string, init?: RequestInit): Promise<Parsed<T>> {
   try {
     const response = await fetch(address, init);
     const body = await response.json();
-    return response.ok ? { value: body } : { problems: body.problems };
+    return response.ok ? accepted(body) : refused(...body.problems);
   } catch {
-    return { problems: [UNREACHABLE] };
+    return refused(UNREACHABLE);
   }
 }
 
-export function send(action: Action): Promise<Reply<{ message: string }>> {
+export function send(action: Action): Promise<Parsed<{ message: string }>> {
   return call(addressOf('action'), {
     method: 'POST',
     headers: { 'Content-Type': 'application/json' },
@@ -39,9 +37,9 @@ export function useFetched<T>(
   route: string,
   query: Record<string, string> | undefined,
   version: unknown = '',
-): Reply<T> | undefined {
+): Parsed<T> | undefined {
   const address = query && addressOf(route, query);
-  const [fetched, setFetched] = useState<{ address: string; version: unknown; reply: Reply<T> }>();
+  const [fetched, setFetched] = useState<{ address: string; version: unknown; reply: Parsed<T> }>();
   const [isBusy, setBusy] = useState(false);
   useEffect(() => {
     if (isBusy || address === undefined || (fetched?.address === address && fetched.version === version)) return;
@@ -54,7 +52,9 @@ export function useFetched<T>(
   return fetched?.address === address ? fetched?.reply : undefined;
 }
 
-/** A browser allows only six streams to one server, so a hidden tab only looks in now and then, for its title. */
+/**
+ * A browser allows only six streams to one server, so a hidden tab reconnects only now and then to update its title.
+ */
 export function useSnapshot(): { snapshot?: Snapshot; isConnected: boolean } {
   const [snapshot, setSnapshot] = useState<Snapshot>();
   const [isConnected, setConnected] = useState(true);

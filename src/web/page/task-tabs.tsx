@@ -13,7 +13,7 @@ const TABS = ['Thread', 'Output', 'Brief', 'Result', 'Checks', 'Diff', 'Artifact
 type Tab = (typeof TABS)[number];
 
 export function TaskTabs({ task }: { task: TaskPage }): JSX.Element {
-  // Chosen once, so that nothing is taken from under the reader when the task moves on.
+  // The tab is chosen once, so that it does not switch while the user reads.
   const [tab, setTab] = useState<Tab>(task.progress?.running ? 'Output' : 'Thread');
   const move = (event: KeyboardEvent): void => {
     const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
@@ -145,7 +145,7 @@ function Thread({ entries, open }: { entries: readonly ThreadEntry[]; open?: boo
   );
 }
 
-/** Those that run, side by side in a parallel step, or else the last. */
+/** Shows the running attempts, of which a parallel step has several, or else the last one. */
 function Attempts({ task: { taskId, progress }, part }: { task: TaskPage; part: 'Output' | 'Brief' }): JSX.Element {
   const live = useProject().attempts.filter((attempt) => attempt.taskId === taskId);
   const last =
@@ -169,7 +169,7 @@ function Attempts({ task: { taskId, progress }, part }: { task: TaskPage; part: 
 
 function Log({ id, bytes, part }: { id: string; bytes: number; part: 'Output' | 'Brief' }): JSX.Element | null {
   const reply = useFetched<AttemptLog>('attempt', { id }, bytes);
-  if (!reply?.value) return reply ? <Problems problems={reply.problems} /> : null;
+  if (!reply?.ok) return reply ? <Problems problems={reply.problems} /> : null;
   const { brief, output, errors } = reply.value;
   if (part === 'Brief') return brief ? <pre>{brief}</pre> : <p class="hint">This machine has no brief for it.</p>;
   if (!output && !errors) return <p class="hint">It has printed nothing.</p>;
@@ -187,7 +187,7 @@ function Log({ id, bytes, part }: { id: string; bytes: number; part: 'Output' | 
 
 function Artifact({ path }: { path: string }): JSX.Element | null {
   const reply = useFetched<{ text: string }>('artifact', { path });
-  if (!reply?.value) return reply ? <Problems problems={reply.problems} /> : null;
+  if (!reply?.ok) return reply ? <Problems problems={reply.problems} /> : null;
   return reply.value.text.includes('\0') ? (
     <p class="hint">It is not text. Open it from the project's folder.</p>
   ) : (

@@ -22,10 +22,10 @@ export function Task({ id }: { id: string }): JSX.Element | null {
   const card = byId.get(id);
   const reply = useFetched<TaskPage>('task', { id }, `${card?.version} ${card?.reason} ${problems.length}`);
   const [lastGood, setLastGood] = useState<TaskPage>();
-  if (reply?.value && reply.value !== lastGood) setLastGood(reply.value);
-  const task = reply?.value ?? (card && lastGood);
+  if (reply?.ok && reply.value !== lastGood) setLastGood(reply.value);
+  const task = reply?.ok ? reply.value : card && lastGood;
   if (!task) {
-    return reply?.problems ? (
+    return reply && !reply.ok ? (
       <Empty icon={FileQuestion} title="This task cannot be shown">
         <Problems problems={reply.problems} />
         <a href="#/board">Back to the board</a>
@@ -56,7 +56,7 @@ export function Task({ id }: { id: string }): JSX.Element | null {
           )}
           {task.unproven && <p class="asking prose">Unproven: {task.unproven}</p>}
         </div>
-        {!task.archived && <Orders task={task} />}
+        {!task.archived && <TaskActions task={task} />}
       </header>
       <div class="body">
         {question && (
@@ -117,7 +117,7 @@ export function Task({ id }: { id: string }): JSX.Element | null {
   );
 }
 
-function Orders({ task }: { task: TaskPage }): JSX.Element {
+function TaskActions({ task }: { task: TaskPage }): JSX.Element {
   const { act, running, byId } = useProject();
   const { taskId: id, status, priority = 'P3' } = task;
   const mayRetry =

@@ -1,5 +1,6 @@
 import type { Diagnosis } from '../../base/diagnosis.ts';
 import type { DoctorReport } from '../../features/setup/doctor.ts';
+import type { InitReport } from '../../features/setup/init.ts';
 import { indent, paint } from '../output.ts';
 
 const MARKS = { ok: paint.green('✓'), warning: paint.yellow('!'), error: paint.red('✗') };
@@ -11,8 +12,20 @@ export function findingText({ topic, state, text, output, remedy }: Diagnosis): 
 }
 
 export function verdictText({ ok, findings }: DoctorReport): string {
-  if (!ok) return '\nMend what is marked ✗ before a run.';
+  if (!ok) return '\nFix what is marked ✗ before a run.';
   return findings.some(({ state }) => state === 'warning')
     ? '\nNo errors, but see what is marked !'
     : '\nReady to run.';
+}
+
+export function initText({ created, kept, detected }: InitReport): string[] {
+  const files = created.filter((path) => !path.endsWith('/'));
+  return [
+    ...files.map((path) => `${paint.green('created')}  ${path}`),
+    ...kept.map((path) => paint.dim(`kept     ${path}`)),
+    ...Object.entries(detected).map(([job, command]) => `${paint.cyan(job.padEnd(7))}  ${command}`),
+    '',
+    'Next: taskbus run "what you want, in your own words"',
+    paint.dim('From an IDE: taskbus export zoo (or claude, copilot, cursor, opencode, kilo)'),
+  ];
 }

@@ -6,8 +6,8 @@ const RECENT_ENTRIES = 3;
 const RECENT_BYTES = 10_000;
 const OLDER_BYTES = 1500;
 
-/** A task's earlier steps and failures, the newest last and at the greatest length. People's answers always stay. */
-export function storyText(thread: readonly ThreadEntry[]): string {
+/** Prints a task's earlier steps and failures, with the newest last and longest. The user's answers are always kept. */
+export function threadText(thread: readonly ThreadEntry[]): string {
   const shown = withoutRepeats(
     thread.filter((entry, index) => entry.kind === 'answer' || index >= thread.length - MOST_ENTRIES),
   );
@@ -19,7 +19,7 @@ export function storyText(thread: readonly ThreadEntry[]): string {
     .join('\n\n');
 }
 
-/** Output that several entries hold stays with the last of them alone. */
+/** Keeps repeated output only in the last entry that has it. */
 export function withoutRepeats(entries: readonly ThreadEntry[]): ThreadEntry[] {
   return entries.map(({ details, ...entry }, index) =>
     details && entries.findLastIndex((other) => other.details === details) > index
@@ -43,7 +43,7 @@ export function entryText(entry: ThreadEntry): string {
 }
 
 function headingOf({ kind, step: position, mode, attempt, outcome }: ThreadEntry): string {
-  // The mark of a detour means nothing to a reader.
+  // A leading `>` marks a detour, and means nothing to a reader.
   const step = position?.replace(/^>/, '');
   switch (kind) {
     case 'result':

@@ -2,8 +2,10 @@ import { join } from 'node:path';
 import { messageOf, type Problem, TaskbusError } from '../base/problem.ts';
 import { namesIn, stampOf } from '../platform/files.ts';
 
-/** A value made from files: made again only when they change, and kept as it was while they are broken. */
-export class Reading<T> {
+/**
+ * A value derived from files. It is recomputed when they change, and keeps its last good state while they are broken.
+ */
+export class FileCache<T> {
   value: T;
   problems: Problem[] = [];
   readonly #stamp: () => string;
@@ -39,5 +41,5 @@ export function stampsIn(...folders: string[]): string {
 export function problemsOfError(error: unknown): Problem[] {
   return error instanceof TaskbusError
     ? error.problems
-    : [{ severity: 'error', message: `taskbus met a fault of its own: ${messageOf(error)}` }];
+    : [{ severity: 'error', message: `Internal error: ${messageOf(error)}` }];
 }

@@ -3,10 +3,10 @@ import { messageOf } from '../base/problem.ts';
 import type { Stop } from './attempt.ts';
 
 /** `full`: the prompt does not fit in the context window. `rejected`: this very request will never be accepted. */
-export type Fault = Stop | { type: 'full' } | { type: 'rejected'; detail: string };
+export type FatalError = Stop | { type: 'full' } | { type: 'rejected'; detail: string };
 
 /** Worth another try: the API is `busy`, or the connection was `lost` or never made. */
-export type Passing = ({ type: 'busy' } | { type: 'lost' }) & { detail: string; retryAfter?: number };
+export type RetryableError = ({ type: 'busy' } | { type: 'lost' }) & { detail: string; retryAfter?: number };
 
 export const NO_KEY = setup(
   'There is no API key. Set ANTHROPIC_API_KEY, or ANTHROPIC_BASE_URL for a local model, or choose another runner in .state/config.yaml.',
@@ -20,11 +20,11 @@ const STATUS_OF_TYPE: Record<string, number> = {
   permission_error: 403,
   not_found_error: 404,
 };
-// Only the wording tells these from any other 400.
+// Only the message distinguishes these errors from any other 400.
 const TOO_LONG = /(prompt|input) is too long|context.(window|length|size|limit)/i;
 const ACCOUNT = /credit balance|usage limit|data retention|organization.*disabled/i;
 
-export function faultOf(error: unknown, model: string): Fault | Passing {
+export function classifyError(error: unknown, model: string): FatalError | RetryableError {
   if (!(error instanceof APIError) || (!error.status && !error.error)) return { type: 'lost', detail: causeOf(error) };
   const status: number = error.status ?? STATUS_OF_TYPE[error.type ?? ''] ?? 500;
   const detail = error.apiMessage ?? error.message;

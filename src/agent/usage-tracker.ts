@@ -8,7 +8,7 @@ const MOST_TURNS = 200;
 const WARNING_SHARE = 0.85;
 
 /** Counts what the attempt uses, against its own limits and the budget that it shares with the rest of the run. */
-export class Meter {
+export class UsageTracker {
   private readonly attempt: Attempt;
   private turns = 0;
   private tokens = 0;
@@ -28,7 +28,7 @@ export class Meter {
     };
     const cost = costOf(model, tokens, prices);
     this.turns++;
-    // Cache reads are the same history over again, and would make the count grow with the square of the turns.
+    // Cache reads repeat the history, so counting them would grow with the square of the turns.
     this.tokens += tokens.input_tokens + tokens.output_tokens + tokens.cache_write_tokens;
     this.attempt.emit({ type: 'usage', usage: { model, ...tokens, cost_usd: cost } });
     if (cost !== null) addToBudget(budget, cost);
@@ -43,7 +43,7 @@ export class Meter {
     return limit && `The attempt reached its limit of ${limit.name}.`;
   }
 
-  /** True once, when a limit draws near. */
+  /** Returns true only the first time that a limit is near. */
   takeWarning(): boolean {
     if (this.warned) return false;
     this.warned = this.limits().some(({ share }) => share >= WARNING_SHARE);

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import type { ChoreFlags } from '../actions/chore.ts';
 import { callOf, dollarsIn, examples } from '../command.ts';
 
-export function addTruthCommands(program: Command): void {
+export function addChoreCommands(program: Command): void {
   program
     .command('impact')
     .description('show what an edit to a finished task or a spec affects')
@@ -18,12 +18,12 @@ export function addTruthCommands(program: Command): void {
       await call.show(
         found,
         ({ questions }) =>
-          proposalsText(questions, dryRun) || 'No finished or running work rests on text that has changed.',
+          proposalsText(questions, dryRun) || 'No finished or running task is based on text that has changed.',
       );
       process.exitCode = found.questions.length > 0 && !dryRun ? 3 : 0;
     });
 
-  addChore(program, 'audit', 'compare the plan with the code, and mend what has drifted');
+  addChore(program, 'audit', 'compare the plan with the code, and fix what has drifted');
   addChore(program, 'tidy', 'offer to remove dead code and stray agent notes')
     .addOption(
       new Option('--sure', 'remove the sure ones without asking').implies({ approve: 'sure' }).conflicts('all'),
