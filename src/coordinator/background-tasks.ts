@@ -1,131 +1,8 @@
-import type { RunContext } from '../attempts/context.ts';
-import { TaskbusError } from '../base/problem.ts';
-import { SerialQueue } from '../base/serial-queue.ts';
 import type { State } from '../core/engine/state.ts';
-import { needsScreening } from '../core/question/question.ts';
-import type { RunEvent } from '../core/report/run-event.ts';
-import { OVERVIEW_FILE } from '../formats/overview/layout.ts';
-import type { Question } from '../generated/formats.ts';
-import { amendQuestion } from '../store/question-files.ts';
-import type { Engine } from './engine.ts';
-import { type Lesson, takeLesson } from './save-notes.ts';
+import { isAboutOverview } from '../store/plan-file.ts';
 
-const AGAIN_MS = 400;
+const RETRY_MS = 400;
 const MOST_TRIES = 10;
-
-type Answered = Question & { answer: string };
-
-export interface BackgroundOptions {
-  periodicJobs: readonly PeriodicJob[];
-  signal: AbortSignal;
-  /** Acts on the answer to an unclear request. */
-  resubmit?(question: Answered): Promise<void>;
-  /** Makes the change that a proposal's chosen option carries. Throws a TaskbusError if it no longer can be made. */
-  applyProposal(question: Answered): Promise<RunEvent[]>;
-}
-
-/** What a run does beside the core's jobs. Each edits the plan as a command would, and the core then reads that. */
-export class BackgroundTasks {
-  readonly #context: RunContext;
-  readonly #engine: Engine;
-  readonly #options: BackgroundOptions;
-  readonly #running = new Set<object>();
-  /** Side by side they would race for the plan's lock, and their tasks be numbered, and so run, in any order. */
-  readonly #proposals = new SerialQueue();
-  /** Those that met an overview which was broken or half saved. They wait as the run does, and then start again. */
-  readonly #putOff = new Map<object, { at: number; start(): void }>();
-
-  constructor(context: RunContext, engine: Engine, options: BackgroundOptions) {
-    this.#context = context;
-    this.#engine = engine;
-    this.#options = options;
-  }
-
-  get busy(): boolean {
-    return this.#running.size > 0 || (this.#putOff.size > 0 && !this.#isHeld());
-  }
-
-  takeAnswer(question: Answered): void {
-    const { resubmit } = this.#options;
-    if (question.kind === 'proposal') this.#start(question, () => this.#proposals.take(() => this.#settle(question)));
-    else if (needsScreening(question, question.answer, this.#context.catalog.config.clarity))
-      this.#start(question, () => this.#screen(question));
-    else if (resubmit && question.kind !== 'asked') this.#start(question, () => resubmit(question));
-  }
-
-  takeLesson(lesson: Lesson): void {
-    this.#start(lesson, () => takeLesson(this.#context, lesson, this.#options.signal));
-  }
-
-  /** Starts the routines that are due, and returns whether there were any. */
-  startDue(atRest: boolean): boolean {
-    const { state } = this.#engine;
-    for (const { at, start } of this.#isHeld() ? [] : this.#putOff.values()) if (at <= Date.now()) start();
-    const isDue = (routine: PeriodicJob): boolean =>
-      (routine.dueAt?.() ?? Number.POSITIVE_INFINITY) <= Date.now() ||
-      (atRest && routine.isDueAtRest?.(state) === true);
-    const due = this.#idleRoutines().filter(isDue);
-    for (const routine of due) {
-      this.#start(routine, async () => {
-        const taskIds = await routine.run(state);
-        if (taskIds.length > 0) this.#engine.post({ type: 'takenOn', taskIds });
-      });
-    }
-    return due.length > 0;
-  }
-
-  dueTimes(): number[] {
-    const again = this.#isHeld() ? [] : [...this.#putOff.values()].map(({ at }) => at);
-    return [...again, ...this.#idleRoutines().flatMap((routine) => routine.dueAt?.() ?? [])];
-  }
-
-  #isHeld(): boolean {
-    return this.#engine.state.paused || this.#engine.state.stopping;
-  }
-
-  #idleRoutines(): PeriodicJob[] {
-    const isIdle = (routine: PeriodicJob): boolean => !this.#running.has(routine) && !this.#putOff.has(routine);
-    return this.#isHeld() ? [] : this.#options.periodicJobs.filter(isIdle);
-  }
-
-  async #screen(question: Answered): Promise<void> {
-    const { screenAnswer } = await import('../questions/screen.ts');
-    await screenAnswer(this.#context, question, question.answer, this.#options.signal);
-    this.#engine.hint({ about: 'questions' });
-  }
-
-  async #settle(question: Answered): Promise<void> {
-    const { layout, emit } = this.#context;
-    try {
-      for (const event of await this.#options.applyProposal(question)) emit(event);
-      this.#engine.hint({ about: 'plan' });
-      this.#engine.post({ type: 'answered', question, answer: question.answer });
-    } catch (error) {
-      if (!(error instanceof TaskbusError) || isAboutOverview(error)) throw error;
-      amendQuestion(layout, question.id, { answer: '' });
-      emit({ type: 'notice', taskId: question.taskId, text: `${question.id} is open again. ${error.message}` });
-    }
-  }
-
-  #start(key: object, errand: () => Promise<void>, tries = 1): void {
-    this.#putOff.delete(key);
-    this.#running.add(key);
-    errand()
-      .catch((error: unknown) => {
-        if (isAboutOverview(error) && tries < MOST_TRIES)
-          this.#putOff.set(key, { at: Date.now() + AGAIN_MS, start: () => this.#start(key, errand, tries + 1) });
-        else this.#engine.jobs.failure ??= { error };
-      })
-      .finally(() => {
-        this.#running.delete(key);
-        this.#engine.hint({ about: 'plan' });
-      });
-  }
-}
-
-function isAboutOverview(error: unknown): boolean {
-  return error instanceof TaskbusError && error.problems.some(({ file }) => file === OVERVIEW_FILE);
-}
 
 /** Something that a run does besides its tasks: by the clock, or when nothing else can move. */
 export interface PeriodicJob {
@@ -135,4 +12,79 @@ export interface PeriodicJob {
   isDueAtRest?(state: State): boolean;
   /** Returns the ids of the tasks that it added, which the run then takes on. Must leave itself no longer due. */
   run(state: State): Promise<readonly string[]>;
+}
+
+export interface BackgroundHost {
+  state: State;
+  /** A periodic job added these tasks to the plan. */
+  onAdded(taskIds: readonly string[]): void;
+  /** Some work has ended, and may have edited the plan. */
+  onEnd(): void;
+}
+
+/** Runs the work that goes on beside the engine's jobs. Such work edits the plan as a command would. */
+export class BackgroundTasks {
+  /** The first error that any of the work threw. It ends the run. */
+  failure: { error: unknown } | undefined;
+  readonly #host: BackgroundHost;
+  readonly #periodicJobs: readonly PeriodicJob[];
+  readonly #running = new Set<object>();
+  /** The work that found the overview broken or half saved. It waits while the run is paused, and then starts again. */
+  readonly #postponed = new Map<object, { at: number; start(): void }>();
+
+  constructor(host: BackgroundHost, periodicJobs: readonly PeriodicJob[]) {
+    this.#host = host;
+    this.#periodicJobs = periodicJobs;
+  }
+
+  get busy(): boolean {
+    return this.#running.size > 0 || (this.#postponed.size > 0 && !this.#isPaused());
+  }
+
+  /** `key` identifies the work while it runs or is postponed. */
+  start(key: object, work: () => Promise<void>, tries = 1): void {
+    this.#postponed.delete(key);
+    this.#running.add(key);
+    work()
+      .catch((error: unknown) => {
+        if (isAboutOverview(error) && tries < MOST_TRIES)
+          this.#postponed.set(key, { at: Date.now() + RETRY_MS, start: () => this.start(key, work, tries + 1) });
+        else this.failure ??= { error };
+      })
+      .finally(() => {
+        this.#running.delete(key);
+        this.#host.onEnd();
+      });
+  }
+
+  /** Starts the postponed work and the periodic jobs that are due. Returns whether a periodic job started. */
+  startDue(atRest: boolean): boolean {
+    const { state } = this.#host;
+    for (const { at, start } of this.#isPaused() ? [] : this.#postponed.values()) if (at <= Date.now()) start();
+    const isDue = (job: PeriodicJob): boolean =>
+      (job.dueAt?.() ?? Number.POSITIVE_INFINITY) <= Date.now() || (atRest && job.isDueAtRest?.(state) === true);
+    const due = this.#idleJobs().filter(isDue);
+    for (const job of due) {
+      this.start(job, async () => {
+        const taskIds = await job.run(state);
+        if (taskIds.length > 0) this.#host.onAdded(taskIds);
+      });
+    }
+    return due.length > 0;
+  }
+
+  dueTimes(): number[] {
+    const retries = this.#isPaused() ? [] : [...this.#postponed.values()].map(({ at }) => at);
+    return [...retries, ...this.#idleJobs().flatMap((job) => job.dueAt?.() ?? [])];
+  }
+
+  #isPaused(): boolean {
+    return this.#host.state.paused || this.#host.state.stopping;
+  }
+
+  #idleJobs(): PeriodicJob[] {
+    return this.#isPaused()
+      ? []
+      : this.#periodicJobs.filter((job) => !this.#running.has(job) && !this.#postponed.has(job));
+  }
 }

@@ -4,31 +4,40 @@ import { decide } from '../core/engine/decide.ts';
 import type { CoreEvent, Effect } from '../core/engine/events.ts';
 import { mayHaveLanded } from '../core/engine/queries.ts';
 import { createState, type Settings, type State } from '../core/engine/state.ts';
-import { needsScreening } from '../core/question/question.ts';
+import type { AnsweredQuestion } from '../core/question/question.ts';
+import { isAnswered } from '../core/question/question.ts';
 import type { Question, Task } from '../generated/formats.ts';
 import { landingsSeen } from '../git/history/task-commits.ts';
 import { makeFolder } from '../platform/files.ts';
-import { withMemory } from '../questions/memory.ts';
+import type { AnswerOptions } from '../questions/answer.ts';
+import { isReadyForEngine, prepareAnswer } from '../questions/answer.ts';
+import { announceQuestion, saveQuestion } from '../questions/ask.ts';
 import { attemptFiles } from '../store/attempt-files.ts';
 import { refuseClaim, takeClaims } from '../store/claim-files.ts';
 import type { Current, LivePlan } from '../store/live-plan.ts';
 import { withPlanLock } from '../store/plan-writes.ts';
-import { closeQuestion, writeQuestion } from '../store/question-files.ts';
+import { closeQuestion } from '../store/question-files.ts';
 import { addToThread } from '../store/threads.ts';
 import type { Hint } from '../store/watch.ts';
+import type { PeriodicJob } from './background-tasks.ts';
+import { BackgroundTasks } from './background-tasks.ts';
 import { Jobs } from './jobs.ts';
-import type { Lesson } from './save-notes.ts';
+import { takeLesson } from './save-notes.ts';
 import { StateFileScanner } from './state-file-scanner.ts';
 import { WriteThrottle } from './write-throttle.ts';
 
-/** One cycle at a time: events go into the core, its decisions are made durable, and only then are they carried out. */
+export interface EngineOptions extends AnswerOptions {
+  settings: Settings;
+  periodicJobs: readonly PeriodicJob[];
+}
+
+/** Runs one cycle at a time: it gives the core the new events, logs its decisions, and then carries them out. */
 export class Engine {
   readonly state: State;
   readonly jobs: Jobs;
   readonly throttle = new WriteThrottle();
-  /** Gets the answers that must be acted on before the core hears of them, if it ever does. */
-  onLooseAnswer: (question: Question & { answer: string }) => void = () => {};
-  onLesson: (lesson: Lesson) => void = () => {};
+  readonly background: BackgroundTasks;
+  readonly #options: EngineOptions;
   readonly #context: RunContext;
   readonly #plan: LivePlan;
   readonly #scanner: StateFileScanner;
@@ -38,11 +47,20 @@ export class Engine {
   #planHinted = false;
   #claimsHinted = true;
 
-  constructor(context: RunContext, plan: LivePlan, settings: Settings, wake: () => void) {
+  constructor(context: RunContext, plan: LivePlan, options: EngineOptions, wake: () => void) {
     const { overview, archived } = plan.view;
-    this.state = createState(settings, { tasks: overview.tasks, revision: overview.revision ?? 0, archived });
+    this.state = createState(options.settings, { tasks: overview.tasks, revision: overview.revision ?? 0, archived });
     this.jobs = new Jobs(context, wake);
+    this.background = new BackgroundTasks(
+      {
+        state: this.state,
+        onAdded: (taskIds) => this.post({ type: 'takenOn', taskIds }),
+        onEnd: () => this.hint({ about: 'plan' }),
+      },
+      options.periodicJobs,
+    );
     this.#scanner = new StateFileScanner(context);
+    this.#options = options;
     this.#context = context;
     this.#plan = plan;
     this.#wake = wake;
@@ -61,7 +79,7 @@ export class Engine {
 
   /** When the next dismissed question comes back. */
   get nextReturn(): number | undefined {
-    // On another branch nothing is looked at, and a time that has passed would keep the loop spinning.
+    // Nothing is scanned while the plan is unusable, so a time that has passed would keep the loop spinning.
     return this.#plan.trouble ? undefined : this.#scanner.nextReturn;
   }
 
@@ -76,7 +94,7 @@ export class Engine {
     const mayPayTwice = repository && [...this.state.graph.tasks.values()].some(mayHaveLanded);
     const commits = mayPayTwice ? await landingsSeen(repository) : undefined;
     const results = this.#lookForResults().flatMap((event) => (event.type === 'resultAppeared' ? [event.found] : []));
-    // Under the lock, since these results may add tasks.
+    // These results may add tasks, so they are taken under the lock.
     await withPlanLock(this.#context.layout, async () => {
       this.#decide({ type: 'opened', here: new Set(unfinished.map(({ id }) => id)), results });
       if (commits) this.#decide({ type: 'landingsSeen', commits });
@@ -90,7 +108,7 @@ export class Engine {
     const thorough = this.#planHinted;
     this.#planHinted = false;
     await this.#refresh(thorough);
-    // The user's folder shows another branch, so whatever has ended waits to be told.
+    // The user's folder is on another branch, so the jobs that have ended wait until it is back.
     if (this.#plan.trouble?.cause === 'branch') return this.#commit();
 
     const events = [
@@ -142,52 +160,40 @@ export class Engine {
   }
 
   #decide(event: CoreEvent): void {
-    const { effects } = decide(this.state, event, Date.now());
+    const effects = decide(this.state, event, Date.now());
     for (const effect of effects) this.#effects.push(effect);
     // A save that is merged before the commit must not undo what was just decided.
     if (effects[0]?.type === 'record') this.#plan.markUnwritten(effects[0].tasks);
   }
 
-  /** What a restart would look for exists before the log speaks of it, and nothing starts until the log does. */
+  /** Creates folders and question files, appends to the log, and then starts jobs, so that a restart finds what the log names. */
   #commit(): boolean {
-    const { layout, emit } = this.#context;
-    const effects = this.#withMemory(this.#effects.splice(0));
+    const { layout, catalog, emit } = this.#context;
+    const effects = this.#effects.splice(0);
+    const saved = new Map<string, Question>();
     const changed = new Map<string, Task>();
     for (const effect of effects) {
       if (effect.type === 'record') for (const task of effect.tasks) changed.set(task.taskId, task);
       else if (effect.type === 'startAttempt') makeFolder(attemptFiles(layout, effect.order.id).folder);
-      else if (effect.type === 'ask') writeQuestion(layout, effect.question);
+      else if (effect.type === 'ask')
+        saved.set(effect.question.id, saveQuestion(layout, catalog.config, effect.question));
       else if (effect.type === 'note') addToThread(layout, effect.taskId, effect.entry);
-      else if (effect.type === 'learn') this.onLesson(effect);
+      else if (effect.type === 'learn')
+        this.background.start(effect, () => takeLesson(this.#context, effect, this.#options.signal));
     }
     if (changed.size > 0) this.#plan.log([...changed.values()], this.state.revision);
     for (const effect of effects) {
       if (effect.type === 'report') emit(effect.event);
+      else if (effect.type === 'ask') announceQuestion(emit, saved.get(effect.question.id) ?? effect.question);
       else if (effect.type === 'closeQuestion') closeQuestion(layout, effect.id, effect.why);
       else if (effect.type === 'refuseClaim') refuseClaim(layout, effect.id, effect.reason);
       else if (effect.type === 'stopJob') this.jobs.stop(effect.id);
-      else if (effect.type !== 'record' && effect.type !== 'ask' && effect.type !== 'note' && effect.type !== 'learn') {
+      else if (effect.type !== 'record' && effect.type !== 'note' && effect.type !== 'learn') {
         this.jobs.start(effect, this.state.graph, this.#plan.view.overview);
       }
     }
+    if ([...saved.values()].some(isAnswered)) this.hint({ about: 'questions' });
     return effects.length > 0;
-  }
-
-  /** A question that the person has decided before is written with its answer, and nobody is told of it. */
-  #withMemory(effects: Effect[]): Effect[] {
-    const { layout, catalog } = this.#context;
-    const posed = new Map<string, Question>();
-    return effects.flatMap((effect): Effect | [] => {
-      if (effect.type === 'ask') {
-        const question = withMemory(layout, catalog.config, effect.question);
-        posed.set(question.id, question);
-        if (question.settled_by) this.hint({ about: 'questions' });
-        return { ...effect, question };
-      }
-      if (effect.type !== 'report' || effect.event.type !== 'question_asked') return effect;
-      const question = posed.get(effect.event.question.id) ?? effect.event.question;
-      return question.settled_by ? [] : { ...effect, event: { ...effect.event, question } };
-    });
   }
 
   #lookForResults(): CoreEvent[] {
@@ -196,12 +202,20 @@ export class Engine {
 
   #lookForAnswers(): CoreEvent[] {
     return this.#scanner.answers(this.state.graph.tasks).flatMap((question): CoreEvent[] => {
-      const isScreened = !needsScreening(question, question.answer, this.#context.catalog.config.clarity);
-      if (isScreened && question.taskId !== undefined && question.kind !== 'proposal')
-        return [{ type: 'answered', question, answer: question.answer }];
-      this.onLooseAnswer(question);
+      if (isReadyForEngine(question, this.#context.catalog.config)) return [{ type: 'answered', question }];
+      this.background.start(question, () => this.#prepareAnswer(question));
       return [];
     });
+  }
+
+  async #prepareAnswer(found: AnsweredQuestion): Promise<void> {
+    const question = await prepareAnswer(this.#context, found, this.#options);
+    // A proposal edits the plan, and screening may answer other questions from memory.
+    this.hint({ about: 'plan' });
+    this.hint({ about: 'questions' });
+    // Screening saves the final answer, and a scan may have found that first.
+    if (question && (question === found || this.#scanner.isNewAnswer(question)))
+      this.post({ type: 'answered', question });
   }
 
   #lookForClaims(): CoreEvent[] {

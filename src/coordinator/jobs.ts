@@ -9,7 +9,7 @@ import { land, runChecks } from './land.ts';
 
 type JobEffect = Extract<Effect, { type: 'startAttempt' | 'adoptAttempt' | 'runChecks' | 'land' }>;
 
-/** The attempts, checks and landings under way, and what those that have ended have to tell. */
+/** Starts and stops attempts, checks and landings, and holds their results until the engine collects them. */
 export class Jobs {
   /** An error that no task is to blame for, such as a full disk. It ends the run. */
   failure: { error: unknown } | undefined;
@@ -19,7 +19,7 @@ export class Jobs {
   /** The task whose file in the user's folder each attempt is writing, or may have written. */
   readonly #owned = new Map<string, string>();
   readonly #away = new Set<string>();
-  #delivered: (JobResult & { id: string })[] = [];
+  #results: (JobResult & { id: string })[] = [];
 
   constructor(context: RunContext, wake: () => void) {
     this.#context = context;
@@ -30,11 +30,11 @@ export class Jobs {
     return [...this.#running.keys()];
   }
 
-  get hasDeliveries(): boolean {
-    return this.#delivered.length > 0;
+  get hasResults(): boolean {
+    return this.#results.length > 0;
   }
 
-  /** A claimed attempt whose holder has not reported. */
+  /** Whether the attempt is claimed, and its holder has not reported. */
   isAway(attemptId: string): boolean {
     return this.#away.has(attemptId);
   }
@@ -52,7 +52,7 @@ export class Jobs {
     const controller = new AbortController();
     this.#running.set(id, controller);
     this.#work(effect, graph, project, controller.signal)
-      .then((delivery) => this.#delivered.push({ ...delivery, id }))
+      .then((result) => this.#results.push({ ...result, id }))
       .catch((error: unknown) => {
         this.failure ??= { error };
       })
@@ -73,7 +73,7 @@ export class Jobs {
   }
 
   collect(): JobResult['event'][] {
-    return this.#delivered.splice(0).map(({ id, event, before }) => {
+    return this.#results.splice(0).map(({ id, event, before }) => {
       before?.();
       this.#owned.delete(id);
       return event;

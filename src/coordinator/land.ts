@@ -1,6 +1,7 @@
 import type { RunContext } from '../attempts/context.ts';
 import { maskSecrets } from '../checks/secrets.ts';
 import type { CoreEvent, Effect } from '../core/engine/events.ts';
+import { mayHaveChangedProject } from '../core/plan/progress.ts';
 import type { CheckVerdict, Landing } from '../core/report/verdicts.ts';
 import type { Task } from '../generated/formats.ts';
 import { keptWork } from '../git/history/review.ts';
@@ -17,7 +18,7 @@ export async function land(
     ? undefined
     : readThread(context.layout, task.taskId).filter((entry) => entry.kind === 'result');
   const author = told?.findLast((entry) => entry.wrote && entry.mode) ?? told?.at(-1);
-  const wrote = Boolean(task.progress?.wrote || task.progress?.ran_command || task.progress?.by_hand);
+  const wrote = mayHaveChangedProject(task) || task.progress?.by_hand !== undefined;
   const request = {
     id,
     task,
@@ -48,7 +49,7 @@ async function withMaskedOutput<T extends Landing | CheckVerdict>(verdict: T): P
     : verdict;
 }
 
-/** A person's own work is in their folder. Setting Implemented on work that was kept means that work instead. */
+/** The user's own work is in their folder. If they set Implemented on a task that has kept work, they mean that work. */
 async function whereWorkIs(
   { repository, workspaces, inPlace }: RunContext,
   { taskId, progress }: Task,

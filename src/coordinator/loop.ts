@@ -1,33 +1,33 @@
 import type { RunContext } from '../attempts/context.ts';
 import { isStillRunning, type UnfinishedAttempt } from '../attempts/recovery.ts';
+import { TaskbusError } from '../base/problem.ts';
 import { nextWake } from '../core/engine/queries.ts';
-import { inScope, type Settings, type State } from '../core/engine/state.ts';
-import { questionsOf } from '../core/plan/progress.ts';
+import { inScope, type State } from '../core/engine/state.ts';
 import { isClosed } from '../core/plan/statuses.ts';
-import { isAnswered, returnOf } from '../core/question/question.ts';
+import { isAnswered, isOpen, returnOf } from '../core/question/question.ts';
 import type { PauseCause } from '../core/report/run-event.ts';
 import type { Question } from '../generated/formats.ts';
+import { saveAnswers } from '../questions/answer.ts';
 import type { LivePlan } from '../store/live-plan.ts';
-import { amendQuestion, readQuestions } from '../store/question-files.ts';
+import { readQuestions } from '../store/question-files.ts';
 import { ALL_HINTS, watchState } from '../store/watch.ts';
-import { type BackgroundOptions, BackgroundTasks } from './background-tasks.ts';
+import type { EngineOptions } from './engine.ts';
 import { Engine } from './engine.ts';
 import { WakeSignal } from './wake-signal.ts';
 
-/** An editor that saves in place leaves the file empty for a moment, which is not worth a word. */
+/** An editor that saves in place leaves the file empty for a moment, which is not worth reporting. */
 const BROKEN_SAVE_GRACE_MS = 400;
 const HELD_RETRY_MS = 5000;
 const PROGRESS_MS = 200;
 
-export interface LoopOptions extends BackgroundOptions {
-  settings: Settings;
+export interface LoopOptions extends EngineOptions {
   unfinished: readonly UnfinishedAttempt[];
   watch: boolean;
   /** Ends the attempts, keeping their work, and then the loop. */
   signal: AbortSignal;
-  /** Asks a person who is there, once nothing else can move. Undefined leaves the question open. */
+  /** Asks the user at the terminal, once nothing else can move. Undefined leaves the question open. */
   ask?(question: Question): Promise<string | undefined>;
-  /** Called after each cycle, and with `resting` when all that can be done is done. */
+  /** Saves the journal after each cycle. `resting` means that the run has done all that it can for now. */
   keep(resting: boolean): Promise<void>;
 }
 
@@ -51,17 +51,14 @@ class Loop {
   readonly #options: LoopOptions;
   readonly #wakeSignal = new WakeSignal();
   readonly #asked = new Set<string>();
-  readonly #background: BackgroundTasks;
-  #trouble: { cause: PauseCause; reason: string; since: number; told: boolean } | undefined;
+
+  #pause: { cause: PauseCause; reason: string; since: number; reported: boolean } | undefined;
   #heldRetryAt: number | undefined;
   #progress = { at: 0, said: '' };
   #rested = false;
 
   constructor(context: RunContext, plan: LivePlan, options: LoopOptions) {
-    this.engine = new Engine(context, plan, options.settings, this.#wakeSignal.ring);
-    this.#background = new BackgroundTasks(context, this.engine, options);
-    this.engine.onLooseAnswer = (question) => this.#background.takeAnswer(question);
-    this.engine.onLesson = (lesson) => this.#background.takeLesson(lesson);
+    this.engine = new Engine(context, plan, options, this.#wakeSignal.ring);
     this.#context = context;
     this.#plan = plan;
     this.#options = options;
@@ -80,14 +77,15 @@ class Loop {
 
     for (;;) {
       if (await engine.cycle()) this.#rested = false;
-      if (engine.jobs.failure) throw engine.jobs.failure.error;
-      // Before the write, which may wait for the lock: a kill meanwhile would lose this cycle's journal.
+      const failure = engine.jobs.failure ?? engine.background.failure;
+      if (failure) throw failure.error;
+      // The write below may wait for the lock, and a kill during that wait must not lose this cycle's journal.
       await this.#options.keep(false);
       if (Date.now() >= engine.throttle.dueAt()) await engine.write();
-      this.#tellOfTrouble();
+      this.#reportPause();
       this.#retryHeld();
-      this.#background.startDue(false);
-      this.#tellProgress();
+      this.engine.background.startDue(false);
+      this.#reportProgress();
       if (this.#isQuiet() && !(await this.#hasMoreToDo())) break;
       await this.#wakeSignal.sleep(this.#nextDeadline());
     }
@@ -97,9 +95,9 @@ class Loop {
 
   #isQuiet(): boolean {
     const { jobs, state } = this.engine;
-    if (this.#background.busy || nextWake(state) !== undefined) return false;
-    if ((jobs.hasDeliveries || this.engine.hasPosts) && this.#plan.trouble?.cause !== 'branch') return false;
-    // A claim that is not yet reported is left to the next coordinator, and by `sync` so is an agent at work.
+    if (this.engine.background.busy || nextWake(state) !== undefined) return false;
+    if ((jobs.hasResults || this.engine.hasPosts) && this.#plan.trouble?.cause !== 'branch') return false;
+    // The next coordinator takes over a claim that is not yet reported. `sync` also leaves running agents to it.
     const mayLeave = (id: string): boolean =>
       !state.jobs.get(id)?.stopped &&
       (jobs.isAway(id) || (state.settings.jobs === 0 && isStillRunning(this.#context.layout, id)));
@@ -111,29 +109,27 @@ class Loop {
     const { signal, watch } = this.#options;
     if (signal.aborted) return false;
     if (this.#rested) return true;
-    // Events are only hints, so look at everything once before believing that there is nothing.
+    // The watcher can miss a change, so every file is read once before the run ends.
     for (const about of ALL_HINTS) engine.hint({ about });
     if ((await engine.cycle()) || !this.#isQuiet()) return true;
-    this.#tellOfTrouble();
-    if (this.#trouble && !this.#trouble.told) return true;
+    this.#reportPause();
+    if (this.#pause && !this.#pause.reported) return true;
     if (engine.state.outOfBudget) return false;
     await engine.write();
-    if (this.#background.startDue(true)) return true;
-    if (!this.#trouble && !watch && (await this.#askPerson())) return true;
+    if (this.engine.background.startDue(true)) return true;
+    if (!this.#pause && !watch && (await this.#askUser())) return true;
     if (!watch) return !this.#isQuiet();
-    if (!this.#trouble) await this.#options.keep(true);
+    if (!this.#pause) await this.#options.keep(true);
     this.#rested = true;
     return true;
   }
 
-  async #askPerson(): Promise<boolean> {
+  async #askUser(): Promise<boolean> {
     const { ask } = this.#options;
     const { layout } = this.#context;
     const { state } = this.engine;
-    const waits = ({ id, taskId = '' }: Question): boolean => {
-      const task = inScope(state, taskId) ? state.graph.tasks.get(taskId) : undefined;
-      return task !== undefined && questionsOf(task).includes(id);
-    };
+    const waits = (question: Question): boolean =>
+      question.taskId !== undefined && inScope(state, question.taskId) && isOpen(question, state.graph.tasks);
     for (const question of ask ? readQuestions(layout).questions : []) {
       const round = `${question.id} ${question.earlier?.length}`;
       if (!waits(question) || isAnswered(question) || this.#asked.has(round) || returnOf(question, Date.now()))
@@ -141,33 +137,39 @@ class Loop {
       this.#asked.add(round);
       const answer = await ask?.(question);
       if (answer === undefined) continue;
-      amendQuestion(layout, question.id, { answer });
+      try {
+        await saveAnswers(layout, [question], answer);
+      } catch (error) {
+        if (!(error instanceof TaskbusError)) throw error;
+        this.#context.emit({ type: 'notice', taskId: question.taskId, text: error.message });
+        continue;
+      }
       this.engine.hint({ about: 'questions' });
       return true;
     }
     return false;
   }
 
-  #tellOfTrouble(): void {
+  #reportPause(): void {
     const { trouble } = this.#plan;
-    if (!trouble && this.#trouble?.told) this.#context.emit({ type: 'resumed' });
-    if (trouble?.reason !== this.#trouble?.reason) {
-      this.#trouble = trouble && { ...trouble, since: Date.now(), told: false };
+    if (!trouble && this.#pause?.reported) this.#context.emit({ type: 'resumed' });
+    if (trouble?.reason !== this.#pause?.reason) {
+      this.#pause = trouble && { ...trouble, since: Date.now(), reported: false };
       this.#rested = false;
     }
-    if (!this.#trouble || this.#trouble.told || Date.now() < this.#trouble.since + BROKEN_SAVE_GRACE_MS) return;
-    this.#trouble.told = true;
-    this.#context.emit({ type: 'paused', cause: this.#trouble.cause, reason: this.#trouble.reason });
+    if (!this.#pause || this.#pause.reported || Date.now() < this.#pause.since + BROKEN_SAVE_GRACE_MS) return;
+    this.#pause.reported = true;
+    this.#context.emit({ type: 'paused', cause: this.#pause.cause, reason: this.#pause.reason });
   }
 
-  /** Nothing says when a person has committed or stashed what was in the way. */
+  /** Polls, because no event says when the user has committed or stashed what was in the way. */
   #retryHeld(): void {
     if (this.#heldRetryAt !== undefined && Date.now() < this.#heldRetryAt) return;
     if (this.#heldRetryAt !== undefined) this.engine.post({ type: 'retryHeld' });
     this.#heldRetryAt = this.engine.state.held.size > 0 ? Date.now() + HELD_RETRY_MS : undefined;
   }
 
-  #tellProgress(): void {
+  #reportProgress(): void {
     if (this.#rested || Date.now() < this.#progress.at + PROGRESS_MS) return;
     const { state } = this.engine;
     const tasks = [...state.graph.tasks.values()].filter(({ taskId }) => inScope(state, taskId));
@@ -185,11 +187,11 @@ class Loop {
     const deadlines = [
       nextWake(this.engine.state),
       this.#plan.lagging ? this.engine.throttle.dueAt() : undefined,
-      this.#trouble?.told === false ? this.#trouble.since + BROKEN_SAVE_GRACE_MS : undefined,
+      this.#pause?.reported === false ? this.#pause.since + BROKEN_SAVE_GRACE_MS : undefined,
       this.#heldRetryAt,
       this.engine.nextReturn,
-      ...this.#background.dueTimes(),
-      // Only for the view: spend rises while attempts run.
+      ...this.engine.background.dueTimes(),
+      // The live view shows spend, which rises while attempts run.
       this.engine.jobs.running.length > 0 ? Date.now() + 5 * PROGRESS_MS : undefined,
     ].filter((time) => time !== undefined);
     return deadlines.length > 0 ? Math.min(...deadlines) : undefined;

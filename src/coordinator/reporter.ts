@@ -1,3 +1,4 @@
+import { SerialQueue } from '../base/serial-queue.ts';
 import { headline } from '../base/text.ts';
 import { isDone } from '../core/plan/statuses.ts';
 import type { RunEvent, RunSummary, TimedEvent } from '../core/report/run-event.ts';
@@ -14,7 +15,7 @@ export class Reporter {
   readonly #layout: Layout;
   readonly #notify: string | undefined;
   readonly #listener: ((event: TimedEvent) => void) | undefined;
-  #notifying: Promise<void> = Promise.resolve();
+  readonly #notifications = new SerialQueue();
 
   constructor(layout: Layout, run: string, notify: string | undefined, listener?: (event: TimedEvent) => void) {
     this.journal = new RunJournal(layout, run);
@@ -49,14 +50,14 @@ export class Reporter {
       'end',
       `${summary.finished.length} finished, ${summary.open.length} open; exit code ${summary.exit_code}.`,
     );
-    await this.#notifying;
+    await this.#notifications.take(async () => {});
     this.#listener?.(ended);
   }
 
   #tell(about: Occasion, message: string, taskId?: string): void {
     const command = this.#notify;
     if (command === undefined) return;
-    this.#notifying = this.#notifying.then(async () => {
+    void this.#notifications.take(async () => {
       const { exitCode, output } = await notify(this.#layout, command, about, message, taskId);
       if (exitCode !== 0)
         this.#listener?.({

@@ -3,7 +3,8 @@ import { formatProblem } from '../base/problem.ts';
 import { plural, someOf } from '../base/text.ts';
 import type { CoreEvent, FoundResult } from '../core/engine/events.ts';
 import { idKey } from '../core/plan/ids.ts';
-import { isAnswered, returnOf } from '../core/question/question.ts';
+import type { AnsweredQuestion } from '../core/question/question.ts';
+import { isAnswered, isOpen, returnOf } from '../core/question/question.ts';
 import type { Question, Task } from '../generated/formats.ts';
 import { stampOf } from '../platform/files.ts';
 import { readQuestions } from '../store/question-files.ts';
@@ -14,13 +15,14 @@ import type { Hint } from '../store/watch.ts';
 /** Finds what people have written in `.state/tasks/` and `.state/questions/`. */
 export class StateFileScanner {
   readonly #context: RunContext;
-  /** By the key of a task's id. */
+  /** Each result file's stamp, by the key of its task's id. */
   readonly #stamps = new Map<string, string>();
   readonly #strays = new Set<string>();
   #hinted: Set<string> | 'all' = 'all';
   #ids: Map<string, string> | undefined;
   #questionsHinted = true;
-  #answers = new Map<string, string>();
+  /** The last answer that was found to each open question. */
+  readonly #answers = new Map<string, string>();
   /** When each dismissed question returns, by its id. */
   #away = new Map<string, number>();
   readonly #told = new Set<string>();
@@ -69,28 +71,31 @@ export class StateFileScanner {
   }
 
   /** The open questions that have been given an answer since the last look. */
-  answers(tasks: ReadonlyMap<string, Task>): (Question & { answer: string })[] {
+  answers(tasks: ReadonlyMap<string, Task>): AnsweredQuestion[] {
     if (!this.#questionsHinted && Date.now() < (this.nextReturn ?? Number.POSITIVE_INFINITY)) return [];
     this.#questionsHinted = false;
     const { questions, problems } = readQuestions(this.#context.layout);
     for (const problem of problems.map(formatProblem)) if (this.#isNew(problem)) this.#context.notice(problem);
-    const seen = this.#answers;
-    // A task can come back, by an editor's undo or by git, still waiting on a question that was closed when it went.
-    const isOpen = ({ id, taskId = '', closed }: Question): boolean =>
-      !closed || tasks.get(taskId)?.progress?.question === id;
-    const open = questions.filter(isOpen);
-    this.#tellOfReturns(open);
+    const open = questions.filter((question) => isOpen(question, tasks));
+    this.#announceReturns(open);
     const answered = open.filter(isAnswered);
-    const stateOf = ({ answer, earlier, settled_by: by }: Question): string => `${earlier?.length} ${by} ${answer}`;
-    this.#answers = new Map(answered.map((question) => [question.id, stateOf(question)]));
-    return answered.filter((question) => seen.get(question.id) !== stateOf(question));
+    const ids = new Set(answered.map(({ id }) => id));
+    for (const id of this.#answers.keys()) if (!ids.has(id)) this.#answers.delete(id);
+    return answered.filter((question) => this.isNewAnswer(question));
+  }
+
+  /** Returns true once for each answer to a question. */
+  isNewAnswer({ id, answer, earlier, settled_by: by }: AnsweredQuestion): boolean {
+    const [before, now] = [this.#answers.get(id), `${earlier?.length} ${by} ${answer}`];
+    this.#answers.set(id, now);
+    return before !== now;
   }
 
   get nextReturn(): number | undefined {
     return this.#away.size > 0 ? Math.min(...this.#away.values()) : undefined;
   }
 
-  #tellOfReturns(open: readonly Question[]): void {
+  #announceReturns(open: readonly Question[]): void {
     const wasAway = this.#away;
     this.#away = new Map();
     for (const question of open.filter((one): boolean => !isAnswered(one))) {

@@ -30,9 +30,9 @@ export function summarise(
   const hasFailure = open.some((task) => isFailed(task) || state.unreadable.has(task.taskId));
   const questions = open.some(({ status }) => status === 'Blocked') ? readQuestions(layout).questions : [];
   const plans = new Set(questions.flatMap(({ id, kind }) => (kind === 'plan' ? id : [])));
-  const standing = (task: Task): WaitReason => {
+  const reasonOf = (task: Task): WaitReason => {
     const unreadable = state.unreadable.get(task.taskId);
-    const remedy = `Mend or delete its result file, or taskbus retry ${task.taskId}`;
+    const remedy = `Fix or delete its result file, or taskbus retry ${task.taskId}`;
     const unclaimed = wantedAction(state, task) === 'step' && executorOf(state, task) === 'claim';
     return {
       ...waitReason(state.graph, task, startedIn(layout)),
@@ -55,14 +55,14 @@ export function summarise(
     unproven: finished.flatMap(({ taskId, progress }) =>
       progress?.unproven ? [{ taskId, reason: progress.unproven }] : [],
     ),
-    open: open.map(standing),
+    open: open.map(reasonOf),
     stopped: stop?.reason ?? waiting,
     answer: ending.answer ?? answerOf(layout, state, state.graph.tasks.get(requestId ?? '')),
     spend: reporter.spend,
   };
 }
 
-/** A request that was carried out by subtasks has no words of its own to add. */
+/** The request's last summary. A request that subtasks carried out has none of its own. */
 function answerOf(layout: Layout, { graph }: State, request: Task | undefined): string | undefined {
   if (!request || !isDone(request) || graph.children.has(request.taskId)) return undefined;
   return readThread(layout, request.taskId).findLast((entry) => entry.kind === 'result')?.text || undefined;

@@ -1,6 +1,6 @@
 import { headline } from '../base/text.ts';
 import type { Config } from '../core/catalog/catalog.ts';
-import { inWords, isAnswered, isDecision } from '../core/question/question.ts';
+import { inWords, isAnswered, isDecision, isOpen } from '../core/question/question.ts';
 import type { Question } from '../generated/formats.ts';
 import { type Note, readNotes } from '../knowledge/notes.ts';
 import { decisionsOn, questionOf, similarDecisions } from '../knowledge/recall.ts';
@@ -9,15 +9,16 @@ import type { Layout } from '../store/layout.ts';
 import { closeQuestion, readQuestions } from '../store/question-files.ts';
 import { readThread } from '../store/threads.ts';
 
-/** A task's question as it should be put: answered if the person has decided it, or else with their earlier answers. */
+/** Answers a task's question if the user has decided it before. Otherwise it shows their answers to similar ones. */
 export function withMemory(layout: Layout, config: Config, question: Question): Question {
-  if (!isDecision(question) || question.taskId === undefined) return question;
+  if (!isDecision(question)) return question;
+  if (question.taskId === undefined) return withEarlierAnswers(layout, config, question);
   for (const twin of twinsOf(layout, question))
     if (twin.kind === 'asked') closeQuestion(layout, twin.id, `asked again as ${question.id}`);
   return fromMemory(layout, question) ?? withEarlierAnswers(layout, config, question);
 }
 
-/** A task that has had the answer and asks again was not helped by it, and gets the person. */
+/** A task that has had the remembered answer and asks again was not helped by it, so the user is asked. */
 export function fromMemory(layout: Layout, question: Question): Question | undefined {
   const decided = decisionsOn(readNotes(layout).notes, question.question);
   const thread = decided.length > 0 && question.taskId !== undefined ? readThread(layout, question.taskId) : [];
@@ -28,8 +29,8 @@ export function fromMemory(layout: Layout, question: Question): Question | undef
   return { ...question, answer: inWords(question, textOf(decided)), settled_by: 'memory' };
 }
 
-/** Shows, in its details, what the person said to questions like it, here and in the other projects. */
-export function withEarlierAnswers(layout: Layout, config: Config, question: Question): Question {
+/** Adds to the details what the user said to similar questions, in this project and in the others. */
+function withEarlierAnswers(layout: Layout, config: Config, question: Question): Question {
   const similar = similarDecisions(readNotes(layout, config.knowledge_folders).notes, question.question);
   if (similar.length === 0) return question;
   return { ...question, details: [question.details, ...similar.map(earlierAnswer)].filter(Boolean).join('\n\n') };
@@ -41,7 +42,9 @@ export function twinsOf(layout: Layout, { id, question }: Question): Question[] 
     (other) =>
       other.id !== id &&
       isDecision(other) &&
-      !(other.closed || other.earlier || isAnswered(other)) &&
+      isOpen(other) &&
+      !other.earlier &&
+      !isAnswered(other) &&
       isSameText(other.question, question),
   );
 }

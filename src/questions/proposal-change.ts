@@ -6,7 +6,7 @@ import { delegationProblems } from '../core/catalog/flow-problems.ts';
 import { appendTasks, withManualStatus } from '../core/plan/commands.ts';
 import { buildGraph } from '../core/plan/graph.ts';
 import { graphProblems } from '../core/plan/graph-problems.ts';
-import { progressOf } from '../core/plan/progress.ts';
+import { progressOf, withProgress } from '../core/plan/progress.ts';
 import { planSubtasks } from '../core/plan/subtasks.ts';
 import { markFor } from '../core/plan/trust.ts';
 import type { RunEvent } from '../core/report/run-event.ts';
@@ -90,7 +90,7 @@ function edited(
   };
   if (status !== task.status)
     return withManualStatus(changed, status, patch, status === 'Pending' ? oldResultOf(taskId) : undefined);
-  return { ...changed, progress: withoutUndefined({ ...progress, ...patch, revision: progress.revision + 1 }) };
+  return withProgress(changed, patch);
 }
 
 function isEmpty(value: unknown): boolean {

@@ -1,11 +1,11 @@
 import { digestOf } from '../base/digest.ts';
-import { refusal, valueOrThrow } from '../base/problem.ts';
+import { TaskbusError, valueOrThrow } from '../base/problem.ts';
 import { withoutUndefined } from '../base/text.ts';
 import { loadCatalog } from '../catalog/load-catalog.ts';
 import { chosenOption } from '../core/question/proposal.ts';
-import { isAnswered } from '../core/question/question.ts';
+import { answerProblem, isAnswered, isOpen, newQuestion } from '../core/question/question.ts';
 import type { RunEvent } from '../core/report/run-event.ts';
-import type { Question } from '../generated/formats.ts';
+import type { Change, Question } from '../generated/formats.ts';
 import { checkFileChanges, makeFileChanges } from '../store/file-changes.ts';
 import type { Layout } from '../store/layout.ts';
 import { readPlan } from '../store/plan-file.ts';
@@ -20,7 +20,7 @@ export type Proposing = Pick<Question, 'question' | 'details' | 'priority' | 'su
     source: string;
     /** What the proposal is about. The same matter is never proposed twice, also once it has been rejected. */
     matter: unknown;
-    /** The same matter can come up again after it has been settled, as when an edit is repeated. */
+    /** The same matter can come up again after it has been answered, as when an edit is repeated. */
     recurs?: boolean;
   };
 
@@ -35,11 +35,12 @@ export function propose(
 ): { question: Question; isNew: boolean } {
   const name = `${source}-${digestOf(matter).slice(0, 8)}`;
   const made = readQuestions(layout).questions.filter(({ id }) => id.startsWith(name));
-  const earlier = made.find(({ closed }) => !closed || !recurs);
-  if (earlier && (earlier.closed || isAnswered(earlier))) return { question: earlier, isNew: false };
+  const earlier = made.find((question) => isOpen(question) || !recurs);
+  if (earlier && (!isOpen(earlier) || isAnswered(earlier))) return { question: earlier, isNew: false };
   const id = made.length === 0 ? name : `${name}-${made.length + 1}`;
-  const fresh = { id, kind: 'proposal', ...asking, answer: '', asked_at: new Date().toISOString() } as const;
-  const question: Question = withoutUndefined(earlier ? { ...earlier, ...asking } : fresh);
+  const question = earlier
+    ? withoutUndefined({ ...earlier, ...asking })
+    : newQuestion({ id, kind: 'proposal', ...asking }, Date.now());
   if (!dryRun && digestOf(question) !== digestOf(earlier ?? null)) {
     if (earlier) amendQuestion(layout, earlier.id, asking);
     else writeQuestion(layout, question);
@@ -49,14 +50,14 @@ export function propose(
 
 /** Throws the TaskbusError that `applyProposal` would, and changes nothing. */
 export function checkProposal(layout: Layout, question: Question, answer: string): void {
-  const { change = {} } = optionOf(question, answer);
+  const change = changeOf(question, answer) ?? {};
   checkFileChanges(layout, change.write_files ?? []);
   changedPlan(readPlan(layout), valueOrThrow(loadCatalog(layout)), question, change, () => undefined);
 }
 
 /** Makes the change that the chosen option carries: all of it, or with a TaskbusError none. Safe to repeat. */
 export async function applyProposal(layout: Layout, question: Question, answer: string): Promise<RunEvent[]> {
-  const { change } = optionOf(question, answer);
+  const change = changeOf(question, answer);
   if (!change) return [];
   const catalog = valueOrThrow(loadCatalog(layout));
   const oldResultOf = resultDigests(layout);
@@ -71,9 +72,8 @@ export async function applyProposal(layout: Layout, question: Question, answer: 
   ];
 }
 
-function optionOf(question: Question, answer: string): NonNullable<Question['options']>[number] {
-  const option = chosenOption(question, answer);
-  if (option) return option;
-  const labels = (question.options ?? []).map(({ label }) => label);
-  throw refusal(`"${answer}" does not answer ${question.id}.`, `Choose one of: ${labels.join(', ')}.`);
+function changeOf(question: Question, answer: string): Change | undefined {
+  const problem = answerProblem({ ...question, free_text: false }, answer);
+  if (problem) throw new TaskbusError([problem]);
+  return chosenOption(question, answer)?.change;
 }

@@ -1,13 +1,14 @@
 import { followUpOn } from '../attempts/consultations/clarity.ts';
 import type { Consulter } from '../attempts/context.ts';
 import { withoutUndefined } from '../base/text.ts';
-import { inWords, isDecision, readAnswer } from '../core/question/question.ts';
+import { CANCEL, inWords, isDecision, isOpen, readAnswer } from '../core/question/question.ts';
 import type { Exchange, Question } from '../generated/formats.ts';
 import { type Note, readNotes } from '../knowledge/notes.ts';
 import { contradicted, isApproval } from '../knowledge/recall.ts';
 import { DECISION, saveNote } from '../knowledge/save.ts';
+import type { Layout } from '../store/layout.ts';
 import { amendQuestion, readQuestions } from '../store/question-files.ts';
-import { addToThread } from '../store/threads.ts';
+import { announceQuestion } from './ask.ts';
 import { earlierAnswer, fromMemory, textOf, twinsOf } from './memory.ts';
 
 export const FINAL = "that's final";
@@ -19,11 +20,10 @@ const RECONCILE = [
   { label: 'both', description: 'Go by the new answer here, and remember both.' },
 ];
 
-type Desk = Pick<Consulter, 'layout' | 'emit'>;
-
 /**
- * Settles a person's answer and remembers it, or else returns the follow-up that they must see first. A follow-up
- * takes the question's place in its file, so that the task goes on waiting for the same id.
+ * Saves the user's answer as final, and remembers it if it is a decision; or else asks a follow-up. Returns the question
+ * as it now stands, or undefined if it changed meanwhile. A follow-up takes the question's place in its file, so that
+ * the task goes on waiting for the same id.
  */
 export async function screenAnswer(
   context: Consulter,
@@ -34,15 +34,17 @@ export async function screenAnswer(
   const { layout, catalog } = context;
   const { earlier = [], contradicts, taskId = question.asked_by } = question;
   const { question: asked, details, options } = question;
-  const story = [...earlier, withoutUndefined<Exchange>({ question: asked, details, options, answer })];
-  const first = { ...question, free_text: true, details: undefined, options: undefined, ...story[0] };
-  const said = contradicts ? earlier : story;
+  const exchanges = [...earlier, withoutUndefined<Exchange>({ question: asked, details, options, answer })];
+  const first = { ...question, free_text: true, details: undefined, options: undefined, ...exchanges[0] };
+  const said = contradicts ? earlier : exchanges;
   const text = replyIn(first, said);
-  const end = (words: string): undefined => {
-    const kept = story.length > 1 || words !== answer ? story : undefined;
-    return void settle(context, { ...first, earlier: kept, answer: words, settled_by: 'person' });
+  const end = (words: string): Question => {
+    const kept = exchanges.length > 1 || words !== answer ? exchanges : undefined;
+    return saveFinal(layout, { ...first, earlier: kept, answer: words, settled_by: 'person' });
   };
-  if (earlier.length > 0 && /^cancel$/i.test(answer.trim()) && readAnswer(first, answer)?.choice) return end(answer);
+  // A follow-up has no options of its own, so a number in its answer does not choose one of the first question's.
+  const cancels = readAnswer(first, answer)?.choice === CANCEL.label && !/^\s*\d/.test(answer);
+  if (cancels) return end(answer);
   if (text === '') return end(answer);
 
   if (catalog.config.clarity && !contradicts && !SAYS_FINAL.test(answer)) {
@@ -50,67 +52,63 @@ export async function screenAnswer(
     const next = await followUpOn(context, reply, signal);
     if (hasMovedOn(context, question)) return undefined;
     const hint = `You were asked: ${first.question}\nYou said: ${text}\n\nSay "${FINAL}" to leave it at that.`;
-    if (next !== undefined) return askAgain(context, { ...question, question: next, details: hint }, story);
+    if (next !== undefined) return askAgain(context, { ...question, question: next, details: hint }, exchanges);
   }
   if (!isDecision(question) || isApproval(first.question, text)) return end(inWords(first, text));
 
   const { notes } = readNotes(layout);
-  const rivals = contradicts
+  const conflicting = contradicts
     ? notes.filter(({ file }) => contradicts.includes(file))
     : contradicted(notes, first.question, text);
-  if (!contradicts && rivals.length > 0) return askAgain(context, reconciling(first, text, rivals), story);
+  if (!contradicts && conflicting.length > 0)
+    return askAgain(context, reconciling(first, text, conflicting), exchanges);
   const { choice, words: remark } = (contradicts && readAnswer(question, answer)) || {};
-  const goBy = (words: string): undefined => end(inWords(first, remark ? `${words}\n${remark}` : words));
-  if (choice === 'keep' && rivals.length > 0) return goBy(textOf(rivals));
-  const replaces = choice === 'replace' && rivals.length > 0 ? rivals.map(({ name }) => name) : undefined;
+  const goBy = (words: string): Question => end(inWords(first, remark ? `${words}\n${remark}` : words));
+  if (choice === 'keep' && conflicting.length > 0) return goBy(textOf(conflicting));
+  const replaces = choice === 'replace' && conflicting.length > 0 ? conflicting.map(({ name }) => name) : undefined;
   const decision = { title: first.question, question: first.question, text, kind: DECISION, confidence: 100 };
   saveNote(layout, { ...decision, task: taskId, replaces, usualTheme: 'decisions' });
-  goBy(text);
+  const final = goBy(text);
   for (const twin of twinsOf(layout, first)) {
     const answered = fromMemory(layout, twin);
-    if (answered) settle(context, answered);
+    if (answered) saveFinal(layout, answered);
   }
-  return undefined;
+  return final;
 }
 
-/** Writes the last word on a question. No task waits on an agent's passing question, so that one is closed here. */
-export function settle({ layout, emit }: Desk, question: Question): void {
-  const { id, answer = '', asked_by: taskId, kind, settled_by: by } = question;
-  const closed = kind === 'asked' ? `${new Date().toISOString()}: answered` : question.closed;
-  amendQuestion(layout, id, { ...question, contradicts: undefined, not_before: undefined, closed });
-  if (kind !== 'asked') return;
-  emit({ type: 'question_answered', taskId, questionId: id, answer, by: by === 'person' ? by : 'coordinator' });
-  if (taskId !== undefined)
-    addToThread(layout, taskId, { kind: 'note', text: `An agent asked: ${question.question}\nThe answer: ${answer}` });
+function saveFinal(layout: Layout, question: Question): Question {
+  const fields = { ...question, contradicts: undefined, not_before: undefined };
+  amendQuestion(layout, question.id, fields);
+  return withoutUndefined(fields);
 }
 
-/** The first answer, and then each follow-up with its own. */
+/** Joins the first answer and each follow-up with its answer. */
 function replyIn(first: Question, [opening, ...followUps]: readonly Exchange[]): string {
   const plain = (answer: string): string => answer.trim().replace(SAYS_FINAL, '').trim();
   const more = followUps.flatMap(({ question, answer }) => (plain(answer) ? `${question} ${plain(answer)}` : []));
   return [plain(readAnswer(first, opening?.answer ?? '')?.words ?? ''), ...more].join('\n').trim();
 }
 
-function reconciling(first: Question, text: string, rivals: readonly Note[]): Question {
+function reconciling(first: Question, text: string, conflicting: readonly Note[]): Question {
   return {
     ...first,
     question: 'That differs from what you decided earlier. Which holds?',
-    details: [...rivals.map(earlierAnswer), `Now, to "${first.question}", you answered:\n${text}`].join('\n\n'),
-    contradicts: rivals.map(({ file }) => file),
+    details: [...conflicting.map(earlierAnswer), `Now, to "${first.question}", you answered:\n${text}`].join('\n\n'),
+    contradicts: conflicting.map(({ file }) => file),
   };
 }
 
-function askAgain({ layout, emit }: Desk, next: Question, earlier: Exchange[]): Question {
+function askAgain({ layout, emit }: Consulter, next: Question, earlier: Exchange[]): Question {
   const choices = next.contradicts ? { options: RECONCILE, free_text: false } : { options: undefined, free_text: true };
   const fields = { ...next, ...choices, earlier, answer: '', not_before: undefined };
   amendQuestion(layout, next.id, fields);
   const question = withoutUndefined(fields);
-  emit({ type: 'question_asked', taskId: next.taskId, question });
+  announceQuestion(emit, question);
   return question;
 }
 
-/** While the model was scoring, the person wrote another answer, or the question was withdrawn. */
-function hasMovedOn({ layout }: Desk, { id, answer }: Question): boolean {
+/** Whether the user wrote another answer, or the question was closed, while the model was scoring. */
+function hasMovedOn({ layout }: Consulter, { id, answer }: Question): boolean {
   const now = readQuestions(layout).questions.find((question) => question.id === id);
-  return !now || now.closed !== undefined || now.answer !== answer;
+  return !now || !isOpen(now) || now.answer !== answer;
 }

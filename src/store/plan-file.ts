@@ -121,3 +121,8 @@ export function wasRewound(layout: Layout, behind: readonly Task[]): boolean {
     Boolean(git(['rev-list', '-n1', '--ignore-missing', '--stdin'], `${commits.join('\n')}\n^HEAD\n`))
   );
 }
+
+/** Whether the error says that the overview is broken, as it is for a moment while an editor saves it. */
+export function isAboutOverview(error: unknown): boolean {
+  return error instanceof TaskbusError && error.problems.some(({ file }) => file === OVERVIEW_FILE);
+}

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { LIMITS } from '../base/limits.ts';
 import { type Problem, TaskbusError, valueOrThrow } from '../base/problem.ts';
+import { isOpen } from '../core/question/question.ts';
 import { parseQuestion, spliceQuestion } from '../formats/question.ts';
 import type { Question, Task } from '../generated/formats.ts';
 import { namesIn, readIfPresent, writeDurably } from '../platform/files.ts';
@@ -52,11 +53,12 @@ export function closeStrayQuestions(layout: Layout, tasks: readonly Task[]): voi
     closeQuestion(layout, id, 'its task was removed');
 }
 
-/** The open questions whose task is not in the plan. A proposal only comes from its task, and outlives it. */
+/** The questions that are not marked closed although their task has left the plan. */
 export function strayQuestions(questions: readonly Question[], tasks: readonly Task[]): Question[] {
-  const ids = new Set(tasks.map(({ taskId }) => taskId));
+  const byId = new Map(tasks.map((task) => [task.taskId, task]));
   return questions.filter(
-    ({ taskId, kind, closed }) => !closed && kind !== 'proposal' && taskId !== undefined && !ids.has(taskId),
+    (question) =>
+      question.taskId !== undefined && !byId.has(question.taskId) && isOpen(question) && !isOpen(question, byId),
   );
 }
 

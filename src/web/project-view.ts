@@ -9,11 +9,11 @@ import { buildGraph } from '../core/plan/graph.ts';
 import { questionsOf } from '../core/plan/progress.ts';
 import { hasManualStatus, isClosed } from '../core/plan/statuses.ts';
 import { changeLines } from '../core/question/proposal.ts';
-import { isAnswered, returnOf } from '../core/question/question.ts';
+import { isAnswered, isOpen, returnOf } from '../core/question/question.ts';
 import { emptySpendReport } from '../core/report/spend.ts';
 import type { Question, Task } from '../generated/formats.ts';
 import { stampOf } from '../platform/files.ts';
-import { openQuestions } from '../project/inbox/inbox.ts';
+import { unansweredQuestions } from '../project/inbox/inbox.ts';
 import { attemptOutput } from '../project/read/attempt-log.ts';
 import { statusOf } from '../project/read/status.ts';
 import { isRunUnderWay } from '../project/run/run-lock.ts';
@@ -171,9 +171,9 @@ function planOf(layout: Layout, view: PlanView): Plan {
 function askedOf(layout: Layout, tasks: readonly Task[]): Asked {
   const requests = readQuestions(layout)
     .questions.filter(isAnswered)
-    .filter(({ kind, closed }) => kind === 'request' && !closed)
+    .filter((question) => question.kind === 'request' && isOpen(question))
     .map(({ request, answer }) => headline(request ?? answer));
-  const { questions, problems } = openQuestions(layout, tasks);
+  const { questions, problems } = unansweredQuestions(layout, tasks);
   const withEffects = (question: Question): OpenQuestion => ({
     ...question,
     effects: (question.options ?? []).map(({ change = {} }) => changeLines(change)),

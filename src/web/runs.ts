@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
 import { headline } from '../base/text.ts';
 import type { Spend, SpendReport } from '../core/report/run-event.ts';
-import { addToReport, emptySpendReport, noSpend, notionalSum } from '../core/report/spend.ts';
+import { addToReport, emptySpendReport, noSpend, sumSpend } from '../core/report/spend.ts';
 import { readIfPresent, stampOf } from '../platform/files.ts';
 import { type JournalEntry, journalFiles, readJournalFile } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';
@@ -109,17 +109,11 @@ function timelineOf(entries: readonly JournalEntry[]): TimedAttempt[] {
 }
 
 function sumOf(reports: readonly SpendReport[]): SpendReport {
-  const plus = (a: Spend, b: Spend): Spend => ({
-    cost_usd: a.cost_usd + b.cost_usd,
-    unknown_cost: a.unknown_cost || b.unknown_cost,
-    tokens: a.tokens + b.tokens,
-    ...notionalSum(a, b),
-  });
   const shares = (by: 'by_mode' | 'by_model'): Record<string, Spend> => {
     const sums = new Map<string, Spend>();
     for (const [name, share] of reports.flatMap((report) => Object.entries(report[by])))
-      sums.set(name, plus(sums.get(name) ?? noSpend(), share));
+      sums.set(name, sumSpend([sums.get(name) ?? noSpend(), share]));
     return Object.fromEntries(sums);
   };
-  return { ...reports.reduce(plus, noSpend()), by_task: {}, by_mode: shares('by_mode'), by_model: shares('by_model') };
+  return { ...sumSpend(reports), by_task: {}, by_mode: shares('by_mode'), by_model: shares('by_model') };
 }

@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { flowProblems } from '../../src/core/catalog/flow-problems.ts';
 import { obstacleTo } from '../../src/core/plan/graph.ts';
 import { isDone } from '../../src/core/plan/statuses.ts';
+import { isOpen } from '../../src/core/question/question.ts';
 import { validate } from '../../src/generated/validate-overview.js';
 import { shippedCatalog, simulate, task } from '../support/simulator.ts';
 
@@ -71,6 +72,7 @@ function unreliable({ below, oneOf, oneIn }) {
     () => ({ remaining: ['the rest'] }),
     () => ({ status: 'Blocked', blocked_on: { kind: oneOf(['lint', 'tests', 'spec', 'decision', 'other']) } }),
     () => ({ recommended_mode: oneOf(MODES) }),
+    () => ({ proposals: plans-- > 0 ? [{ question: 'Also this?' }, { question: 'And that?' }] : [] }),
     () => ({ planned_subtasks: plans-- > 0 ? [{ description: `Part ${plans}`, suggested_mode: oneOf(MODES) }] : [] }),
     () => ({ ending: { kind: oneOf(['invalid', 'refused', 'halted', 'interrupted']), ...setback() } }),
     () => ({ ending: { kind: 'interrupted', limited: { seconds: 60 }, ...setback() } }),
@@ -81,7 +83,7 @@ function unreliable({ below, oneOf, oneIn }) {
     land: () => (oneIn(3) ? { kind: oneOf(['refused', 'refused', 'empty', 'halted']), ...setback() } : undefined),
     person: ({ options, free_text: isFree }) =>
       oneIn(2) && answers-- > 0
-        ? oneOf([...options.map(({ label }) => label), ...(isFree ? ['Think.'] : [])])
+        ? oneOf([...options.flatMap(({ label }) => [label, `${label}: a note`]), ...(isFree ? ['Think.'] : [])])
         : undefined,
     pick: oneOf,
   };
@@ -96,7 +98,7 @@ function randomSettings({ below, oneOf, oneIn }) {
     retry: { times: below(4), escalate: !oneIn(4) },
     checks: oneIn(2) ? [{ name: 'test', run: 'make test', timeout: 1 }] : [],
   };
-  return { config, jobs: 1 + below(4), inPlace: oneIn(3) };
+  return { config, jobs: 1 + below(4), inPlace: oneIn(3), approvePlans: oneIn(2) };
 }
 
 /** Nothing was left behind that could have gone on without a person. */
@@ -108,6 +110,7 @@ function assertAtRest(world) {
     if (['Pending', 'In Progress', 'Implemented'].includes(status)) assert.ok(waits, JSON.stringify(one));
     if (status === 'Blocked') assert.ok(world.questions.some(({ id }) => id === progress.question));
   }
+  for (const question of world.openQuestions) assert.ok(isOpen(question, world.state.graph.tasks), question.id);
   assert.deepEqual(world.tasks, [...world.recorded.values()]);
   assert.ok(validate({ tasks: JSON.parse(JSON.stringify(world.tasks)) }), JSON.stringify(validate.errors));
 }
@@ -185,4 +188,43 @@ test('whatever status a person sets, and whenever, the run comes to rest', () =>
     }),
     RUNS,
   );
+});
+
+test('claims, answers, results written by hand and statuses, in any order, leave no closed task with a job or a question', () => {
+  const seen = new Set();
+  fc.assert(
+    fc.property(chance, (dice) => {
+      const { oneOf, oneIn } = dice;
+      const asRequest = (one) =>
+        oneIn(2) ? { ...one, progress: { revision: 1, status: 'Pending', origin: 'request' } } : one;
+      const tasks = randomPlan(dice, 3, () => ({ flow: randomFlow(dice, {}) })).map(asRequest);
+      const scripts = unreliable(dice);
+      const world = simulate({ tasks, ...randomSettings(dice), ...scripts });
+      const deeds = [
+        (taskId) => world.claim(oneIn(2) ? taskId : undefined),
+        (taskId) => world.writeResult(taskId, { status: oneOf(['Done', 'Validated', 'Failed', 'Blocked']) }),
+        (taskId) => {
+          const { ending: _, ...fields } = scripts.agent({ outcomes: LABELS });
+          world.writeResult(taskId, fields);
+        },
+        (taskId) =>
+          world.task(taskId).progress && world.edit(taskId, { status: oneOf(['Pending', 'Done', 'Cancelled']) }),
+        () => {
+          const [question] = world.openQuestions;
+          if (question) world.answer(question.taskId, `${question.options.at(-1).label}${oneOf(['', ': a note'])}`);
+        },
+      ];
+      for (let turn = 0; turn < 12; turn++) {
+        world.run(() => oneIn(3));
+        oneOf(deeds)(oneOf(world.tasks).taskId);
+      }
+      runWithKills(world, dice);
+      assertAtRest(world);
+      for (const { kind } of world.questions) seen.add(kind);
+      if (world.attempts.some(({ holder }) => holder)) seen.add('claim');
+    }),
+    { ...RUNS, numRuns: RUNS.numRuns * 3 },
+  );
+  for (const kind of ['claim', 'plan', 'proposal', 'blocked', 'stuck', 'change', 'step'])
+    assert.ok(seen.has(kind), kind);
 });

@@ -28,7 +28,7 @@ test("no status given to an issue's task stands in for the approval of its plan"
 
 test('allowing a claim does not approve the plan that was sent back', () => {
   const world = planned();
-  const answered = { type: 'answered', question: world.questions[0], answer: 'Not like that' };
+  const answered = { type: 'answered', question: { ...world.questions[0], answer: 'Not like that' } };
   world.send(answered, { type: 'claimed', id: 'claim-1', holder: 'ide', taskId: 'issue' });
   assert.equal(ran(world.answer('issue', 'approve').run()), false);
 });

@@ -23,7 +23,7 @@ test("a result's proposals hold its task, and only what is accepted becomes a su
   const tasks = [task('a'), task('after', { dependencies: ['a'] })];
   const project = await rig(t, { tasks, agent: ({ taskId }) => (taskId === 'a' ? { result: { proposals } } : {}) });
   const { summary } = await project.exits(3, 'run', '--yes', '--json');
-  assert.equal(summary.open[0].reason, 'Waits for you to settle 3 proposals.');
+  assert.equal(summary.open[0].reason, 'Waits for you to answer 3 proposals.');
   assert.match((await project.exits(0, 'inbox')).stdout, /adds the task "Do one"\n +which runs: true/);
 
   const [first] = project.task('a').progress.proposals;

@@ -71,6 +71,7 @@ test('a note reads the same however it was saved, and a broken one stops no othe
   assert.deepEqual(await check(layout), { ok: false, problems, fixed: [] });
   assert.equal(searchKnowledge(layout, 'hot').matches[0].title, 'Tea');
   assert.deepEqual([0.85, '85', 'High', 101, 'so-so'].map(confidenceOf), [85, 85, 90, undefined, undefined]);
+  assert.deepEqual([1, '1', '1%', '1.0', 0, '0,5', 1.5].map(confidenceOf), [1, 1, 1, 100, 0, 50, 2]);
 });
 
 test("a search takes the kinds asked for, notes of no kind and other projects' notes, the newer first", async (t) => {
@@ -226,12 +227,18 @@ test('with clarity, the score sets the number of follow-ups, and the person can 
   assert.equal(await followUps('Size', 69, '2'), 3);
   assert.equal(await followUps('Shape', 10, 'Round, and that’s final.'), 1);
   assert.equal(await followUps('Tone', undefined, ''), 0);
+  assert.equal(await followUps('Vague', 'low', 'that is final'), 1);
+  assert.equal(await followUps('Weight', 0.95, ''), 0);
+  assert.equal(await followUps('Width', 1, 'that is final'), 1);
   assert.deepEqual(world.texts(), [
     'Colour',
     'Font\nWhich? Serif',
     'Shape\nWhich? Round',
     `Size${'\nWhich? 2'.repeat(3)}`,
     'Tone',
+    'Vague',
+    'Weight',
+    'Width',
   ]);
 });
 

@@ -4,7 +4,7 @@ import { modeOf } from '../../src/catalog/parse-mode.ts';
 import { decide } from '../../src/core/engine/decide.ts';
 import { nextWake } from '../../src/core/engine/schedule/dispatch.ts';
 import { createState } from '../../src/core/engine/state.ts';
-import { isDone } from '../../src/core/plan/statuses.ts';
+import { isClosed, isDone } from '../../src/core/plan/statuses.ts';
 import { packageFile } from '../../src/platform/package-files.ts';
 import { layoutOf } from '../../src/store/layout.ts';
 import { accepted } from './parsed.ts';
@@ -24,6 +24,7 @@ export const shippedCatalog = accepted(loadCatalog(layoutOf(packageFile('schemas
  * `person(question)` gives an answer, or nothing to leave it open. `pick(jobs)` chooses which job ends next.
  * `config` lies over the defaults, `flows` and `modes` over the shipped ones, and the rest over the run's settings.
  * Every start is held to the rules: never before its dependencies, never twice, never beyond `jobs`.
+ * After every event, a closed task has no job and no open question.
  */
 export function simulate(options) {
   return new Simulator(options);
@@ -64,6 +65,10 @@ class Simulator {
     return this.begun.filter(({ kind }) => kind === 'landing');
   }
 
+  get openQuestions() {
+    return [...this.#open.values()];
+  }
+
   get tasks() {
     return [...this.state.graph.tasks.values()];
   }
@@ -87,7 +92,7 @@ class Simulator {
     for (const question of this.#open.values()) {
       const text = this.#scripts.person?.(question);
       if (text === undefined) continue;
-      this.send({ type: 'answered', question, answer: text });
+      this.send({ type: 'answered', question: { ...question, answer: text } });
       return true;
     }
     const wakesAt = nextWake(this.state);
@@ -118,7 +123,18 @@ class Simulator {
   answer(taskId, text) {
     const question = [...this.#open.values()].find((open) => open.taskId === taskId);
     assert.ok(question, `${taskId} has no open question`);
-    return this.send({ type: 'answered', question, answer: text });
+    return this.send({ type: 'answered', question: { ...question, answer: text } });
+  }
+
+  /** As an IDE agent that asks for work: this task, or the most urgent. */
+  claim(taskId, holder = 'ide') {
+    return this.send({ type: 'claimed', id: `claim-${this.#sent}`, holder, taskId });
+  }
+
+  /** As someone who saves a result file that no attempt was asked for. */
+  writeResult(taskId, fields) {
+    const found = { taskId, digest: `by-hand-${this.#sent}`, result: { taskId, status: 'Done', ...fields } };
+    return this.send({ type: 'resultAppeared', found });
   }
 
   /** As a person who edits the overview: changes a task's fields, or adds the task. */
@@ -140,9 +156,24 @@ class Simulator {
     assert.ok(++this.#sent < MOST_EVENTS, 'The run does not end.');
     for (const event of [...events, { type: 'dispatch' }]) {
       if (event.type === 'planChanged') this.recorded = new Map(event.tasks.map((one) => [one.taskId, one]));
-      for (const effect of decide(this.state, event, this.now).effects) this.#carryOut(effect);
+      for (const effect of decide(this.state, event, this.now)) this.#carryOut(effect);
     }
+    this.#assertClosedTasksAreStill();
     return this;
+  }
+
+  #assertClosedTasksAreStill() {
+    for (const { taskId, status, progress } of this.tasks.filter(isClosed)) {
+      assert.ok(
+        !this.running.some((job) => job.taskId === taskId && !job.stopped),
+        `${taskId} is ${status} with a job`,
+      );
+      assert.ok(
+        !this.openQuestions.some((open) => open.taskId === taskId),
+        `${taskId} is ${status} with an open question`,
+      );
+      assert.equal(progress?.running ?? progress?.question ?? progress?.proposals, undefined);
+    }
   }
 
   #start(plan) {
@@ -184,7 +215,7 @@ class Simulator {
     const begun = { ...job, at: this.now };
     this.running.push(begun);
     this.begun.push(begun);
-    const slots = this.running.filter((other) => other.kind !== 'landing').length;
+    const slots = this.running.filter((other) => other.kind !== 'landing' && !other.holder).length;
     assert.ok(slots <= this.#settings.jobs, `${slots} jobs at once`);
   }
 }

@@ -1,8 +1,9 @@
 import { digestOf } from '../../base/digest.ts';
+import { confidenceOf } from '../../core/report/result.ts';
 import type { Consulter } from '../context.ts';
 import { consult, forgetConsultation } from './consult.ts';
 
-/** How many follow-ups a reply may have had, and still get another: by the score that it falls short of. */
+/** A reply that scores `under` this gets at `most` that many follow-up questions. */
 const FOLLOW_UPS = [
   { under: 70, most: 3 },
   { under: 85, most: 1 },
@@ -18,7 +19,7 @@ export interface Reply {
   followUps: number;
 }
 
-/** What to ask next, if the reply is too unclear. One that cannot be scored stands as it is. */
+/** What to ask next, if the reply is too unclear. A reply that cannot be scored is accepted. */
 export async function followUpOn(context: Consulter, reply: Reply, signal: AbortSignal): Promise<string | undefined> {
   const open = FOLLOW_UPS.filter(({ most }) => reply.followUps < most);
   if (open.length === 0) return undefined;
@@ -37,7 +38,7 @@ export async function followUpOn(context: Consulter, reply: Reply, signal: Abort
   });
   forgetConsultation(context, id);
   if (!('result' in consulted)) return undefined;
-  const score = Number.parseFloat(String(consulted.result.confidence));
-  if (!open.some(({ under }) => score < under)) return undefined;
+  const score = confidenceOf(consulted.result.confidence);
+  if (score === undefined || !open.some(({ under }) => score < under)) return undefined;
   return consulted.result.questions?.[0]?.trim() || 'Could you say more exactly what you mean?';
 }

@@ -1,5 +1,5 @@
 import { headline } from '../../base/text.ts';
-import { dollars, tokensOf } from '../../core/report/spend.ts';
+import { dollars, tokensOf, usageSpend } from '../../core/report/spend.ts';
 import type { JournalEntry } from '../../store/journal.ts';
 import { paint } from '../output.ts';
 import { eventText } from './events.ts';
@@ -35,12 +35,8 @@ function entryText(entry: JournalEntry): string | undefined {
     return `${entry.taskId}  attempt ${entry.attempt}${entry.mode ? ` (${entry.mode})` : ''} reported ${said}`;
   }
   if (entry.type !== 'spent') return eventText(entry)?.trim();
-  const { cost_usd: cost, notional_usd, model } = entry.usage;
-  const facts = [
-    dollars({ cost_usd: cost ?? 0, unknown_cost: cost === null, notional_usd }),
-    `${tokensOf(entry.usage)} tokens`,
-    model,
-  ].filter(Boolean);
+  const { model } = entry.usage;
+  const facts = [dollars(usageSpend(entry.usage)), `${tokensOf(entry.usage)} tokens`, model].filter(Boolean);
   return `${entry.taskId ?? 'triage'}  ${paint.dim(`${entry.mode} spent ${facts.join(', ')}`)}`;
 }
 

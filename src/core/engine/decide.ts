@@ -16,17 +16,17 @@ import { type Job, jobsOf, type State } from './state.ts';
 import { report, type Transition, taskIn, update } from './transition.ts';
 
 /**
- * Every rule of coordination, with no I/O and no clock: the same state, event and time give the same answer.
- * It takes ownership of `state`, whose indexes are updated in place so that an event costs the same in any size of
- * plan. Tasks are never changed in place, so one that is the same object is unchanged.
+ * Applies one event to `state`, in place, and returns the effects that the caller must carry out. It does no I/O and
+ * reads no clock, so the same state, event and time give the same effects. An event that changes one task costs little
+ * in any plan; one that adds tasks or edges indexes the whole plan again. A changed task is always a new object.
  */
-export function decide(state: State, event: CoreEvent, now: number): { state: State; effects: Effect[] } {
-  const tx: Transition = { state, now, effects: [], changed: new Set(), unsettled: new Set(), reshaped: false };
+export function decide(state: State, event: CoreEvent, now: number): Effect[] {
+  const tx: Transition = { state, now, effects: [], changed: new Set(), toPropagate: new Set(), reshaped: false };
   handle(tx, event);
-  settle(tx);
-  if (event.type === 'dispatch') while (dispatchNext(tx)) settle(tx);
+  propagate(tx);
+  if (event.type === 'dispatch') while (dispatchNext(tx)) propagate(tx);
   const tasks = [...tx.changed].flatMap((taskId) => state.graph.tasks.get(taskId) ?? []);
-  return { state, effects: tasks.length > 0 ? [{ type: 'record', tasks }, ...tx.effects] : tx.effects };
+  return tasks.length > 0 ? [{ type: 'record', tasks }, ...tx.effects] : tx.effects;
 }
 
 function handle(tx: Transition, event: CoreEvent): void {
@@ -41,7 +41,7 @@ function handle(tx: Transition, event: CoreEvent): void {
     case 'resultAppeared':
       return considerResult(tx, event.found);
     case 'resultRemoved':
-      if (state.unreadable.delete(event.taskId)) tx.unsettled.add(event.taskId);
+      if (state.unreadable.delete(event.taskId)) tx.toPropagate.add(event.taskId);
       return;
     case 'attemptEnded':
       return endJob(tx, event.id, (job) => endAttempt(tx, job, event));
@@ -50,11 +50,11 @@ function handle(tx: Transition, event: CoreEvent): void {
     case 'landingEnded':
       return endJob(tx, event.id, (job) => {
         if (job.stopped) noteLateLanding(tx, job, event.landing.kind === 'landed' ? event.landing.commit : undefined);
-        // A check that was cut short by the stop has refused nothing.
+        // A check that the stop cut short is no verdict on the change.
         else if (!state.stopping || event.landing.kind === 'landed') endLanding(tx, job.taskId, event.landing);
       });
     case 'answered':
-      return takeAnswer(tx, event.question, event.answer);
+      return takeAnswer(tx, event.question);
     case 'claimed':
       return takeClaim(tx, event);
     case 'takenOn':
@@ -83,11 +83,11 @@ function endJob(tx: Transition, id: string, take: (job: Job) => void): void {
   const job = tx.state.jobs.get(id);
   if (!job) return;
   tx.state.jobs.delete(id);
-  tx.unsettled.add(job.taskId);
+  tx.toPropagate.add(job.taskId);
   take(job);
 }
 
-/** The person's order stands, but they should know that it came too late to keep the change off their branch. */
+/** The user's status still applies, but they should know that the change reached their branch first. */
 function noteLateLanding(tx: Transition, { taskId }: Job, commit: string | undefined): void {
   if (commit === undefined) return;
   if (tx.state.graph.tasks.has(taskId)) update(tx, taskId, { commit });
@@ -104,19 +104,19 @@ function retryHeld(tx: Transition): void {
   }
 }
 
-/** Lets each change reach the tasks around it: a parent may go on, and children and dependents may become ready. */
-function settle(tx: Transition): void {
-  const { state, unsettled } = tx;
+/** Passes each change on to the related tasks: a parent may go on, and children and dependents may become ready. */
+function propagate(tx: Transition): void {
+  const { state, toPropagate } = tx;
   if (tx.reshaped) {
     tx.reshaped = false;
     state.graph = buildGraph(state.graph.tasks.values());
     rebuildReadyQueue(state, tx.now);
     for (const task of state.graph.tasks.values()) {
-      if (state.graph.children.has(task.taskId) || task.progress?.stage === 'children') unsettled.add(task.taskId);
+      if (state.graph.children.has(task.taskId) || task.progress?.stage === 'children') toPropagate.add(task.taskId);
     }
   }
-  for (const taskId of unsettled) {
-    unsettled.delete(taskId);
+  for (const taskId of toPropagate) {
+    toPropagate.delete(taskId);
     const task = state.graph.tasks.get(taskId);
     if (!task) continue;
     reviewParent(tx, task);

@@ -1,13 +1,14 @@
 import type { Finding, KeptAnswers, Question, Result, Task, Tier } from '../../generated/formats.ts';
+import type { AnsweredQuestion } from '../question/question.ts';
 import type { RunEvent } from '../report/run-event.ts';
 import type { Usage } from '../report/spend.ts';
 import type { CheckVerdict, Landing } from '../report/verdicts.ts';
 
 /** What the outside world tells the core. */
 export type CoreEvent =
-  /** The first event. `here`: the ids of the attempts that this machine has a record of. */
+  /** The first event. `here` holds the ids of the attempts that this machine has a record of. */
   | { type: 'opened'; here: ReadonlySet<string>; results: readonly FoundResult[] }
-  /** By the key of a task's id, a commit on the branch that says it is that task's. A hint, and no proof. */
+  /** Commits on the branch that name a task, by the key of its id. They are a hint, not proof that it landed. */
   | { type: 'landingsSeen'; commits: ReadonlyMap<string, string> }
   /** The file changed, and was reconciled with what the core knew. Unchanged tasks are the same objects. */
   | { type: 'planChanged'; tasks: readonly Task[]; revision: number; archived: ReadonlySet<string> }
@@ -23,14 +24,14 @@ export type CoreEvent =
     }
   | { type: 'checksEnded'; id: string; verdict: CheckVerdict }
   | { type: 'landingEnded'; id: string; landing: Landing }
-  | { type: 'answered'; question: Question; answer: string }
+  | { type: 'answered'; question: AnsweredQuestion }
   /** Someone asks for work: this task, or the most urgent. `id` becomes the attempt's. */
   | { type: 'claimed'; id: string; holder: string; taskId?: string }
   /** These tasks are now part of the run, whatever it was about. */
   | { type: 'takenOn'; taskIds: readonly string[] }
   /** The run's total so far. */
   | { type: 'spent'; usd: number }
-  /** Whatever held a landing may have gone. */
+  /** Tries the held landings again, since what was in their way may have gone. */
   | { type: 'retryHeld' }
   /** While paused, nothing starts. */
   | { type: 'paused'; paused: boolean }
@@ -54,11 +55,14 @@ export type Ending =
   | ({ kind: 'invalid'; digest?: string } & Setback)
   /** The result was sound, but the change was not what the attempt was allowed or claimed to make. */
   | ({ kind: 'refused'; digest?: string } & Setback)
-  /** No fault of the task's, and costs no retry. `limited`: a usage limit, which another runner may not have. */
+  /** The task is not to blame, so this costs no retry. `limited` is a usage limit, which another runner may not have. */
   | { kind: 'interrupted'; reason: string; limited?: { seconds: number }; digest?: string }
   | ({ kind: 'halted'; digest?: string } & Setback);
 
-/** What the core wants done. The coordinator makes `record` durable before it does any of the others. */
+/**
+ * What the core wants done. The coordinator writes question files, thread entries and notes first, then logs
+ * `record`, and only then starts or stops a job, closes a question or reports an event.
+ */
 export type Effect =
   | { type: 'record'; tasks: Task[] }
   | { type: 'startAttempt'; order: AttemptSpec }
@@ -68,6 +72,7 @@ export type Effect =
   /** Ends an attempt, a check or a landing, whose own event still follows. */
   | { type: 'stopJob'; id: string }
   | { type: 'refuseClaim'; id: string; reason: string }
+  /** Writes the question's file, and tells the user unless an earlier decision answers it. */
   | { type: 'ask'; question: Question }
   | { type: 'closeQuestion'; id: string; why: string }
   | { type: 'learn'; task: Task; result: Result; keep?: KeptAnswers; attemptId?: string; holdsNotes?: boolean }
@@ -109,13 +114,13 @@ export interface ModeWork {
 interface CommandWork {
   kind: 'command';
   command: string;
-  /** From an inline flow, and so run in the sandbox. */
+  /** The command comes from an inline flow, so it runs in the sandbox. */
   untrusted: boolean;
   /** It may write only under `.state/`. */
   readOnly?: boolean;
 }
 
-/** One line of a task's story, which its later attempts are told. */
+/** One entry in a task's thread, which its later attempts read. */
 export interface ThreadEntry {
   kind: 'result' | 'setback' | 'checks' | 'answer' | 'note';
   step?: string;

@@ -1,18 +1,19 @@
 import { withoutUndefined } from '../../base/text.ts';
 import type { Progress, Task, TaskStatus } from '../../generated/formats.ts';
-import { type ProgressPatch, progressOf, questionsOf } from '../plan/progress.ts';
+import { type ProgressPatch, progressOf, questionsOf, RESET } from '../plan/progress.ts';
+import { isClosed } from '../plan/statuses.ts';
 import type { Actor, RunEvent } from '../report/run-event.ts';
 import type { Effect, ThreadEntry } from './events.ts';
 import { jobsOf, type State } from './state.ts';
 
-/** The handling of one event: what it has changed so far, and what it wants done. */
+/** The handling of one event: the tasks that it has changed so far, and the effects that it wants. */
 export interface Transition {
   state: State;
   now: number;
   effects: Effect[];
   changed: Set<string>;
-  /** Tasks whose parent, children and dependents have yet to take their change into account. */
-  unsettled: Set<string>;
+  /** The tasks whose change has yet to reach their parent, children and dependents. */
+  toPropagate: Set<string>;
   /** Tasks or edges were added or removed. */
   reshaped: boolean;
 }
@@ -27,7 +28,7 @@ export function progressIn(tx: Transition, taskId: string): Progress {
   return progressOf(taskIn(tx, taskId));
 }
 
-/** Replaces a task with a changed copy, raising its revision once a turn. A patch that changes nothing does nothing. */
+/** Replaces a task with a changed copy, and raises its revision once per event. An empty change does nothing. */
 export function update(tx: Transition, taskId: string, patch: ProgressPatch, fields: Partial<Task> = {}): void {
   const task = taskIn(tx, taskId);
   const before = progressOf(task);
@@ -37,9 +38,10 @@ export function update(tx: Transition, taskId: string, patch: ProgressPatch, fie
   const progress = withoutUndefined({ ...before, ...patch, revision, status });
   tx.state.graph.tasks.set(taskId, withoutUndefined({ ...task, ...fields, progress }));
   tx.changed.add(taskId);
-  tx.unsettled.add(taskId);
+  tx.toPropagate.add(taskId);
 }
 
+/** Closing a task also stops its jobs and closes its questions, whichever rule closed it. */
 export function setStatus(
   tx: Transition,
   taskId: string,
@@ -49,18 +51,18 @@ export function setStatus(
 ): void {
   const from = progressIn(tx, taskId).status;
   update(tx, taskId, patch, { status: to });
+  if (isClosed({ status: to })) stopActivity(tx, taskIn(tx, taskId), `its task is ${to}`);
   if (from !== to) report(tx, { type: 'status_changed', taskId, from, to, ...why, by: why.by ?? 'coordinator' });
 }
 
-/** Ends whatever the task has under way, and withdraws its question. */
-export function callOff(tx: Transition, task: Task, why: string): void {
+/** Stops the task's jobs and closes its questions. The task may have left the plan. */
+export function stopActivity(tx: Transition, task: Task, why: string): void {
   for (const job of jobsOf(tx.state, task.taskId)) {
     if (!job.stopped) tx.effects.push({ type: 'stopJob', id: job.id });
     job.stopped = true;
   }
   for (const id of questionsOf(task)) tx.effects.push({ type: 'closeQuestion', id, why });
-  if (tx.state.graph.tasks.has(task.taskId))
-    update(tx, task.taskId, { running: undefined, question: undefined, proposals: undefined });
+  if (tx.state.graph.tasks.has(task.taskId)) update(tx, task.taskId, RESET.stop);
 }
 
 export function report(tx: Transition, event: RunEvent): void {

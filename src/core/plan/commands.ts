@@ -2,14 +2,21 @@ import { LIMITS } from '../../base/limits.ts';
 import { refusal } from '../../base/problem.ts';
 import { withoutUndefined } from '../../base/text.ts';
 import type { Delegation, Overview, Priority, Progress, Task, TaskStatus } from '../../generated/formats.ts';
+import { blockerOf } from './blockers.ts';
+import type { Graph } from './graph.ts';
+import { buildGraph, descendantsOf } from './graph.ts';
 import { makeId, nextNumber } from './ids.ts';
-import { type ProgressPatch, progressOf } from './progress.ts';
+import { type ProgressPatch, progressOf, RESET, withProgress } from './progress.ts';
+import { isClosed, isFailed } from './statuses.ts';
+
+// The changes that a user can make to a plan. Commands, MCP, the page, answers and hand edits all come here.
 
 interface Plan {
   overview: Overview;
   archived: ReadonlySet<string>;
 }
 
+/** A changed plan, and what the caller should be told about it. */
 interface PlanEdit<T> {
   overview: Overview;
   value: T;
@@ -47,7 +54,7 @@ export function appendTask(
   return { overview, value: value[0] ?? task };
 }
 
-/** Raises the overview's revision, by which a save from before these tasks is known not to have removed them. */
+/** Raises the overview's revision, so that saving an older copy does not count as removing these tasks. */
 export function appendTasks(
   { overview }: Plan,
   tasks: readonly Task[],
@@ -64,7 +71,70 @@ export function appendTasks(
   return { overview: { ...overview, revision, tasks: [...overview.tasks, ...added] }, value: added };
 }
 
-/** Unlike a hand edit, it raises the revision, so that a stale buffer cannot undo it. */
+/** One task's part in setting a status. */
+export interface StatusUpdate {
+  task: Task;
+  patch: ProgressPatch;
+  /** Why a subtask follows its parent. */
+  reason?: string;
+}
+
+/**
+ * The tasks that get `status` when the user gives it to `task`, that task first. Cancelling takes the open subtasks
+ * along. Retrying (Pending) brings those back, and the failed ones too. `blocker` is the task that a cancelled one
+ * waits for.
+ */
+export function statusUpdates(graph: Graph, task: Task, status: TaskStatus, blocker?: string): StatusUpdate[] {
+  const { taskId } = task;
+  if (status === 'Cancelled') {
+    const open = descendantsOf(graph, taskId).filter((subtask) => !isClosed(subtask));
+    return [
+      { task, patch: { blocker: blocker ?? task.progress?.blocker ?? blockerOf(graph, task) } },
+      ...open.map((subtask) => ({
+        task: subtask,
+        patch: { cancelled_with: taskId },
+        reason: `${taskId} was cancelled.`,
+      })),
+    ];
+  }
+  const comesBack = (subtask: Task): boolean =>
+    isFailed(subtask) || (subtask.status === 'Cancelled' && subtask.progress?.cancelled_with === taskId);
+  const retried = status === 'Pending' ? descendantsOf(graph, taskId).filter(comesBack) : [];
+  return [
+    { task, patch: RESET.uncancel },
+    ...retried.map((subtask) => ({ task: subtask, patch: RESET.uncancel, reason: `${taskId} was retried.` })),
+  ];
+}
+
+export interface StatusOptions {
+  blocker?: string;
+  /** More changes to the progress of the named task. */
+  patch?: ProgressPatch;
+  /** The digest of a task's result file, which a retry must not take for a new result. */
+  oldResultOf?(taskId: string): string | undefined;
+}
+
+/** Sets a status outside a run's engine, as a hand edit would. Returns the tasks that it changed, as they were. */
+export function withStatus(
+  { tasks }: Overview,
+  task: Task,
+  status: TaskStatus,
+  { blocker, patch, oldResultOf }: StatusOptions = {},
+): { tasks: Task[]; changed: Task[] } {
+  // Indexing a large plan is most of this command's time, and a task with no subtasks seldom needs it.
+  const needsPlan = status === 'Cancelled' || tasks.some(({ parentTaskId }) => parentTaskId === task.taskId);
+  const updates =
+    task.status === status ? [] : statusUpdates(buildGraph(needsPlan ? tasks : []), task, status, blocker);
+  const changed = new Map(
+    updates.map((one) => {
+      const all = { ...one.patch, ...(one.task === task && patch) };
+      return [one.task, withManualStatus(one.task, status, all, oldResultOf?.(one.task.taskId))];
+    }),
+  );
+  return { tasks: tasks.map((member) => changed.get(member) ?? member), changed: [...changed.keys()] };
+}
+
+/** Marks one task's status as set by the user. The engine that runs now or next applies it. */
 export function withManualStatus(
   task: Task,
   status: TaskStatus,
@@ -73,10 +143,9 @@ export function withManualStatus(
 ): Task {
   const progress = progressOf(task);
   const digests = oldResult === undefined ? progress.digests : [...new Set([...(progress.digests ?? []), oldResult])];
-  const ordered = status !== progress.status || undefined;
-  return {
-    ...task,
-    status,
-    progress: withoutUndefined({ ...progress, ...patch, revision: progress.revision + 1, digests, ordered }),
-  };
+  return { ...withProgress(task, { ...patch, digests, ordered: status !== progress.status || undefined }), status };
+}
+
+export function withPriority({ tasks }: Overview, task: Task, priority: Priority): Task[] {
+  return tasks.map((member) => (member === task ? { ...member, priority } : member));
 }

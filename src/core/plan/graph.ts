@@ -1,4 +1,5 @@
 import type { Task } from '../../generated/formats.ts';
+import { hasUnreleasedPlan } from './progress.ts';
 import { isClosed, isDone, isFailed } from './statuses.ts';
 
 export const UNESTIMATED_MINUTES = 10;
@@ -10,16 +11,16 @@ export interface Graph {
   children: Map<string, string[]>;
   /** The validators that sent each task back, and wait to judge it again. */
   judges: Map<string, string[]>;
-  /** Accepted proposals on the same files take turns, or they would conflict: the task before each, and the one after. */
+  /** Accepted proposals on the same files run in line, to avoid conflicts. These give each one's neighbours. */
   ahead: Map<string, string>;
   behind: Map<string, string>;
   ranks: Map<string, Rank>;
 }
 
 interface Rank {
-  /** On the longest path from the task to the end of the plan. */
+  /** The length of the longest path from the task to the end of the plan. */
   minutes: number;
-  /** In the file. */
+  /** The task's position in the file. */
   place: number;
 }
 
@@ -112,7 +113,7 @@ export function reach(graph: Graph, roots: readonly string[], needs: boolean): S
   return found;
 }
 
-/** Work tends to finish in the order of the file, so the search for what is unfinished is short from the end. */
+/** Searches from the end, because tasks tend to finish in the order of the file. */
 export function findLastTask(
   graph: Graph,
   ids: readonly string[] | undefined,
@@ -132,12 +133,11 @@ function unfinishedDependency(graph: Graph, task: Task): Task | undefined {
 }
 
 /** Subtasks wait until their parent's change has landed and their plan is approved. */
-function holdsChildren({ status, progress }: Task): boolean {
-  if (status === 'Blocked' || status === 'Cancelled') return true;
-  return progress?.outcome !== undefined && progress.stage !== 'children';
+function holdsChildren(task: Task): boolean {
+  return task.status === 'Blocked' || task.status === 'Cancelled' || hasUnreleasedPlan(task);
 }
 
-/** One with dependencies stays out of the line, which therefore closes no cycle. */
+/** A task with dependencies is left out of the line, so that the line cannot close a cycle. */
 function lineUp({ ahead, behind }: Graph, task: Task, lastInLine: Map<string, string>): void {
   const files = task.delegation_details?.files;
   if (!files?.length || task.dependencies?.length || task.parentTaskId === undefined) return;

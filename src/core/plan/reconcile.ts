@@ -3,7 +3,7 @@ import type { Overview, Progress, Task, TaskStatus } from '../../generated/forma
 import { progressOf } from './progress.ts';
 import { isClosed, isDone } from './statuses.ts';
 
-const REMEMBERED_ORDERS = 4;
+const REMEMBERED_STATUSES = 4;
 
 /** The newest state that taskbus has seen or made. */
 export interface Known {
@@ -21,9 +21,9 @@ export interface Reconciled {
 }
 
 /**
- * Merges a saved overview with what is known. Definitions and changed statuses are the person's; progress and tasks
- * newer than the save are put back. If git `rewound` the file, what it dropped stays dropped, and finished work that
- * now looks open is marked for a question, since the code may have gone with it.
+ * Merges a saved overview with what taskbus knows. The save decides definitions and changed statuses. Progress and
+ * tasks that are newer than the save are put back. If git `rewound` the file, the tasks that it dropped stay dropped,
+ * and a finished task that now looks open is marked for a question, because its code may have gone too.
  */
 export function reconcile(saved: Overview, known: Known, rewound = false): Reconciled {
   const behind: Task[] = [];
@@ -47,9 +47,9 @@ export function reconcile(saved: Overview, known: Known, rewound = false): Recon
   return { overview: withoutUndefined({ ...saved, revision, tasks: [...tasks.values()] }), behind };
 }
 
-/** Remembers that a save of this revision, with this status, has been taken as an order. */
+/** Records that this status, saved at this revision, has been applied, so that saving the same buffer again does nothing. */
 export function withObeyed(progress: Progress, revision: number, status: TaskStatus): string[] {
-  return [...new Set([...(progress.obeyed ?? []), `${revision}:${status}`])].slice(-REMEMBERED_ORDERS);
+  return [...new Set([...(progress.obeyed ?? []), `${revision}:${status}`])].slice(-REMEMBERED_STATUSES);
 }
 
 function merge(task: Task, mine: Task, unwritten: boolean, rewound: boolean): Task {
@@ -66,21 +66,21 @@ function merge(task: Task, mine: Task, unwritten: boolean, rewound: boolean): Ta
     return { ...task, status: 'Blocked', progress: marked };
   }
   const written = task.progress?.status ?? progress.initial ?? 'Pending';
-  const isOrder = task.status !== written && !progress.obeyed?.includes(`${revision}:${task.status}`);
+  const isManual = task.status !== written && !progress.obeyed?.includes(`${revision}:${task.status}`);
   return withoutUndefined({
     ...task,
-    status: isOrder ? task.status : mine.status,
+    status: isManual ? task.status : mine.status,
     validation_result: mine.validation_result,
     progress: withoutUndefined({
       ...progress,
       revision: Math.max(revision, progress.revision),
-      obeyed: isOrder ? withObeyed(progress, revision, task.status) : progress.obeyed,
-      ordered: isOrder ? task.progress?.ordered : progress.ordered,
+      obeyed: isManual ? withObeyed(progress, revision, task.status) : progress.obeyed,
+      ordered: isManual ? task.progress?.ordered : progress.ordered,
     }),
   });
 }
 
-/** A save cannot be blamed for lacking what was never written. */
+/** A save is not stale for lacking progress that taskbus never wrote to the file. */
 function unwrittenLead(known: Known, task: Task, mine: Task): number {
   return known.unwritten.has(task.taskId) ? revisionOf(mine) : 0;
 }

@@ -8,6 +8,7 @@ import { delegationProblems } from '../catalog/flow-problems.ts';
 import { ancestorsOf, descendantsOf, type Graph } from './graph.ts';
 import { graphProblems } from './graph-problems.ts';
 import { idKey, makeId, nextNumber, numberOf } from './ids.ts';
+import { hasSubtaskPlan } from './progress.ts';
 
 interface Surroundings {
   graph: Graph;
@@ -17,7 +18,7 @@ interface Surroundings {
 
 export type SubtaskPlan = { ok: true; children: Task[] } | { ok: false; errors: string[] };
 
-/** Gives planned subtasks their final ids, or says exactly what is wrong with them. One that exists keeps its id. */
+/** Gives planned subtasks their final ids, or says exactly what is wrong with them. A subtask that exists keeps its id. */
 export function planSubtasks(
   state: Surroundings,
   parent: Task | undefined,
@@ -102,10 +103,10 @@ function assignIds(state: Surroundings, parent: Task | undefined, planned: reado
   });
 }
 
-/** A plan that was never let go is kept only if it comes again unchanged. Nobody's edits to it are overwritten. */
+/** The subtasks of an unreleased plan are reused only if the new plan is the same, so no edit to them is overwritten. */
 function reusableChildren(state: Surroundings, parent: Task, planned: readonly PlannedSubtask[]): Task[] {
   const children = descendantsOf(state.graph, parent.taskId).filter((child) => child.status !== 'Cancelled');
-  if (parent.progress?.outcome === undefined) return children;
+  if (!hasSubtaskPlan(parent)) return children;
   const unstarted = children.filter((child) => child.status === 'Pending');
   const before = unstarted.map((child) => [
     child.description,
@@ -122,7 +123,7 @@ function reusableChildren(state: Surroundings, parent: Task, planned: readonly P
     : children.filter((child) => child.status !== 'Pending');
 }
 
-/** One with parts is only their sum, so nobody is named to do it over again. */
+/** A subtask that has parts does no work of its own, so it gets no mode or flow. */
 export function detailsOf(subtask: PlannedSubtask, planned: readonly PlannedSubtask[]): Delegation {
   const { taskId, parentTaskId, description, dependencies, priority, delegation_details, ...rest } = subtask;
   const details = { ...rest, ...delegation_details };
@@ -131,7 +132,7 @@ export function detailsOf(subtask: PlannedSubtask, planned: readonly PlannedSubt
     : details;
 }
 
-/** Handing work to a subtask frees it from neither the task's bounds nor its proof. */
+/** A subtask inherits its parent's limits on files, and its need for proof. */
 function boundBy({ settings: { catalog } }: Surroundings, parent: Task | undefined, details: Delegation): Delegation {
   const { files, must_not_modify: inherited = [], prove } = parent?.delegation_details ?? {};
   const isCoder = findMode(catalog, details.suggested_mode ?? catalog.config.default_mode)?.edit.includes('**');

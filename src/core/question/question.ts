@@ -1,22 +1,65 @@
-import type { Question } from '../../generated/formats.ts';
+import { digestOf } from '../../base/digest.ts';
+import type { Problem } from '../../base/problem.ts';
+import { headline, withoutUndefined } from '../../base/text.ts';
+import type { Question, QuestionOption, Task } from '../../generated/formats.ts';
 import { labelKey } from '../catalog/flow.ts';
+import { questionsOf } from '../plan/progress.ts';
+import { hasManualStatus } from '../plan/statuses.ts';
 
-/** Only these are remembered. An approval, an unsafe boundary or a broken machine is asked about every time. */
+export const CANCEL: QuestionOption = { label: 'cancel', description: 'Give the task up.' };
+
+export type AnsweredQuestion = Question & { answer: string };
+
+export type NewQuestion = Omit<Question, 'id' | 'asked_at'> & { id?: string };
+
+/** Builds every question. The keys are ordered for someone who opens the file to answer it. */
+export function newQuestion(
+  { id, taskId, priority = 'P3', answer = '', details, ...asking }: NewQuestion,
+  now: number,
+): Question {
+  const askedAt = new Date(now).toISOString();
+  return withoutUndefined({
+    id: id ?? `q-${digestOf([asking, answer, askedAt]).slice(0, 8)}`,
+    taskId,
+    priority,
+    ...asking,
+    answer,
+    details,
+    asked_at: askedAt,
+  });
+}
+
+/**
+ * Whether an answer to the question would still be acted on. A task's question is open while the task waits for it,
+ * whatever its file says, because git or an editor's undo can bring a waiting task back. Any other question is open
+ * until its file is closed, and so is every question if `tasks` is not given.
+ */
+export function isOpen({ id, taskId, kind, closed }: Question, tasks?: ReadonlyMap<string, Task>): boolean {
+  if (taskId === undefined || tasks === undefined) return !closed;
+  const task = tasks.get(taskId);
+  // A proposal outlives the task that made it.
+  if (!task) return kind === 'proposal' && !closed;
+  return !hasManualStatus(task) && questionsOf(task).includes(id);
+}
+
+/** Only decisions are remembered. An approval, an unsafe boundary or a broken machine is asked about every time. */
 export function isDecision({ kind, blocked_on: block }: Question): boolean {
   return kind === 'asked' || (kind === 'blocked' && block === 'decision');
 }
 
-/** Whether an agent may go on with no answer. A halt of unknown cause may be an unsafe one. */
+/** Whether an agent may go on with no answer. A block of unknown cause may be an unsafe one, so it may not. */
 export function mayAssume({ kind, blocked_on: block }: Question): boolean {
   if (kind === 'blocked') return block !== undefined && block !== 'unsafe';
   return kind === 'asked' || kind === 'stuck' || kind === 'request';
 }
 
-/** Whether the answer must be held against earlier decisions, or scored, before anything acts on it. */
+/** Whether the answer must be compared with earlier decisions, or scored for clarity, before it is applied. */
 export function needsScreening(question: Question, answer: string, clarity: boolean): boolean {
   const read = question.settled_by === undefined ? readAnswer(question, answer) : undefined;
   if (!read) return false;
   if (question.earlier?.length) return true;
+  // A note beside `cancel` explains the choice. No agent will act on it, and it decides nothing else.
+  if (read.choice === CANCEL.label) return false;
   const isScored = clarity && (question.kind === 'stuck' || question.blocked_on !== undefined);
   return read.words !== undefined && (isDecision(question) || isScored);
 }
@@ -33,15 +76,15 @@ export function inWords(question: Question, words: string): string {
   return first && readAnswer(question, words)?.choice !== undefined ? `${first.label}: ${words}` : words;
 }
 
-/** An option, and what the person said besides; or, with no `choice`, their own words alone. */
+/** A chosen option with the user's note, or with no `choice` the user's own words. */
 export interface Answer {
   choice?: string;
   words?: string;
 }
 
 /**
- * Takes an option's label or number alone, or `label: more words`. A label within a sentence is never a choice.
- * Undefined if the question does not take such an answer.
+ * Reads an option's label or number, or `label: a note`. A label within a sentence is never a choice.
+ * Returns undefined if the question does not take such an answer.
  */
 export function readAnswer(question: Question, answer: string): Answer | undefined {
   const text = answer.trim();
@@ -50,7 +93,7 @@ export function readAnswer(question: Question, answer: string): Answer | undefin
   const named = (label: string): string | undefined =>
     options.find((option) => labelKey(option.label) === labelKey(label))?.label;
   const bare = text.replace(/[.!]$/, '');
-  // To "How many retries?", 2 is no order to cancel the task.
+  // To "How many retries?", the answer 2 does not choose the second option.
   const isNumbered = /^\d+$/.test(bare) && (question.blocked_on !== 'decision' || !question.free_text);
   const choice =
     named(bare) ?? (isNumbered ? options[Number(bare) - 1]?.label : undefined) ?? plainYesOrNo(bare, named);
@@ -65,6 +108,17 @@ function plainYesOrNo(text: string, named: (label: string) => string | undefined
   return /^(n|no|rejected)$/i.test(text) ? named('reject') : undefined;
 }
 
-export function isAnswered(question: Question): question is Question & { answer: string } {
+/** Why the question does not take this answer, if it does not. */
+export function answerProblem(question: Question, answer: string): Problem | undefined {
+  if (readAnswer(question, answer)) return undefined;
+  const labels = (question.options ?? []).map(({ label }) => label);
+  return {
+    severity: 'error',
+    message: `"${answer}" does not answer ${question.id}: ${headline(question.question)}`,
+    remedy: labels.length > 0 ? `Choose one of: ${labels.join(', ')}.` : 'Give an answer.',
+  };
+}
+
+export function isAnswered(question: Question): question is AnsweredQuestion {
   return Boolean(question.answer?.trim());
 }

@@ -1,4 +1,4 @@
-/** Below this an answer is not relied on, and the person is asked. */
+/** Below this confidence, an answer goes to the user. */
 export const SURE_ENOUGH = 60;
 
 const WORDS = new Map([
@@ -7,13 +7,14 @@ const WORDS = new Map([
   ['low', 30],
 ]);
 
-/** From 0 to 100. Takes high, medium and low, `80`, `80%` and `0.8`; anything else is undefined. */
+/** Reads `high`, `medium`, `low`, `80`, `80%` and `0.8` as a number from 0 to 100. A whole number is never a fraction. */
 export function confidenceOf(written: string | number | undefined): number | undefined {
   const text = String(written).trim().toLowerCase();
   const [, digits, percent] = /^(\d+(?:[.,]\d+)?)\s*(%?)$/.exec(text) ?? [];
   if (digits === undefined) return WORDS.get(text);
   const number = Number(digits.replace(',', '.'));
-  return number > 100 ? undefined : Math.round(number <= 1 && !percent ? number * 100 : number);
+  const isFraction = number <= 1 && !percent && /[.,]/.test(digits);
+  return number > 100 ? undefined : Math.round(isFraction ? number * 100 : number);
 }
 
 /** The parts of an agent's final answer that may be its result, the likeliest first. */

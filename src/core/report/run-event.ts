@@ -1,4 +1,5 @@
 import type { Priority, Question, ResultStatus, Task, TaskStatus, Tier } from '../../generated/formats.ts';
+import type { AnsweredQuestion } from '../question/question.ts';
 import type { Usage } from './spend.ts';
 import type { CheckVerdict } from './verdicts.ts';
 
@@ -108,4 +109,20 @@ export type TimedEvent = RunEvent & { time: string };
 
 export function taskAdded({ taskId, description = '', parentTaskId }: Task, by: Actor): RunEvent {
   return { type: 'task_added', taskId, description, parentTaskId, by };
+}
+
+export function questionAnswered({
+  id,
+  taskId,
+  asked_by: asker,
+  answer,
+  settled_by: by = 'person',
+}: AnsweredQuestion): RunEvent {
+  return {
+    type: 'question_answered',
+    taskId: taskId ?? asker,
+    questionId: id,
+    answer,
+    by: by === 'person' ? by : 'coordinator',
+  };
 }

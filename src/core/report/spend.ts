@@ -1,3 +1,5 @@
+import type { Task } from '../../generated/formats.ts';
+import type { Tokens } from './prices.ts';
 import type { Spend, SpendReport } from './run-event.ts';
 
 /** What one model call, or one attempt's calls to one model, used. */
@@ -25,17 +27,35 @@ export function emptySpendReport(): SpendReport {
   return { ...noSpend(), by_task: {}, by_mode: {}, by_model: {} };
 }
 
-export function addSpend(spend: Spend, usage: Usage): void {
-  spend.cost_usd = Number((spend.cost_usd + (usage.cost_usd ?? 0)).toFixed(6));
-  spend.unknown_cost ||= usage.cost_usd === null;
-  spend.tokens += tokensOf(usage);
-  Object.assign(spend, notionalSum(spend, usage));
+/** Every total of spend comes from here. Rounding keeps floating-point noise out of the files. */
+export function sumSpend(parts: Iterable<Spend>): Spend {
+  const sum = noSpend();
+  let notional = 0;
+  for (const part of parts) {
+    sum.cost_usd += part.cost_usd;
+    sum.unknown_cost ||= part.unknown_cost;
+    sum.tokens += part.tokens;
+    notional += part.notional_usd ?? 0;
+  }
+  return {
+    ...sum,
+    cost_usd: Number(sum.cost_usd.toFixed(6)),
+    ...(notional > 0 && { notional_usd: Number(notional.toFixed(6)) }),
+  };
 }
 
-/** Empty unless a subscription covered something. */
-export function notionalSum(...parts: Pick<Spend, 'notional_usd'>[]): Pick<Spend, 'notional_usd'> {
-  const sum = parts.reduce((usd, part) => usd + (part.notional_usd ?? 0), 0);
-  return sum > 0 ? { notional_usd: Number(sum.toFixed(6)) } : {};
+export function usageSpend(usage: Usage): Spend {
+  const { cost_usd: cost, notional_usd } = usage;
+  return { cost_usd: cost ?? 0, unknown_cost: cost === null, tokens: tokensOf(usage), notional_usd };
+}
+
+export function taskSpend({ progress }: Pick<Task, 'progress'>): Spend {
+  const { cost_usd = 0, cost_unknown = false, tokens = 0, notional_usd } = progress ?? {};
+  return { cost_usd, unknown_cost: cost_unknown, tokens, notional_usd };
+}
+
+export function addSpend(spend: Spend, usage: Usage): void {
+  Object.assign(spend, sumSpend([spend, usageSpend(usage)]));
 }
 
 export function addToReport(
@@ -56,25 +76,27 @@ export function addToReport(
   }
 }
 
-/** One entry a model. */
+/** Adds up the calls to each model. */
 export function sumByModel(calls: readonly Usage[]): Usage[] {
   const sums = new Map<string | undefined, Usage>();
   for (const call of calls) {
     const sum = sums.get(call.model);
-    sums.set(
-      call.model,
-      !sum
-        ? call
-        : {
-            model: call.model,
-            input_tokens: sum.input_tokens + call.input_tokens,
-            output_tokens: sum.output_tokens + call.output_tokens,
-            cache_read_tokens: sum.cache_read_tokens + call.cache_read_tokens,
-            cache_write_tokens: sum.cache_write_tokens + call.cache_write_tokens,
-            cost_usd: sum.cost_usd === null || call.cost_usd === null ? null : sum.cost_usd + call.cost_usd,
-            ...notionalSum(sum, call),
-          },
-    );
+    const {
+      cost_usd: cost,
+      unknown_cost: isUnknown,
+      tokens: _,
+      ...notional
+    } = sumSpend([sum ?? [], call].flat().map(usageSpend));
+    const total = (key: keyof Tokens): number => (sum?.[key] ?? 0) + (call[key] ?? 0);
+    sums.set(call.model, {
+      model: call.model,
+      input_tokens: total('input_tokens'),
+      output_tokens: total('output_tokens'),
+      cache_read_tokens: total('cache_read_tokens'),
+      cache_write_tokens: total('cache_write_tokens'),
+      cost_usd: isUnknown ? null : cost,
+      ...notional,
+    });
   }
   return [...sums.values()];
 }

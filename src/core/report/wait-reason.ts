@@ -1,13 +1,14 @@
 import { plural, someOf } from '../../base/text.ts';
 import type { Task } from '../../generated/formats.ts';
 import { childrenOf, type Graph, obstacleTo } from '../plan/graph.ts';
+import { rewindOf, stageOf } from '../plan/progress.ts';
 import { hasManualStatus, isClosed, isFailed } from '../plan/statuses.ts';
 import type { WaitReason } from './run-event.ts';
 
 /** Whether an attempt was started in this folder. The plan may have come by git from another. */
 export type IsHere = (attemptId: string) => boolean;
 
-/** Why an unfinished task stands where it does, and what a person can do about it. */
+/** Why an unfinished task has not finished, and what the user can do about it. */
 export function waitReason(graph: Graph, task: Task, isHere: IsHere = () => true): WaitReason {
   const [reason, remedy] = explain(graph, task, isHere);
   return { taskId: task.taskId, status: task.status, reason, ...(remedy && { remedy }) };
@@ -15,36 +16,35 @@ export function waitReason(graph: Graph, task: Task, isHere: IsHere = () => true
 
 function explain(graph: Graph, task: Task, isHere: IsHere): [reason: string, remedy?: string] {
   const { taskId, status } = task;
-  // What the coordinator recorded no longer applies once a person has changed the status.
-  const progress = hasManualStatus(task) ? undefined : task.progress;
+  // What the coordinator recorded no longer applies once the user has changed the status.
+  const recorded = hasManualStatus(task) ? { ...task, progress: undefined } : task;
+  const { error, proposals, attempts } = recorded.progress ?? {};
+  const stage = stageOf(recorded);
   const retry = `taskbus retry ${taskId}`;
-  if (isFailed(task)) return [progress?.error ?? 'It failed.', `taskbus show ${taskId}, then ${retry}`];
+  if (isFailed(task)) return [error ?? 'It failed.', `taskbus show ${taskId}, then ${retry}`];
   if (status === 'Blocked') {
-    if (progress?.rewound) return ['It was finished, but git has taken the plan back to before that.', 'taskbus sync'];
-    if (progress?.question === undefined) return ['It was set to Blocked by hand.', retry];
-    return [progress.error ?? 'It has a question for you.', 'taskbus inbox'];
+    if (rewindOf(recorded) === 'unasked')
+      return ['It was finished, but git has taken the plan back to before that.', 'taskbus sync'];
+    if (stage.kind !== 'question' || stage.questionId === undefined) return ['It was set to Blocked by hand.', retry];
+    return [stage.headline ?? 'It has a question for you.', 'taskbus inbox'];
   }
-  if (progress?.stage === 'held') return [progress.error ?? 'Its landing is held.', 'taskbus sync'];
-  if (progress?.proposals)
-    return [`Waits for you to settle ${plural(progress.proposals.length, 'proposal')}.`, 'taskbus inbox'];
-  if (progress?.stage === 'children') return ['Waits for its subtasks.'];
-  const holder = progress?.running?.find((attempt) => attempt.holder !== undefined)?.holder;
-  if (holder !== undefined)
+  if (stage.kind === 'held') return [stage.reason ?? 'Its landing is held.', 'taskbus sync'];
+  if (proposals) return [`Waits for you to answer ${plural(proposals.length, 'proposal')}.`, 'taskbus inbox'];
+  if (stage.kind === 'children') return ['Waits for its subtasks.'];
+  if (stage.kind === 'running') {
+    const holder = stage.attempts.find((attempt) => attempt.holder !== undefined)?.holder;
+    if (holder !== undefined) return [`Claimed by ${holder}, at the step "${stage.step}".`, `taskbus report ${taskId}`];
+    if (stage.attempts.every(({ id }) => isHere(id)))
+      return [`Attempt ${attempts} is under way, at the step "${stage.step}".`];
     return [
-      `Claimed by ${holder}, at the step "${progress?.detour?.step ?? progress?.step}".`,
-      `taskbus report ${taskId}`,
+      `Attempt ${attempts} was started in another clone, or .state/run/ was deleted. It waits for its result.`,
+      retry,
     ];
-  if (progress?.stage === 'running' && progress.running?.some(({ id }) => !isHere(id))) {
-    const reason = `Attempt ${progress.attempts} was started in another clone, or .state/run/ was deleted. It waits for its result.`;
-    return [reason, retry];
   }
-  if (progress?.stage === 'running')
-    return [`Attempt ${progress.attempts} is under way, at the step "${progress.detour?.step ?? progress.step}".`];
-  if (status === 'In Progress' && progress?.stage === undefined) {
+  if (status === 'In Progress' && stage.kind === 'idle') {
     if (graph.children.has(taskId)) return ['Waits for its subtasks.'];
-    return ["It is somebody else's work, and waits for their result.", retry];
+    return ['In Progress, but no attempt runs here. Write its result, or retry it.', retry];
   }
-
   const obstacle = obstacleTo(graph, task);
   if (obstacle?.status === 'Cancelled') {
     return [
@@ -54,8 +54,8 @@ function explain(graph: Graph, task: Task, isHere: IsHere): [reason: string, rem
   }
   if (obstacle) return [`Waits for ${obstacle.taskId} (${obstacle.status}).`];
   if (status === 'Implemented') return ['It is reported, and waits to be checked.'];
-  if (progress?.stage === 'checking') return ['Its checks are under way.'];
-  return [progress?.error === undefined ? 'Ready.' : `To be tried again. ${progress.error}`];
+  if (stage.kind === 'checking') return ['Its checks are under way.'];
+  return [stage.kind === 'due' && stage.lastError !== undefined ? `To be tried again. ${stage.lastError}` : 'Ready.'];
 }
 
 /** The phase that an open task is in, and what keeps it there. Undefined if its flow has no phases. */

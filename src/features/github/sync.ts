@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { headline } from '../../base/text.ts';
 import type { Catalog } from '../../core/catalog/catalog.ts';
 import { appendTask } from '../../core/plan/commands.ts';
-import { progressOf } from '../../core/plan/progress.ts';
+import { withProgress } from '../../core/plan/progress.ts';
 import { isClosed } from '../../core/plan/statuses.ts';
 import type { RunEvent } from '../../core/report/run-event.ts';
 import type { IssueRecord, Task } from '../../generated/formats.ts';
@@ -140,12 +140,8 @@ async function keepCopy(layout: Layout, { repo, notes }: GitHubSync, issue: Issu
 async function record(layout: Layout, { taskId }: Task, patch: Partial<IssueRecord>): Promise<void> {
   await editPlan(layout, ({ overview }) => {
     const tasks = overview.tasks.map((task) => {
-      const progress = task.taskId === taskId ? progressOf(task) : undefined;
-      if (!progress?.issue) return task;
-      return {
-        ...task,
-        progress: { ...progress, revision: progress.revision + 1, issue: { ...progress.issue, ...patch } },
-      };
+      const issue = task.taskId === taskId ? task.progress?.issue : undefined;
+      return issue ? withProgress(task, { issue: { ...issue, ...patch } }) : task;
     });
     return { overview: { ...overview, tasks }, value: undefined };
   });

@@ -3,6 +3,7 @@ import { basename, dirname, join, sep } from 'node:path';
 import { LIMITS } from '../../base/limits.ts';
 import type { Problem } from '../../base/problem.ts';
 import { fileStem, idKey } from '../../core/plan/ids.ts';
+import { withProgress } from '../../core/plan/progress.ts';
 import { decode, encode } from '../../formats/encoding.ts';
 import type { Task } from '../../generated/formats.ts';
 import { fileFailure, namesIn, writeDurably } from '../../platform/files.ts';
@@ -78,7 +79,7 @@ async function followInResults(layout: Layout): Promise<string[]> {
     const own = rewrites.filter(({ key, before }) => key === idKey(task.taskId) && progress?.digests?.includes(before));
     if (!progress || own.length === 0) return task;
     const digests = [...(progress.digests ?? []), ...own.map(({ after }) => after)];
-    return { ...task, progress: { ...progress, revision: progress.revision + 1, digests } };
+    return withProgress(task, { digests });
   };
   await editPlan(layout, ({ overview }) => ({
     overview: { ...overview, tasks: overview.tasks.map(withDigests) },

@@ -1,14 +1,12 @@
 import { didYouMean, refusal } from '../../base/problem.ts';
 import { labelKey } from '../../core/catalog/flow.ts';
-import { blockerOf } from '../../core/plan/blockers.ts';
-import { withManualStatus } from '../../core/plan/commands.ts';
+import { withPriority, withStatus } from '../../core/plan/commands.ts';
 import { findTask } from '../../core/plan/find-task.ts';
-import { buildGraph, descendantsOf } from '../../core/plan/graph.ts';
 import type { ProgressPatch } from '../../core/plan/progress.ts';
-import { isClosed, STATUSES } from '../../core/plan/statuses.ts';
+import { STATUSES } from '../../core/plan/statuses.ts';
 import type { RunEvent } from '../../core/report/run-event.ts';
 import { WORDS } from '../../formats/schema/vocabulary.ts';
-import type { Priority, Task, TaskStatus } from '../../generated/formats.ts';
+import type { Priority, TaskStatus } from '../../generated/formats.ts';
 import { journalCommand } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
 import { editPlan } from '../../store/plan-writes.ts';
@@ -23,8 +21,8 @@ export interface StatusChange {
 }
 
 /**
- * Gives an order, as editing the status by hand would. The coordinator that runs now or next carries it out.
- * `until` names the task whose finishing offers a cancelled one again.
+ * Sets a status, as editing it by hand would. The coordinator that runs now or next applies it.
+ * `until` names a task: when that one is done, taskbus offers to reopen this cancelled one.
  */
 export async function setStatus(
   layout: Layout,
@@ -38,28 +36,8 @@ export async function setStatus(
     status === 'Pending' ? (await import('../../store/result-files.ts')).resultDigests(layout) : undefined;
   const { value, notes } = await editPlan(layout, ({ overview, archived }) => {
     const task = findTask(overview.tasks, id, archived);
-    const targets = task.status === status ? [] : [task, ...followers(overview.tasks, task, status)];
-    const blocker =
-      status !== 'Cancelled'
-        ? undefined
-        : until === undefined
-          ? blockerOf(buildGraph(overview.tasks), task)
-          : findTask(overview.tasks, until, archived).taskId;
-    const ordered = new Map(
-      targets.map((target) => {
-        const cancelledWith = status === 'Cancelled' && target !== task ? task.taskId : undefined;
-        return [
-          target,
-          withManualStatus(
-            target,
-            status,
-            { ...(target === task && { ...patch, blocker }), cancelled_with: cancelledWith },
-            oldResultOf?.(target.taskId),
-          ),
-        ];
-      }),
-    );
-    const tasks = overview.tasks.map((member) => ordered.get(member) ?? member);
+    const blocker = until === undefined ? undefined : findTask(overview.tasks, until, archived).taskId;
+    const { tasks, changed: targets } = withStatus(overview, task, status, { blocker, patch, oldResultOf });
     return { overview: targets.length > 0 ? { ...overview, tasks } : undefined, value: { task, targets } };
   });
   const { task, targets } = value;
@@ -83,16 +61,6 @@ export async function setStatus(
   };
 }
 
-function followers(tasks: readonly Task[], task: Task, status: TaskStatus): Task[] {
-  const isParent = tasks.some(({ parentTaskId }) => parentTaskId === task.taskId);
-  const descendants = isParent ? descendantsOf(buildGraph(tasks), task.taskId) : [];
-  if (status === 'Cancelled') return descendants.filter((member) => !isClosed(member));
-  if (status !== 'Pending') return [];
-  return descendants.filter(
-    (member) => member.status === 'Cancelled' && member.progress?.cancelled_with === task.taskId,
-  );
-}
-
 export async function setPriority(
   layout: Layout,
   id: string,
@@ -101,7 +69,7 @@ export async function setPriority(
   const priority = priorityNamed(typed);
   const { value: task, notes } = await editPlan(layout, ({ overview, archived }) => {
     const found = findTask(overview.tasks, id, archived);
-    const tasks = overview.tasks.map((member) => (member === found ? { ...member, priority } : member));
+    const tasks = withPriority(overview, found, priority);
     return { overview: (found.priority ?? 'P3') === priority ? undefined : { ...overview, tasks }, value: found };
   });
   const { taskId, priority: from = 'P3' } = task;

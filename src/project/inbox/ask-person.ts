@@ -1,17 +1,15 @@
 import { join } from 'node:path';
 import type { Consulter } from '../../attempts/context.ts';
-import { digestOf } from '../../base/digest.ts';
-import { withoutUndefined } from '../../base/text.ts';
-import { isAnswered } from '../../core/question/question.ts';
+import { isAnswered, isOpen } from '../../core/question/question.ts';
 import type { Question } from '../../generated/formats.ts';
 import { isSameText } from '../../knowledge/terms.ts';
-import { withEarlierAnswers } from '../../questions/memory.ts';
+import { askUser } from '../../questions/ask.ts';
 import { notify } from '../../questions/notify.ts';
 import type { Layout } from '../../store/layout.ts';
-import { readQuestions, writeQuestion } from '../../store/question-files.ts';
+import { readQuestions } from '../../store/question-files.ts';
 import { shownPath } from '../../store/run-folder.ts';
 
-interface Unsettled {
+interface UnansweredQuestion {
   question: string;
   taskId?: string;
   /** The answer that was too unsure, or why there was none. */
@@ -21,33 +19,25 @@ interface Unsettled {
 
 /** Puts an agent's question in the inbox, once. Its task does not wait unless the agent says that it must. */
 export async function askPerson(
-  { layout, catalog, emit }: Consulter,
-  { question: text, taskId, guess, failure }: Unsettled,
+  context: Consulter,
+  { question: text, taskId, guess, failure }: UnansweredQuestion,
 ): Promise<{ questionId: string; next: string }> {
+  const { layout, catalog } = context;
   let question = openQuestion(layout, text);
   const why = failure === undefined ? 'The answer is not sure enough' : `No answer was found (${failure})`;
   if (!question) {
-    const askedAt = new Date().toISOString();
-    question = withEarlierAnswers(
-      layout,
-      catalog.config,
-      withoutUndefined<Question>({
-        id: `q-${digestOf([text, askedAt]).slice(0, 8)}`,
-        kind: 'asked',
-        priority: 'P2',
-        question: text,
-        free_text: true,
-        answer: '',
-        details: [taskId && `${taskId} asks.`, guess ? `The best guess:\n${guess}` : `${why}.`]
-          .filter(Boolean)
-          .join(' '),
-        asked_by: taskId,
-        asked_at: askedAt,
-      }),
-    );
-    writeQuestion(layout, question);
-    emit({ type: 'question_asked', taskId, question });
-    // The asker has been promised an answer in time, and the command may be slow.
+    const details = [taskId && `${taskId} asks.`, guess ? `The best guess:\n${guess}` : `${why}.`]
+      .filter(Boolean)
+      .join(' ');
+    question = askUser(context, {
+      kind: 'asked',
+      priority: 'P2',
+      question: text,
+      free_text: true,
+      details,
+      asked_by: taskId,
+    });
+    // The agent must get its reply in time, so a slow notify command is not awaited.
     if (catalog.config.notify) void notify(layout, catalog.config.notify, 'question', text, taskId);
   }
   const choice =
@@ -68,6 +58,6 @@ export function answerInInbox(layout: Layout, text: string): { answer: string; s
 
 function openQuestion(layout: Layout, text: string): Question | undefined {
   return readQuestions(layout).questions.find(
-    ({ kind, closed, question }) => kind === 'asked' && !closed && isSameText(question, text),
+    (other) => other.kind === 'asked' && isOpen(other) && isSameText(other.question, text),
   );
 }

@@ -1,5 +1,6 @@
 import { mayAssume } from '../../core/question/question.ts';
 import type { TimedEvent } from '../../core/report/run-event.ts';
+import { refuseAttempt, saveAnswers } from '../../questions/answer.ts';
 import { journalCommand } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
 import { amendQuestion } from '../../store/question-files.ts';
@@ -19,6 +20,7 @@ export interface Dismissed extends Partial<Answered> {
 
 /** Puts a question off for 30 minutes. The third time, the agent goes on without it, if that is safe. */
 export async function dismiss(layout: Layout, id: string, onEvent?: (event: TimedEvent) => void): Promise<Dismissed> {
+  refuseAttempt(layout);
   const question = findQuestion(layout, id);
   const { id: questionId, taskId } = question;
   const dismissals = (question.dismissals ?? 0) + 1;
@@ -28,13 +30,10 @@ export async function dismiss(layout: Layout, id: string, onEvent?: (event: Time
     journalCommand(layout, [{ type: 'notice', taskId, text: `${questionId} was dismissed until ${notBefore}.` }]);
     return { questionId, taskId, dismissals, not_before: notBefore };
   }
-  const { FINAL, settle } = await import('../../questions/screen.ts');
-  // Only a follow-up is being dismissed, and what the person has said is better than an assumption.
+  const { FINAL } = await import('../../questions/screen.ts');
+  // Only the follow-up is dismissed. The user's earlier answer is better than an assumption.
   if (question.earlier?.length)
     return { ...(await answer(layout, questionId, question.contradicts ? 'both' : FINAL, onEvent)), dismissals };
-  settle(
-    { layout, emit: (event) => journalCommand(layout, [event]) },
-    { ...question, dismissals, answer: GO_ON, settled_by: 'dismissal' },
-  );
+  await saveAnswers(layout, [question], GO_ON, { dismissals, settled_by: 'dismissal' });
   return { ...(await actOn(layout, question, GO_ON, onEvent)), dismissals };
 }

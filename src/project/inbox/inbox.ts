@@ -1,12 +1,13 @@
 import { type Problem, refusal } from '../../base/problem.ts';
 import { someOf } from '../../base/text.ts';
 import { findTask, matchIds, namesTask } from '../../core/plan/find-task.ts';
-import { isAnswered, needsScreening, readAnswer, returnOf } from '../../core/question/question.ts';
+import { isOpen, readAnswer, returnOf } from '../../core/question/question.ts';
 import type { TimedEvent } from '../../core/report/run-event.ts';
 import type { Question, Task, TaskStatus } from '../../generated/formats.ts';
+import { giveAnswer, refuseAttempt, saveAnswers } from '../../questions/answer.ts';
 import type { Layout } from '../../store/layout.ts';
 import { readPlan } from '../../store/plan-file.ts';
-import { amendQuestion, readQuestions } from '../../store/question-files.ts';
+import { readQuestions } from '../../store/question-files.ts';
 import { isRunUnderWay } from '../run/run-lock.ts';
 
 export interface Inbox {
@@ -24,7 +25,7 @@ export interface Answered {
   /** Where the task stands now. Absent if a running coordinator takes the answer from here. */
   status?: TaskStatus;
   coordinator_running: boolean;
-  /** The answer is unclear, or at odds with an earlier one. This waits in its place, under the same id. */
+  /** The answer was unclear, or contradicts an earlier one. This question takes its place, under the same id. */
   follow_up?: Question;
 }
 
@@ -34,7 +35,7 @@ export function inbox(layout: Layout): Inbox {
 }
 
 function inboxOf(layout: Layout, tasks: readonly Task[]): Inbox {
-  const { questions, problems } = openQuestions(layout, tasks);
+  const { questions, problems } = unansweredQuestions(layout, tasks);
   const due = questions.filter((question) => returnOf(question, Date.now()) === undefined);
   return { questions: due, problems, dismissed: questions.length - due.length };
 }
@@ -48,23 +49,15 @@ export async function answer(
 ): Promise<Answered> {
   refuseAttempt(layout);
   const question = findQuestion(layout, id);
-  const labels = (question.options ?? []).map(({ label }) => label);
-  if (!readAnswer(question, text)) {
-    throw refusal(
-      `"${text}" does not answer: ${question.question}`,
-      labels.length > 0 ? `Choose one of: ${labels.join(', ')}.` : 'Give an answer.',
-    );
-  }
-  if (needsScreening(question, text, true)) {
-    const followUp = await (await import('./screen.ts')).screen(layout, question, text);
+  const followUp = await giveAnswer(layout, question, text);
+  if (followUp) {
     const { id: questionId, taskId } = question;
-    if (followUp)
-      return { questionId, taskId, answer: text, coordinator_running: isRunUnderWay(layout), follow_up: followUp };
-  } else await writeAnswers(layout, [question], text);
+    return { questionId, taskId, answer: text, coordinator_running: isRunUnderWay(layout), follow_up: followUp };
+  }
   return actOn(layout, question, text, onEvent);
 }
 
-/** Takes in the answer that is in the question's file, unless a running coordinator will. */
+/** Has the engine take the saved answer now, unless a running coordinator will. */
 export async function actOn(
   layout: Layout,
   question: Question,
@@ -93,25 +86,9 @@ export async function settleProposals(
       (taskId === undefined || question.taskId === taskId) &&
       (!sure || question.sure),
   );
-  await writeAnswers(layout, questions, choice);
+  await saveAnswers(layout, questions, choice);
   const isRunning = await takeIn(layout, questions, onEvent);
   return { questionIds: questions.map((question) => question.id), answer: choice, coordinator_running: isRunning };
-}
-
-/** An agent has the `taskbus` command, and may well mean to be helpful with it. */
-function refuseAttempt({ root }: Layout): void {
-  if (process.env.TASKBUS_PROJECT !== root) return;
-  throw refusal(
-    'Only a person may answer a question, and this command comes from an attempt.',
-    'Go on with your task.',
-  );
-}
-
-async function writeAnswers(layout: Layout, questions: readonly Question[], text: string): Promise<void> {
-  const proposals = questions.filter(({ kind }) => kind === 'proposal');
-  for (const proposal of proposals)
-    (await import('../../questions/proposals.ts')).checkProposal(layout, proposal, text);
-  for (const { id } of questions) amendQuestion(layout, id, { answer: text });
 }
 
 /** Returns whether a running coordinator takes the answers from here. */
@@ -122,7 +99,8 @@ async function takeIn(
 ): Promise<boolean> {
   if (isRunUnderWay(layout)) return true;
   const only = questions.flatMap(({ taskId }) => taskId ?? []);
-  if (only.length > 0 || questions.some(({ kind }) => kind === 'proposal'))
+  // An answered request waits for a run, which alone may pay for its triage.
+  if (questions.some(({ kind }) => kind !== 'request'))
     await (await import('../run/sync.ts')).sync(layout, { only, onEvent });
   return false;
 }
@@ -142,7 +120,7 @@ export function decideApproval(
   const takesChoice = (question: Question): boolean => offers(question, choice);
   const candidates =
     id === undefined
-      ? openQuestions(layout, readPlan(layout).overview.tasks).questions.filter(takesChoice)
+      ? unansweredQuestions(layout, readPlan(layout).overview.tasks).questions.filter(takesChoice)
       : [findQuestion(layout, id)];
   const [question] = candidates;
   if (!question || !takesChoice(question))
@@ -161,23 +139,19 @@ export function decideApproval(
   return answer(layout, question.id, note ? `${choice}: ${note}` : choice, onEvent);
 }
 
-/** Dismissed ones too. */
-export function openQuestions(layout: Layout, tasks: readonly Task[]): Omit<Inbox, 'dismissed'> {
+/** The open questions that lack a usable answer, dismissed ones included. */
+export function unansweredQuestions(layout: Layout, tasks: readonly Task[]): Omit<Inbox, 'dismissed'> {
   const { questions, problems } = readQuestions(layout);
-  const awaited = new Set(
-    tasks.flatMap(({ status, progress }) =>
-      [(status === 'Blocked' && progress?.question) || [], progress?.proposals ?? []].flat(),
-    ),
-  );
-  const isOpen = (question: Question): boolean =>
-    (question.taskId === undefined ? !question.closed : awaited.has(question.id)) &&
-    !(isAnswered(question) && readAnswer(question, question.answer));
-  return { questions: questions.filter(isOpen), problems };
+  const byId = new Map(questions.length > 0 ? tasks.map((task) => [task.taskId, task]) : []);
+  return {
+    questions: questions.filter((question) => isOpen(question, byId) && !readAnswer(question, question.answer ?? '')),
+    problems,
+  };
 }
 
 export function findQuestion(layout: Layout, typed: string): Question {
   const { overview, archived } = readPlan(layout);
-  const { questions } = openQuestions(layout, overview.tasks);
+  const { questions } = unansweredQuestions(layout, overview.tasks);
   const isTask = namesTask(overview.tasks, typed);
   const ids = matchIds(
     questions.map(({ id }) => id),

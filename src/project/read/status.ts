@@ -2,7 +2,7 @@ import type { Problem } from '../../base/problem.ts';
 import { buildGraph, readyTasks } from '../../core/plan/graph.ts';
 import { countByStatus, isClosed } from '../../core/plan/statuses.ts';
 import type { Spend } from '../../core/report/run-event.ts';
-import { notionalSum } from '../../core/report/spend.ts';
+import { sumSpend, taskSpend } from '../../core/report/spend.ts';
 import { phaseOf, waitReason } from '../../core/report/wait-reason.ts';
 import type { Priority, Task, TaskStatus } from '../../generated/formats.ts';
 import { startedIn } from '../../store/attempt-files.ts';
@@ -60,14 +60,11 @@ export function statusOf(
   graph = buildGraph(overview.tasks),
 ): Status {
   const isHere = startedIn(layout);
-  const spend: Spend = { cost_usd: 0, unknown_cost: false, tokens: 0 };
+
   const tasks = overview.tasks.map((task): TaskLine => {
     const { progress } = task;
-    const standing = isClosed(task) ? undefined : waitReason(graph, task, isHere);
-    spend.cost_usd += progress?.cost_usd ?? 0;
-    if (progress?.notional_usd) Object.assign(spend, notionalSum(spend, progress));
-    spend.tokens += progress?.tokens ?? 0;
-    spend.unknown_cost ||= progress?.cost_unknown === true;
+    const waiting = isClosed(task) ? undefined : waitReason(graph, task, isHere);
+
     return {
       taskId: task.taskId,
       status: task.status,
@@ -76,11 +73,11 @@ export function statusOf(
       priority: task.priority ?? 'P3',
       parentTaskId: task.parentTaskId,
       mode: task.delegation_details?.suggested_mode,
-      reason: standing?.reason,
-      remedy: standing?.remedy,
-      ...(standing && phaseOf(graph, task)),
-      unproven: standing ? undefined : progress?.unproven,
-      no_changes: standing ? undefined : progress?.no_changes,
+      reason: waiting?.reason,
+      remedy: waiting?.remedy,
+      ...(waiting && phaseOf(graph, task)),
+      unproven: waiting ? undefined : progress?.unproven,
+      no_changes: waiting ? undefined : progress?.no_changes,
       cost_usd: progress?.cost_usd,
     };
   });
@@ -91,7 +88,7 @@ export function statusOf(
     ready: readyTasks(graph).map(({ taskId }) => taskId),
     tasks,
     archived: archived.size,
-    spend: { ...spend, cost_usd: Number(spend.cost_usd.toFixed(6)) },
+    spend: sumSpend(overview.tasks.filter(({ progress }) => progress).map(taskSpend)),
     warnings,
   };
 }

@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { digestOf } from '../../base/digest.ts';
 import { type Problem, refusal, TaskbusError } from '../../base/problem.ts';
+import { newQuestion } from '../../core/question/question.ts';
 import type { RunEvent } from '../../core/report/run-event.ts';
 import { namesIn } from '../../platform/files.ts';
 import { parseLine } from '../../platform/json-lines.ts';
@@ -61,16 +61,10 @@ export async function startInBackground(layout: Layout, args: readonly string[])
 /** Leaves a request for a run, which alone may pay for its triage. It is kept until one takes it. */
 export function leaveRequest(layout: Layout, request: string): void {
   if (request.trim() === '') throw refusal('The request is empty.', 'Say what you want, in your own words.');
-  const askedAt = new Date().toISOString();
-  const id = `q-${digestOf([request, askedAt]).slice(0, 8)}`;
-  writeQuestion(layout, {
-    id,
-    kind: 'request',
-    question: 'What do you want done?',
-    free_text: true,
-    answer: request,
-    asked_at: askedAt,
-  });
+  writeQuestion(
+    layout,
+    newQuestion({ kind: 'request', question: 'What do you want done?', free_text: true, answer: request }, Date.now()),
+  );
 }
 
 /** A file each, since a second run is refused only once it has begun to write. */

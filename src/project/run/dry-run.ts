@@ -1,6 +1,7 @@
 import { findMode } from '../../core/catalog/catalog.ts';
 import { routeByKeywords } from '../../core/catalog/routes.ts';
 import { buildGraph, compareUrgency, descendantsOf, obstacleTo, parentOf } from '../../core/plan/graph.ts';
+import { hasSubtaskPlan } from '../../core/plan/progress.ts';
 import { isClosed, isFailed } from '../../core/plan/statuses.ts';
 import type { WaitReason } from '../../core/report/run-event.ts';
 import { waitReason } from '../../core/report/wait-reason.ts';
@@ -24,9 +25,7 @@ export function dryRun(layout: Layout, options: RunOptions): DryRun {
   // A run approves a saved plan, and a parent then only waits.
   const graph = buildGraph(
     view.overview.tasks.map((task) =>
-      task.progress?.outcome === undefined
-        ? task
-        : { ...task, status: 'Pending', progress: undefined, delegation_details: undefined },
+      !hasSubtaskPlan(task) ? task : { ...task, status: 'Pending', progress: undefined, delegation_details: undefined },
     ),
   );
   const wanted = new Set(tasks.map(({ taskId }) => taskId));

@@ -1,15 +1,17 @@
 import { type Triage, triage } from '../../attempts/consultations/triage.ts';
 import type { RunContext } from '../../attempts/context.ts';
-import { digestOf } from '../../base/digest.ts';
 import { headline } from '../../base/text.ts';
 import { findMode } from '../../core/catalog/catalog.ts';
 import { appendTask } from '../../core/plan/commands.ts';
 import { isClosed, isFailed } from '../../core/plan/statuses.ts';
-import { taskAdded } from '../../core/report/run-event.ts';
+import type { AnsweredQuestion } from '../../core/question/question.ts';
+import { questionAnswered, taskAdded } from '../../core/report/run-event.ts';
 import type { Delegation, Question, Task } from '../../generated/formats.ts';
+import { saveAnswers } from '../../questions/answer.ts';
+import { askUser } from '../../questions/ask.ts';
 import { readPlan } from '../../store/plan-file.ts';
 import { editPlan } from '../../store/plan-writes.ts';
-import { amendQuestion, closeQuestion, writeQuestion } from '../../store/question-files.ts';
+import { closeQuestion } from '../../store/question-files.ts';
 import { announcedType } from '../edit/add.ts';
 import { requireRunners } from './preflight.ts';
 import { answeredBefore } from './repeated-request.ts';
@@ -48,11 +50,11 @@ export async function submit(
     : await triage(context, request, readPlan(layout).overview.goal, signal);
   if (signal.aborted) return void triaged.settle();
   if ('question' in triaged) {
-    const question = askWhatIsMeant(context, request, triaged.question);
+    const question = askUser(context, { kind: 'request', question: triaged.question, free_text: true, request });
     triaged.settle();
     const answer = await submission.ask?.(question);
     if (answer === undefined) return { question };
-    amendQuestion(layout, question.id, { answer });
+    await saveAnswers(layout, [question], answer);
     return resubmit(context, { ...question, answer }, submission);
   }
 
@@ -78,15 +80,14 @@ export async function submit(
 /** Submits an unclear request again, with what the person said that they meant. */
 export async function resubmit(
   context: RunContext,
-  question: Question & { answer: string },
+  question: AnsweredQuestion,
   submission: Omit<Submission, 'request'>,
 ): ReturnType<typeof submit> {
   // With no earlier request, the answer is the request: that is how one is left for a run that is under way.
   const answer = question.answer.trim();
   const request =
     question.request === undefined ? answer : `${question.request}\n\nAsked: ${question.question}\nAnswered: ${answer}`;
-  const by = question.settled_by === 'dismissal' ? 'coordinator' : 'person';
-  context.emit({ type: 'question_answered', questionId: question.id, answer: question.answer, by });
+  context.emit(questionAnswered(question));
   const existing = openRequest(readPlan(context.layout).overview.tasks, request);
   const submitted = existing ? { task: existing } : await submit(context, { ...submission, request });
   if (submitted) closeQuestion(context.layout, question.id, 'answered');
@@ -101,21 +102,4 @@ function byChoice({ catalog, emit }: RunContext, request: string, { suggested_mo
   );
   emit({ type: 'triaged', request, route: [route.mode, route.flow].filter(Boolean).join(', '), decided_by: 'person' });
   return { route: { ...route, type: usual?.type ?? 'task' }, settle: () => {} };
-}
-
-function askWhatIsMeant({ layout, emit }: RunContext, request: string, text: string): Question {
-  const askedAt = new Date().toISOString();
-  const question: Question = {
-    id: `q-${digestOf([request, askedAt]).slice(0, 8)}`,
-    kind: 'request',
-    priority: 'P3',
-    question: text,
-    free_text: true,
-    answer: '',
-    request,
-    asked_at: askedAt,
-  };
-  writeQuestion(layout, question);
-  emit({ type: 'question_asked', question });
-  return question;
 }

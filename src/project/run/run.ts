@@ -2,13 +2,14 @@ import { formatProblem, refusal } from '../../base/problem.ts';
 import type { PeriodicJob } from '../../coordinator/background-tasks.ts';
 import { routeByRule } from '../../core/catalog/routes.ts';
 import type { Settings } from '../../core/engine/state.ts';
-import { isAnswered } from '../../core/question/question.ts';
+import { isAnswered, isOpen } from '../../core/question/question.ts';
 import type { RunSummary } from '../../core/report/run-event.ts';
 import type { Delegation, Question } from '../../generated/formats.ts';
 import { findRepository, type Repository, requireIdentity, switchToNewBranch } from '../../git/repository.ts';
+import { saveAnswers } from '../../questions/answer.ts';
 import type { Layout } from '../../store/layout.ts';
 import { editPlan } from '../../store/plan-writes.ts';
-import { amendQuestion, readQuestions } from '../../store/question-files.ts';
+import { readQuestions } from '../../store/question-files.ts';
 import { features } from '../features.ts';
 import { choreJobs } from './chores.ts';
 import { mayNeedAttempt, refuseWorkInWorktrees, requireRunners } from './preflight.ts';
@@ -60,13 +61,13 @@ async function work(session: Session, intent: RunIntent, options: RunOptions): P
   for (const warning of intent.warnings) context.notice(formatProblem(warning));
   await session.recover();
 
-  const questions = readQuestions(layout).questions.filter((question) => !question.closed);
+  const questions = readQuestions(layout).questions.filter((question) => isOpen(question));
   const mayResume = questions.some((question) => question.kind === 'plan' || isAnswered(question));
   if (request !== undefined || options.watch || mayResume || intent.tasks.some(mayNeedAttempt))
     await session.prepare(options.document);
   // Whoever repeats a request and can be asked may only want to see its plan again.
   const asksAgain = options.ask !== undefined && intent.requestId !== undefined && !options.yes;
-  if (!options.holdPlans && !asksAgain) approveSavedPlans(layout, intent, questions);
+  if (!options.holdPlans && !asksAgain) await approveSavedPlans(layout, intent, questions);
 
   const ask =
     options.ask &&
@@ -115,12 +116,12 @@ function scopeOf({ scope }: RunIntent, requestId: string | undefined, { watch, o
 }
 
 /** A plan that was saved for approval is approved by the person's next run of it. */
-function approveSavedPlans(layout: Layout, { tasks }: RunIntent, questions: readonly Question[]): void {
-  const waiting = new Set(tasks.flatMap(({ status, progress }) => (status === 'Blocked' && progress?.question) || []));
-  for (const question of questions) {
-    if (question.kind === 'plan' && waiting.has(question.id) && !isAnswered(question))
-      amendQuestion(layout, question.id, { answer: 'approve' });
-  }
+function approveSavedPlans(layout: Layout, { tasks }: RunIntent, questions: readonly Question[]): Promise<void> {
+  const byId = new Map(tasks.map((task) => [task.taskId, task]));
+  const plans = questions.filter(
+    (question) => question.kind === 'plan' && isOpen(question, byId) && !isAnswered(question),
+  );
+  return saveAnswers(layout, plans, 'approve');
 }
 
 /** Who is to work: on the tasks, and on the request. With no runner for any mode, its triage would be pointless. */

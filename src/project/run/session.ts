@@ -11,7 +11,6 @@ import type { Settings } from '../../core/engine/state.ts';
 import type { RunSummary, TimedEvent } from '../../core/report/run-event.ts';
 import { dollars } from '../../core/report/spend.ts';
 import type { Repository } from '../../git/repository.ts';
-import { applyProposal } from '../../questions/proposals.ts';
 import { unparkJournals } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
 import { LivePlan } from '../../store/live-plan.ts';
@@ -164,7 +163,7 @@ export class Session {
       },
       unfinished: this.#unfinished,
       periodicJobs: work.periodicJobs ?? [],
-      applyProposal: (question) => applyProposal(layout, question, question.answer),
+
       watch: work.watch === true,
       signal: this.signal,
       keep: async (resting) => {

@@ -2,6 +2,7 @@ import { didYouMean, refusal, valueOrThrow } from '../../base/problem.ts';
 import { loadCatalog } from '../../catalog/load-catalog.ts';
 import type { Catalog } from '../../core/catalog/catalog.ts';
 import { routesOf } from '../../core/catalog/routes.ts';
+import type { AnsweredQuestion } from '../../core/question/question.ts';
 import type { Question } from '../../generated/formats.ts';
 import type { Layout } from '../../store/layout.ts';
 import { ensureRunFolder } from '../../store/run-folder.ts';
@@ -42,11 +43,7 @@ export async function submitRequest(
 }
 
 /** Submits an unclear request again with the person's answer, as a run would. */
-export function submitAnswered(
-  layout: Layout,
-  question: Question & { answer: string },
-  stop?: AbortSignal,
-): Promise<Submitted> {
+export function submitAnswered(layout: Layout, question: AnsweredQuestion, stop?: AbortSignal): Promise<Submitted> {
   return submitting(layout, valueOrThrow(loadCatalog(layout)), { signal: stop }, ({ context, signal }) =>
     resubmit(context, question, { signal, forLater: true }),
   );

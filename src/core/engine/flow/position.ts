@@ -2,6 +2,7 @@ import type { Delegation, FlowDefinition, Task } from '../../../generated/format
 import { type Catalog, findMode, type Mode } from '../../catalog/catalog.ts';
 import { compileFlow, type Flow, OWN_MODE, type Step } from '../../catalog/flow.ts';
 import { delegationProblems } from '../../catalog/flow-problems.ts';
+import { stepNameOf } from '../../plan/progress.ts';
 import type { ModeWork } from '../events.ts';
 import type { State } from '../state.ts';
 
@@ -32,12 +33,12 @@ export function detourFlow(state: State, to: string): Flow | string {
 /** Undefined before the first step, or if the flow was edited and no longer has the step. */
 export function currentStep(state: State, task: Task): Step | undefined {
   const flow = activeFlow(state, task);
-  const name = task.progress?.detour?.step ?? task.progress?.step;
+  const name = stepNameOf(task);
   return typeof flow === 'string' || name === undefined ? undefined : flow.steps.get(name);
 }
 
 /** A name for a step that is unique across the task's own flow and its detours. */
-export function positionOf(task: Task, step = task.progress?.detour?.step ?? task.progress?.step ?? ''): string {
+export function positionOf(task: Task, step = stepNameOf(task) ?? ''): string {
   const detour = task.progress?.detour;
   return detour ? `>${detour.to}/${step}` : step;
 }
@@ -54,7 +55,7 @@ export function workOf(state: State, task: Task, step: Step, mode: Mode): ModeWo
   const { catalog } = state.settings;
   const override = overrideAt(task, step);
   const details = task.delegation_details;
-  // The planner sized the work, not its review.
+  // The task's tier applies to its own mode, and not to its reviewers.
   const taskTier = findMode(catalog, ownMode(catalog, task)) === mode ? details?.tier : undefined;
   return {
     kind: 'mode',
@@ -84,7 +85,7 @@ function overrideAt(task: Task, step: Step): NonNullable<Task['progress']>['over
   return override?.step === positionOf(task, step.name) ? override : undefined;
 }
 
-/** A parent that came with its children and names no mode is only their sum. */
+/** A parent that was added with its subtasks and names no mode has no work of its own. */
 function bareFlow(state: State, task: Task, details: Delegation): FlowDefinition {
   const isContainer = details.suggested_mode === undefined && state.graph.children.has(task.taskId);
   return isContainer && task.progress?.attempts === undefined ? NOTHING_TO_DO : oneStep('work', OWN_MODE);

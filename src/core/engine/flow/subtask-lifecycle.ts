@@ -4,13 +4,14 @@ import { FAIL, failureTarget, targetOf } from '../../catalog/flow.ts';
 import { titleOf } from '../../plan/definition.ts';
 import { childrenOf, descendantsOf, findLastTask, isReady } from '../../plan/graph.ts';
 import { outlineOf, rationaleOf } from '../../plan/outline.ts';
+import { hasUnreleasedPlan, RESET } from '../../plan/progress.ts';
 import { isClosed, isFailed } from '../../plan/statuses.ts';
 import { isUntrusted, markFor } from '../../plan/trust.ts';
 import { taskAdded } from '../../report/run-event.ts';
 import { ask } from '../people/questions.ts';
-import { callOff, note, progressIn, report, setStatus, type Transition, taskIn, update } from '../transition.ts';
+import { note, progressIn, report, setStatus, type Transition, taskIn, update } from '../transition.ts';
 import { currentStep } from './position.ts';
-import { goTo, makeDue, NOWHERE, requestLanding } from './transitions.ts';
+import { goTo, makeDue, requestLanding } from './transitions.ts';
 
 /** Adds planned subtasks to the plan. With `lands`, they wait until their parent's change has landed. */
 export function adoptChildren(
@@ -20,7 +21,7 @@ export function adoptChildren(
   { outcome, lands, result }: { outcome: string; lands: boolean; result: Result },
 ): void {
   const { state } = tx;
-  dropUnstartedPlan(tx, parentId, new Set(children.map((child) => child.taskId)));
+  dropUnreleasedPlan(tx, parentId, new Set(children.map((child) => child.taskId)));
   const added = children.filter((child) => !state.graph.tasks.has(child.taskId));
   if (added.length > 0) state.revision++;
   for (const child of added) state.graph.tasks.set(child.taskId, child);
@@ -35,19 +36,19 @@ export function adoptChildren(
   releaseChildren(tx, parentId);
 }
 
-/** Cancels the subtasks of a plan that was never let go, because it was turned down or replaced. */
-export function dropUnstartedPlan(tx: Transition, parentId: string, keep: ReadonlySet<string> = new Set()): void {
-  const { outcome, stage, proposals = [] } = progressIn(tx, parentId);
-  if (outcome === undefined || stage === 'children') return;
+/** Cancels the subtasks of a plan that was rejected or replaced before they could start. */
+export function dropUnreleasedPlan(tx: Transition, parentId: string, keep: ReadonlySet<string> = new Set()): void {
+  if (!hasUnreleasedPlan(taskIn(tx, parentId))) return;
+  const { proposals = [] } = progressIn(tx, parentId);
   for (const id of proposals) tx.effects.push({ type: 'closeQuestion', id, why: 'its plan was set aside' });
   for (const { taskId, status, progress } of descendantsOf(tx.state.graph, parentId)) {
     if (status !== 'Pending' || progress?.origin !== 'subtask' || keep.has(taskId)) continue;
     setStatus(tx, taskId, 'Cancelled', {}, { reason: 'Its plan was set aside.' });
   }
-  update(tx, parentId, { outcome: undefined, proposals: undefined, rationale: undefined });
+  update(tx, parentId, { ...RESET.endSubtaskPlan, proposals: undefined });
 }
 
-/** The parent's own change has landed. A plan made for a person's request is theirs to approve. */
+/** Runs once the parent's own change has landed. The user approves the plan for their request; other plans just start. */
 export function proposeChildren(tx: Transition, parentId: string): void {
   const parent = taskIn(tx, parentId);
   const open = descendantsOf(tx.state.graph, parentId).filter((child) => !isClosed(child));
@@ -70,18 +71,18 @@ export function proposeChildren(tx: Transition, parentId: string): void {
   });
 }
 
-/** A task that has asked a long question waits for the answer whatever it reports, and then repeats its step. */
+/** A task that has asked a long question waits for the answer, whatever it reports, and then repeats its step. */
 export function awaitResearch(tx: Transition, parentId: string): boolean {
   const isAsked = ({ status, progress }: Task): boolean => progress?.origin === 'question' && status === 'Pending';
   if (!childrenOf(tx.state.graph, parentId).some(isAsked)) return false;
-  // A plan that was never approved must not be let go with the question.
-  dropUnstartedPlan(tx, parentId);
+  // Releasing the question's subtask must not release a plan that nobody approved.
+  dropUnreleasedPlan(tx, parentId);
   update(tx, parentId, { researching: true });
   releaseChildren(tx, parentId);
   return true;
 }
 
-/** The approval is of the subtasks that the question showed. */
+/** The approval covers the subtasks that the question showed. */
 export function approveChildren(tx: Transition, parentId: string): void {
   for (const task of descendantsOf(tx.state.graph, parentId))
     if (task.progress?.untrusted === 'unapproved' && !isClosed(task)) update(tx, task.taskId, { untrusted: undefined });
@@ -97,7 +98,7 @@ export function reviewParent(tx: Transition, parent: Task): void {
   const { graph } = tx.state;
   const ids = graph.children.get(parent.taskId);
   const stage = parent.progress?.stage;
-  // One that someone else planned and marked In Progress also waits for its children.
+  // A parent that someone else planned and set to In Progress also waits for its children.
   const waits = stage === 'children' || (stage === undefined && parent.status === 'In Progress' && ids !== undefined);
   if (!waits || parent.status === 'Cancelled' || parent.status === 'Blocked') return;
 
@@ -110,38 +111,29 @@ export function reviewParent(tx: Transition, parent: Task): void {
   else releaseChildren(tx, parent.taskId);
 }
 
-/** A cancelled parent takes its open subtasks with it. */
-export function cancelDescendants(tx: Transition, parentId: string): void {
-  for (const task of descendantsOf(tx.state.graph, parentId)) {
-    if (isClosed(task)) continue;
-    callOff(tx, task, 'its task was cancelled');
-    setStatus(tx, task.taskId, 'Cancelled', { cancelled_with: parentId }, { reason: `${parentId} was cancelled.` });
-  }
-}
-
 function resume(tx: Transition, parent: Task): void {
   const { taskId } = parent;
   if (parent.progress?.researching) return makeDue(tx, taskId, { researching: undefined, error: undefined });
   const children = childrenOf(tx.state.graph, taskId);
   const step = currentStep(tx.state, parent);
   if (children.length > 0 && children.every((child) => child.status === 'Cancelled') && !parent.progress?.wrote) {
-    return setStatus(tx, taskId, 'Cancelled', NOWHERE, { reason: 'All of its subtasks were cancelled.' });
+    return setStatus(tx, taskId, 'Cancelled', RESET.leaveFlow, { reason: 'All of its subtasks were cancelled.' });
   }
   const lines = children.map((child) => `${child.taskId} (${child.status}): ${titleOf(child)}`);
   note(tx, taskId, { kind: 'note', text: 'Its subtasks have finished.', details: lines.join('\n') });
   const outcome = parent.progress?.outcome;
-  update(tx, taskId, { outcome: undefined, error: undefined });
+  update(tx, taskId, { ...RESET.endSubtaskPlan, error: undefined });
   if (step && !parent.progress?.by_hand) goTo(tx, taskId, targetOf(step, outcome));
   else requestLanding(tx, taskId);
 }
 
-/** Unless the flow has somewhere to go, the parent keeps its place, and goes on if the subtask is retried. */
+/** If the flow has no route for a failure, the parent keeps its place and goes on when the subtask is retried. */
 function failStep(tx: Transition, parent: Task, reason: string): void {
   const step = currentStep(tx.state, parent);
   if (!step || failureTarget(step) === FAIL) {
     return setStatus(tx, parent.taskId, 'Failed', { stage: 'children', error: reason }, { reason });
   }
   note(tx, parent.taskId, { kind: 'setback', text: reason });
-  update(tx, parent.taskId, { outcome: undefined, researching: undefined });
+  update(tx, parent.taskId, { ...RESET.endSubtaskPlan, researching: undefined });
   goTo(tx, parent.taskId, failureTarget(step), reason);
 }

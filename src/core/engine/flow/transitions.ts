@@ -2,48 +2,16 @@ import { headline } from '../../../base/text.ts';
 import type { Detour, Result } from '../../../generated/formats.ts';
 import { END, FAIL, hasWork, LAST_QUESTIONS, type Step } from '../../catalog/flow.ts';
 import type { ProgressPatch } from '../../plan/progress.ts';
+import { hasSubtaskPlan, RESET } from '../../plan/progress.ts';
 import { ask, askForHelp } from '../people/questions.ts';
 import { freshId } from '../state.ts';
 import { note, progressIn, setStatus, type Transition, taskIn, update } from '../transition.ts';
 import { failureText } from './last-failure.ts';
 import { activeFlow, detourFlow, positionOf } from './position.ts';
 
-type Said = Pick<Result, 'summary' | 'questions'>;
+type LastReport = Pick<Result, 'summary' | 'questions'>;
 
 const MOST_DETAILS = 8000;
-
-/** Clears a task's place in its flow. */
-export const NOWHERE: ProgressPatch = {
-  step: undefined,
-  phase: undefined,
-  stage: undefined,
-  outcome: undefined,
-  detour: undefined,
-  branches: undefined,
-  visits: undefined,
-  override: undefined,
-  interrupted: undefined,
-  researching: undefined,
-  not_before: undefined,
-  landing: undefined,
-  approved: undefined,
-  secret_allowed: undefined,
-  by_hand: undefined,
-  claim: undefined,
-  error: undefined,
-  last_failure: undefined,
-};
-
-/** Gives a task its whole allowance again, as only a person may. */
-export const FRESH_COUNTS: ProgressPatch = {
-  started: undefined,
-  failures: undefined,
-  rejected_plans: undefined,
-  rung: undefined,
-  supervised: undefined,
-  failure_digest: undefined,
-  visits: undefined,
-};
 
 export function enterFlow(tx: Transition, taskId: string): void {
   const flow = activeFlow(tx.state, taskIn(tx, taskId));
@@ -52,15 +20,15 @@ export function enterFlow(tx: Transition, taskId: string): void {
 }
 
 /**
- * Follows the flow to the next step that does something, counting visits. `why` explains a `fail` on the way, and
- * `said` is what a person who is asked next needs to see.
+ * Follows the flow to the next step that does something, and counts the visits on the way. `why` is the reason to
+ * give if the flow fails. `last` is shown to the user if the next step asks them.
  */
 export function goTo(
   tx: Transition,
   taskId: string,
   target: string,
   why = 'Its flow ended in failure.',
-  said: Said = {},
+  last: LastReport = {},
 ): void {
   const flow = activeFlow(tx.state, taskIn(tx, taskId));
   if (typeof flow === 'string') return giveUp(tx, taskId, 'Error', flow);
@@ -71,7 +39,7 @@ export function goTo(
     if (!visit(tx, taskId, step)) {
       [name, reason] = [step.exhausted, `The step "${step.name}" has had all of its ${step.max_visits} visits.`];
     } else if (hasWork(step)) {
-      return arrive(tx, taskId, step, said);
+      return arrive(tx, taskId, step, last);
     } else name = step.next ?? step.exits.end;
   }
   const { detour } = progressIn(tx, taskId);
@@ -80,7 +48,7 @@ export function goTo(
   else giveUp(tx, taskId, 'Failed', reason);
 }
 
-/** The task wants another attempt at the step where it stands. */
+/** Queues another attempt at the task's current step. */
 export function makeDue(tx: Transition, taskId: string, patch: ProgressPatch = {}): void {
   setStatus(tx, taskId, 'In Progress', { stage: 'due', ...patch });
 }
@@ -94,7 +62,7 @@ export function requestLanding(tx: Transition, taskId: string, patch: ProgressPa
   });
 }
 
-/** Runs the flow or mode `to`, and then returns to the task's step. False if there is none of that name. */
+/** Runs the flow or mode `to`, and then returns to the task's step. Returns false if nothing has that name. */
 export function startDetour(tx: Transition, taskId: string, to: string, reason: Detour['reason']): boolean {
   const flow = detourFlow(tx.state, to);
   if (typeof flow === 'string') return false;
@@ -106,17 +74,10 @@ export function startDetour(tx: Transition, taskId: string, to: string, reason: 
 
 /** Puts the task back at the last step that could write, or at the start if none has run. */
 export function returnToWriter(tx: Transition, taskId: string): void {
-  const { writer, step, detour, outcome } = progressIn(tx, taskId);
-  // A change that lands ahead of its subtasks is that step's own to mend.
-  const stays = outcome !== undefined;
-  update(tx, taskId, {
-    step: stays ? step : writer,
-    detour: stays ? detour : undefined,
-    landing: undefined,
-    approved: undefined,
-    secret_allowed: undefined,
-    by_hand: undefined,
-  });
+  const task = taskIn(tx, taskId);
+  // A step that lands its change ahead of its subtasks fixes that change itself.
+  const move = !hasSubtaskPlan(task) && { step: task.progress?.writer, detour: undefined };
+  update(tx, taskId, { ...RESET.sendBack, ...move });
 }
 
 export function giveUp(tx: Transition, taskId: string, status: 'Failed' | 'Error', why: string): void {
@@ -124,7 +85,7 @@ export function giveUp(tx: Transition, taskId: string, status: 'Failed' | 'Error
   setStatus(tx, taskId, status, { stage: undefined, not_before: undefined, error: reason }, { reason });
 }
 
-/** False if the step has no visit left. */
+/** Counts a visit to the step. Returns false if it has no visit left. */
 function visit(tx: Transition, taskId: string, step: Step): boolean {
   const task = taskIn(tx, taskId);
   const position = positionOf(task, step.name);
@@ -139,7 +100,7 @@ function visit(tx: Transition, taskId: string, step: Step): boolean {
   return true;
 }
 
-function arrive(tx: Transition, taskId: string, step: Step, { summary = '', questions = [] }: Said): void {
+function arrive(tx: Transition, taskId: string, step: Step, { summary = '', questions = [] }: LastReport): void {
   const { detour } = progressIn(tx, taskId);
   update(tx, taskId, detour ? { detour: { ...detour, step: step.name } } : { step: step.name, branches: undefined });
   if (step.ask === undefined) return makeDue(tx, taskId, { interrupted: undefined });

@@ -1,83 +1,95 @@
+import { formatProblem } from '../../../base/problem.ts';
 import { headline } from '../../../base/text.ts';
-import type { Question } from '../../../generated/formats.ts';
+import type { Question, Task } from '../../../generated/formats.ts';
 import { targetOf } from '../../catalog/flow.ts';
-import { type Answer, readAnswer } from '../../question/question.ts';
+import { hasSubtaskPlan, progressOf, questionsOf, RESET } from '../../plan/progress.ts';
+import type { AnsweredQuestion } from '../../question/question.ts';
+import { type Answer, answerProblem, isOpen, readAnswer } from '../../question/question.ts';
+import { questionAnswered } from '../../report/run-event.ts';
 import { currentStep } from '../flow/position.ts';
 import { approveChildren } from '../flow/subtask-lifecycle.ts';
-import { FRESH_COUNTS, goTo, makeDue, NOWHERE, requestLanding, returnToWriter } from '../flow/transitions.ts';
+import { goTo, makeDue, requestLanding, returnToWriter } from '../flow/transitions.ts';
 import { note, progressIn, report, setStatus, type Transition, taskIn, update } from '../transition.ts';
-import { cancel } from './manual-status.ts';
-import { settleProposal } from './proposals.ts';
+import { setUserStatus } from './manual-status.ts';
 
-/** Resumes the task that waits on `question`. An answer that the question does not take leaves it open. */
-export function takeAnswer(tx: Transition, question: Question, text: string): void {
-  if (question.kind === 'proposal') return settleProposal(tx, question, text);
-  const task = tx.state.graph.tasks.get(question.taskId ?? '');
-  if (task?.progress?.question !== question.id) return;
-  const { taskId } = task;
-  const answer = readAnswer(question, text);
-  if (!answer) {
-    const labels = (question.options ?? []).map(({ label }) => label).join(', ');
-    return report(tx, {
-      type: 'notice',
-      taskId,
-      text: `"${text}" does not answer ${question.id}. Choose one of: ${labels}.`,
-    });
-  }
-  update(tx, taskId, { question: undefined, error: undefined });
-  tx.effects.push({ type: 'closeQuestion', id: question.id, why: 'answered' });
-  const by = (question.settled_by ?? 'person') === 'person' ? 'person' : 'coordinator';
-  report(tx, { type: 'question_answered', taskId, questionId: question.id, answer: text, by });
-  if (question.settled_by === 'dismissal') {
-    const assumed = `Went on with no answer to: ${headline(question.question, 400)}`;
-    update(tx, taskId, { assumptions: [...(progressIn(tx, taskId).assumptions ?? []), assumed] });
-  }
-  note(tx, taskId, { kind: 'answer', text: text.trim(), questions: [question.question] });
-  act(tx, taskId, question, answer);
+/**
+ * The last step for every answer: closes the question, reports it, and resumes the task that waits for it. The answer
+ * has been screened, and a proposal's change has been made. An answer that the question does not take leaves it open.
+ */
+export function takeAnswer(tx: Transition, question: AnsweredQuestion): void {
+  const { id, kind, taskId, asked_by: asker, answer: text } = question;
+  const { tasks } = tx.state.graph;
+  // A proposal's own change may have ended its task's wait.
+  if (kind !== 'proposal' && !isOpen(question, tasks)) return;
+  const problem = answerProblem(question, text);
+  if (problem) return report(tx, { type: 'notice', taskId, text: formatProblem(problem) });
+  tx.effects.push({ type: 'closeQuestion', id, why: 'answered' });
+  report(tx, questionAnswered(question));
+  if (asker !== undefined)
+    note(tx, asker, { kind: 'note', text: `An agent asked: ${question.question}\nThe answer: ${text}` });
+  const task = tasks.get(taskId ?? '');
+  if (!task || !questionsOf(task).includes(id)) return;
+  note(tx, task.taskId, { kind: 'answer', text: text.trim(), questions: [question.question] });
+  endWait(tx, task, question);
+  resumeTask(tx, task.taskId, question, readAnswer(question, text) ?? {});
 }
 
-function act(tx: Transition, taskId: string, question: Question, { choice, words }: Answer): void {
+function endWait(tx: Transition, task: Task, { id, kind, question, settled_by: by }: Question): void {
+  const { proposals = [], assumptions = [] } = progressOf(task);
+  const others = proposals.filter((other) => other !== id);
+  if (kind === 'proposal') return update(tx, task.taskId, { proposals: others.length > 0 ? others : undefined });
+  const assumed = by === 'dismissal' && {
+    assumptions: [...assumptions, `Went on with no answer to: ${headline(question, 400)}`],
+  };
+  update(tx, task.taskId, { question: undefined, error: undefined, ...assumed });
+}
+
+/** A note never changes a choice, with one exception: `reject` with a note sends the work back instead of cancelling it. */
+function resumeTask(tx: Transition, taskId: string, question: Question, { choice, words }: Answer): void {
   switch (question.kind) {
     case 'plan':
     case 'untrusted':
-      // With no plan in hand, it was an attempt that waited to be allowed.
-      if (choice === 'approve' && question.kind === 'untrusted' && progressIn(tx, taskId).outcome === undefined)
+      // If the task has no plan, the question was whether one attempt may run.
+      if (choice === 'approve' && question.kind === 'untrusted' && !hasSubtaskPlan(taskIn(tx, taskId)))
         return makeDue(tx, taskId, {
           untrusted: progressIn(tx, taskId).untrusted === 'unapproved' ? undefined : 'allowed',
         });
       if (choice === 'approve') return approveChildren(tx, taskId);
       return words === undefined
-        ? cancel(tx, taskId)
+        ? setUserStatus(tx, taskId, 'Cancelled')
         : makeDue(tx, taskId, { landing: undefined, rejected_plans: undefined });
     case 'change':
       if (choice === 'approve') return requestLanding(tx, taskId, { approved: true });
-      if (words === undefined) return cancel(tx, taskId);
+      if (words === undefined) return setUserStatus(tx, taskId, 'Cancelled');
       returnToWriter(tx, taskId);
-      return makeDue(tx, taskId, FRESH_COUNTS);
+      return makeDue(tx, taskId, RESET.tryAgain);
     case 'step': {
       const step = currentStep(tx.state, taskIn(tx, taskId));
       if (!step) return makeDue(tx, taskId);
-      // A person has seen where it stands, so a long flow may go on.
+      // The user has seen where the task stands, so a long flow gets its attempts back.
       update(tx, taskId, { started: undefined, rejected_plans: undefined });
       return goTo(tx, taskId, targetOf(step, choice), `You chose "${choice}".`);
     }
     case 'blocked':
-      if (choice === 'cancel') return cancel(tx, taskId);
+      if (choice === 'cancel') return setUserStatus(tx, taskId, 'Cancelled');
       if (choice === 'allow') return requestLanding(tx, taskId, { secret_allowed: true });
-      // With nothing to tell an agent, a halted landing is only tried again.
+
       if (progressIn(tx, taskId).landing === undefined) return makeDue(tx, taskId, { by_hand: undefined });
-      if (words === undefined && choice !== 'remove') return requestLanding(tx, taskId);
+      // A halted landing is tried again, unless the answer has something for the agent to do.
+      if (choice === 'continue') return requestLanding(tx, taskId);
       returnToWriter(tx, taskId);
       return makeDue(tx, taskId);
     case 'stuck':
-      return choice === 'cancel' ? cancel(tx, taskId) : makeDue(tx, taskId, { ...FRESH_COUNTS, detour: undefined });
+      return choice === 'cancel'
+        ? setUserStatus(tx, taskId, 'Cancelled')
+        : makeDue(tx, taskId, { ...RESET.tryAgain, detour: undefined });
     case 'rewound':
-      if (choice === 'keep') return setStatus(tx, taskId, 'Done', NOWHERE, { by: 'person' });
+      if (choice === 'keep') return setUserStatus(tx, taskId, 'Done');
       return setStatus(
         tx,
         taskId,
         'Pending',
-        { ...NOWHERE, ...FRESH_COUNTS, commit: undefined, rewound: false },
+        { ...RESET.restart, commit: undefined, rewound: false },
         { by: 'person' },
       );
     case 'asked':

@@ -1,90 +1,78 @@
-import type { Task } from '../../../generated/formats.ts';
-import { blockerOf } from '../../plan/blockers.ts';
-import { descendantsOf } from '../../plan/graph.ts';
-import { progressOf } from '../../plan/progress.ts';
+import type { Task, TaskStatus } from '../../../generated/formats.ts';
+import { statusUpdates } from '../../plan/commands.ts';
+import { hasSubtaskPlan, mayHaveChangedProject, progressOf, RESET, stageOf } from '../../plan/progress.ts';
 import { withObeyed } from '../../plan/reconcile.ts';
-import { isDone, isFailed } from '../../plan/statuses.ts';
-import { cancelDescendants, dropUnstartedPlan, releaseChildren } from '../flow/subtask-lifecycle.ts';
-import { FRESH_COUNTS, NOWHERE, requestLanding } from '../flow/transitions.ts';
+import { isDone } from '../../plan/statuses.ts';
+import { dropUnreleasedPlan, releaseChildren } from '../flow/subtask-lifecycle.ts';
+import { requestLanding } from '../flow/transitions.ts';
 import { takeDigest } from '../results/step-result.ts';
-import { callOff, note, progressIn, report, setStatus, type Transition, taskIn, update } from '../transition.ts';
+import { note, report, setStatus, stopActivity, type Transition, taskIn, update } from '../transition.ts';
 
-/** Makes the rest of a task's record agree with the status that a person gave it. */
+/** Applies a status that the user wrote in the overview, by hand or with a command. */
 export function applyManualStatus(tx: Transition, task: Task): void {
   const { taskId, status } = task;
   const before = progressOf(task);
   if (!before.ordered) report(tx, { type: 'status_changed', taskId, from: before.status, to: status, by: 'person' });
-  update(tx, taskId, { obeyed: withObeyed(before, before.revision, status), ordered: undefined, rewound: undefined });
-  callOff(tx, task, `its task was set to ${status}`);
-  takeDigest(tx, taskId, tx.state.ignored.get(taskId));
+  update(tx, taskId, { ...RESET.applyManualStatus, obeyed: withObeyed(before, before.revision, status) });
+  if (status === 'Pending' && isDone(before) && !resumesSubtasks(task))
+    note(tx, taskId, { kind: 'note', text: 'The task was finished, and a person has asked for it to be done again.' });
+  setUserStatus(tx, taskId, status, isDone(before));
+}
 
+/** Gives a task the status that the user chose, in the overview or in an answer, and passes it on to the subtasks. */
+export function setUserStatus(tx: Transition, taskId: string, status: TaskStatus, hasLanded = false): void {
+  for (const { task, patch, reason } of statusUpdates(tx.state.graph, taskIn(tx, taskId), status)) {
+    stopActivity(tx, task, `its task was set to ${status}`);
+    takeDigest(tx, task.taskId, tx.state.ignored.get(task.taskId));
+    setStatus(tx, task.taskId, status, patch, { reason, by: 'person' });
+    matchProgress(tx, taskIn(tx, task.taskId), hasLanded && task.taskId === taskId);
+  }
+}
+
+/** Makes the rest of the task's progress agree with its new status. */
+function matchProgress(tx: Transition, task: Task, hasLanded: boolean): void {
+  const { taskId, status } = task;
   switch (status) {
     case 'Pending':
-      return restart(tx, taskId, isDone(before));
+      return restart(tx, task, hasLanded);
     case 'Implemented':
-      dropUnstartedPlan(tx, taskId);
+      dropUnreleasedPlan(tx, taskId);
       return requestLanding(tx, taskId, {
-        outcome: undefined,
+        ...RESET.endSubtaskPlan,
         detour: undefined,
         not_before: undefined,
         by_hand: 'status',
       });
     case 'Cancelled':
-      return cancel(tx, taskId);
+      // A parent keeps its place, so that a retry does not pay for its plan again.
+      return update(tx, taskId, hasSubtaskPlan(task) ? { error: undefined } : RESET.leaveFlow);
     case 'In Progress':
-      // Somebody else has taken it on; but on a parent, this lets its subtasks go.
-      return before.outcome === undefined ? update(tx, taskId, NOWHERE) : releaseChildren(tx, taskId);
+      // On a parent this releases the subtasks. On any other task it means that someone else does the work.
+      return hasSubtaskPlan(task) ? releaseChildren(tx, taskId) : update(tx, taskId, RESET.leaveFlow);
     case 'Blocked':
-      return update(
-        tx,
-        taskId,
-        before.stage === 'children' ? { error: undefined } : { stage: undefined, error: undefined },
-      );
+      return update(tx, taskId, { error: undefined, ...(stageOf(task).kind !== 'children' && { stage: undefined }) });
     case 'Done':
     case 'Validated':
     case 'Failed':
     case 'Error':
-      return update(tx, taskId, NOWHERE);
+      return update(tx, taskId, RESET.leaveFlow);
   }
 }
 
-export function cancel(tx: Transition, taskId: string): void {
-  const keepsPlan = progressIn(tx, taskId).outcome !== undefined;
-  const blocker = progressIn(tx, taskId).blocker ?? blockerOf(tx.state.graph, taskIn(tx, taskId));
-  setStatus(tx, taskId, 'Cancelled', { ...(keepsPlan ? { error: undefined } : NOWHERE), blocker }, { by: 'person' });
-  cancelDescendants(tx, taskId);
-}
-
-/** A parent goes on with the subtasks that it has: planning them again would pay twice. */
-function restart(tx: Transition, taskId: string, wasDone: boolean): void {
+function restart(tx: Transition, task: Task, hasLanded: boolean): void {
+  const { taskId } = task;
   tx.state.unreadable.delete(taskId);
-  update(tx, taskId, { cancelled_with: undefined, blocker: undefined });
-  for (const { taskId: id, ...member } of descendantsOf(tx.state.graph, taskId)) {
-    const wentWithIt = member.status === 'Cancelled' && member.progress?.cancelled_with === taskId;
-    if (!wentWithIt && !isFailed(progressIn(tx, id))) continue;
-    setStatus(tx, id, 'Pending', {}, { reason: `${taskId} was retried.`, by: 'person' });
-    restart(tx, id, false);
+  if (!resumesSubtasks(task)) {
+    // The new round builds on the kept work of the old one, which still needs checks and approval.
+    const keptChanges = !hasLanded && mayHaveChangedProject(task) && { ran_command: true };
+    return update(tx, taskId, { ...RESET.restart, ...keptChanges }, { validation_result: undefined });
   }
-  const { outcome, stage } = progressIn(tx, taskId);
-  if (outcome === undefined && stage !== 'children') {
-    if (wasDone)
-      note(tx, taskId, {
-        kind: 'note',
-        text: 'The task was finished, and a person has asked for it to be done again.',
-      });
-    const past = {
-      validated: undefined,
-      sent_back_empty: undefined,
-      no_changes: undefined,
-      unproven: undefined,
-      after: undefined,
-      in_place: undefined,
-      basis: undefined,
-      specs: undefined,
-    };
-    return update(tx, taskId, { ...NOWHERE, ...FRESH_COUNTS, ...past }, { validation_result: undefined });
-  }
-  update(tx, taskId, { ...FRESH_COUNTS, visits: taskIn(tx, taskId).progress?.visits });
-  if (stage === 'children') releaseChildren(tx, taskId);
+  update(tx, taskId, RESET.resumeParent);
+  if (stageOf(task).kind === 'children') releaseChildren(tx, taskId);
   else requestLanding(tx, taskId, { not_before: undefined });
+}
+
+/** A retried parent goes on with the subtasks that it has, because planning them again would pay twice. */
+function resumesSubtasks(task: Task): boolean {
+  return hasSubtaskPlan(task) || stageOf(task).kind === 'children';
 }

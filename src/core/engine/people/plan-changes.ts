@@ -2,16 +2,17 @@ import type { Task } from '../../../generated/formats.ts';
 import { titleOf } from '../../plan/definition.ts';
 import { buildGraph } from '../../plan/graph.ts';
 import { idKey } from '../../plan/ids.ts';
+import { rewindOf, stageOf } from '../../plan/progress.ts';
 import { hasManualStatus } from '../../plan/statuses.ts';
 import { taskAdded } from '../../report/run-event.ts';
 import type { CoreEvent } from '../events.ts';
 import { considerResult, hasRecord } from '../results/unsolicited-results.ts';
 import { adoptAttempt } from '../schedule/start-jobs.ts';
-import { callOff, report, type Transition, taskIn, update } from '../transition.ts';
+import { report, stopActivity, type Transition, taskIn, update } from '../transition.ts';
 import { applyManualStatus } from './manual-status.ts';
 import { ask } from './questions.ts';
 
-/** Picks up where the last coordinator left off, and catches up with what people did meanwhile. */
+/** Adopts the last coordinator's attempts, and applies the edits and results that appeared since it stopped. */
 export function open(tx: Transition, { here, results }: Extract<CoreEvent, { type: 'opened' }>): void {
   const { graph, ignored } = tx.state;
   for (const task of graph.tasks.values()) {
@@ -35,7 +36,7 @@ export function changePlan(tx: Transition, plan: Extract<CoreEvent, { type: 'pla
 
   for (const task of before.values()) {
     if (state.graph.tasks.has(task.taskId)) continue;
-    callOff(tx, task, 'its task was removed');
+    stopActivity(tx, task, 'its task was removed');
     if (!plan.archived.has(task.taskId)) {
       report(tx, {
         type: 'task_removed',
@@ -58,10 +59,10 @@ export function changePlan(tx: Transition, plan: Extract<CoreEvent, { type: 'pla
   }
 }
 
-/** Whether the task is about to be paid for, with no record that it ever landed or that a person wants it again. */
-export function mayHaveLanded({ status, progress }: Task): boolean {
-  const isDue = status === 'Pending' || (status === 'In Progress' && progress?.stage === 'due');
-  return isDue && progress?.commit === undefined && progress?.rewound !== false;
+/** Whether the task is about to be paid for, with no record that it landed or that the user wants it done again. */
+export function mayHaveLanded(task: Task): boolean {
+  const isDue = task.status === 'Pending' || (task.status === 'In Progress' && stageOf(task).kind === 'due');
+  return isDue && task.progress?.commit === undefined && rewindOf(task) !== 'rerun';
 }
 
 /** In a fresh clone, or with `.state/run/` gone, only the branch can show that git took the plan back. */
@@ -78,14 +79,14 @@ function catchUp(tx: Transition, taskIds: readonly string[]): void {
   for (const taskId of taskIds) {
     const task = taskIn(tx, taskId);
     if (hasManualStatus(task)) applyManualStatus(tx, task);
-    else if (task.progress?.rewound)
+    else if (rewindOf(task) === 'unasked')
       askAboutRewind(tx, task, 'was finished, but git has taken the plan back to before that');
     else dropForeignJobs(tx, task);
   }
   tx.reshaped = true;
 }
 
-/** A merge or a pull can bring in progress from elsewhere, in which this coordinator's attempt has no part. */
+/** Stops the jobs that the task's progress no longer names, as when a merge or a pull has replaced that progress. */
 function dropForeignJobs(tx: Transition, { taskId, progress }: Task): void {
   for (const job of tx.state.jobs.values()) {
     if (job.taskId !== taskId || job.stopped) continue;

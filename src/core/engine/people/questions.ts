@@ -1,41 +1,28 @@
-import { headline, plural, withoutUndefined } from '../../../base/text.ts';
-import type { Question, QuestionKind, QuestionOption } from '../../../generated/formats.ts';
+import { headline, plural } from '../../../base/text.ts';
 import { titleOf } from '../../plan/definition.ts';
+import type { NewQuestion } from '../../question/question.ts';
+import { CANCEL, newQuestion } from '../../question/question.ts';
 import type { Setback } from '../events.ts';
 import { failureText } from '../flow/last-failure.ts';
 import { freshId } from '../state.ts';
-import { progressIn, report, setStatus, type Transition, taskIn } from '../transition.ts';
+import { progressIn, setStatus, type Transition, taskIn, update } from '../transition.ts';
 
-interface Asking {
-  kind: QuestionKind;
-  question: string;
-  options: QuestionOption[];
-  free_text?: boolean;
-  priority?: Question['priority'];
-  details?: string;
-  blocked_on?: string;
-}
-
-const CANCEL: QuestionOption = { label: 'cancel', description: 'Give the task up.' };
-
-/** Blocks the task until a person answers. */
-export function ask(tx: Transition, taskId: string, { details, ...asking }: Asking): void {
-  const question: Question = withoutUndefined({
-    id: `q-${freshId(tx.state)}`,
-    taskId,
-    priority: taskIn(tx, taskId).priority ?? 'P3',
-    ...asking,
-    answer: '',
-    details,
-    asked_at: new Date(tx.now).toISOString(),
-  });
-  const reason = headline(asking.question);
-  setStatus(tx, taskId, 'Blocked', { stage: 'question', question: question.id, error: reason }, { reason });
+/** Puts a question of the task's to the user, and returns its id. */
+export function postQuestion(tx: Transition, taskId: string, asking: NewQuestion): string {
+  const { priority } = taskIn(tx, taskId);
+  const question = newQuestion({ id: `q-${freshId(tx.state)}`, taskId, priority, ...asking }, tx.now);
   tx.effects.push({ type: 'ask', question });
-  report(tx, { type: 'question_asked', taskId, question });
+  return question.id;
 }
 
-/** A broken environment, a decision or an unsafe boundary: more attempts would not help. */
+/** Blocks the task until the user answers. */
+export function ask(tx: Transition, taskId: string, asking: NewQuestion): void {
+  const reason = headline(asking.question);
+  setStatus(tx, taskId, 'Blocked', { stage: 'question', error: reason }, { reason });
+  update(tx, taskId, { question: postQuestion(tx, taskId, asking) });
+}
+
+/** Asks the user about a broken environment, a decision or an unsafe boundary, where more attempts would not help. */
 export function halt(tx: Transition, taskId: string, { reason, details }: Setback, block?: string): void {
   ask(tx, taskId, {
     kind: 'blocked',
@@ -48,7 +35,7 @@ export function halt(tx: Transition, taskId: string, { reason, details }: Setbac
   });
 }
 
-/** Trying the same change again would only halt again, so a person either sends it back or vouches for it. */
+/** The same change would only be halted again, so the user either sends it back or vouches for it. */
 export function haltForSecret(tx: Transition, taskId: string, { reason, details }: Setback): void {
   ask(tx, taskId, {
     kind: 'blocked',
@@ -64,7 +51,7 @@ export function haltForSecret(tx: Transition, taskId: string, { reason, details 
   });
 }
 
-/** The top of the ladder. `why` stands above the last failure and its output. */
+/** The last stage of escalation. The question shows `why`, and then the last failure with its output. */
 export function askForHelp(tx: Transition, taskId: string, why?: string): void {
   const tries = plural(progressIn(tx, taskId).attempts ?? 0, 'attempt');
   ask(tx, taskId, {

@@ -2,7 +2,7 @@ import { headline } from '../../../base/text.ts';
 import type { Result, Task } from '../../../generated/formats.ts';
 import { failureTarget, type Step, targetOf } from '../../catalog/flow.ts';
 import { ancestorsOf } from '../../plan/graph.ts';
-import { notionalSum, tokensOf, type Usage } from '../../report/spend.ts';
+import { sumSpend, taskSpend, type Usage, usageSpend } from '../../report/spend.ts';
 import type { CheckVerdict } from '../../report/verdicts.ts';
 import type { CoreEvent, Ending, Setback } from '../events.ts';
 import { forgetFailure, keepFailure } from '../flow/last-failure.ts';
@@ -51,7 +51,7 @@ export function endAttempt(tx: Transition, job: Job, { ending, usage, input, spe
       wrote: attempt.wrote,
       ...(job.holder !== undefined && { claimed: true }),
     });
-  if (specs) restOn(tx, taskId, specs, result?.output_references ?? []);
+  if (specs) recordSpecs(tx, taskId, specs, result?.output_references ?? []);
   const gaveUp = ending.kind === 'interrupted' || result?.status === 'Failed' || result?.status === 'Error';
   if (gaveUp && job.holder !== undefined && job.holder === progressIn(tx, taskId).claim?.holder)
     update(tx, taskId, { claim: undefined });
@@ -140,7 +140,7 @@ function takeBranch(tx: Transition, taskId: string, step: Step, branch: number, 
   goTo(tx, taskId, targetOf(step, worst), `The step "${step.name}" ended in ${worst}.`);
 }
 
-/** Another branch has taken the task to a question or a detour. This one's verdict is paid for, and waits for its return. */
+/** Keeps a branch's verdict when another branch has taken the task to a question or a detour, so that it is not paid for again. */
 function keepLateBranch(tx: Transition, task: Task, { branch, position }: Attempt, result: Result): void {
   const flow = mainFlow(tx.state, task);
   const step = typeof flow === 'string' || task.progress?.step !== position ? undefined : flow.steps.get(position);
@@ -148,7 +148,7 @@ function keepLateBranch(tx: Transition, task: Task, { branch, position }: Attemp
   const judged = judge(withoutSubtasks(result), step);
   if ('reason' in judged) return;
   const branches = { ...task.progress?.branches, [branch]: judged.outcome ?? '' };
-  // The last branch must be one that ends at the step, since it moves the task on.
+  // The last branch moves the task on, so it must end while the task is at the step.
   if (Object.keys(branches).length >= (step.parallel?.length ?? 0)) return;
   recordSubtasks(tx, task.taskId, result);
   update(tx, task.taskId, { branches });
@@ -159,8 +159,8 @@ function noteVerdict(tx: Transition, taskId: string, passed: boolean, verdict: S
   else keepFailure(tx, taskId, verdict);
 }
 
-/** A spec that the attempt went on to write is its work, and that of the tasks above it, and not their basis. */
-function restOn(tx: Transition, taskId: string, specs: Record<string, string>, outputs: readonly string[]): void {
+/** Records the specs that the task's work depends on. A spec that the attempt wrote is not one, for it or for its ancestors. */
+function recordSpecs(tx: Transition, taskId: string, specs: Record<string, string>, outputs: readonly string[]): void {
   const task = taskIn(tx, taskId);
   const written = [...outputs, ...(task.delegation_details?.files ?? [])];
   for (const member of [task, ...ancestorsOf(tx.state.graph, task)]) {
@@ -172,13 +172,12 @@ function restOn(tx: Transition, taskId: string, specs: Record<string, string>, o
 }
 
 function charge(tx: Transition, taskId: string, usage: readonly Usage[]): void {
-  for (const used of usage) {
-    const { cost_usd: cost = 0, tokens = 0, cost_unknown: unknown } = progressIn(tx, taskId);
-    update(tx, taskId, {
-      cost_usd: used.cost_usd === null && cost === 0 ? undefined : Number((cost + (used.cost_usd ?? 0)).toFixed(6)),
-      ...notionalSum(progressIn(tx, taskId), used),
-      cost_unknown: used.cost_usd === null || unknown,
-      tokens: tokens + tokensOf(used) || undefined,
-    });
-  }
+  if (usage.length === 0) return;
+  const spend = sumSpend([taskSpend(taskIn(tx, taskId)), ...usage.map(usageSpend)]);
+  update(tx, taskId, {
+    cost_usd: spend.unknown_cost && spend.cost_usd === 0 ? undefined : spend.cost_usd,
+    notional_usd: spend.notional_usd,
+    cost_unknown: spend.unknown_cost || undefined,
+    tokens: spend.tokens || undefined,
+  });
 }

@@ -1,10 +1,11 @@
 import { headline, toList } from '../../../base/text.ts';
 import type { Task } from '../../../generated/formats.ts';
 import { titleOf } from '../../plan/definition.ts';
+import { hasSubtaskPlan, RESET } from '../../plan/progress.ts';
 import type { Landing } from '../../report/verdicts.ts';
 import { mainFlow } from '../flow/position.ts';
 import { proposeChildren } from '../flow/subtask-lifecycle.ts';
-import { giveUp, makeDue, NOWHERE, returnToWriter } from '../flow/transitions.ts';
+import { giveUp, makeDue, returnToWriter } from '../flow/transitions.ts';
 import { ask, halt, haltForSecret } from '../people/questions.ts';
 import { note, report, setStatus, type Transition, taskIn, update } from '../transition.ts';
 import { escalate } from './escalation.ts';
@@ -17,7 +18,7 @@ export function endLanding(tx: Transition, taskId: string, landing: Landing): vo
       update(tx, taskId, { commit: landing.commit ?? task.progress?.commit, no_changes: undefined });
       return finish(tx, task, landing.unproven, landing.checks);
     case 'empty':
-      // What it landed ahead of its subtasks is no more proven than it was then.
+      // A change that landed unproven ahead of the subtasks is still unproven.
       return takeEmptyChange(tx, task, landing.unproven ?? task.progress?.unproven);
     case 'checked':
       return ask(tx, taskId, {
@@ -48,7 +49,7 @@ export function endLanding(tx: Transition, taskId: string, landing: Landing): vo
   }
 }
 
-/** Coding that changed nothing is more often a false claim than a task that was already done, so it is asked once. */
+/** A coder that changed nothing is more often wrong than the task was already done, so it is sent back once. */
 function takeEmptyChange(tx: Transition, task: Task, unproven: string | undefined): void {
   const { taskId, progress } = task;
   const shouldHaveChanged = progress?.wrote && !progress.by_hand && !tx.state.graph.children.has(taskId);
@@ -68,33 +69,30 @@ function takeEmptyChange(tx: Transition, task: Task, unproven: string | undefine
 function finish(tx: Transition, task: Task, unproven: string | undefined, checks?: string): void {
   const { taskId, progress, delegation_details: details } = task;
   releaseNotes(tx, taskId);
-  if (progress?.outcome !== undefined) {
-    update(tx, taskId, { approved: undefined, secret_allowed: undefined, unproven });
+  if (hasSubtaskPlan(task)) {
+    update(tx, taskId, { ...RESET.landEarly, unproven });
     return proposeChildren(tx, taskId);
   }
   const { commit, no_changes: unchanged } = taskIn(tx, taskId).progress ?? {};
   const landed = unchanged ? 'no changes' : commit && `landed as ${commit.slice(0, 7)}`;
   const reason = [landed, unproven && `unproven: ${unproven}`].filter(Boolean).join('; ') || undefined;
   if (progress?.validated) update(tx, taskId, {}, { validation_result: 'Validated' });
-  const tidy = {
-    ...NOWHERE,
-    validated: undefined,
-    sent_back_empty: undefined,
-    after: undefined,
-    in_place: undefined,
-    ran_command: undefined,
-    from_folder: undefined,
-    unproven,
-  };
+
   const verified = toList(details?.verify).map((command) => `Its verify command passed: ${headline(command)}`);
   const evidence = [...toList(checks), ...verified];
-  setStatus(tx, taskId, progress?.validated ? 'Validated' : 'Done', tidy, {
-    reason,
-    ...(evidence.length > 0 && { evidence }),
-  });
+  setStatus(
+    tx,
+    taskId,
+    progress?.validated ? 'Validated' : 'Done',
+    { ...RESET.finish, unproven },
+    {
+      reason,
+      ...(evidence.length > 0 && { evidence }),
+    },
+  );
 }
 
-/** Whether a refusal has a mode to go back to. */
+/** Whether the flow has an agent's step, which a refused change could go back to. */
 function hasModeStep(tx: Transition, task: Task): boolean {
   const flow = mainFlow(tx.state, task);
   return typeof flow !== 'string' && [...flow.steps.values()].some((step) => step.mode !== undefined);

@@ -2,11 +2,12 @@ import { headline, newest, someOf } from '../../../base/text.ts';
 import type { Finding, Result, Task } from '../../../generated/formats.ts';
 import { findMode } from '../../catalog/catalog.ts';
 import { matchOutcome, type Step, targetOf } from '../../catalog/flow.ts';
+import { NO_OUTCOME } from '../../plan/progress.ts';
 import { claimsSuccess } from '../../plan/statuses.ts';
 import { planSubtasks } from '../../plan/subtasks.ts';
 import type { ThreadEntry } from '../events.ts';
 import { forgetFailure } from '../flow/last-failure.ts';
-import { adoptChildren, awaitResearch, dropUnstartedPlan } from '../flow/subtask-lifecycle.ts';
+import { adoptChildren, awaitResearch, dropUnreleasedPlan } from '../flow/subtask-lifecycle.ts';
 import { giveUp, goTo, makeDue, requestLanding } from '../flow/transitions.ts';
 import { askProposals, proposalErrors } from '../people/proposals.ts';
 import { note, progressIn, report, type Transition, taskIn, update } from '../transition.ts';
@@ -17,7 +18,7 @@ import { applyVerdict, verdictTarget } from './verdicts.ts';
 
 const MOST_REJECTED_PLANS = 2;
 
-/** Who reported, and at what. A result with no `step` speaks for the whole task. */
+/** Where a result came from. A result with no `step` is about the whole task. */
 interface Author {
   step?: Step;
   /** The attempt could write outside `.state/`. */
@@ -35,16 +36,16 @@ export function takeResult(tx: Transition, taskId: string, result: Result, { ste
   const judged = judge(result, step);
   if ('reason' in judged) return escalate(tx, taskId, { ...judged, input });
 
-  const fate = step ? subtaskPolicy(tx.state, taskIn(tx, taskId), { step, wrote, ...judged }) : 'land';
+  const policy = step ? subtaskPolicy(tx.state, taskIn(tx, taskId), { step, wrote, ...judged }) : 'land';
   const { planned_subtasks: planned = [], proposals = [] } = result;
-  if (fate === 'record' && planned.length + proposals.length > 0) {
+  if (policy === 'record' && planned.length + proposals.length > 0) {
     recordSubtasks(tx, taskId, result);
-    // It is judged anew: work that it left to subtasks is now simply undone.
+    // Validate again without the subtasks, so that `remaining` fails the step.
     return takeResult(tx, taskId, withoutSubtasks(result), { step, wrote, input });
   }
   const plan = planned.length > 0 ? planSubtasks(tx.state, taskIn(tx, taskId), planned) : undefined;
   if (plan && !plan.ok) return rejectPlan(tx, taskId, plan.errors);
-  const tooBig = step && fate !== 'record' ? leafErrorsAt(step, judged.outcome, planned) : [];
+  const tooBig = step && policy !== 'record' ? leafErrorsAt(step, judged.outcome, planned) : [];
   if (tooBig.length > 0) return rejectPlan(tx, taskId, tooBig);
   const errors = proposalErrors(tx.state, taskIn(tx, taskId), proposals);
   if (errors.length > 0) return rejectPlan(tx, taskId, errors);
@@ -55,13 +56,13 @@ export function takeResult(tx: Transition, taskId: string, result: Result, { ste
   forgetFailure(tx, taskId);
   if (plan || proposals.length > 0) {
     adoptChildren(tx, taskId, plan?.children ?? [], {
-      outcome: judged.outcome ?? '',
-      lands: fate === 'land',
+      outcome: judged.outcome ?? NO_OUTCOME,
+      lands: policy === 'land',
       result,
     });
     return askProposals(tx, taskId, proposals);
   }
-  dropUnstartedPlan(tx, taskId);
+  dropUnreleasedPlan(tx, taskId);
   if (step)
     goTo(
       tx,
@@ -81,7 +82,7 @@ export function isBlock(result: Result): boolean {
 /** The outcome that a result declares, or why its step has not succeeded. */
 export function judge(result: Result, step: Step | undefined): { outcome?: string } | Failure {
   const verdict = step && matchOutcome(step, result.validation_result_for_target);
-  // A validator that fails the work has done its own job, whatever it calls its status.
+  // A validator that rejects the work has done its own job, even if it reports the status Failed.
   const failsWork =
     result.status === 'Failed' && verdict !== undefined && result.validation_result_for_target === 'Failed';
   if (!claimsSuccess(result) && !failsWork) {
@@ -97,7 +98,7 @@ export function judge(result: Result, step: Step | undefined): { outcome?: strin
     const came = result.outcome === undefined ? 'has no outcome' : `has the outcome "${headline(result.outcome, 60)}"`;
     return { reason: `The result ${came}. It must be one of: ${labels.join(', ')}.`, invalid: true };
   }
-  // Any outcome but the best already says that there is more to do, and the flow knows where.
+  // Any outcome but the first already says that work remains, and the flow routes it.
   const claimsAll = outcome === undefined || outcome === labels[0];
   if (result.remaining?.length && claimsAll && !result.planned_subtasks?.length) {
     return { reason: `Work remains: ${headline(someOf(result.remaining))}`, details: detailsOf(result) };
@@ -105,7 +106,7 @@ export function judge(result: Result, step: Step | undefined): { outcome?: strin
   return { outcome };
 }
 
-/** Keeps what a result says for later steps and for the person. A step's newer findings replace its serious ones. */
+/** Records a result for later steps and for the user. A step's new findings replace its earlier major and critical ones. */
 export function remember(
   tx: Transition,
   taskId: string,
@@ -133,13 +134,14 @@ export function remember(
       ...(phase && { phase }),
     }),
   );
-  const standing = findings.filter(
+  const stillOpen = findings.filter(
     (old) => (old.step !== step || old.severity === 'minor') && !found.some(({ detail }) => detail === old.detail),
   );
   const assumed = new Set([...assumptions, ...(result.assumptions ?? []).map((text) => headline(text, 500))]);
-  update(tx, taskId, { findings: newest([...standing, ...found]), assumptions: newest([...assumed]) });
+  update(tx, taskId, { findings: newest([...stillOpen, ...found]), assumptions: newest([...assumed]) });
 }
 
+/** Marks a result file as taken in, so that the same file is not acted on twice. */
 export function takeDigest(tx: Transition, taskId: string, digest: string | undefined): void {
   const { digests = [] } = progressIn(tx, taskId);
   if (digest !== undefined && !digests.includes(digest)) update(tx, taskId, { digests: [...digests, digest] });

@@ -1,10 +1,11 @@
 import type { Result, Task } from '../../../generated/formats.ts';
 import { matchOutcome } from '../../catalog/flow.ts';
+import { RESET } from '../../plan/progress.ts';
 import { claimsSuccess, isDone, isFailed, isFinal } from '../../plan/statuses.ts';
 import type { FoundResult } from '../events.ts';
 import { currentStep } from '../flow/position.ts';
-import { giveUp, NOWHERE } from '../flow/transitions.ts';
-import { callOff, report, setStatus, type Transition, taskIn, update } from '../transition.ts';
+import { giveUp } from '../flow/transitions.ts';
+import { report, setStatus, stopActivity, type Transition, taskIn, update } from '../transition.ts';
 import { learn } from './notes.ts';
 import { isBlock, remember, takeDigest, takeResult } from './step-result.ts';
 import { applyVerdict, verdictTarget } from './verdicts.ts';
@@ -14,7 +15,7 @@ export function considerResult(tx: Transition, found: FoundResult): void {
   const { state } = tx;
   const task = state.graph.tasks.get(found.taskId);
   if (!task) return;
-  if (state.unreadable.delete(task.taskId)) tx.unsettled.add(task.taskId);
+  if (state.unreadable.delete(task.taskId)) tx.toPropagate.add(task.taskId);
   if (task.progress?.digests?.includes(found.digest)) return;
   const standsAside = task.status === 'Cancelled' || ((isDone(task) || isFailed(task)) && !hasRecord(task));
   if (standsAside || (isDone(task) && ('unreadable' in found || !changesFinished(tx, task, found.result)))) {
@@ -25,7 +26,7 @@ export function considerResult(tx: Transition, found: FoundResult): void {
     report(tx, { type: 'notice', taskId: task.taskId, text: found.unreadable });
   } else if (isFinal(found.result)) {
     takeDigest(tx, task.taskId, found.digest);
-    if (!repeatsReport(tx, task, found.result)) return takeNews(tx, task, found.result);
+    if (!repeatsReport(tx, task, found.result)) return takeManualResult(tx, task, found.result);
     const text = 'Its result was saved again after it had been taken in. The task goes on from the first one.';
     report(tx, { type: 'notice', taskId: task.taskId, text });
   }
@@ -45,7 +46,7 @@ export function hasRecord({ progress }: Task): boolean {
   return progress?.digests !== undefined || progress?.attempts !== undefined;
 }
 
-function takeNews(tx: Transition, task: Task, result: Result): void {
+function takeManualResult(tx: Transition, task: Task, result: Result): void {
   const { taskId } = task;
   report(tx, { type: 'notice', taskId, text: `Taking in a result that was written by hand: ${result.status}.` });
   const target = verdictTarget(tx.state, taskId, result);
@@ -56,11 +57,11 @@ function takeNews(tx: Transition, task: Task, result: Result): void {
 
   const step = currentStep(tx.state, task);
   const answersStep = step !== undefined && matchOutcome(step, result.outcome) !== undefined;
-  callOff(tx, task, 'a result was written by hand');
+  stopActivity(tx, task, 'a result was written by hand');
   remember(tx, taskId, result, { step: answersStep ? step.name : undefined });
   learn(tx, taskId, result);
   if (answersStep) return takeResult(tx, taskId, result, { step, wrote: false });
-  update(tx, taskId, { ...NOWHERE, step: task.progress?.step });
+  update(tx, taskId, { ...RESET.leaveFlow, step: task.progress?.step });
   // Nobody asked this writer to try, so their failure is a report and not the start of retries.
   if ((result.status === 'Failed' || result.status === 'Error') && target === undefined && !isBlock(result)) {
     return giveUp(tx, taskId, result.status, result.error_message ?? result.summary ?? 'Its result says so.');

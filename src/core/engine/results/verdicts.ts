@@ -1,9 +1,10 @@
 import { didYouMean } from '../../../base/problem.ts';
 import type { Result, Task } from '../../../generated/formats.ts';
 import { idKey } from '../../plan/ids.ts';
+import { RESET } from '../../plan/progress.ts';
 import { isDone } from '../../plan/statuses.ts';
 import { isUntrusted } from '../../plan/trust.ts';
-import { NOWHERE, returnToWriter } from '../flow/transitions.ts';
+import { returnToWriter } from '../flow/transitions.ts';
 import type { State } from '../state.ts';
 import { setStatus, type Transition, update } from '../transition.ts';
 import { escalate } from './escalation.ts';
@@ -38,6 +39,12 @@ export function applyVerdict(tx: Transition, validatorId: string, target: Task, 
     reason: `${validatorId} judged the work and failed it.`,
     details: [result.summary, result.error_message, ...findings, result.logs, ...reports].filter(Boolean).join('\n'),
   });
-  setStatus(tx, validatorId, 'Pending', { ...NOWHERE, after: taskId }, { reason: `It will judge ${taskId} again.` });
+  setStatus(
+    tx,
+    validatorId,
+    'Pending',
+    { ...RESET.leaveFlow, after: taskId },
+    { reason: `It will judge ${taskId} again.` },
+  );
   tx.reshaped = true;
 }

@@ -1,13 +1,14 @@
 import type { Task } from '../../../generated/formats.ts';
 import { compareUrgency, type Graph, obstacleTo, reach } from '../../plan/graph.ts';
+import { stageOf } from '../../plan/progress.ts';
 import { branchesToStart, currentStep, modeOf } from '../flow/position.ts';
 import { inScope, jobsOf, type Lane, type State } from '../state.ts';
 import { executorOf, upcomingStep } from './executor.ts';
 
-/** What this run could do for a task, leaving its `not_before` aside. `handBack`: return it to whoever claimed it. */
+/** What this run can do for the task, ignoring `not_before`. `handBack` returns it to whoever claimed it. */
 export function nextAction(state: State, task: Task): 'step' | 'landing' | 'handBack' | undefined {
   const isOurs = inScope(state, task.taskId);
-  // A report gets its verdict, whatever the run is about.
+  // A claimed task is checked even if it is outside the run's scope.
   const wanted = isOurs || task.progress?.claim ? wantedAction(state, task) : undefined;
   if (wanted !== 'step') return wanted;
   const startsAgents = isOurs && state.settings.jobs > 0;
@@ -23,7 +24,7 @@ export function nextAction(state: State, task: Task): 'step' | 'landing' | 'hand
   }
 }
 
-/** What a task is waiting its turn for, whoever may give it that. */
+/** What the task needs next, whether or not this run may provide it. */
 export function wantedAction(state: State, task: Task): 'step' | 'landing' | undefined {
   const action = actionOfStage(state, task);
   if (action === undefined || state.unreadable.has(task.taskId)) return undefined;
@@ -34,7 +35,7 @@ export function wantedAction(state: State, task: Task): 'step' | 'landing' | und
     : undefined;
 }
 
-/** Puts a task where the dispatcher will find it, if it wants anything. */
+/** Adds the task to the ready queue, if this run has something to do for it. */
 export function enqueue(state: State, task: Task, now: number, sorted = true): void {
   const { readyQueue, graph } = state;
   const { taskId } = task;
@@ -54,7 +55,7 @@ export function enqueue(state: State, task: Task, now: number, sorted = true): v
   }
 }
 
-/** After tasks, edges or priorities have changed. */
+/** Sorts the whole queue again, after tasks, edges or priorities have changed. */
 export function rebuildReadyQueue(state: State, now: number): void {
   const { readyQueue, graph, settings } = state;
   state.scope = settings.scope && reach(graph, [...settings.scope.roots, ...(state.scope ?? [])], settings.scope.needs);
@@ -83,7 +84,7 @@ export function isCheckStep(state: State, task: Task): boolean {
 }
 
 function actionOfStage(state: State, task: Task): 'step' | 'landing' | undefined {
-  const stage = task.progress?.stage;
+  const { kind: stage } = stageOf(task);
   if (task.status === 'Implemented') return stage === 'held' ? undefined : 'landing';
   if (task.status === 'Pending') return 'step';
   if (task.status !== 'In Progress') return undefined;

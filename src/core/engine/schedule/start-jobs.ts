@@ -3,10 +3,16 @@ import type { RunningAttempt, Task } from '../../../generated/formats.ts';
 import { EXTERNAL, writesProject } from '../../catalog/catalog.ts';
 import type { Step } from '../../catalog/flow.ts';
 import { definitionDigest } from '../../plan/definition.ts';
-import { type ProgressPatch, progressOf } from '../../plan/progress.ts';
+import {
+  hasSubtaskPlan,
+  mayHaveChangedProject,
+  type ProgressPatch,
+  progressOf,
+  stepNameOf,
+} from '../../plan/progress.ts';
 import type { AttemptSpec } from '../events.ts';
 import { branchesToStart, currentStep, mainFlow, modeOf, positionOf, workOf } from '../flow/position.ts';
-import { dropUnstartedPlan } from '../flow/subtask-lifecycle.ts';
+import { dropUnreleasedPlan } from '../flow/subtask-lifecycle.ts';
 import { enterFlow, goTo, requestLanding } from '../flow/transitions.ts';
 import { holdUnapproved, holdUntrusted } from '../people/untrusted.ts';
 import { runOut } from '../results/escalation.ts';
@@ -33,7 +39,7 @@ export function startStep(tx: Transition, ready: Task, claim?: { id: string; hol
   // Entering its flow may have led the task to a step that is someone else's.
   if (claim ? work.kind !== 'mode' : nextAction(state, task) !== 'step') return;
   // Allowing the attempt must not pass for approving a plan that was sent back.
-  if (holdUntrusted(tx, task, work, claim?.holder)) return dropUnstartedPlan(tx, taskId);
+  if (holdUntrusted(tx, task, work, claim?.holder)) return dropUnreleasedPlan(tx, taskId);
   if (!mayStartMore(tx, task)) return;
 
   const { attempts = 0, started = 0, running = [], interrupted, last_attempt: last } = progressOf(task);
@@ -92,16 +98,16 @@ export function startLanding(tx: Transition, { taskId, progress }: Task): void {
   const { state } = tx;
   if (progress?.landing === undefined) requestLanding(tx, taskId, { by_hand: 'status' });
   const task = taskIn(tx, taskId);
-  const { landing: id = '', outcome, approved, wrote, ran_command: ran, by_hand: byHand } = progressOf(task);
+  const { landing: id = '', approved, by_hand: byHand } = progressOf(task);
   const needsApproval =
     state.settings.catalog.config.autonomy === 'suggest' &&
     !approved &&
     !byHand &&
-    (wrote === true || ran === true || runsCommands(state, task));
+    (mayHaveChangedProject(task) || runsCommands(state, task));
   const checks = needsChecks(state, task);
   if (state.settings.inPlace && !checks && !needsApproval) return endLanding(tx, taskId, { kind: 'landed' });
   state.jobs.set(id, { id, taskId, kind: 'landing', uses: checks ? 'checks' : undefined });
-  tx.effects.push({ type: 'land', id, task, final: outcome === undefined, needsApproval });
+  tx.effects.push({ type: 'land', id, task, final: !hasSubtaskPlan(task), needsApproval });
   if (progress?.stage !== 'held') report(tx, { type: 'checking', taskId });
 }
 
@@ -110,9 +116,9 @@ export function adoptAttempt(tx: Transition, task: Task, attempt: RunningAttempt
   const job = attemptJob(tx.state, task, attempt);
   tx.state.jobs.set(job.id, job);
   tx.effects.push({ type: 'adoptAttempt', id: job.id });
-  // A claim goes on by itself, and every command that looks after it would say so again.
+  // Every command adopts a claim, so announcing it would repeat the same line each time.
   if (attempt.holder !== undefined) return;
-  const step = task.progress?.detour?.step ?? task.progress?.step ?? '';
+  const step = stepNameOf(task) ?? '';
   report(tx, {
     type: 'attempt_started',
     taskId: task.taskId,
@@ -125,7 +131,7 @@ export function adoptAttempt(tx: Transition, task: Task, attempt: RunningAttempt
 
 /** Whether landing the task in place would run a command. */
 export function needsChecks(state: State, task: Task): boolean {
-  if (task.progress?.outcome !== undefined) return false;
+  if (hasSubtaskPlan(task)) return false;
   return state.settings.catalog.config.checks.length > 0 || toList(task.delegation_details?.verify).length > 0;
 }
 
@@ -172,11 +178,11 @@ function writerPatch(task: Task, step: Step, writes: boolean): ProgressPatch {
   const writer = progress?.detour || step.parallel || (progress?.wrote && !writes) ? progress?.writer : step.name;
   const basis = writer === step.name ? definitionDigest(task) : progress?.basis;
   if (!writes) return { writer, basis };
-  // Whatever was judged before, even by a branch of the step that a detour returns to, was other code.
+  // The code is about to change, so no earlier verdict or approval applies to it.
   return { writer, basis, wrote: true, validated: undefined, approved: undefined, branches: undefined };
 }
 
-/** The work stays with whoever wrote it, also while somebody else reviews it. */
+/** The claim stays with whoever wrote the change, even while someone else reviews it. */
 function claimPatch({ progress }: Task, step: Step, holder: string, edit: readonly string[]): ProgressPatch {
   const wrote = writesProject(edit);
   const claim =

@@ -1,0 +1,85 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { reconcile } from '../../src/core/plan/reconcile.ts';
+
+const at = (revision, status, progress = {}, taskId = 'a') => ({
+  taskId,
+  description: 'Old words',
+  status,
+  progress: { revision, status, ...progress },
+});
+
+function merged(saved, known, { savedRevision = 0, revision = 0, unwritten = [], archived = [], rewound } = {}) {
+  const tasks = new Map(known.map((task) => [task.taskId, task]));
+  const newest = { tasks, revision, unwritten: new Set(unwritten), archived: new Set(archived) };
+  const { overview, behind } = reconcile({ revision: savedRevision, tasks: saved }, newest, rewound);
+  return { ...overview, behind: behind.map(({ taskId }) => taskId) };
+}
+
+test('an up-to-date save is taken as it is, and its tasks stay the same objects', () => {
+  const saved = { ...at(3, 'In Progress'), description: 'New words' };
+  const { tasks, behind } = merged([saved], [at(3, 'In Progress')]);
+  assert.equal(tasks[0], saved);
+  assert.deepEqual(behind, []);
+});
+
+test('a stale save keeps its new words, and gets the newer status and progress back', () => {
+  const done = { ...at(5, 'Done', { commit: 'abc' }), validation_result: 'Validated' };
+  const { tasks, behind } = merged([{ ...at(2, 'In Progress'), description: 'New words' }], [done]);
+  assert.deepEqual(tasks, [{ ...done, description: 'New words' }]);
+  assert.deepEqual(behind, ['a']);
+});
+
+test('a status that was changed in a stale buffer applies once, however often the buffer is saved', () => {
+  const buffer = { ...at(2, 'Failed'), status: 'Pending' };
+  const [first] = merged([buffer], [at(4, 'Failed')]).tasks;
+  assert.deepEqual([first.status, first.progress.status], ['Pending', 'Failed']);
+  const later = at(9, 'Done', { obeyed: first.progress.obeyed });
+  assert.equal(merged([buffer], [later]).tasks[0].status, 'Done');
+  assert.equal(merged([{ ...buffer, status: 'Cancelled' }], [later]).tasks[0].status, 'Cancelled');
+});
+
+test('a buffer from before the first run is compared with the status that the task began with', () => {
+  const bare = (status) => ({ taskId: 'a', status });
+  assert.equal(merged([bare('Pending')], [at(3, 'Done')]).tasks[0].status, 'Done');
+  assert.equal(merged([bare('Blocked')], [at(3, 'Done', { initial: 'Blocked' })]).tasks[0].status, 'Done');
+  assert.equal(merged([bare('Blocked')], [at(3, 'Done')]).tasks[0].status, 'Blocked');
+});
+
+test('a task with no progress gets some only when its status is changed', () => {
+  const known = { taskId: 'a', status: 'Pending' };
+  assert.equal(merged([{ ...known, description: 'More' }], [known]).tasks[0].progress, undefined);
+  assert.deepEqual(merged([{ ...known, status: 'Done' }], [known]).tasks[0].progress, {
+    revision: 0,
+    status: 'Pending',
+  });
+});
+
+test('a missing task was deleted only if the save is new enough to have had it', () => {
+  const added = at(1, 'Pending', { added: 4 });
+  assert.deepEqual(merged([], [added], { savedRevision: 4, revision: 4 }), { revision: 4, tasks: [], behind: [] });
+  assert.deepEqual(merged([], [added], { savedRevision: 3, revision: 4 }), {
+    revision: 4,
+    tasks: [added],
+    behind: ['a'],
+  });
+});
+
+test('a save is not behind for lacking what was never written', () => {
+  const known = [at(4, 'Done'), at(1, 'Pending', { added: 1 }, 'b')];
+  const { tasks, behind } = merged([at(2, 'In Progress')], known, { revision: 1, unwritten: ['a', 'b'] });
+  assert.deepEqual([tasks, behind], [known, []]);
+});
+
+test('a stale save does not bring an archived task back, but a current one does', () => {
+  const options = { revision: 2, archived: ['a'] };
+  assert.deepEqual(merged([at(3, 'Done')], [], { ...options, savedRevision: 1 }).tasks, []);
+  assert.equal(merged([at(3, 'Done')], [], { ...options, savedRevision: 2 }).tasks.length, 1);
+});
+
+test('after git rewinds the plan, finished work waits for a question, and only subtasks come back', () => {
+  const subtask = { ...at(1, 'Pending', { added: 2 }, 'child'), parentTaskId: 'a' };
+  const known = [at(5, 'Done', { commit: 'abc' }), subtask, at(1, 'Pending', { added: 3 }, 'later')];
+  const { tasks } = merged([at(1, 'Pending')], known, { savedRevision: 1, revision: 3, rewound: true });
+  assert.deepEqual(tasks, [at(6, 'Blocked', { commit: 'abc', rewound: true }), subtask]);
+});
