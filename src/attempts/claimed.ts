@@ -59,9 +59,9 @@ export async function awaitReport(
     if (signal.reason === 'leave') return new Promise(() => {});
     if (signal.aborted) return { outcome: { cause: 'stopped', calls: [] }, change: {} };
     const read = claimedResult(context, record);
-    if (read && 'result' in read && isFinal(read.result)) {
+    if (read?.ok && isFinal(read.value)) {
       onAway(false);
-      if (hasSettled(record, files, read.result)) return takeWork(context, record, read, inPlace);
+      if (hasSettled(record, files, read.value)) return takeWork(context, record, read, inPlace);
     } else if (await hasLapsed(context, record)) {
       return {
         outcome: { cause: 'stopped', calls: [] },
@@ -69,7 +69,7 @@ export async function awaitReport(
         why: `The claim by ${record.order.holder} has lapsed.`,
       };
     } else {
-      if (read && 'problems' in read && read.digest !== complainedOf && ageOf(record.resultPath) >= SETTLE_MS) {
+      if (read && !read.ok && read.digest !== complainedOf && ageOf(record.resultPath) >= SETTLE_MS) {
         complainedOf = read.digest;
         context.emit({
           type: 'notice',
@@ -103,12 +103,12 @@ function hasSettled({ resultPath, folder }: AttemptRecord, files: AttemptFiles, 
 async function takeWork(
   context: RunContext,
   record: AttemptRecord,
-  read: ReadResult & { path: string; result: Result },
+  read: ReadResult & { path: string; ok: true },
   inPlace: boolean,
 ): Promise<AttemptOutcome> {
   const { layout } = context;
   const { order, access } = record;
-  const { result } = read;
+  const result = read.value;
   if (read.path !== record.resultPath && read.bytes) writeDurably(record.resultPath, read.bytes);
   const outcome: AttemptOutcome['outcome'] = { cause: 'exited', calls: [] };
   if (!claimsSuccess(result)) return { outcome, change: {} };

@@ -27,7 +27,7 @@ export function collectResult(
   for (const candidate of candidatesIn(output)) {
     const bytes = Buffer.from(`${candidate}\n`);
     const answer = resultIn(bytes, shownAs, taskId);
-    if (!('result' in answer)) continue;
+    if (!answer.ok) continue;
     writeDurably(path, bytes);
     return { ...answer, bytes };
   }

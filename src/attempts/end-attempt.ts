@@ -35,7 +35,7 @@ export async function closeAttempt(
 ): Promise<AttemptOutcome> {
   const { order, folder, inPlace } = record;
   const read = takeResult(context, record, files);
-  const result = read && 'result' in read ? read.result : undefined;
+  const result = read?.ok ? read.value : undefined;
   const done = claimsSuccess(result) ? result : undefined;
   const outputs = done?.output_references ?? [];
   const kept = keepArtifact(record, done);
@@ -72,7 +72,7 @@ export function endingOf(
   read: ReadResult | undefined,
 ): Ending {
   const { digest } = read ?? {};
-  const result = read && 'result' in read && isFinal(read.result) ? read.result : undefined;
+  const result = read?.ok && isFinal(read.value) ? read.value : undefined;
   if (!result && (outcome.stop || outcome.cause === 'stopped' || outcome.cause === 'vanished')) {
     const limited =
       outcome.stop?.reason === 'limit' ? { seconds: outcome.stop.retryAfterSeconds ?? LIMIT_WAIT_SECONDS } : undefined;
@@ -100,8 +100,8 @@ export function endingOf(
     const streams = existsSync(files.agentJob) ? (['stderr'] as const) : (['stdout', 'stderr'] as const);
     return { kind: 'invalid', reason: whyNoResult(record, outcome), details: lastOutput(files, streams) || undefined };
   }
-  if ('result' in read) {
-    const { status, summary, remaining = [] } = read.result;
+  if (read.ok) {
+    const { status, summary, remaining = [] } = read.value;
     const reason = limitPassed(record, outcome) ?? `The result's status is ${status}, which is not final.`;
     const soFar = [summary, ...remaining.map((item) => `Remaining: ${item}`)].filter(Boolean).join('\n');
     return { kind: 'invalid', reason, details: soFar || undefined, digest };
@@ -125,7 +125,7 @@ export function publishResult(
     if (!read && existsSync(files.previousResult) && !existsSync(live)) renameSync(files.previousResult, live);
     return;
   }
-  if (!read?.bytes || 'problems' in read) return;
+  if (!read?.bytes || !read.ok) return;
   const [earlier] = results.pathsOf(record.order.taskId);
   if (earlier !== undefined && !existsSync(files.previousResult)) renameSync(earlier, files.previousResult);
   writeDurably(live, read.bytes);

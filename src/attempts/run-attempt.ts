@@ -132,8 +132,7 @@ export async function deliver(
   const files = attemptFiles(context.layout, id);
   const read = resultLeftBy(record, files);
   const { calls } = remains.outcome;
-  const reported =
-    read && 'result' in read && calls.length === 0 ? reportedUsage(read.result.usage, context.catalog.config) : [];
+  const reported = read?.ok && calls.length === 0 ? reportedUsage(read.value.usage, context.catalog.config) : [];
   for (const used of reported) context.meter.count(used, false);
   const consulted = readLines<Usage>(files.consulted);
   for (const used of consulted) context.meter.count(used, record.budget?.file === context.meter.budget.file);

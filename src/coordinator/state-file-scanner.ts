@@ -114,8 +114,7 @@ export class StateFileScanner {
     this.#stamps.set(key, stamp);
     const read = path === undefined ? undefined : readResult(path, shownPath(layout, path), taskId);
     if (!read) return { type: 'resultRemoved', taskId };
-    const content =
-      'result' in read ? { result: read.result } : { unreadable: read.problems.map(formatProblem).join('\n') };
+    const content = read.ok ? { result: read.value } : { unreadable: read.problems.map(formatProblem).join('\n') };
     return { type: 'resultAppeared', found: { taskId, digest: read.digest, ...content } satisfies FoundResult };
   }
 

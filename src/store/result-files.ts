@@ -2,7 +2,8 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { digestOf } from '../base/digest.ts';
 import { LIMITS } from '../base/limits.ts';
-import { type Problem, TaskbusError } from '../base/problem.ts';
+import type { Parsed } from '../base/problem.ts';
+import { refused, TaskbusError } from '../base/problem.ts';
 import { fileStem, idKey } from '../core/plan/ids.ts';
 import { parseResult } from '../formats/result.ts';
 import type { Result } from '../generated/formats.ts';
@@ -10,7 +11,7 @@ import { namesIn, readIfPresent, stampOf } from '../platform/files.ts';
 import type { Layout } from './layout.ts';
 import { shownPath } from './run-folder.ts';
 
-export type ReadResult = { digest: string; bytes?: Buffer } & ({ result: Result } | { problems: Problem[] });
+export type ReadResult = { digest: string; bytes?: Buffer } & Parsed<Result>;
 
 /** The names in `.state/tasks/`, by the id that each stands for. One task may have a file under each separator. */
 export class ResultFiles {
@@ -66,7 +67,7 @@ export class ResultFiles {
   /** What that file says, if it is valid. A `run` step's result never replaces a mode's there. */
   resultOf(taskId: string): Result | undefined {
     const read = this.read(taskId);
-    return read && 'result' in read ? read.result : undefined;
+    return read?.ok ? read.value : undefined;
   }
 
   /** Returns the task's existing file name, or else a name with the separator that the project's other files use. */
@@ -94,20 +95,20 @@ export function readResult(path: string, shownAs: string, taskId?: string): Read
     if (!(error instanceof TaskbusError)) throw error;
     return {
       digest: digestOf(stampOf(path)),
-      problems: error.problems.map((problem) => ({ ...problem, file: shownAs })),
+      ...refused(...error.problems.map((problem) => ({ ...problem, file: shownAs }))),
     };
   }
 }
 
 export function resultIn(bytes: Buffer, file: string, taskId?: string): ReadResult {
   const parsed = parseResult(bytes, file, taskId === undefined ? { taskId: 'consultation' } : {});
-  if (!parsed.ok) return { digest: digestOf(bytes.toString('latin1')), problems: parsed.problems };
+  if (!parsed.ok) return { digest: digestOf(bytes.toString('latin1')), ...parsed };
   const result = parsed.value;
-  if (taskId === undefined || idKey(result.taskId) === idKey(taskId)) return { digest: digestOf(result), result };
+  if (taskId === undefined || idKey(result.taskId) === idKey(taskId)) return { digest: digestOf(result), ...parsed };
   const message = `has the taskId "${result.taskId}", but is the result file of ${taskId}.`;
   return {
     digest: digestOf(result),
-    problems: [{ severity: 'error', file, message, remedy: `Write "taskId": "${taskId}".` }],
+    ...refused({ severity: 'error', file, message, remedy: `Write "taskId": "${taskId}".` }),
   };
 }
 

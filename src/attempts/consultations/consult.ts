@@ -127,18 +127,17 @@ async function consultOnce(
   const outcome = await follow(context, child, { files, record, runner, signal });
   const read = collectResult(files.result, 'the result', files);
   scrubOutput(files, apiKeys());
-  const reported =
-    read && 'result' in read && outcome.calls.length === 0 ? reportedUsage(read.result.usage, config) : [];
+  const reported = read?.ok && outcome.calls.length === 0 ? reportedUsage(read.value.usage, config) : [];
   for (const used of reported) meter.count(used, false);
   const usage = sumByModel([...outcome.calls, ...reported]);
-  if (!(read && 'result' in read) && (outcome.cause === 'timeout' || signal.reason?.name === 'TimeoutError'))
+  if (!read?.ok && (outcome.cause === 'timeout' || signal.reason?.name === 'TimeoutError'))
     return failed('it ran out of time', usage);
   if (!read) {
     const limitedRunner = outcome.stop?.reason === 'limit' ? work.runner : undefined;
     return { ...failed(headline(outcome.stop?.detail ?? 'it gave no result'), usage), limitedRunner };
   }
-  if ('problems' in read) return failed(headline(read.problems.map(formatProblem).join(' ')), usage);
-  return { mode: mode.slug, usage, result: read.result };
+  if (!read.ok) return failed(headline(read.problems.map(formatProblem).join(' ')), usage);
+  return { mode: mode.slug, usage, result: read.value };
 }
 
 /** Once its answer has been acted on, the same matter may be asked again. */

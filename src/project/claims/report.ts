@@ -56,22 +56,22 @@ export async function report(
   const given = result ?? (written || !(record || isUnclaimed) ? undefined : options.otherwise);
   const bytes = given && Buffer.from(`${JSON.stringify({ taskId, status: 'Done', ...given }, null, 2)}\n`);
   const read = bytes ? resultIn(bytes, 'the report', taskId) : written;
-  if (read && 'problems' in read) throw new TaskbusError(read.problems);
-  if (read && !isFinal(read.result))
+  if (read && !read.ok) throw new TaskbusError(read.problems);
+  if (read && !isFinal(read.value))
     throw refusal(
-      `The result's status is ${read.result.status}, which is not final.`,
+      `The result's status is ${read.value.status}, which is not final.`,
       'Report Done, Failed or Blocked.',
     );
 
   if (bytes) {
-    if (read) refuseRepeat(layout, task, record, read.result);
+    if (read) refuseRepeat(layout, task, record, read.value);
     record ??= await claimFirst(layout, taskId, options);
     writeDurably(record.resultPath, bytes);
   }
   if (record && read) writeScratch(attemptFiles(layout, record.order.id).reported, '');
   const reported = read ? record?.order : undefined;
-  const isDone = claimsSuccess(read?.result);
-  const unlisted = record && read && isDone ? await unlistedFiles(layout, record, read.result) : [];
+  const isDone = claimsSuccess(read?.value);
+  const unlisted = record && read && isDone ? await unlistedFiles(layout, record, read.value) : [];
   const verdict = await served(layout, (synced) => verdictOn(layout, taskId, reported, synced, isDone), options);
   if (verdict.verdict === 'waiting' && !read && record && record.order.number === 1) {
     throw refusal(

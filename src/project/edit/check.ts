@@ -87,7 +87,7 @@ function resultProblems(layout: Layout, view: PlanView | undefined): Problem[] {
     seen.set(key, name);
     const warning = (message: string, remedy: string): Problem[] => [{ severity: 'warning', file, message, remedy }];
     return [
-      ...(read && 'problems' in read ? read.problems : []),
+      ...(read && !read.ok ? read.problems : []),
       ...(canTell && !ids.has(key)
         ? warning('is a result with no task in the plan. It is kept.', 'Add the task, or delete the file.')
         : []),

@@ -64,7 +64,7 @@ async function followInResults(layout: Layout): Promise<string[]> {
   const rewrites = namesIn(layout.results).flatMap((name) => {
     const [key, path] = [keyOfFile(name), join(layout.results, name)];
     const read = key === undefined ? undefined : readResult(path, name);
-    const moved = read && 'result' in read ? (read.result.output_references ?? []).filter(hasMoved) : [];
+    const moved = read?.ok ? (read.value.output_references ?? []).filter(hasMoved) : [];
     const decoded = moved.length > 0 && read?.bytes ? decode(read.bytes, name, LIMITS.fileBytes) : undefined;
     if (!read || !decoded?.ok) return [];
     const text = moved.reduce((all, old) => all.replaceAll(old, () => fileStem(old)), decoded.value.text);

@@ -53,7 +53,7 @@ export async function show(layout: Layout, id: string): Promise<TaskDetail> {
     archived: archived.includes(task),
     children: graph.children.get(taskId) ?? [],
     dependents: graph.dependents.get(taskId) ?? [],
-    ...(read && ('result' in read ? { result: read.result } : { result_problems: read.problems })),
+    ...(read && (read.ok ? { result: read.value } : { result_problems: read.problems })),
     question:
       progress?.question === undefined
         ? undefined

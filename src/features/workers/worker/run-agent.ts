@@ -102,8 +102,8 @@ export async function runAgent(
   if (answer !== undefined) writeScratch(files.result, answer);
   const read = readResult(place.written() ?? files.result, 'the result', task?.taskId);
   if (!read && words) line.tell({ errors: [words.slice(-OUTPUT_CHARACTERS)] });
-  if (read && 'problems' in read && !read.bytes) line.tell({ errors: read.problems.map(formatProblem) });
-  const result = read && 'result' in read && isFinal(read.result) ? read.result : undefined;
+  if (read && !read.ok && !read.bytes) line.tell({ errors: read.problems.map(formatProblem) });
+  const result = read?.ok && isFinal(read.value) ? read.value : undefined;
   return { exitCode, bytes: read?.bytes, result };
 }
 
