@@ -49,27 +49,27 @@ export interface AttemptPaths {
 
 const namedBefore = new WeakMap<RunContext['notice'], Set<string>>();
 
-/** Writes the brief of a mode's attempt, and notes in `placement` the specs and files that it rests on. */
+/** Writes the brief of a mode's attempt, and records in `paths` the specs and files that the attempt depends on. */
 export async function briefAttempt(
   context: RunContext,
-  placement: AttemptPaths,
+  paths: AttemptPaths,
   { conflicts, ...input }: BriefInput & { conflicts: readonly string[] },
   reportsBy: Reporting['reportsBy'],
 ): Promise<void> {
   const { catalog, layout, repository } = context;
-  const { order, folder, inPlace, resultPath } = placement;
+  const { order, folder, inPlace, resultPath } = paths;
   const { work } = order;
   const mode = work.kind === 'mode' ? catalog.modes.get(work.mode) : undefined;
   if (work.kind !== 'mode' || !mode) throw new Error(`The step "${order.step}" has no mode to brief.`);
   const { task } = input;
-  if (mode.keep) placement.repository = await repositoryDigest(layout.root);
+  if (mode.keep) paths.repository = await repositoryDigest(layout.root);
   const mayHaveChange = repository && !task.progress?.in_place && order.number > 1;
   const thread = readThread(layout, task.taskId);
   const brief = writeBrief({
     ...input,
     catalog,
     order,
-    work: { ...work, edit: allowedEdits(placement) },
+    work: { ...work, edit: allowedEdits(paths) },
     mode,
     folder,
     inPlace,
@@ -85,7 +85,7 @@ export async function briefAttempt(
   });
   writeScratch(attemptFiles(layout, order.id).brief, brief);
   const written = thread.flatMap(({ outputs }) => outputs ?? []);
-  placement.specs = keepDefinition(layout, task, brief, folder, written);
+  paths.specs = keepDefinition(layout, task, brief, folder, written);
 }
 
 /** A project with no notes does not even load the search. */
@@ -108,7 +108,7 @@ async function notesFor(context: RunContext, mode: Mode, task: Task): Promise<st
   return notesText(searchNotes(notes, query, search));
 }
 
-/** Every brief reads the same files, and the person needs to hear of each only once in a run. */
+/** Every brief reads the same files, and the user needs to hear of each only once in a run. */
 function nameOnce({ notice }: RunContext, problem: Problem): void {
   const text = `${problem.severity === 'error' ? 'Left out of the brief: ' : ''}${formatProblem(problem)}`;
   const named = namedBefore.get(notice) ?? new Set();
@@ -116,12 +116,12 @@ function nameOnce({ notice }: RunContext, problem: Problem): void {
   namedBefore.set(notice, named.add(text));
 }
 
-/** The artifact is the coordinator's to write. */
+/** The agent may not edit its step's artifact, which the coordinator writes from the result's summary. */
 export function allowedEdits({ access, artifact }: AttemptPaths): string[] {
   return access.edit.slice(0, artifact ? -1 : undefined);
 }
 
-/** What a finished task last reported of its work. Its file may hold only its last reviewer's word. */
+/** A finished task's last report, merged with its author's, since the result file may hold only a reviewer's. */
 function latestResult({ results, layout }: RunContext, taskId: string): Result | undefined {
   const result = results.resultOf(taskId);
   const steps = readThread(layout, taskId).filter((entry) => entry.kind === 'result');
@@ -137,7 +137,7 @@ const SPEC_PATH = /\.state\/(?:specs|design)\/[^\s"'`,;()<>*]*[^\s"'`,;()<>*.:/]
 
 const keptBefore = new WeakMap<Layout, Set<string>>();
 
-/** Keeps what an attempt's work will rest on, and returns the fingerprints of the specs that its brief names. */
+/** Saves the task's definition and the specs that its brief names, so that later edits can be found. Returns the specs' fingerprints. */
 function keepDefinition(
   layout: Layout,
   task: Task,
@@ -148,7 +148,7 @@ function keepDefinition(
   const texts: KeptText[] = [{ digest: definitionDigest(task), text: JSON.stringify(definitionOf(task)) }];
   const specs: Record<string, string> = {};
   for (const path of new Set(brief.match(SPEC_PATH))) {
-    // The task's own spec differs from the one in the person's folder until it lands, and that is no edit of theirs.
+    // A spec that the task wrote differs from the user's copy until it lands, and that is not an edit by the user.
     if (written.includes(path) || !existsSync(join(layout.root, path))) continue;
     const stats = path.includes('/../') ? undefined : statSync(join(folder, path), { throwIfNoEntry: false });
     const bytes = stats?.isFile() && stats.size <= LIMITS.fileBytes ? readIfPresent(join(folder, path)) : undefined;

@@ -22,10 +22,10 @@ import { keepArtifact } from './end-attempt.ts';
 import { type AttemptRecord, writesTaskFile } from './record.ts';
 import { clearResultPath, planAttempt } from './start-attempt.ts';
 
-/** There is no process to exit, so the file is looked at. */
+/** A claim has no process whose exit could be awaited, so its result file is polled. */
 const POLL_MS = 100;
 /** An IDE saves a result and its files in any order, and may still be saving. */
-const SETTLE_MS = 1500;
+const QUIET_MS = 1500;
 
 /** Writes the brief of a claimed attempt. Its record comes last, since that is what the claimer waits for. */
 export async function handOver(context: RunContext, order: AttemptSpec, input: BriefInput): Promise<AttemptRecord> {
@@ -43,7 +43,7 @@ export async function handOver(context: RunContext, order: AttemptSpec, input: B
 interface Waiting {
   inPlace: boolean;
   signal: AbortSignal;
-  /** Told after each look whether the next move is still the holder's. */
+  /** Gets, after each poll, whether the holder has yet to report. */
   onAway(away: boolean): void;
 }
 
@@ -61,7 +61,7 @@ export async function awaitReport(
     const read = claimedResult(context, record);
     if (read?.ok && isFinal(read.value)) {
       onAway(false);
-      if (hasSettled(record, files, read.value)) return takeWork(context, record, read, inPlace);
+      if (hasStoppedChanging(record, files, read.value)) return takeWork(context, record, read, inPlace);
     } else if (await hasLapsed(context, record)) {
       return {
         outcome: { cause: 'stopped', calls: [] },
@@ -69,7 +69,7 @@ export async function awaitReport(
         why: `The claim by ${record.order.holder} has lapsed.`,
       };
     } else {
-      if (read && !read.ok && read.digest !== complainedOf && ageOf(record.resultPath) >= SETTLE_MS) {
+      if (read && !read.ok && read.digest !== complainedOf && ageOf(record.resultPath) >= QUIET_MS) {
         complainedOf = read.digest;
         context.emit({
           type: 'notice',
@@ -94,10 +94,10 @@ export function claimedResult(
   return read && { ...read, path };
 }
 
-function hasSettled({ resultPath, folder }: AttemptRecord, files: AttemptFiles, result: Result): boolean {
+function hasStoppedChanging({ resultPath, folder }: AttemptRecord, files: AttemptFiles, result: Result): boolean {
   if (existsSync(files.reported)) return true;
   const paths = [resultPath, ...pathsIn(folder, result.output_references ?? []).map((path) => join(folder, path))];
-  return paths.every((path) => ageOf(path) >= SETTLE_MS);
+  return paths.every((path) => ageOf(path) >= QUIET_MS);
 }
 
 async function takeWork(
@@ -115,7 +115,7 @@ async function takeWork(
 
   const kept = keepArtifact(record, result);
   const named = result.output_references ?? [];
-  // What was reported before may have been mended since. A reviewer names files that it only read.
+  // What was reported before may have been fixed since. A reviewer names files that it only read.
   const earlier = readThread(layout, order.taskId).flatMap(
     (entry) => (entry.claimed && entry.wrote && entry.outputs) || [],
   );
@@ -139,7 +139,7 @@ function ageOf(path: string): number {
   return Math.abs(Date.now() - changedAt(path));
 }
 
-/** Edits in a shared folder may be somebody else's, so they alone keep a claim for only this many leases. */
+/** Edits in a shared folder may be someone else's, so edits alone extend a claim by at most this many leases. */
 const MOST_LEASES_BY_EDITS = 8;
 
 const renewedByEdits = new WeakMap<AttemptRecord, number>();
@@ -157,7 +157,7 @@ async function hasLapsed(
   return Date.now() >= edited + leaseMs;
 }
 
-/** When an uncommitted file was last changed. Outside git there is no telling. */
+/** When an uncommitted file was last changed. Outside git that is unknown, and this returns 0. */
 async function lastEdit(root: string): Promise<number> {
   return (await uncommittedFiles(root)).reduce((latest, { at }) => Math.max(latest, at), 0);
 }

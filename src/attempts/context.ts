@@ -12,14 +12,14 @@ export interface RunContext {
   catalog: Catalog;
   /** Absent when the run works in place. */
   repository?: Repository;
-  /** The run's own, and those in the project's folder, where work that began there or by hand is finished. */
+  /** `inPlace` finishes the work that began in the project's folder, even in a run that uses worktrees. */
   workspaces: Workspaces;
   inPlace: Workspaces;
   results: ResultFiles;
   meter: BudgetMeter;
   emit(event: RunEvent): void;
   notice(text: string): void;
-  /** Stops the run over something that no task can mend, such as a bad key. */
+  /** Stops the run over something that no task can fix, such as a bad key. */
   stopForSetup(remedy: string): void;
 }
 

@@ -79,7 +79,7 @@ export async function follow(
     },
     hasFinalResult: finalResultAt(record.resultPath, watched.taskId),
   });
-  // What stopped an earlier run's agent may have been mended since.
+  // What stopped an earlier run's agent may have been fixed since.
   if (!child.adopted && outcome.stop?.reason === 'budget') context.meter.useUp();
   if (!child.adopted && outcome.stop?.reason === 'setup') context.stopForSetup(outcome.stop.detail);
   return outcome;

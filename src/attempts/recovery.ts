@@ -13,7 +13,7 @@ const KEPT_MS = 30 * 24 * 3600 * 1000;
 export interface UnfinishedAttempt {
   id: string;
   taskId: string;
-  /** What is in the task's result file is this attempt's, and no person's. */
+  /** The task's result file is this attempt's, and was not written by hand. */
   ownsResult: boolean;
   /** The worktree that still holds its work. */
   worktree?: string;
@@ -46,7 +46,7 @@ export function isStillRunning(layout: Layout, attemptId: string): boolean {
 export async function endOrphans(layout: Layout, unfinished: readonly UnfinishedAttempt[]): Promise<string[]> {
   const orphans = namesIn(layout.attempts).flatMap((id) => {
     const files = attemptFiles(layout, id);
-    if (existsSync(files.exitCode) || unfinished.some((leftover) => leftover.id === id)) return [];
+    if (existsSync(files.exitCode) || unfinished.some((attempt) => attempt.id === id)) return [];
     const { order, process } = readScratch<Partial<AttemptRecord>>(files.record) ?? {};
     return order && process && isRunning(process, files) ? [{ taskId: order.taskId, process }] : [];
   });
@@ -59,6 +59,6 @@ export function pruneAttempts(layout: Layout, unfinished: readonly UnfinishedAtt
   for (const id of namesIn(layout.attempts)) {
     const folder = join(layout.attempts, id);
     const isOld = Date.now() - statSync(folder).mtimeMs > KEPT_MS;
-    if (isOld && !unfinished.some((leftover) => leftover.id === id)) rmSync(folder, { recursive: true, force: true });
+    if (isOld && !unfinished.some((attempt) => attempt.id === id)) rmSync(folder, { recursive: true, force: true });
   }
 }

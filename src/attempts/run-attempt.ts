@@ -23,7 +23,7 @@ import { planAttempt, startAttempt } from './start-attempt.ts';
 
 const NOT_FOUND = 127;
 
-/** What a job tells the core, and what must be done in the user's folder first. */
+/** A job's event for the core, and what must be done in the user's folder before the core gets it. */
 export interface JobResult {
   event: CoreEvent;
   before?(): void;
@@ -64,9 +64,9 @@ export async function runAttempt(
     return unstarted(order.id, { kind: 'interrupted', reason: 'It was stopped.' });
   }
   const { child, cleanUp } = await startAttempt(context, record, input, workspace);
-  const remains = await see(context, record, child, showing, signal);
+  const ended = await watchToEnd(context, record, child, showing, signal);
   await cleanUp?.();
-  return deliver(context, record, remains, signal);
+  return deliver(context, record, ended, signal);
 }
 
 /** Finishes an attempt that an earlier coordinator started, whether its process still runs or not. */
@@ -79,11 +79,11 @@ export async function adoptAttempt(context: RunContext, id: string, signal: Abor
   for (const call of closed?.outcome.calls ?? []) context.meter.count(call, false);
   if (closed) return deliver(context, record, closed, signal);
   const showing = await showEdits(context, record, signal);
-  const remains = await see(context, record, adoptProcess(record.process, files), showing, signal);
-  return deliver(context, record, remains, signal);
+  const ended = await watchToEnd(context, record, adoptProcess(record.process, files), showing, signal);
+  return deliver(context, record, ended, signal);
 }
 
-async function see(
+async function watchToEnd(
   context: RunContext,
   record: AttemptRecord,
   child: AttemptProcess,
@@ -108,13 +108,13 @@ async function see(
     latest = event.text;
   };
   const outcome = await showing(follow(context, child, { files, record, runner, taskId, signal, show }));
-  // The wrapper's own shell says so when the program is not there, which no retry would mend.
+  // The wrapper's own shell says so when the program is not there, which no retry would fix.
   const missing =
     outcome.exitCode === NOT_FOUND &&
     work.kind === 'mode' &&
     /^taskbus: .*?([^:]+): (command )?not found$/.exec(lastOutput(files, ['stderr']));
   if (missing && !child.adopted) {
-    const detail = `The runner ${work.runner} cannot start: there is no program "${missing[1]?.trim()}". Mend its command in .state/config.yaml.`;
+    const detail = `The runner ${work.runner} cannot start: there is no program "${missing[1]?.trim()}". Fix its command in .state/config.yaml.`;
     outcome.stop = { type: 'stop', reason: 'setup', detail };
     context.stopForSetup(detail);
   }
@@ -125,19 +125,19 @@ async function see(
 export async function deliver(
   context: RunContext,
   record: AttemptRecord,
-  remains: AttemptOutcome,
+  ended: AttemptOutcome,
   signal: AbortSignal,
 ): Promise<JobResult> {
   const { id } = record.order;
   const files = attemptFiles(context.layout, id);
   const read = resultLeftBy(record, files);
-  const { calls } = remains.outcome;
+  const { calls } = ended.outcome;
   const reported = read?.ok && calls.length === 0 ? reportedUsage(read.value.usage, context.catalog.config) : [];
   for (const used of reported) context.meter.count(used, false);
   const consulted = readLines<Usage>(files.consulted);
   for (const used of consulted) context.meter.count(used, record.budget?.file === context.meter.budget.file);
 
-  const ending = endingOf(record, files, remains, read);
+  const ending = endingOf(record, files, ended, read);
   const handoff = ending.kind === 'result' ? await readHandoff(context, id, ending.result, signal) : undefined;
   return {
     event: {
@@ -145,7 +145,7 @@ export async function deliver(
       id,
       ending: handoff && ending.kind === 'result' ? { ...ending, result: handoff.result } : ending,
       usage: sumByModel([...calls, ...reported, ...consulted, ...(handoff?.usage ?? [])]),
-      input: remains.change.input,
+      input: ended.change.input,
       specs: record.specs,
     },
     before: () => publishResult(context, record, files, read),

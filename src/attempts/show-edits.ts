@@ -11,10 +11,7 @@ const DIFF_CHARACTERS = 20_000;
 /** Waits for the attempt's process, and shows what changes in the workspace until it has gone. */
 export type Showing = <T>(running: Promise<T>) => Promise<T>;
 
-/**
- * The built-in agent tells of each edit itself. For any other runner the workspace is watched, from now on.
- * It is only a display, so a look that fails is passed over.
- */
+/** The built-in agent reports each edit itself. For other runners this polls the workspace, and ignores a poll that fails. */
 export async function showEdits(
   context: RunContext,
   { order: { work, taskId }, folder }: AttemptPaths,

@@ -3,7 +3,7 @@ const LONGEST_MS = 2000;
 
 /**
  * When the overview is next written. A lone change shows at once; under steady change the writes thin out, since
- * commands read the log and only a person's editor sees the lag.
+ * commands read the log and only the user's editor sees the lag.
  */
 export class WriteThrottle {
   #gapMs = SHORTEST_MS;

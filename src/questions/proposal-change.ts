@@ -40,8 +40,8 @@ export function changedPlan(
   for (const edit of edits) {
     const task = tasks.get(edit.taskId);
     if (!task) throw refusal(`${edit.taskId} is no longer in the plan.`, OUT_OF_DATE);
-    const [flaw] = edit.delegation_details ? delegationProblems(edit.delegation_details, catalog) : [];
-    if (flaw) throw refusal(`${task.taskId}: ${flaw.message}`, OUT_OF_DATE);
+    const [problem] = edit.delegation_details ? delegationProblems(edit.delegation_details, catalog) : [];
+    if (problem) throw refusal(`${task.taskId}: ${problem.message}`, OUT_OF_DATE);
     const dependencies = edit.dependencies?.map((named) => finalIds.get(named) ?? named);
     const changed = edited(task, withoutUndefined({ ...edit, dependencies }), id, oldResultOf);
     tasks.set(task.taskId, changed);
@@ -56,8 +56,8 @@ export function changedPlan(
         by: 'person',
       });
   }
-  const [flaw] = graphProblems([...tasks.values(), ...fresh], archived);
-  if (flaw) throw refusal(flaw.message, OUT_OF_DATE);
+  const [problem] = graphProblems([...tasks.values(), ...fresh], archived);
+  if (problem) throw refusal(problem.message, OUT_OF_DATE);
 
   for (const task of fresh) events.push(taskAdded(task, 'person'));
   const withEdits = { ...overview, tasks: [...tasks.values()] };

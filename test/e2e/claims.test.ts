@@ -20,7 +20,7 @@ test('ten simultaneous claims get ten different tasks, and one more gets none', 
     assert.equal(result_path, project.path(`.state/tasks/${taskId}.json`));
     assert.ok(brief.includes(`Do ${taskId}`) && brief.includes(result_path));
   }
-  assert.match(claims[0].warnings[0], /thin to hand over: it has no real description and no acceptance criteria/);
+  assert.match(claims[0].warnings[0], /has no real description and no acceptance criteria/);
   assert.match((await project.exits(3, 'claim')).stdout, /No task is ready/);
   const { stdout } = await project.exits(3, 'claim', claims[0].taskId, '--by', 'another');
   assert.match(stdout, /Claimed by ide-0/);

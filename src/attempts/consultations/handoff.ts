@@ -7,7 +7,7 @@ import { consultUnreported } from './consult.ts';
 
 /**
  * Has the cheap model read a block that is explained in prose alone into `blocked_on` and `recommended_mode`.
- * If that fails the result stays as it is, and goes to a person.
+ * If that fails the result stays as it is, and goes to the user.
  */
 export async function readHandoff(
   context: RunContext,

@@ -54,7 +54,7 @@ export async function mergeNote(context: Consulter, saved: SavedNote, signal: Ab
   return { file: earlier.file, outcome: isMerged ? 'merged' : 'known' };
 }
 
-/** Decisions are the person's to reconcile. */
+/** Decisions are never merged, because only the user may choose between them. */
 function nearDuplicate(notes: readonly Note[], fresh: Note): Note | undefined {
   const whole = ({ title, text }: Note): string => `${title}\n${text}`;
   if (fresh.kind === DECISION) return undefined;

@@ -7,8 +7,8 @@ import type { RunContext } from '../context.ts';
 import { consult, forgetConsultation } from './consult.ts';
 
 export type Triage = ({ route: Route; title?: string } | { question: string }) & {
-  /** To call once the answer is in the plan. Until then a restart finds it, and does not pay again. */
-  settle(): void;
+  /** Call this once the answer is in the plan. Until then a restart finds the answer, and does not pay again. */
+  forget(): void;
 };
 
 /** Asks the cheap model where a request goes. If it cannot say, keywords decide. */
@@ -51,7 +51,7 @@ export async function triage(
   if (!signal.aborted) context.emit({ type: 'triaged', request, route: name, ...how });
 
   const route = routes.get(name);
-  const settle = (): void => forgetConsultation(context, id);
-  if (route) return { route, title: chosen && result?.summary, settle };
-  return { question: result?.questions?.join('\n') || result?.summary || 'What would you like to have done?', settle };
+  const forget = (): void => forgetConsultation(context, id);
+  if (route) return { route, title: chosen && result?.summary, forget };
+  return { question: result?.questions?.join('\n') || result?.summary || 'What would you like to have done?', forget };
 }

@@ -2,7 +2,7 @@ import { plural } from '../../base/text.ts';
 import type { TimedEvent } from '../../core/report/run-event.ts';
 import type { Question } from '../../generated/formats.ts';
 import { dismiss } from '../../project/inbox/dismiss.ts';
-import { type Answered, answer, decideApproval, inbox, settleProposals } from '../../project/inbox/inbox.ts';
+import { type Answered, answer, answerProposals, decideApproval, inbox } from '../../project/inbox/inbox.ts';
 import type { Call } from '../command.ts';
 import { paint, print, problemLines, sanitised } from '../output.ts';
 import { eventText } from '../views/events.ts';
@@ -77,7 +77,7 @@ export async function decideAllCommand(
   choice: 'approve' | 'reject',
 ): Promise<void> {
   await call.show(
-    await settleProposals(call.project(), choice, { id, onEvent: listener(call) }),
+    await answerProposals(call.project(), choice, { id, onEvent: listener(call) }),
     ({ questionIds, coordinator_running: isRunning }) =>
       questionIds.length === 0
         ? `No open proposal offers "${choice}". \`taskbus inbox\` shows what is asked.`

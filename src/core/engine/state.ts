@@ -25,7 +25,7 @@ export interface Job {
   queue?: Queue;
   /** In place, a job that writes and a job that checks exclude each other. */
   uses?: 'writes' | 'checks';
-  /** The task has moved on without it, and only its cost still counts. */
+  /** The task has moved on without this job, whose cost is still counted. */
   stopped?: boolean;
   /** Who has claimed the attempt. It takes no slot, and outlives the run. */
   holder?: string;
@@ -56,11 +56,11 @@ export interface State {
   jobs: Map<string, Job>;
   readyQueue: ReadyQueue;
   flows: Map<string | FlowDefinition, Flow | string>;
-  /** Result files that changed nothing. If their task is reopened, they are old and not news. */
+  /** The digests of result files that changed nothing, so that reopening their task does not take them for new. */
   ignored: Map<string, string>;
   /** Why a task's result file cannot be read. The task waits, since starting it would move the file aside. */
   unreadable: Map<string, string>;
-  /** Tasks whose landing something of the user's is in the way of. */
+  /** The tasks that cannot land because of something in the user's folder. */
   held: Set<string>;
   serial: number;
   spentUsd: number;

@@ -2,7 +2,7 @@ import { digestOf } from '../../base/digest.ts';
 import { headline, toList } from '../../base/text.ts';
 import type { Delegation, Task } from '../../generated/formats.ts';
 
-/** What is to be done, as against who does it and when. */
+/** The fields that say what is to be done, and not who does it or when. */
 export const DEFINING = [
   'description',
   'acceptance_criteria',
@@ -39,9 +39,9 @@ export function titleOf(task: Task): string {
 
 const FEWEST_WORDS = 4;
 
-/** What a stranger would miss, who is handed the task with nothing but its brief. */
+/** Warnings for a task that says too little for someone who has only its brief. */
 export function missingDetails({ taskId, description, delegation_details: details, progress }: Task): string[] {
-  // A request is the person's own words, and a planner's to flesh out.
+  // A request is in the user's own words, and a planner adds the details.
   if (progress?.origin === 'request') return [];
   const words =
     `${description ?? ''} ${details?.description ?? ''}`.match(/\p{Script=Han}|[\p{L}\p{N}]+/gu)?.length ?? 0;
@@ -50,7 +50,5 @@ export function missingDetails({ taskId, description, delegation_details: detail
     Boolean,
   );
   if (lacks.length === 0) return [];
-  return [
-    `${taskId} is thin to hand over: it has ${lacks.join(' and ')}. Add them in project_overview.json, or ask before you guess.`,
-  ];
+  return [`${taskId} has ${lacks.join(' and ')}. Add what is missing in project_overview.json before you start.`];
 }

@@ -3,7 +3,7 @@ import { someOf } from '../../base/text.ts';
 import type { Task } from '../../generated/formats.ts';
 import { idKey, numberOf } from './ids.ts';
 
-/** The task that a person means by a whole id or a unique prefix. Throws a TaskbusError if there is not exactly one. */
+/** The task that the user means by a whole id or a unique prefix. Throws a TaskbusError if there is not exactly one. */
 export function findTask<T extends Pick<Task, 'taskId'>>(
   tasks: readonly T[],
   typed: string,

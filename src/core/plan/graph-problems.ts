@@ -4,7 +4,7 @@ import type { Task } from '../../generated/formats.ts';
 import { cycleProblems } from './graph-cycles.ts';
 import { idKey, idProblem, numberOf } from './ids.ts';
 
-/** A search for a near id reads the whole plan, so only the flaws that a person will see get one. */
+/** A search for a similar id reads the whole plan, so only the first problems get a hint. */
 const MOST_HINTS = 20;
 
 /** Why the tasks cannot be carried out as a plan. Dependencies and parents must be exact ids. */
@@ -31,7 +31,7 @@ export function graphProblems(tasks: readonly Task[], archived: ReadonlySet<stri
   return problems.concat(cycles.length > 0 ? cycles : depthProblems(tasks, positions));
 }
 
-/** Whether `graphFlaws` would find nothing. Every command asks this of the whole plan, so it spends nothing on words. */
+/** Whether `graphProblems` would find nothing. Every command calls this, so it builds no messages. */
 export function isSoundGraph(tasks: readonly Task[], archived: ReadonlySet<string>): boolean {
   const positions = positionsOf(tasks);
   let onlyLooksBack = true;
@@ -75,7 +75,7 @@ export function idProblems(tasks: readonly Task[]): ValueProblem[] {
   return problems;
 }
 
-/** Names only the first task of a line that is too deep: its own subtasks are mended with it. */
+/** Names only the first task of a chain that is too deep, because moving it fixes its subtasks too. */
 function depthProblems(tasks: readonly Task[], positions: ReadonlyMap<string, number>): ValueProblem[] {
   const parentOf = ({ parentTaskId }: Task): Task | undefined =>
     parentTaskId === undefined ? undefined : tasks[positions.get(parentTaskId) ?? -1];

@@ -5,7 +5,7 @@ import { commandsOf, titleOf } from './definition.ts';
 const SUMMARY_CHARACTERS = 2000;
 const MOST_ASSUMPTIONS = 20;
 
-/** New subtasks as a tree, for a person. Shows every command that a model wrote, since accepting them lets it run. */
+/** New subtasks as a tree, for the user. Shows every command that a model wrote, since accepting them lets it run. */
 export function outlineOf(tasks: readonly Task[], rootId: string, inFull = false): string[] {
   const listed = new Set(tasks.map(({ taskId }) => taskId));
   const holderOf = ({ parentTaskId = rootId }: Task): string => (listed.has(parentTaskId) ? parentTaskId : rootId);
@@ -20,7 +20,7 @@ export function outlineOf(tasks: readonly Task[], rootId: string, inFull = false
   return under(rootId);
 }
 
-/** The planner's approach and what it took for granted, which the person who approves may know better. */
+/** The planner's approach and what it took for granted, which the user who approves may know better. */
 export function rationaleOf({ summary = '', assumptions }: Result): string | undefined {
   const assumed = toList(assumptions).map((text) => `- ${headline(oneLine(text), 500)}`);
   const more = assumed.length - MOST_ASSUMPTIONS;

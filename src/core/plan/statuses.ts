@@ -12,12 +12,12 @@ export const STATUSES: readonly TaskStatus[] = [
   'Cancelled',
 ];
 
-/** Checked and landed, which is what a dependent waits for. */
+/** Whether the task is finished, which is what its dependents wait for. */
 export function isDone({ status }: Pick<Task, 'status'>): boolean {
   return status === 'Done' || status === 'Validated';
 }
 
-/** A result's word that its step is done, which has yet to be checked. */
+/** Whether a result says that its step is done. That has yet to be checked. */
 export function claimsSuccess(result: { status?: ResultStatus } | undefined): boolean {
   return result?.status === 'Done' || result?.status === 'Validated';
 }
@@ -26,12 +26,12 @@ export function isFailed({ status }: Pick<Task, 'status'>): boolean {
   return status === 'Failed' || status === 'Error';
 }
 
-/** Nothing more is expected of it. */
+/** Whether the task is finished or cancelled. */
 export function isClosed(task: Pick<Task, 'status'>): boolean {
   return isDone(task) || task.status === 'Cancelled';
 }
 
-/** Someone changed the status since the coordinator last wrote it. */
+/** Whether someone changed the status since the coordinator last wrote it. */
 export function hasManualStatus(task: Task): boolean {
   return task.progress !== undefined && task.progress.status !== task.status;
 }

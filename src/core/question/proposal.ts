@@ -46,6 +46,6 @@ export function optionsOf({ options, planned_subtasks: planned }: Proposal): Que
     ({ planned_subtasks: tasks, ...option }): QuestionOption =>
       tasks?.length ? { ...option, change: { add_tasks: tasks } } : option,
   );
-  // A person can always say no.
+  // The user can always say no.
   return carried.length > 1 && carried.some(({ change }) => !change) ? carried : [...carried, REJECT];
 }

@@ -22,7 +22,7 @@ export interface SpendReport extends Spend {
   by_model: Record<string, Spend>;
 }
 
-/** A task that is not finished: why, and what a person can do about it. */
+/** A task that is not finished: why, and what the user can do about it. */
 export interface WaitReason {
   taskId: string;
   status: TaskStatus;

@@ -17,11 +17,11 @@ export type Landing =
   | { kind: 'landed'; commit?: string; checks?: string; unproven?: string }
   /** There is no change to land, and `verify` passed. Only git can know this. */
   | { kind: 'empty'; unproven?: string }
-  /** Everything passed, and a person must approve first. */
+  /** Everything passed, and the user must approve first. */
   | { kind: 'checked'; diffStat: string }
   /** A check, a hook or a conflict sends it back to the task's mode. `input` identifies the refused code. */
   | { kind: 'refused'; reason: string; details?: string; input?: string }
   /** Something of the user's is in the way. It lands later, with no new attempt. */
   | { kind: 'held'; reason: string }
-  /** Only a person can go on: a secret, or a broken environment. */
+  /** Only the user can go on: a secret, or a broken environment. */
   | { kind: 'halted'; reason: string; details?: string; secret?: true };

@@ -16,7 +16,7 @@ import { isRunUnderWay } from '../run/run-lock.ts';
 export interface Verdict {
   taskId: string;
   status: TaskStatus;
-  /** `rejected`: mend it and report again, unless the status is Failed. `waiting`: the next move is someone else's. */
+  /** `rejected`: fix it and report again, unless the status is Failed. `waiting`: the next move is someone else's. */
   verdict: 'accepted' | 'rejected' | 'waiting';
   message: string;
   /** What was wrong, in full. */
@@ -80,14 +80,14 @@ export function verdictOn(
   const step = progress?.detour?.step ?? progress?.step;
   const isTheirs = claimed !== undefined && progress?.claim?.holder === claimed.holder;
   if (feedback !== undefined && isTheirs && step === (reported?.step ?? progress?.claim?.step)) {
-    return say('rejected', `${taskId} is sent back, and is still yours. Mend it, and report again.`, { feedback });
+    return say('rejected', `${taskId} is sent back, and is still yours. Fix it, and report again.`, { feedback });
   }
   if (progress?.stage === 'held' || obstacleTo(graph, task) || status === 'Cancelled')
     return say('waiting', `${taskId} is ${status}. ${reason}`);
   // A reviewer's step is not handed back, since the task stays its writer's. Reporting again claims it anew.
   const last = readThread(layout, taskId).at(-1);
   if (saidDone && step === reported?.step && last?.kind === 'setback' && last.attempt === reported?.number)
-    return say('rejected', `The report on ${taskId} is sent back. Mend it, and report again.`, { feedback });
+    return say('rejected', `The report on ${taskId} is sent back. Fix it, and report again.`, { feedback });
   const who = isTheirs
     ? `It is yours too: \`taskbus claim ${taskId}\` gives its brief.`
     : `\`taskbus claim ${taskId}\` takes it, and so does \`taskbus run\` if its mode has a runner.`;

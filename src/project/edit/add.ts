@@ -67,8 +67,8 @@ async function checkedDelegation(
     import('../../catalog/load-catalog.ts'),
     import('../../core/catalog/flow-problems.ts'),
   ]);
-  const [flaw] = delegationProblems(details, valueOrThrow(loadCatalog(layout)));
-  if (flaw) throw refusal(flaw.message, flaw.remedy);
+  const [problem] = delegationProblems(details, valueOrThrow(loadCatalog(layout)));
+  if (problem) throw refusal(problem.message, problem.remedy);
   return details;
 }
 

@@ -26,9 +26,9 @@ export interface CheckReport {
   fixed: string[];
 }
 
-/** Every problem in the state files. `fix` first mends what can be mended with nothing lost. */
+/** Every problem in the state files. `fix` first fixes what can be fixed with nothing lost. */
 export async function check(layout: Layout, { fix = false } = {}): Promise<CheckReport> {
-  const fixed = fix ? await mend(layout) : [];
+  const fixed = fix ? await repair(layout) : [];
   const catalog = loadCatalog(layout);
   const plan = planOrProblems(layout);
   const view = Array.isArray(plan) ? undefined : plan;
@@ -45,7 +45,7 @@ export async function check(layout: Layout, { fix = false } = {}): Promise<Check
   return { ok: problems.every(({ severity }) => severity !== 'error'), problems, fixed };
 }
 
-async function mend(layout: Layout): Promise<string[]> {
+async function repair(layout: Layout): Promise<string[]> {
   return [
     ...(await resolveConflict(layout)),
     ...(await convert(layout)),
@@ -116,7 +116,7 @@ function questionProblems(layout: Layout, view: PlanView | undefined): Problem[]
   return [...problems, ...strays, ...missing];
 }
 
-/** What is wrong inside another project's notes is that project's to mend. */
+/** What is wrong inside another project's notes is that project's to fix. */
 function noteProblems(layout: Layout, others: readonly string[]): Problem[] {
   const missing = findNoteFiles(layout, others).problems.filter(({ severity }) => severity === 'warning');
   return [...readNotes(layout).problems, ...missing];

@@ -48,7 +48,7 @@ export async function askPerson(
   };
 }
 
-/** An answer that the person wrote into the question's file, and that no coordinator has taken in yet. */
+/** An answer that the user wrote into the question's file, and that no coordinator has taken in yet. */
 export function answerInInbox(layout: Layout, text: string): { answer: string; sources: string[] } | undefined {
   const question = openQuestion(layout, text);
   if (!question || !isAnswered(question)) return undefined;

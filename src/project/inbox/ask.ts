@@ -48,9 +48,9 @@ export interface Asked {
   sources: string[];
   /** From 0 to 100. */
   confidence: number;
-  /** `memory`: the person decided it. `note`: it was answered before, and no file has changed. */
+  /** `memory`: the user decided it. `note`: it was answered before, and no file has changed. */
   answered_by: 'memory' | 'note' | 'mode' | 'nobody';
-  /** The question for the person, if the confidence is low. */
+  /** The question for the user, if the confidence is low. */
   questionId?: string;
   /** The research task of a long question. */
   research_task_id?: string;
@@ -58,7 +58,7 @@ export interface Asked {
   next?: string;
 }
 
-/** Answers a question about the project within 45 s, or passes it on to the person or to a research task. */
+/** Answers a question about the project within 45 s, or passes it on to the user or to a research task. */
 export async function ask(given: Layout, asked: string, options: AskOptions = {}): Promise<Asked> {
   const deadline = AbortSignal.timeout((MODEL_SECONDS + 1) * 1000);
   const question = checked(asked);

@@ -29,7 +29,7 @@ export interface Answered {
   follow_up?: Question;
 }
 
-/** The questions that wait for a person. */
+/** The questions that wait for the user. */
 export function inbox(layout: Layout): Inbox {
   return inboxOf(layout, readPlan(layout).overview.tasks);
 }
@@ -71,7 +71,7 @@ export async function actOn(
 }
 
 /** Approves or rejects every open proposal that offers the choice: of one task, or only the `sure` ones. */
-export async function settleProposals(
+export async function answerProposals(
   layout: Layout,
   choice: 'approve' | 'reject',
   { id, sure, onEvent }: { id?: string; sure?: boolean; onEvent?(event: TimedEvent): void },

@@ -17,7 +17,7 @@ export interface TaskLine {
   priority: Priority;
   parentTaskId?: string;
   mode?: string;
-  /** For an unfinished task: why it stands where it does, and what a person can do. */
+  /** For an unfinished task: why it stands where it does, and what the user can do. */
   reason?: string;
   remedy?: string;
   /** Where its flow has phases: the one that it is in, and what must happen before it may leave that. */

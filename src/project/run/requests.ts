@@ -48,10 +48,10 @@ export async function submit(
   const triaged = chosen
     ? byChoice(context, request, chosen)
     : await triage(context, request, readPlan(layout).overview.goal, signal);
-  if (signal.aborted) return void triaged.settle();
+  if (signal.aborted) return void triaged.forget();
   if ('question' in triaged) {
     const question = askUser(context, { kind: 'request', question: triaged.question, free_text: true, request });
-    triaged.settle();
+    triaged.forget();
     const answer = await submission.ask?.(question);
     if (answer === undefined) return { question };
     await saveAnswers(layout, [question], answer);
@@ -71,7 +71,7 @@ export async function submit(
       origin: 'request',
     }),
   );
-  triaged.settle();
+  triaged.forget();
   for (const note of notes) context.notice(note);
   emit(taskAdded(task, 'person'));
   return { task };
@@ -101,5 +101,5 @@ function byChoice({ catalog, emit }: RunContext, request: string, { suggested_mo
     mode ? other.mode === mode : other.flow === route.flow,
   );
   emit({ type: 'triaged', request, route: [route.mode, route.flow].filter(Boolean).join(', '), decided_by: 'person' });
-  return { route: { ...route, type: usual?.type ?? 'task' }, settle: () => {} };
+  return { route: { ...route, type: usual?.type ?? 'task' }, forget: () => {} };
 }

@@ -4,7 +4,7 @@ import type { Question } from '../../generated/formats.ts';
 import { journalCommand } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
 import { readThread } from '../../store/threads.ts';
-import { inbox, settleProposals } from '../inbox/inbox.ts';
+import { answerProposals, inbox } from '../inbox/inbox.ts';
 import { addChore } from './chores.ts';
 import { requireRunners } from './preflight.ts';
 import { run } from './run.ts';
@@ -26,7 +26,7 @@ export async function startChore(
   if (!isTaken) requireRunners(catalog, [{ flow }]);
   const emit = (event: RunEvent): void => journalCommand(layout, [event]);
   const taskId = await addChore({ layout, catalog, emit }, flow, approve && { approve });
-  if (approve) await settleProposals(layout, 'approve', { id: taskId, sure: approve === 'sure' });
+  if (approve) await answerProposals(layout, 'approve', { id: taskId, sure: approve === 'sure' });
   return { taskId, isTaken };
 }
 

@@ -6,7 +6,7 @@ import type { AttemptSpec } from '../events.ts';
 import type { Transition } from '../transition.ts';
 import { ask } from './questions.ts';
 
-/** Holds a subtask that has come up for its turn although nobody has approved it. */
+/** If the user skipped the plan's approval, each subtask asks for approval before it starts. */
 export function holdUnapproved(tx: Transition, task: Task): boolean {
   if (task.progress?.untrusted !== 'unapproved') return false;
   ask(tx, task.taskId, {
@@ -21,10 +21,10 @@ export function holdUnapproved(tx: Transition, task: Task): boolean {
   return true;
 }
 
-/** Holds an attempt that could act on such words, and not only read them, until a person allows it. */
+/** Asks the user before an attempt that could act on text from outside the project, and not only read it. */
 export function holdUntrusted(tx: Transition, task: Task, work: AttemptSpec['work'], holder?: string): boolean {
   if (task.progress?.untrusted === 'allowed' || !isUntrusted(tx.state.graph, task)) return false;
-  // Nothing holds whoever claims a task to its mode's limits.
+  // taskbus cannot hold whoever claims a task to its mode's limits.
   const actor = holder ?? actorIn(tx, work);
   if (actor === undefined) return false;
   const { context = '' } = task.delegation_details ?? {};

@@ -13,13 +13,13 @@ import { escalate } from './escalation.ts';
 const MOST_DETOURS = 3;
 const GO_ON = 'No other mode takes this up. State an assumption, and go on.';
 
-/** "Blocked" is mostly routing: another mode does its part, and the step resumes. Three kinds wait for a person. */
+/** Most blocks go to another mode, after which the step resumes. The `HALTING_KINDS` wait for the user. */
 export function takeBlock(tx: Transition, taskId: string, result: Result, input?: string): void {
   const kind = result.blocked_on && labelKey(result.blocked_on.kind);
   const said = result.blocked_on?.detail ?? result.error_message ?? result.summary;
   const halts = kind !== undefined && HALTING_KINDS.includes(kind);
   const to = halts ? undefined : routeOf(tx.state, taskIn(tx, taskId), kind, result);
-  // A block that names no kind and no mode may be any of the three, and only a person can tell.
+  // A block that names no kind and no mode may be a halting one, and only the user can tell.
   if (halts || (to === undefined && kind === undefined && result.status === 'Blocked')) {
     const reason = result.questions?.join('\n') || said || 'The agent reported that it is blocked, and gave no reason.';
     const details = [...new Set([said, result.summary])].filter((text) => text && text !== reason).join('\n\n');

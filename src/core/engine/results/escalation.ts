@@ -16,11 +16,11 @@ export interface Failure extends Setback {
   invalid?: boolean;
   /** Identifies the code that failed, where that is known. */
   input?: string;
-  /** Of a parallel step. */
+  /** The branch that failed, in a parallel step. */
   branch?: number;
 }
 
-/** The task's step failed: retry, then a stronger model or runner, then the supervisor, then a person. */
+/** Handles a failed step: it retries, then tries a stronger model or runner, then asks the supervisor, and then the user. */
 export function escalate(tx: Transition, taskId: string, failure: Failure): void {
   const { retry } = tx.state.settings.catalog.config;
   const before = progressIn(tx, taskId);

@@ -59,7 +59,7 @@ export function withoutSubtasks(result: Result): Result {
   return { ...result, planned_subtasks: undefined, proposals: undefined };
 }
 
-/** What a step that must plan holds against a plan. Only an outcome other than its first may come without one. */
+/** What is wrong with the plan of a step that must plan. Only an outcome other than its first may come with no plan. */
 export function leafErrorsAt(step: Step, outcome: string | undefined, planned: readonly PlannedSubtask[]): string[] {
   if (!step.must_plan && step.leaf_minutes === undefined) return [];
   const [first] = step.outcomes.keys();

@@ -17,8 +17,8 @@ export function considerResult(tx: Transition, found: FoundResult): void {
   if (!task) return;
   if (state.unreadable.delete(task.taskId)) tx.toPropagate.add(task.taskId);
   if (task.progress?.digests?.includes(found.digest)) return;
-  const standsAside = task.status === 'Cancelled' || ((isDone(task) || isFailed(task)) && !hasRecord(task));
-  if (standsAside || (isDone(task) && ('unreadable' in found || !changesFinished(tx, task, found.result)))) {
+  const isIgnored = task.status === 'Cancelled' || ((isDone(task) || isFailed(task)) && !hasRecord(task));
+  if (isIgnored || (isDone(task) && ('unreadable' in found || !changesFinished(tx, task, found.result)))) {
     state.ignored.set(task.taskId, found.digest);
   } else if ('unreadable' in found) {
     state.ignored.set(task.taskId, found.digest);
@@ -32,7 +32,7 @@ export function considerResult(tx: Transition, found: FoundResult): void {
   }
 }
 
-/** A claim's holder has touched its result up. Taken as written by hand, that would skip the review and the commit. */
+/** Whether a claim's holder has only saved its result again. Taking that as written by hand would skip the review and the commit. */
 function repeatsReport({ state }: Transition, task: Task, result: Result): boolean {
   const { claim, step: name, stage } = task.progress ?? {};
   if (!claim?.wrote || !claimsSuccess(result)) return false;
@@ -62,7 +62,7 @@ function takeManualResult(tx: Transition, task: Task, result: Result): void {
   learn(tx, taskId, result);
   if (answersStep) return takeResult(tx, taskId, result, { step, wrote: false });
   update(tx, taskId, { ...RESET.leaveFlow, step: task.progress?.step });
-  // Nobody asked this writer to try, so their failure is a report and not the start of retries.
+  // taskbus did not start this work, so its failure is recorded and not retried.
   if ((result.status === 'Failed' || result.status === 'Error') && target === undefined && !isBlock(result)) {
     return giveUp(tx, taskId, result.status, result.error_message ?? result.summary ?? 'Its result says so.');
   }

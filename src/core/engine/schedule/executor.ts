@@ -6,8 +6,8 @@ import { activeFlow, branchesToStart, currentStep, modeOf, workOf } from '../flo
 import type { State } from '../state.ts';
 
 /**
- * Who takes a task's next step. `free`: the coordinator itself, as with checks or a command. `claim`: whoever claims
- * it. `holder`: whoever has claimed it before, since their work is in the user's folder and theirs to mend.
+ * Who carries out a task's next step. `free`: the coordinator, as with checks or a command. `claim`: whoever claims
+ * it. `holder`: whoever claimed it before, because their work is in the user's folder.
  */
 export type Executor = 'free' | 'runner' | 'claim' | 'holder';
 
