@@ -19,6 +19,11 @@ function attemptsAt(project, id) {
 
 const idsAttempted = (project) => project.attempts.all.map(({ taskId }) => taskId).sort();
 
+async function answerInFile(project, id, answer) {
+  const path = `.state/questions/${(await project.json('show', id)).question.id}.json`;
+  project.write({ [path]: { ...JSON.parse(project.read(path)), answer } });
+}
+
 /** An agent for whom everything goes well. */
 function agrees(attempt) {
   const { taskId, mode } = attempt;
@@ -202,9 +207,7 @@ const blocked = {
   }),
   async reach(project) {
     await project.exits(3, 'run');
-    const { id } = (await project.json('show', '040')).question;
-    const path = `.state/questions/${id}.json`;
-    project.write({ [path]: { ...JSON.parse(project.read(path)), answer: 'Twelve seats, in two rows of six.' } });
+    await answerInFile(project, '040', 'Twelve seats, in two rows of six.');
   },
   agent: (attempt) => (attempt.taskId ? writes(attempt) : says({ confidence: 100 })),
   async finish(project) {
@@ -351,7 +354,7 @@ const proposals = {
 
 /**
  * The project has its own copy of every shipped flow, and Ctrl-C came in the middle of an audit. Its check is red, so
- * a `taskbus step` that counted as writing code would fail its task.
+ * in place a `taskbus step` that counted as writing code would fail its task.
  */
 const ownFlows = {
   start: () => ({
@@ -377,7 +380,7 @@ const ownFlows = {
     await project.exits(0, 'run');
     assert.match(project.read('.state/reports/020#chore#audit.md'), /The cart has no discount/);
 
-    await project.exits(0, 'retro');
+    await project.exits(0, 'retro', '--in-place');
     await project.exits(0, 'tidy', '--sure');
     assert.equal(project.read('implementation_plan.md'), undefined);
     assert.match(project.git('grep', '-h', '', '.state/knowledge'), /whole cents/);
@@ -414,7 +417,8 @@ const ownLifecycle = {
   agent: followsLifecycle,
   async finish(project) {
     const stepsAfterApproval = async (code) => {
-      await project.exits(0, 'answer', '010', 'approve');
+      // `taskbus answer` would start the next command step itself, and the run would not report it.
+      await answerInFile(project, '010', 'approve');
       const { events } = await project.exits(code, 'run', '--yes', '--json');
       const ended = events.where(({ type, mode }) => type === 'attempt_ended' && !mode);
       return ended.map(({ outcome }) => outcome);

@@ -5,7 +5,10 @@ import { task } from '../../support/rig.ts';
 import { flowsOf, releases, rigOn } from '../built.ts';
 import { Surface } from './surface.ts';
 
-/** The outcome of each `taskbus step` command that a released flow calls, in a project that has nothing for it. */
+/**
+ * The outcome of each `taskbus step` command that a released flow calls, in a project that has nothing for it.
+ * These steps change no code, so the red check must not fail their task.
+ */
 export async function steps(build, t) {
   const released = releases()
     .flatMap((release) => Object.values(flowsOf(release)))
@@ -18,8 +21,11 @@ export async function steps(build, t) {
     return [`step-${index}`, { run, outcomes: Object.fromEntries(outcomesOf.get(run).map((name) => [name, next])) }];
   });
   const project = await rigOn(build, t, {
-    tasks: [task('010:feat:steps', { flow: { subtasks: false, steps: Object.fromEntries(chain) } })],
-    config: { max_attempts: commands.length + 1 },
+    tasks: [task('010:feat:steps', { flow: 'chain' })],
+    files: {
+      '.state/flows/chain.yaml': { description: 'Each step', subtasks: false, steps: Object.fromEntries(chain) },
+    },
+    config: { max_attempts: commands.length + 1, checks: { test: 'exit 1' } },
   });
   const { events } = await project.exits(0, 'run', '--json');
   const surface = new Surface();
