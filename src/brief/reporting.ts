@@ -77,7 +77,7 @@ function taskFields({ reportsBy, cannotAsk, routedKinds, maySplit }: Reporting):
   return [
     '`status` is Done only if all of it is done; it will be checked. Otherwise it is Failed, with `error_message` and a list of what is `remaining`, or Blocked.',
     '`assumptions`: where something is unclear, take the likeliest reading, list it here, and go on.',
-    `Blocked needs \`"blocked_on": { "kind": "…", "detail": "…" }\`. The kinds ${routedKinds.join(', ')} bring in another mode, after which you resume; \`recommended_mode\` may name it. The kinds ${HALTING_KINDS.join(', ')} (a broken machine, a choice that only a person may make, a secret or a risk of losing data) wait for a person: put what you need to know in \`questions\`, each worded so that it makes sense alone.`,
+    `Blocked needs \`"blocked_on": { "kind": "…", "detail": "…" }\`, with \`"task"\` too if another task must finish first. The kinds ${routedKinds.join(', ')} bring in another mode, after which you resume; \`recommended_mode\` may name it. The kinds ${HALTING_KINDS.join(', ')} (a broken machine, a choice that only a person may make, a secret or a risk of losing data) wait for a person: put what you need to know in \`questions\`, each worded so that it makes sense alone.`,
     '`findings`: problems that you saw, as `{ "severity": "critical" | "major" | "minor", "detail": "…" }`.',
     '`knowledge`, rarely: what you learned that later tasks could not easily find out, each `{ "title", "text" }`, with a `kind` if one fits: background, example, edge-case or fact.',
     ...(reportsBy === 'tool' || cannotAsk ? [] : [MAY_ASK]),

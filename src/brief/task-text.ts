@@ -20,6 +20,7 @@ const TOLD_ELSEWHERE = new Set([
   'must_not_modify',
   'prove',
   'may_remove_tests',
+  'rework_of',
   'taskId',
   'status',
   'dependencies',

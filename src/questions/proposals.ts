@@ -30,10 +30,10 @@ export type Proposing = Pick<Question, 'question' | 'details' | 'priority' | 'su
  */
 export function propose(
   layout: Layout,
-  { source, matter, recurs, ...asking }: Proposing,
+  { matter, recurs, ...asking }: Proposing,
   dryRun = false,
 ): { question: Question; isNew: boolean } {
-  const name = `${source}-${digestOf(matter).slice(0, 8)}`;
+  const name = `${asking.source}-${digestOf(matter).slice(0, 8)}`;
   const made = readQuestions(layout).questions.filter(({ id }) => id.startsWith(name));
   const earlier = made.find((question) => isOpen(question) || !recurs);
   if (earlier && (!isOpen(earlier) || isAnswered(earlier))) return { question: earlier, isNew: false };

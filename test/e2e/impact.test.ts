@@ -2,7 +2,9 @@ import assert from 'node:assert/strict';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { buildGraph } from '../../src/core/plan/graph.ts';
 import { sizeOfChange } from '../../src/features/impact/change-size.ts';
+import { affectedBy } from '../../src/features/impact/rework.ts';
 import { HOLD, rig, task } from '../support/rig.ts';
 
 const INSTANT = [
@@ -192,6 +194,33 @@ test('a cancelled task is offered again, once, when its blocker has cleared', as
   await project.exits(0, 'run');
   assert.deepEqual(project.statuses(), { api: 'Done', page: 'Done', logo: 'Cancelled', dropped: 'Cancelled' });
   assert.deepEqual((await project.json('impact')).questions, []);
+});
+
+test('a blocked task is offered again for the task that its result declares, not for one that its words name', async (t) => {
+  const blocks = { declares: { task: '010:feat:api' }, mentions: { detail: 'It needs 010:feat:api.' } };
+  const project = await rig(t, {
+    tasks: [task('010:feat:api', { status: 'Failed' }), task('declares'), task('mentions')],
+    agent: ({ taskId }) =>
+      taskId in blocks ? { result: { status: 'Blocked', blocked_on: { kind: 'decision', ...blocks[taskId] } } } : {},
+  });
+  await project.exits(1, 'run');
+  for (const taskId of Object.keys(blocks)) await project.exits(0, 'cancel', taskId);
+  await project.exits(0, 'set', '010', 'Done');
+  assert.deepEqual(JSON.parse((await project.exits(3, 'impact', '--json')).stdout).cleared, ['declares']);
+});
+
+test('finished rework is not reworked beside its task, and an id alone does not make a task rework', () => {
+  const done = (taskId, fields) => task(taskId, { status: 'Done', dependencies: ['base'], ...fields });
+  const graph = buildGraph([
+    done('base', { dependencies: [] }),
+    done('010:fix:declared', { rework_of: 'base' }),
+    { ...done('020:rework:released'), progress: { proposal: 'impact-1234abcd' } },
+    done('030:rework:named_by_hand'),
+  ]);
+  assert.deepEqual(
+    affectedBy(graph, ['base']).finished.map(({ taskId }) => taskId),
+    ['base', '030:rework:named_by_hand'],
+  );
 });
 
 test('the size of a change goes by its words', () => {

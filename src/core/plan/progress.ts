@@ -88,6 +88,7 @@ const LIFETIMES: Record<keyof ProgressPatch, Lifetime> = {
   researching: 'flow',
   not_before: 'flow',
   claim: 'flow',
+  blocked_by: 'flow',
   error: 'flow',
   last_failure: 'flow',
 

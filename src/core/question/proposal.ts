@@ -49,3 +49,8 @@ export function optionsOf({ options, planned_subtasks: planned }: Proposal): Que
   // The user can always say no.
   return carried.length > 1 && carried.some(({ change }) => !change) ? carried : [...carried, REJECT];
 }
+
+/** Says what made a proposal that belongs to no task. Release 0.1.0 kept that only at the start of the id. */
+export function proposerOf({ source, kind, taskId, id }: Question): string | undefined {
+  return source ?? (kind === 'proposal' && taskId === undefined ? id.split('-')[0] : undefined);
+}

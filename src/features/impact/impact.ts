@@ -1,8 +1,9 @@
 import { digestOf } from '../../base/digest.ts';
 import { TaskbusError } from '../../base/problem.ts';
-import { clearedTasks } from '../../core/plan/blockers.ts';
 import { definitionDigest, definitionOf, titleOf } from '../../core/plan/definition.ts';
 import { buildGraph } from '../../core/plan/graph.ts';
+import { isDone } from '../../core/plan/statuses.ts';
+import { proposerOf } from '../../core/question/proposal.ts';
 import { isAnswered } from '../../core/question/question.ts';
 import type { Question, Task } from '../../generated/formats.ts';
 import { landedFiles } from '../../git/history/task-commits.ts';
@@ -49,7 +50,7 @@ export async function impact(
   return {
     changes: assessed.map((one) => one.impact),
     cleared: questions.flatMap(
-      ({ id, options }) => (id.startsWith('revive-') && options?.[0]?.change?.edit_tasks?.[0]?.taskId) || [],
+      (question) => (proposerOf(question) === 'revive' && question.options?.[0]?.change?.edit_tasks?.[0]?.taskId) || [],
     ),
     questions,
   };
@@ -73,7 +74,8 @@ export function revival(task: Task): Proposing {
 
 export function openImpactQuestions(layout: Layout): Question[] {
   return readQuestions(layout).questions.filter(
-    (question) => /^(impact|revive)-/.test(question.id) && !question.closed && !isAnswered(question),
+    (question) =>
+      ['impact', 'revive'].includes(proposerOf(question) ?? '') && !question.closed && !isAnswered(question),
   );
 }
 
@@ -111,4 +113,13 @@ async function fileFinder(layout: Layout): Promise<(task: Task) => string[]> {
     ...(results.resultOf(taskId)?.output_references ?? []),
   ];
   return ({ taskId }) => landed.get(taskId) ?? reported(taskId);
+}
+
+/** Returns the cancelled tasks whose blocker has finished or been archived. */
+export function clearedTasks(tasks: ReadonlyMap<string, Task>, archived: ReadonlySet<string>): Task[] {
+  return [...tasks.values()].filter(({ status, progress }) => {
+    if (status !== 'Cancelled' || progress?.blocker === undefined) return false;
+    const blocker = tasks.get(progress.blocker);
+    return blocker ? isDone(blocker) : archived.has(progress.blocker);
+  });
 }

@@ -1,13 +1,12 @@
 import { join } from 'node:path';
 import type { RunContext } from '../../attempts/context.ts';
 import type { PeriodicJob } from '../../coordinator/background-tasks.ts';
-import { clearedTasks } from '../../core/plan/blockers.ts';
 import type { Question } from '../../generated/formats.ts';
 import { stampOf } from '../../platform/files.ts';
 import type { ActiveRun } from '../../project/features.ts';
 import { propose } from '../../questions/proposals.ts';
 import { specsOf } from './edits-since.ts';
-import { impact, openImpactQuestions, revival } from './impact.ts';
+import { clearedTasks, impact, openImpactQuestions, revival } from './impact.ts';
 
 const LOOK_MS = 2000;
 

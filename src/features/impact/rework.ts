@@ -38,13 +38,18 @@ export function affectedBy(graph: Graph, taskIds: readonly string[]): Affected {
   );
   const finishedIds = new Set(tasks.filter(isDone).map(({ taskId }) => taskId));
   // Doing a task again covers its earlier rework.
-  const isCovered = ({ taskId, dependencies = [] }: Task): boolean =>
-    taskId.split(/[:#]/)[1] === REWORK && finishedIds.has(dependencies[0] ?? '');
+  const isCovered = (task: Task): boolean => finishedIds.has(reworkedBy(task) ?? '');
   return {
     finished: tasks.filter((task) => isDone(task) && !isCovered(task)),
     running: tasks.filter(isUnderWay),
     waiting: tasks.filter((task) => !isDone(task) && !isUnderWay(task)),
   };
+}
+
+/** Release 0.1.0 wrote no `rework_of`. Its rework came from a proposal, and had that type in its id. */
+function reworkedBy({ taskId, dependencies, delegation_details: details, progress }: Task): string | undefined {
+  const isReleased = progress?.proposal !== undefined && taskId.split(/[:#]/)[1] === REWORK;
+  return details?.rework_of ?? (isReleased ? dependencies?.[0] : undefined);
 }
 
 export function isUnderWay({ status }: Task): boolean {
@@ -81,6 +86,7 @@ export function reworkChange(
       priority: task.priority === 'P1' ? 'P1' : 'P2',
       delegation_details: {
         ...details,
+        rework_of: task.taskId,
         description: [
           `${task.taskId} was finished before ${cause.what} changed. Bring its work into line with the change, and touch nothing else.`,
           `The task, as it stands: ${[task.description, task.delegation_details?.description].filter(Boolean).join('\n')}`,

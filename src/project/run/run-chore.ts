@@ -1,4 +1,5 @@
 import { plural } from '../../base/text.ts';
+import { proposerOf } from '../../core/question/proposal.ts';
 import type { RunEvent, RunSummary, TimedEvent } from '../../core/report/run-event.ts';
 import type { Question } from '../../generated/formats.ts';
 import { journalCommand } from '../../store/journal.ts';
@@ -34,7 +35,7 @@ export async function startChore(
 export async function runChore(layout: Layout, flow: string, taskId: string, options: RunOptions): Promise<RunSummary> {
   const asked = new Set<string>();
   const waiting = (): Question[] =>
-    inbox(layout).questions.filter(({ id, taskId: owner }) => owner === taskId || id.startsWith(`${flow}-`));
+    inbox(layout).questions.filter((question) => question.taskId === taskId || proposerOf(question) === flow);
   const completed = (summary: RunSummary): RunSummary => {
     const said = readThread(layout, taskId).filter(({ kind, mode }) => kind === 'result' && mode === undefined);
     // Below its first paragraph, a command writes for the next step.

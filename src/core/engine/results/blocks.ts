@@ -17,6 +17,7 @@ const GO_ON = 'No other mode takes this up. State an assumption, and go on.';
 export function takeBlock(tx: Transition, taskId: string, result: Result, input?: string): void {
   const kind = result.blocked_on && labelKey(result.blocked_on.kind);
   const said = result.blocked_on?.detail ?? result.error_message ?? result.summary;
+  update(tx, taskId, { blocked_by: result.blocked_on?.task });
   const halts = kind !== undefined && HALTING_KINDS.includes(kind);
   const to = halts ? undefined : routeOf(tx.state, taskIn(tx, taskId), kind, result);
   // A block that names no kind and no mode may be a halting one, and only the user can tell.

@@ -58,6 +58,7 @@ export function startStep(tx: Transition, ready: Task, claim?: { id: string; hol
     last_attempt: attempt.id,
     not_before: undefined,
     interrupted: undefined,
+    blocked_by: undefined,
     in_place: state.settings.inPlace || task.progress?.in_place,
     ...(work.kind === 'mode' && writerPatch(task, step, writesProject(work.edit))),
     ...(work.kind === 'command' && (step.changes_code ?? !step.read_only) && { ran_command: true }),
