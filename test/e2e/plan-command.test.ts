@@ -102,6 +102,32 @@ test('split cuts a task into parts that keep its bounds, and its dependents wait
   );
 });
 
+test('split sends a plan back twice and then changes nothing, also for a blocked subtask that waits for another', async (t) => {
+  const plans = [
+    [leaf('api')],
+    [leaf('api', { dependencies: ['after'] }), leaf('page')],
+    [],
+    [leaf('api'), leaf('page')],
+  ];
+  const agent = scripted({ split: plans.map((planned_subtasks) => ({ planned_subtasks, summary: 'It is atomic.' })) });
+  const tasks = [
+    task('first', { status: 'Failed' }),
+    task('epic', { status: 'Blocked', dependencies: ['first'] }),
+    task('big', { status: 'Blocked', parentTaskId: 'epic', dependencies: ['first'] }),
+    task('after', { dependencies: ['big'] }),
+  ];
+  const project = await rig(t, { agent, tasks, config: { max_attempts: 1 } });
+  const before = project.read('project_overview.json');
+  assert.match(
+    (await project.exits(2, 'split', 'big')).stderr,
+    /third plan was refused too: There are none.*It is atomic/,
+  );
+  assert.match(project.attempts.all[1].brief, /There must be at least 2/);
+  assert.match(project.attempts.all[2].brief, /refused.*cycle/s);
+  assert.equal((await project.json('split', 'big', '--dry-run')).subtasks.length, 2);
+  assert.equal(project.read('project_overview.json'), before);
+});
+
 test('a split or a question whose terminal closes ends its agent, and changes nothing', async (t) => {
   const project = await rig(t, { agent: () => HOLD, tasks: [task('big')] });
   const before = project.read('project_overview.json');

@@ -19,6 +19,7 @@ const TAKEN_BY = {
   artifact: ['mode'],
   show_edits: ['mode'],
   must_plan: ['mode'],
+  min_subtasks: ['mode'],
   leaf_minutes: ['mode'],
 } satisfies { [Key in keyof StepDefinition]: readonly StepKind[] };
 

@@ -8,15 +8,19 @@ import { withoutUndefined } from '../../base/text.ts';
 import { choicesText, contextText, taskText } from '../../brief/task-text.ts';
 import { loadCatalog } from '../../catalog/load-catalog.ts';
 import type { Catalog } from '../../core/catalog/catalog.ts';
+import { decide } from '../../core/engine/decide.ts';
+import type { AttemptSpec, CoreEvent, Effect } from '../../core/engine/events.ts';
+import type { State } from '../../core/engine/state.ts';
+import { createState } from '../../core/engine/state.ts';
 import { appendTasks, withManualStatus } from '../../core/plan/commands.ts';
 import { findTask } from '../../core/plan/find-task.ts';
 import { ancestorsOf, buildGraph, childrenOf } from '../../core/plan/graph.ts';
 import { progressOf } from '../../core/plan/progress.ts';
 import { isClosed, isFailed } from '../../core/plan/statuses.ts';
-import { detailsOf, leafErrors, planSubtasks, type SubtaskPlan } from '../../core/plan/subtasks.ts';
+import { detailsOf, planSubtasks } from '../../core/plan/subtasks.ts';
 import { isUntrusted } from '../../core/plan/trust.ts';
 import { taskAdded } from '../../core/report/run-event.ts';
-import type { PlannedSubtask, Task } from '../../generated/formats.ts';
+import type { PlannedSubtask, Result, Task } from '../../generated/formats.ts';
 import { journalCommand } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
 import { type PlanView, readPlan } from '../../store/plan-file.ts';
@@ -25,12 +29,11 @@ import { resultDigests } from '../../store/result-files.ts';
 import { requireRunners } from '../run/preflight.ts';
 
 const PLANNER = 'strategic-planner';
-const MOST_TRIES = 3;
 
 export interface SplitOptions {
   /** The longest estimate of a part. */
   minutes?: number;
-  /** How to cut it, in the person's words. */
+  /** How to cut it, in the user's words. */
   advice?: string;
   dryRun?: boolean;
   signal?: AbortSignal;
@@ -56,7 +59,8 @@ export async function split(layout: Layout, id: string, options: SplitOptions = 
     askForParts(consulter, view, task, { ...options, minutes }),
   );
   const placed = (now: PlanView): Task[] => {
-    const plan = partsOf(now, catalog, splittable(now, taskId), planned);
+    const surroundings = { graph: buildGraph(now.overview.tasks), archived: now.archived, settings: { catalog } };
+    const plan = planSubtasks(surroundings, splittable(now, taskId), planned);
     if (!plan.ok) throw refusal(plan.errors.join(' '), 'The plan has changed meanwhile. Try again.');
     return plan.children;
   };
@@ -97,6 +101,10 @@ function splittable({ overview, archived }: PlanView, id: string): Task {
   return task;
 }
 
+/**
+ * Runs one planning step through the engine, which judges each plan and decides whether it goes back. The engine gets
+ * a private copy of the plan, and each attempt is a consultation, so nothing is recorded against the task.
+ */
 async function askForParts(
   consulter: Consulter,
   view: PlanView,
@@ -104,26 +112,34 @@ async function askForParts(
   { minutes, advice = '', signal = new AbortController().signal }: SplitOptions & { minutes: number },
 ): Promise<PlannedSubtask[]> {
   const { catalog } = consulter;
-  const graph = buildGraph(view.overview.tasks);
+  const { taskId } = task;
+  const ancestors = ancestorsOf(buildGraph(view.overview.tasks), task);
   const asked = `Split this task into two or more parts that together do all of it and nothing else, and return them as \`planned_subtasks\`. Each needs one \`deliverable\`, measurable \`acceptance_criteria\`, and \`estimated_minutes\` of at most ${minutes}. The parts see only the task's description, so share out its criteria and its context among them. They wait for whatever it depends on.`;
-  const matter = [
+  const brief = [
     { title: 'What you may choose from', text: choicesText(catalog, view.overview.tasks) },
-    { title: `The task: ${task.taskId}`, text: taskText(task, ancestorsOf(graph, task)) },
+    { title: `The task: ${taskId}`, text: taskText(task, ancestors) },
     { title: 'Its context', text: contextText(task) },
     { title: 'Why it is not done', text: task.progress?.error ?? '' },
-    { title: 'What to do', text: [asked, advice.trim() && `The person says: ${advice}`].join('\n\n') },
+    { title: 'What to do', text: [asked, advice.trim() && `The user says: ${advice}`].join('\n\n') },
   ];
-  let refused = '';
-  for (let tries = 1; ; tries++) {
-    const told = [...matter, { title: 'Your last plan was refused. Send all of it again', text: refused }];
-    const id = `split-${digestOf([told, tries])}`;
+  const state = planningState(view, catalog, task, ancestors, minutes);
+  const send = (event: CoreEvent): Effect[] => decide(state, event, Date.now());
+  const nextAttempt = (): AttemptSpec | undefined =>
+    send({ type: 'dispatch' }).find((effect) => effect.type === 'startAttempt')?.order;
+
+  send({ type: 'takenOn', taskIds: [taskId] });
+  let refused = { errors: '', plan: '' };
+  for (let attempt = nextAttempt(); attempt; attempt = nextAttempt()) {
+    const text = refused.errors && `${refused.errors}\n\nIt was:\n${refused.plan}`;
+    const matter = [...brief, { title: 'Your last plan was refused. Send all of it again', text }];
+    const id = `split-${digestOf([matter, attempt.number])}`;
     const seconds = catalog.config.timeouts.attempt_seconds;
     const said = await consult(consulter, {
       id,
-      step: 'split',
+      step: attempt.step,
       mode: PLANNER,
       seconds,
-      matter: told,
+      matter,
       outcomes: [],
       signal,
     });
@@ -132,34 +148,70 @@ async function askForParts(
       signal.throwIfAborted();
       throw refusal(`The planner could not be asked: ${said.failure}.`, 'Nothing was changed.');
     }
-    const { planned_subtasks: planned = [], summary, error_message: error } = said.result;
-    const plan = partsOf(view, catalog, task, planned);
-    const errors = [
-      ...(planned.length < 2 ? [`It has fewer than two parts. ${error ?? summary ?? ''}`.trim()] : []),
-      ...(plan.ok ? [] : plan.errors),
-      ...leafErrors(planned, minutes),
-    ];
-    if (errors.length === 0) return planned;
-    if (tries === MOST_TRIES)
-      throw refusal(`The planner's third plan was refused too: ${errors.join(' ')}`, 'Nothing was changed.');
-    refused = `${errors.map((one) => `- ${one}`).join('\n')}\n\nIt was:\n${JSON.stringify(planned)}`;
+    const { planned_subtasks: planned = [], summary, error_message: why = summary } = said.result;
+    const parts = withInheritance(task, planned);
+    const result: Result = { taskId, status: 'Done', planned_subtasks: parts };
+    const effects = send({
+      type: 'attemptEnded',
+      id: attempt.id,
+      ending: { kind: 'result', result, digest: id },
+      usage: [],
+    });
+    const setback = effects.filter((effect) => effect.type === 'note').find(({ entry }) => entry.kind === 'setback');
+    if (!setback) return parts;
+    refused = {
+      errors: `${setback.entry.details} ${(planned.length < 2 && why) || ''}`.trim(),
+      plan: JSON.stringify(planned),
+    };
   }
+  throw refusal(
+    `The planner's third plan was refused too: ${refused.errors.replace(/(^|\n)- /g, ' ').trim()}`,
+    'Nothing was changed.',
+  );
 }
 
-/** The parts are held to whatever the task was held to. */
-function partsOf(view: PlanView, catalog: Catalog, task: Task, planned: readonly PlannedSubtask[]): SubtaskPlan {
-  const { suggested_mode, flow, runner, files } = task.delegation_details ?? {};
-  const bounded = planned.map((part): PlannedSubtask => {
-    const own = detailsOf(part, planned);
-    const doesTheSame = (own.suggested_mode ?? suggested_mode) === suggested_mode;
-    const usual = doesTheSame ? withoutUndefined({ suggested_mode, flow, runner }) : {};
-    return { ...part, delegation_details: { ...usual, ...own, ...(files && { files }) } };
+/** In this copy of the plan the task waits for nothing, no other task can start, and the config limits nothing. */
+function planningState(
+  view: PlanView,
+  catalog: Catalog,
+  task: Task,
+  ancestors: readonly Task[],
+  minutes: number,
+): State {
+  const flow = { steps: { split: { mode: PLANNER, read_only: true, min_subtasks: 2, leaf_minutes: minutes } } };
+  const tasks = view.overview.tasks.map((one): Task => {
+    const { taskId, dependencies, parentTaskId } = one;
+    const bare = { taskId, dependencies, parentTaskId };
+    // The engine would wait for a claim if the planner's runner were external. The consultation picks the real one.
+    if (one === task) return { ...bare, status: 'Pending', delegation_details: { flow, runner: 'anthropic' } };
+    return { ...bare, status: ancestors.includes(one) ? 'Pending' : 'Done' };
   });
-  const surroundings = { graph: buildGraph(view.overview.tasks), archived: view.archived, settings: { catalog } };
-  return planSubtasks(surroundings, task, bounded);
+  const config = { ...catalog.config, max_attempts: Infinity, queues: {} };
+  return createState(
+    {
+      catalog: { ...catalog, config },
+      token: 'split',
+      jobs: 1,
+      inPlace: true,
+      budgetUsd: Infinity,
+      approvePlans: true,
+    },
+    { tasks, revision: 0, archived: view.archived },
+  );
 }
 
-/** One that nobody has worked on becomes the sum of its parts. One that has work of its own finishes that after them. */
+/** The parts keep the task's files. Those that name no other mode also take its mode, flow and runner. */
+function withInheritance(task: Task, planned: readonly PlannedSubtask[]): PlannedSubtask[] {
+  const { suggested_mode, flow, runner, files } = task.delegation_details ?? {};
+  return planned.map((part) => {
+    const own = detailsOf(part, planned);
+    const hasSameMode = (own.suggested_mode ?? suggested_mode) === suggested_mode;
+    const inherited = hasSameMode ? withoutUndefined({ suggested_mode, flow, runner }) : {};
+    return { ...part, delegation_details: { ...inherited, ...own, ...(files && { files }) } };
+  });
+}
+
+/** A task with no attempts becomes the sum of its parts. A task with work of its own finishes that after them. */
 function asParent(task: Task, oldResult: string | undefined): Task {
   const details = task.delegation_details ?? {};
   const isFresh = progressOf(task).attempts === undefined;

@@ -61,9 +61,11 @@ export function withoutSubtasks(result: Result): Result {
 
 /** What is wrong with the plan of a step that must plan. Only an outcome other than its first may come with no plan. */
 export function leafErrorsAt(step: Step, outcome: string | undefined, planned: readonly PlannedSubtask[]): string[] {
-  if (!step.must_plan && step.leaf_minutes === undefined) return [];
+  if (!step.must_plan && (step.leaf_minutes ?? step.min_subtasks) === undefined) return [];
   const [first] = step.outcomes.keys();
   if (planned.length === 0 && (outcome === undefined || outcome === first))
     return ['There are none. This step must return its plan as planned_subtasks.'];
+  if (planned.length > 0 && planned.length < (step.min_subtasks ?? 1))
+    return [`There must be at least ${step.min_subtasks} of them.`];
   return step.leaf_minutes === undefined ? [] : leafErrors(planned, step.leaf_minutes);
 }
