@@ -5,7 +5,8 @@ import { codeOf } from '../platform/files.ts';
 const STDOUT = 1;
 const READER_LEFT = ['EPIPE', 'EOF', 'EIO', 'ECONNRESET'];
 
-// Making process.stdout loads Node's streams and sockets, which is a tenth of a quick command. So only a terminal gets it.
+// Creating process.stdout loads Node's streams and sockets, which takes a tenth of a quick command's time. So it is
+// used only for a terminal.
 export const isTerminal: boolean = fstatSync(STDOUT).isCharacterDevice() && process.stdout.isTTY === true;
 
 let stream = isTerminal ? watchedStream() : undefined;

@@ -83,7 +83,7 @@ export function commitInFile({ commonDir }: Repository, ref: string): string | u
   return isObjectId(text) ? text : undefined;
 }
 
-export function branchInFile({ gitDir }: Repository): string | undefined {
+function branchInFile({ gitDir }: Repository): string | undefined {
   return /^ref: (refs\/heads\/.+)$/.exec(textOf(join(gitDir, 'HEAD')) ?? '')?.[1];
 }
 

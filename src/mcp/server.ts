@@ -25,7 +25,10 @@ export interface McpOptions {
 const INSTRUCTIONS = `taskbus keeps this project's plan, and checks and commits the work on its tasks. submit_request makes a task of a request. next_task gives a task's brief: do it in the project's folder, and call report_task. Go on until next_task has none. Its questions are for the person. If an answer is still_working, make the same call again. Where a text names a command such as \`taskbus claim\` or \`taskbus ask\`, use the tool that does the same.`;
 const NOT_YET = { still_working: true, message: 'This takes a while. Change no file, and make the same call again.' };
 
-/** Serves on standard input and output. When the client leaves, checks under way are ended, and a later sync redoes them. */
+/**
+ * Serves MCP on standard input and output. When the client leaves, running checks are stopped, and a later sync runs
+ * them again.
+ */
 export function serveMcp({ folder, version, by, waitSeconds }: McpOptions): void {
   const closing = new AbortController();
   const claims = new ClientClaims(holderOf(by));

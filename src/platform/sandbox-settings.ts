@@ -55,7 +55,7 @@ export function sandboxSettings({ workspace, write, domains }: SandboxOptions, s
   };
 }
 
-/** Moves the caches that tools insist on writing to `folder`. The user's own stay as they are, and cannot be poisoned. */
+/** Points tools' caches at `folder`, so that a sandboxed command cannot poison the user's own. */
 export function cacheVariables(folder: string): Record<string, string> {
   return Object.fromEntries(CACHES.map((name) => [name, join(folder, name.toLowerCase())]));
 }

@@ -89,7 +89,7 @@ export function finalResultAt(path: string, taskId: string | undefined): () => b
     const stamp = stampOf(path);
     if (stamp === seen.stamp) return seen.isFinal;
     const read = readResult(path, path, taskId);
-    seen = { stamp, isFinal: read !== undefined && read.ok && isFinal(read.value) };
+    seen = { stamp, isFinal: read?.ok === true && isFinal(read.value) };
     return seen.isFinal;
   };
 }

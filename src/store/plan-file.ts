@@ -104,7 +104,7 @@ export function readArchive(layout: Layout): Task[] {
 }
 
 /** Whether git, rather than an editor's stale buffer, put the overview back to before these tasks' changes. */
-export function wasRewound(layout: Layout, behind: readonly Task[]): boolean {
+function wasRewound(layout: Layout, behind: readonly Task[]): boolean {
   const git = (args: string[], input = ''): string | undefined => {
     try {
       return execFileSync('git', args, { cwd: layout.root, input, encoding: 'utf8', stdio: 'pipe' }).trim();

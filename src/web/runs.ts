@@ -2,7 +2,8 @@ import { basename, join } from 'node:path';
 import { headline } from '../base/text.ts';
 import type { Spend, SpendReport } from '../core/report/run-event.ts';
 import { addToReport, emptySpendReport, noSpend, sumSpend } from '../core/report/spend.ts';
-import { readIfPresent, stampOf } from '../platform/files.ts';
+import { spentOf } from '../platform/budget-file.ts';
+import { stampOf } from '../platform/files.ts';
 import { type JournalEntry, journalFiles, readJournalFile } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';
 import type { RunRecord, Snapshot, TimedAttempt } from './protocol.ts';
@@ -51,11 +52,7 @@ export class Runs {
 
   /** Adds the cost of running attempts from the budget file, because the journal has it only once they end. */
   #withCallsSoFar(run: RunRecord): RunRecord {
-    const calls =
-      readIfPresent(join(this.#layout.run, 'budgets', run.name))
-        ?.toString()
-        .split('\n') ?? [];
-    const cost = calls.reduce((sum, line) => sum + (Number(line) || 0), 0);
+    const cost = spentOf({ usd: run.budget_usd, file: join(this.#layout.run, 'budgets', run.name) });
     return { ...run, spend: { ...run.spend, cost_usd: Math.max(run.spend.cost_usd, cost) } };
   }
 }

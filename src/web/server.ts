@@ -101,7 +101,7 @@ function routes(layout: Layout, token: string): Hono<{ Bindings: HttpBindings }>
 const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><rect width="24" height="24" rx="6" fill="#4650d8"/><path d="M6 8h7M9 12h9M6 16h9" stroke="#fff" stroke-width="2.4" stroke-linecap="round"/></svg>`;
 
 /** Returns the whole page, and a Content Security Policy that allows no other script, style or origin. */
-export function pageDocument(): { html: string; policy: string } {
+function pageDocument(): { html: string; policy: string } {
   const [script = '', style = ''] = ['page.js', 'page.css'].map((file) =>
     readFileSync(packageFile('dist', file), 'utf8'),
   );
@@ -127,7 +127,7 @@ const OWN_NAMES = ['127.0.0.1', 'localhost'];
  * and the token stops other local programs and users. The token is not a cookie, because a browser sends those to every
  * port.
  */
-export function guard(token: string): MiddlewareHandler<{ Bindings: HttpBindings }> {
+function guard(token: string): MiddlewareHandler<{ Bindings: HttpBindings }> {
   const hash = (text: string): Buffer => createHash('sha256').update(text).digest();
   return async (context, next) => {
     const { headers, socket } = context.env.incoming;

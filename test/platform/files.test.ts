@@ -71,7 +71,7 @@ test('a folder or a loop of links in the way is named', () => {
   fs.symlinkSync('loop', join(folder, 'loop'));
   assert.throws(() => writeDurably(join(folder, 'plan'), 'x'), refusalOf(/plan .* it is a folder/));
   assert.throws(() => writeDurably(join(folder, 'loop'), 'x'), refusalOf(/links form a loop/));
-  assert.throws(() => writeDurably(join(folder, 'plan/inside/x'), 'x'), refusalOf(/a file stands where/));
+  assert.throws(() => writeDurably(join(folder, 'plan/inside/x'), 'x'), refusalOf(/part of its path is a file/));
   assert.deepEqual(fs.readdirSync(folder), ['loop', 'plan']);
 });
 

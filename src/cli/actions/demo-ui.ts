@@ -19,7 +19,7 @@ const PACE_MS = 1100;
 const APPROVAL_SECONDS = 10;
 const POLL_MS = 500;
 
-/** The demo, with the dashboard open on it until Ctrl-C. The run is a process of its own, so that the page can stop it. */
+/** Runs the demo with the dashboard open until Ctrl-C. The run has its own process, so that the page can stop it. */
 export async function demoUiCommand(call: Call, flags: { open: boolean }): Promise<void> {
   const interrupted = interruption();
   const demo = await prepareDemo({ paceMs: PACE_MS });

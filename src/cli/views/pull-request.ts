@@ -88,7 +88,10 @@ function section(title: string, lines: readonly string[]): string | undefined {
   return lines.length > 0 ? `## ${title}\n\n${lines.join('\n')}` : undefined;
 }
 
-/** One line with no markup. On GitHub `@name` would notify someone and "fixes #1" close an issue, unless they are code. */
+/**
+ * Escapes text as one line of Markdown. Mentions and issue numbers become code, or on GitHub `@name` would notify
+ * someone and "fixes #1" would close an issue.
+ */
 function text(words: string): string {
   return oneLine(words)
     .split(/((?<![\w`])@[\w/-]+|#\d+\b)/)

@@ -122,7 +122,7 @@ export function readJsonDocument<T>(
   if (!read.ok) return read;
   const source = read.value;
   const place = placerOf(file, source.text);
-  const locate = (fault: ReaderProblem) => locateInJson(source.text, source.root, format.form, fault, place);
+  const locate = (problem: ReaderProblem) => locateInJson(source.text, source.root, format.form, problem, place);
   const content = conform<T>(format, source.written, locate, complete);
   if (!content.ok) return content;
   return accepted({ source, content: content.value }, [...read.warnings, ...content.warnings]);

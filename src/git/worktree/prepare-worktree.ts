@@ -82,7 +82,7 @@ function removeWithEmptyParents(top: string, path: string): void {
 const UPDATE = ['submodule', '--quiet', 'update', '--init', '--force', '--checkout'];
 
 /** Checks out the submodules. It fetches from the user's own clones where possible, which needs no network. */
-export async function initSubmodules({ repository, top }: Worktree): Promise<void> {
+async function initSubmodules({ repository, top }: Worktree): Promise<void> {
   if (!existsSync(join(top, '.gitmodules'))) return;
   const listing = await tryGit(top, [
     'config',

@@ -29,7 +29,7 @@ export interface Subject {
 export function withCheckout<T>(
   context: Context,
   subject: Subject,
-  use: (site: Checkout, strays: string[]) => Promise<T>,
+  use: (checkout: Checkout, strays: string[]) => Promise<T>,
 ): Promise<T> {
   return context.pool.borrow(subject.task?.taskId, async (worktree) => {
     const isOwn = worktree.record.lastTask === subject.task?.taskId;
@@ -44,9 +44,9 @@ export function withTipCheckout<T>(
   context: Context,
   tip: Tip,
   signal: AbortSignal,
-  use: (site: CheckTarget) => Promise<T>,
+  use: (target: CheckTarget) => Promise<T>,
 ): Promise<T> {
-  return withCheckout(context, { tip, tree: tip.tree, signal }, async (site) => use(await site.forChecks()));
+  return withCheckout(context, { tip, tree: tip.tree, signal }, async (checkout) => use(await checkout.forChecks()));
 }
 
 export class Checkout {

@@ -81,8 +81,8 @@ async function prove(context: Context, candidate: Candidate, subject: Subject): 
     return verdict;
   };
   const tree = await editTree(repository, subject.tip.tree, tests);
-  const onOldCode = await withCheckout(context, { ...subject, tree }, async (target) =>
-    runTests(await target.forChecks()),
+  const onOldCode = await withCheckout(context, { ...subject, tree }, async (checkout) =>
+    runTests(await checkout.forChecks()),
   );
   if (blocksLanding(onOldCode)) return undefined;
   candidate.unproven = onOldCode.unproven;
