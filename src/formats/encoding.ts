@@ -87,9 +87,10 @@ function encodingOf(bytes: Buffer): Encoding['name'] | 'utf-16' {
   if (bytes[0] === 0) return 'utf-16be';
   if (bytes[1] === 0) return 'utf-16le';
   // Invalid UTF-8 after a UTF-8 BOM means that the file is damaged, which jschardet would overlook.
-  if (bytes.toString('utf8', 0, 3) === BOM) return 'utf-8';
-  const { encoding } = library('jschardet').detect(bytes, CANDIDATES);
-  return /^utf-16/i.test(encoding ?? '') ? 'utf-16' : 'windows-1252';
+  if (bytes.toString('utf8', 0, 3) === BOM || isUtf8(bytes)) return 'utf-8';
+  const { encoding, confidence } = library('jschardet').detect(bytes, CANDIDATES);
+  // jschardet is certain only of a BOM. Its guesses take Western text with one stray zero byte for Chinese UTF-16.
+  return confidence === 1 && /^utf-16/i.test(encoding ?? '') ? 'utf-16' : 'windows-1252';
 }
 
 function splitBom(text: string, name: Encoding['name']): Decoded {

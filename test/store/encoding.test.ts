@@ -52,3 +52,14 @@ test('bytes that are not text are refused by name', () => {
     assert.equal(read.ok || read.problems[0].file, 'a.md', JSON.stringify(bytes));
   }
 });
+
+test('text with a stray zero byte is refused at that byte, and is not taken for UTF-16', () => {
+  for (const encoding of ['utf8', 'latin1'] as const) {
+    for (const text of ['# Rules\nUse é.', '# Rules\nUse é.\n']) {
+      for (let at = 8; at < 14; at++) {
+        const read = decode(Buffer.from(`${text.slice(0, at)}\0${text.slice(at)}`, encoding), 'a.md', LIMIT);
+        assert.deepEqual(read.ok || [read.problems[0].line, read.problems[0].column], [2, at - 7]);
+      }
+    }
+  }
+});

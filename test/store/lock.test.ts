@@ -202,5 +202,8 @@ test("the holder's own SIGINT handler decides what happens", async (t) => {
 
 test('a lock that cannot be made says why', async () => {
   const path = join(folderWith({ run: '' }), 'run', 'the.lock');
-  await assert.rejects(take(path), { name: 'TaskbusError', message: /the.lock {2}cannot be locked: part of its path is a file/ });
+  await assert.rejects(take(path), {
+    name: 'TaskbusError',
+    message: /the.lock {2}cannot be locked: part of its path is a file/,
+  });
 });
