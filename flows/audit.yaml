@@ -1,4 +1,4 @@
-description: Compare the plan with the code, mend small drift, and ask about large drift.
+description: Compare the plan with the code, fix small drift, and ask about large drift.
 internal: true
 steps:
   facts:

@@ -3,22 +3,22 @@ description: >-
   must be right, in a project that has tests. Eleven steps when all goes well, so it is the dearest flow.
 subtasks: false
 
-# Each critic has the same three outcomes. `critical` always goes back, and a person decides if it keeps
+# Each critic has the same three outcomes. `critical` always goes back, and the user decides if it keeps
 # coming. `changes` goes back once. Whatever is not sent back stays in the task's findings.
 steps:
   tests:
     mode: test-author
     prompt: >-
       The code comes after you, so your new tests should fail for now, and for the right reason. If a critic has
-      sent them back, mend its critical and major findings.
+      sent them back, fix its critical and major findings.
     next: review-tests
 
   review-tests:
     mode: test-critic
     prompt: |
       The code is not written yet, so failing tests are expected.
-      - `approved`: only minor findings, or major ones that another pass would not mend. They are recorded.
-      - `changes`: a major finding that another pass by the test author would mend.
+      - `approved`: only minor findings, or major ones that another pass would not fix. They are recorded.
+      - `changes`: a major finding that another pass by the test author would fix.
       - `critical`: a critical finding.
     outcomes: { approved: implement, changes: tests-once-more, critical: back-to-tests }
 
@@ -29,7 +29,7 @@ steps:
     mode: $suggested_mode
     prompt: >-
       Make the new tests pass without breaking the old ones. The tests are their author's: if one is wrong, leave it
-      failing and say why in your `summary`, and it will go back to them. If the change was sent back, mend the
+      failing and say why in your `summary`, and it will go back to them. If the change was sent back, fix the
       critical and major findings or the failures shown. The docs come later.
     next: review-code
 
@@ -37,8 +37,8 @@ steps:
     mode: code-critic
     prompt: |
       The docs come later, so do not ask for them.
-      - `approved`: only minor findings, or major ones that another pass would not mend. They are recorded.
-      - `changes`: a major finding that another pass by the implementer would mend.
+      - `approved`: only minor findings, or major ones that another pass would not fix. They are recorded.
+      - `changes`: a major finding that another pass by the implementer would fix.
       - `critical`: a critical finding.
     outcomes: { approved: check, changes: code-once-more, critical: back-to-code }
 
@@ -63,7 +63,7 @@ steps:
   mend-tests:
     mode: test-author
     max_visits: 2
-    prompt: The diagnosis above says that a test is itself wrong. Mend it so that it still proves its criterion.
+    prompt: The diagnosis above says that a test is itself wrong. Fix it so that it still proves its criterion.
     next: check
     exhausted: stuck
 
@@ -77,7 +77,7 @@ steps:
     mode: fixer
     max_visits: 2
     prompt: >-
-      A check ran out of time. Find what hangs or is slow, and mend that rather than the limit. Put a time limit on
+      A check ran out of time. Find what hangs or is slow, and fix that rather than the limit. Put a time limit on
       whatever you run to reproduce it.
     next: check
     exhausted: stuck
@@ -102,7 +102,7 @@ steps:
     max_visits: 1
     prompt: >-
       This is the one polish pass, over the files that this task changed. Remove debugging output, dead code and
-      stale comments, mend misleading names, and run the project's formatter. Keep the behaviour as it is. If there
+      stale comments, fix misleading names, and run the project's formatter. Keep the behaviour as it is. If there
       is nothing to tidy, say so and change nothing.
     next: recheck
     exhausted: docs
@@ -115,30 +115,30 @@ steps:
     mode: docu-crafter
     prompt: >-
       Bring the project's docs into line with this task's change. If it alters nothing that a reader of them would
-      notice, say so and change nothing. If a critic has sent them back, mend its critical and major findings.
+      notice, say so and change nothing. If a critic has sent them back, fix its critical and major findings.
     next: review-docs
 
   review-docs:
     mode: doc-critic
     prompt: |
-      - `approved`: only minor findings, or major ones that another pass would not mend. They are recorded.
-      - `changes`: a major finding that another pass by the doc writer would mend.
+      - `approved`: only minor findings, or major ones that another pass would not fix. They are recorded.
+      - `changes`: a major finding that another pass by the doc writer would fix.
       - `critical`: a critical finding.
     outcomes: { approved: self-review, changes: docs-once-more, critical: back-to-docs }
 
   docs-once-more: { max_visits: 1, next: docs, exhausted: self-review }
   back-to-docs: { max_visits: 3, next: docs, exhausted: stuck }
 
-  # It may write, so that a refused landing comes back to a mode that can mend code, and not to the doc writer.
+  # It may write, so that a refused landing comes back to a mode that can fix code, and not to the doc writer.
   self-review:
     mode: $suggested_mode
     prompt: |
       Read the whole change once, with tests, code and docs together, against each acceptance criterion. Look for
-      what fell between the steps, such as a test weakened on the way. Change something only to mend a slip or a
+      what fell between the steps, such as a test weakened on the way. Change something only to fix a slip or a
       refused landing; report anything larger as a finding, so that a critic sees its repair. Your `summary`
       describes the whole change.
-      - `approved`: only minor findings, or major ones that another pass would not mend. They are recorded.
-      - `changes`: a major finding, such as an unmet criterion, that another pass would mend.
+      - `approved`: only minor findings, or major ones that another pass would not fix. They are recorded.
+      - `changes`: a major finding, such as an unmet criterion, that another pass would fix.
       - `critical`: a critical finding, such as wrong results, lost data or a security hole.
     outcomes: { approved: end, changes: all-once-more, critical: back-to-code }
 

@@ -10,5 +10,5 @@ steps:
     mode: consensus-curator
     read_only: true
     artifact: .state/reports/{task}.md
-    prompt: The person asked a question and wants only its answer, so plan no subtasks.
+    prompt: The user asked a question and wants only its answer, so plan no subtasks.
     next: end

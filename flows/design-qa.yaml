@@ -1,5 +1,5 @@
 description: >-
-  Scores the UX spec, and drafts fixes for its gaps, which a person accepts or rejects. It writes the spec first if
+  Scores the UX spec, and drafts fixes for its gaps, which the user accepts or rejects. It writes the spec first if
   there is none. For a product with several pages, before they are built.
 steps:
   measure:
@@ -13,7 +13,7 @@ steps:
     max_visits: 3
     prompt: |
       Write the UX spec to `.state/design/ux.yaml`, from the task, the specs in .state/specs/ and the pages that the
-      product has already. If the file exists, mend only what is said above, and keep the rest as it is. Its shape:
+      product has already. If the file exists, fix only what is said above, and keep the rest as it is. Its shape:
 
       ```yaml
       tokens:                      # by group; color, type and space at least
@@ -56,7 +56,7 @@ steps:
       Review `.state/design/ux.yaml` against the task and the specs. The gaps above were found by rule and have their
       fixes, so look for what a rule cannot see: a need of the user's that no page meets, a dead end, a destructive
       action with no way back, a message that does not help. Put each in `questions`, as two sentences: the gap, and
-      then the exact fix. A person will accept or reject it as it stands. Raise nothing that they have rejected, and
+      then the exact fix. The user will accept or reject it as it stands. Raise nothing that they have rejected, and
       nothing that is only taste; none at all is a fine answer. Give no findings, and plan no subtasks.
     next: drafts
 
@@ -80,6 +80,6 @@ steps:
   revise:
     mode: ux-specialist
     prompt: >-
-      Revise `.state/design/ux.yaml` as the person's note says, or with no note close the gaps listed above. Keep its
-      keys as they are, and make no fix that the person has rejected.
+      Revise `.state/design/ux.yaml` as the user's note says, or with no note close the gaps listed above. Keep its
+      keys as they are, and make no fix that the user has rejected.
     next: measure

@@ -8,5 +8,5 @@ steps:
 
   fix:
     mode: fixer
-    prompt: Mend the lint errors that block this task. The task's own mode takes up the rest afterwards.
+    prompt: Fix the lint errors that block this task. The task's own mode takes up the rest afterwards.
     next: end

@@ -1,5 +1,5 @@
 description: >-
-  A whole feature from requirements to deployment, in seven gated phases. It stops for a person's approval of the
+  A whole feature from requirements to deployment, in seven gated phases. It stops for the user's approval of the
   design and of the deploy, so pick it only when asked to.
 internal: true
 
@@ -36,7 +36,7 @@ steps:
       - `## Decision`: what is chosen, and why.
       - `## Options`: a list of at least two that you weighed, with the cost and the risk of each.
       - `## Consequences`: what gets easier, what gets harder, and what would make you choose again.
-      If it was sent back, give all of it again, with the findings or the person's note dealt with.
+      If it was sent back, give all of it again, with the findings or the user's note dealt with.
     next: interfaces
 
   interfaces:
@@ -59,7 +59,7 @@ steps:
     prompt: |
       This time you review a design that others wrote: the decision record and the interfaces in .state/design/, against
       the spec and the code as it is. Write no design of your own. Give each flaw as a finding, with its repair.
-      - `approved`: it can be built as written. Minor findings are shown to the person.
+      - `approved`: it can be built as written. Minor findings are shown to the user.
       - `changes`: a requirement cannot be met this way, the parts do not fit, or a real threat has no control.
     outcomes: { approved: approve-design, changes: design-again }
 
@@ -88,7 +88,7 @@ steps:
       - Each has one `deliverable`, measurable `acceptance_criteria`, and `estimated_minutes` of at most 45.
       - In `context`, give the paths of the spec and the interfaces, and the requirements that it meets, by number
         (R1, R2). Every requirement must be named by some subtask; if one is met already, plan the test that shows it.
-      If the work has come back, plan only what the findings, the failure or the person's note call for, and describe
+      If the work has come back, plan only what the findings, the failure or the user's note call for, and describe
       it afresh: a subtask with the description of a finished one counts as finished.
     next: build-gate
 
@@ -118,7 +118,7 @@ steps:
     max_visits: 4
     prompt: |
       The critics of the subtasks put off the findings in the report named above. Check each of the newest against
-      the code, since later work may have mended it. Sort those that stand into four kinds, and plan one subtask for
+      the code, since later work may have fixed it. Sort those that stand into four kinds, and plan one subtask for
       each kind that has any, or more if it would pass 45 minutes: tests (`test-author`), correctness (`coder-monk`),
       style (`fixer`) and docs (`docu-crafter`). Give each the flow `direct`, a `deliverable`, `estimated_minutes`, its
       findings word for word in `context`, a criterion for each finding, and a description that no earlier subtask has.
@@ -146,7 +146,7 @@ steps:
       keep the contract in the interfaces, exactly? Security critic: can the feature as a whole be abused? Test critic:
       does every scenario have a test that could fail? Each part has been reviewed, so look at what lies between them.
       - `approved`: only minor findings, or none.
-      - `fix`: major findings that a few mechanical edits would mend.
+      - `fix`: major findings that a few mechanical edits would fix.
       - `bounce`: a missing requirement, or anything else whose repair needs planning.
       - `critical`: a critical finding.
     outcomes: { approved: merge-gate, fix: fix, bounce: bounce, critical: bounce }

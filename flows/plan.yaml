@@ -1,5 +1,5 @@
 description: >-
-  From an idea or a document to a spec, and a plan of epics, stories and tasks. A person is interviewed first unless
+  From an idea or a document to a spec, and a plan of epics, stories and tasks. The user is interviewed first unless
   the document is complete.
 internal: true
 steps:
@@ -9,7 +9,7 @@ steps:
     read_only: true
     prompt: |
       Write no spec yet. Judge only whether the request, with any document that it names, says enough to write one.
-      Put what is missing in your `summary`, in a sentence or two addressed to the person.
+      Put what is missing in your `summary`, in a sentence or two addressed to the user.
       - `complete`: it says who the product is for, what it must do and where it stops. Small gaps do not count.
       - `sketch`: you would have to guess at one of those.
     outcomes: { complete: specify, sketch: scale }
@@ -32,12 +32,12 @@ steps:
     read_only: true
     max_visits: 3
     prompt: |
-      Write no spec yet. Given the person's answers so far, is there something whose answer would change what gets
+      Write no spec yet. Given the user's answers so far, is there something whose answer would change what gets
       built? Let their scale and focus guide you: a prototype needs little, and security calls for other questions
       than speed does. Ask nothing that the project or an earlier answer settles. You get three questions at most.
       - `enough`: you could write the spec now, with a few harmless assumptions.
       - `ask`: put the one question that matters most in `questions`, in words that need no knowledge of the code. In
-        your `summary`, tell the person what you will assume if they answer only "continue".
+        your `summary`, tell the user what you will assume if they answer only "continue".
     outcomes: { enough: specify, ask: follow-up }
     exhausted: specify
 
@@ -47,7 +47,7 @@ steps:
     mode: requirements-analyst
     read_only: true
     artifact: .state/specs/{task}.md
-    prompt: Write the spec as your `summary`, to the scale and with the focus that the person chose, if they were asked.
+    prompt: Write the spec as your `summary`, to the scale and with the focus that the user chose, if they were asked.
     next: plan
 
   # The task ends when the subtasks have.

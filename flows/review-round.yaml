@@ -5,7 +5,7 @@ steps:
     mode: $suggested_mode
     prompt: |
       Follow the architect's brief (its full text is in .state/design/). After a review, deal with each finding:
-      mend it, or say in your `summary` why the code is right as it is.
+      fix it, or say in your `summary` why the code is right as it is.
       - `done`: the change is ready for review.
       - `question`: you need the reviewer's answer before you can go on. Put it in `questions`. You may ask twice
         in a round; after that the work is reviewed as it stands.

@@ -12,7 +12,7 @@ steps:
     outcomes: { pass: validate, fail: checks-failed }
 
   # A change that stays red goes on to be refused at `end`. Unlike `fail`, a refusal brings in the
-  # retries, a stronger tier and the supervisor, and the mended change comes through `write` again.
+  # retries, a stronger tier and the supervisor, and the fixed change comes through `write` again.
   checks-failed: { max_visits: 2, next: write, exhausted: end }
 
   validate:

@@ -30,8 +30,8 @@ await bundle({
   entryPoints: {
     agent: 'src/agent/main.ts',
     relay: 'src/runners/clis/relay-main.ts',
-    courier: 'src/features/workers/client/daemon-main.ts',
-    'stand-in': 'src/features/workers/client/proxy-main.ts',
+    daemon: 'src/features/workers/client/daemon-main.ts',
+    'attempt-proxy': 'src/features/workers/client/proxy-main.ts',
     wrapper: 'src/platform/wrapper-main.ts',
     index: 'src/index.ts',
   },

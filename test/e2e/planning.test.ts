@@ -131,7 +131,7 @@ test('a Failed verdict reopens its target with the report, until it is Validated
   assert.deepEqual(project.statuses(), {
     mended: 'Validated',
     'judge-mended': 'Done',
-    fatal: 'Failed',
+    hopeless: 'Failed',
     'judge-hopeless': 'Pending',
   });
   assert.deepEqual(

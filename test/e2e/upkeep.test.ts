@@ -100,7 +100,7 @@ test('tidy removes what knip finds only by consent, spares the API and test help
   const questions = events.where({ type: 'question_asked' }).map(({ question }) => question);
   assert.deepEqual(
     questions.map(({ question, details }) => [question, details.split('\n').at(-1)]),
-    [['Remove byName from src/cart.js?', 'The name also stands in README.md.']],
+    [['Remove byName from src/cart.js?', 'The name also appears in README.md.']],
   );
   assert.deepEqual(
     childrenOf(project, '010').map(({ status }) => status),

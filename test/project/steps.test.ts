@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { design } from '../../src/features/design-qa/design.ts';
 import { screenshots } from '../../src/features/design-qa/screenshots.ts';
-import { scoreUx } from '../../src/features/design-qa/ux-score.ts';
+import { scoreUx } from '../../src/features/design-qa/ux-rules.ts';
 import { deploy } from '../../src/features/lifecycle/deploy.ts';
 import { gate } from '../../src/features/lifecycle/gates.ts';
 import { layoutOf } from '../../src/store/layout.ts';

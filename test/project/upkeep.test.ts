@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
-import { making, undoing } from '../../src/features/retro/adjust.ts';
+import { changeFor, rollbackFor } from '../../src/features/retro/adjust.ts';
 import { samplesIn } from '../../src/features/retro/samples.ts';
 import { compare, inForceFrom, patternsIn } from '../../src/features/retro/trials.ts';
 import { noteToFile } from '../../src/features/tidy/clutter.ts';
@@ -96,17 +96,17 @@ test('a setting is spliced into any layout of the config, and taken out without 
     'modes: { fixer: { tier: cheap } } # none\njobs: 2\n',
   );
   assert.equal(spliceYaml('a: old  # why\n', ['a'], 'x: y'), 'a: "x: y"  # why\n');
-  assert.throws(() => spliceYaml('modes:\n  fixer: &s { tier: smart }\n  other: *s\n', path, 'cheap'), /only a person/);
+  assert.throws(() => spliceYaml('modes:\n  fixer: &s { tier: smart }\n  other: *s\n', path, 'cheap'), /Change it by hand/);
 });
 
 test("a rollback takes out its own change, and leaves the person's later ones", (t) => {
   const layout = layoutOf(folderWith(t, { '.state/config.yaml': 'routes:\n  code:\n    flow: review\n' }));
   const tried = (adjustment, meanwhile) => {
-    const { file, was } = making(layout, adjustment);
+    const { file, was } = changeFor(layout, adjustment);
     makeFileChanges(layout, [file]);
     const path = join(layout.root, file.path);
     writeFileSync(path, readFileSync(path, 'utf8') + meanwhile);
-    return undoing(layout, { adjustment, was }).content;
+    return rollbackFor(layout, { adjustment, was }).content;
   };
   const route = { pattern: 'route:code', set: 'flow', to: 'validated' };
   assert.equal(tried(route, 'jobs: 2\n'), 'routes:\n  code:\n    flow: review\njobs: 2\n');
@@ -116,7 +116,7 @@ test("a rollback takes out its own change, and leaves the person's later ones", 
     /(?<!Do so)\.\nMine\.\n$/,
   );
   writeFileSync(layout.localConfig, 'routes: { code: { flow: build } }\n');
-  assert.throws(() => making(layout, route), /config\.local\.yaml sets routes\.code\.flow/);
+  assert.throws(() => changeFor(layout, route), /config\.local\.yaml sets routes\.code\.flow/);
 });
 
 test('the journal tells whose fault a setback was, which routes were wrong and which estimates poor', () => {
@@ -167,7 +167,7 @@ test('the journal tells whose fault a setback was, which routes were wrong and w
     [
       'route:code ok',
       'route:code "r2" ended as Failed.',
-      'route:code "r3" was then sent to review by the person.',
+      'route:code "r3" was then sent to review by the user.',
       'failures:strategic-planner ok',
       'estimates:strategic-planner ok',
       'estimates:strategic-planner Estimated at 8 minutes, and took 50.',

@@ -1,8 +1,7 @@
 import { valueOrThrow } from '../../base/problem.ts';
 import { plural } from '../../base/text.ts';
 import { loadCatalog } from '../../catalog/load-catalog.ts';
-import { syncNotes } from '../../features/github/notes.ts';
-import { type GitHubSync, type GitHubSyncOptions, syncGitHub } from '../../features/github/sync.ts';
+import { type GitHubSync, type GitHubSyncOptions, syncGitHub, syncNotes } from '../../features/github/sync.ts';
 import { journalCommand } from '../../store/journal.ts';
 import type { Call } from '../command.ts';
 

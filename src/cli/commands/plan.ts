@@ -78,7 +78,7 @@ export function addPlanCommands(program: Command): void {
     .addHelpText('after', examples('taskbus import .taskmaster/tasks/tasks.json', 'taskbus import .roomodes'))
     .action(async (file: string, flags: { tag?: string }, command: Command) => {
       const call = callOf(command);
-      const { importFile } = await import('../../features/exchange/import-file.ts');
+      const { importFile } = await import('../../features/exchange/import-plan.ts');
       await call.show(await importFile(call.project(), resolve(call.folder, file), flags), (imported) => {
         const { skipped } = imported;
         if ('added' in imported)

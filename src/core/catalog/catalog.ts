@@ -47,7 +47,7 @@ export interface Catalog {
   runners: readonly string[];
 }
 
-/** The runner whose tasks wait for an IDE agent or a person to claim them. */
+/** The runner whose tasks wait for an IDE agent or the user to claim them. */
 export const EXTERNAL = 'external';
 
 export const AGENT_CLI_NAMES = ['claude', 'codex', 'gemini', 'opencode'] as const;
@@ -77,7 +77,7 @@ export function writesProject(edit: readonly string[]): boolean {
   return edit.some((glob) => !glob.startsWith('.state/') && !glob.startsWith('!'));
 }
 
-/** A shell can write anything, so a coder loses it in a step that forbids writing. A validator's is there to read. */
+/** A shell can write anything, so a coder loses it in a step that forbids writing. A validator keeps its shell for reading. */
 export function confinedTo(mode: Mode, edit: readonly string[]): Mode {
   return mode.shell && writesProject(mode.edit) && !writesProject(edit) ? { ...mode, shell: false } : mode;
 }

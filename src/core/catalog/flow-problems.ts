@@ -8,7 +8,7 @@ import { stepProblems } from './step-problems.ts';
 
 type Steps = ReadonlyMap<string, StepDefinition>;
 
-/** Everything that its schema cannot say against a flow. `name` is undefined for a flow written inline. */
+/** Finds the problems that a flow's schema cannot express. `name` is undefined for a flow written inline. */
 export function flowProblems(
   name: string | undefined,
   flow: FlowDefinition,

@@ -14,9 +14,9 @@ export interface Step extends Omit<StepDefinition, 'outcomes' | 'exhausted'> {
   exhausted: string;
   /** Where `end` and `fail` lead from here. */
   exits: Exits;
-  /** Written in the plan, so perhaps by a model. */
+  /** The step is written in the plan, so a model may have written it. */
   inline: boolean;
-  /** What its flow, or else one that calls it, says under `subtasks`. A caller's `false` always binds. */
+  /** The `subtasks` setting of the step's flow, or else of a flow that calls it. A caller's `false` always wins. */
   subtasks?: boolean;
 }
 
@@ -109,7 +109,7 @@ export interface Edge {
   to: string;
 }
 
-/** One kind in a sound step, and none in a step that only counts visits. */
+/** A valid step has one kind, or none if it only counts visits. */
 export function kindsOf(step: StepDefinition): StepKind[] {
   return STEP_KINDS.filter((kind) => step[kind] !== undefined);
 }

@@ -22,7 +22,7 @@ export function routesOf({ config, modes }: Catalog): Map<string, Route> {
   return new Map([...triggered, ...Object.entries(config.routes)]);
 }
 
-/** For when the model cannot be asked. A request that matches several routes has several parts, and gets planned. */
+/** Picks a route when no model can be asked. A request that matches several routes has several parts, and gets planned. */
 export function routeByKeywords(catalog: Catalog, request: string): string {
   const words = wordsOf(request);
   const routes = [...routesOf(catalog)];

@@ -25,7 +25,7 @@ export function factsText(facts: AuditFacts, most: number): string {
       facts.open.map(({ taskId, description }) => `${taskId}: ${description}`),
     ),
     ...section('Specs', facts.specs),
-    ...section('Differences that the person chose to leave', facts.dismissed),
+    ...section('Differences that the user chose to leave', facts.dismissed),
   ].join('\n\n');
 }
 

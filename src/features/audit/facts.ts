@@ -27,7 +27,7 @@ import type { Layout } from '../../store/layout.ts';
 import { readArchive } from '../../store/plan-file.ts';
 import { ResultFiles } from '../../store/result-files.ts';
 
-/** Each costs a search of the history. */
+/** Tracing a dependency costs one search of the git history. */
 const MOST_TRACED_DEPENDENCIES = 30;
 
 export interface FinishedTask {
@@ -41,23 +41,23 @@ export interface FinishedTask {
   has_tests: boolean;
 }
 
-/** What git and the manifests say about the plan and the code. Judging it is a mode's work. */
+/** These facts come from git and the manifests. A mode judges them. */
 export interface AuditFacts {
   finished: FinishedTask[];
   open: { taskId: string; description: string }[];
   specs: string[];
-  /** Changed since the plan began, by no task. */
+  /** These files changed after the plan began, outside any task. */
   unplanned_files: { path: string; origin: string }[];
-  /** Added since the plan began, and named by no task or spec. */
+  /** These were added after the plan began, and no task or spec names them. */
   unplanned_dependencies: { name: string; manifest: string; origin: string }[];
-  /** Differences that a person has chosen to leave. */
+  /** Differences that the user has chosen to leave. */
   dismissed: string[];
   notes: string[];
 }
 
 interface Subject {
   layout: Layout;
-  /** Holds the code. */
+  /** The folder that holds the code. */
   workspace: string;
   config: Config;
   overview: Overview;
@@ -69,7 +69,7 @@ export async function auditFacts({ layout, workspace, config, overview }: Subjec
   const all = [...readArchive(layout), ...overview.tasks];
   const chores = new Set<string | undefined>(all.filter(isChore).map(({ taskId }) => taskId));
   const tasks = all.filter((task) => !chores.has(task.taskId) && task.status !== 'Cancelled');
-  // A chore's removals explain changes, and promise nothing.
+  // A chore's subtasks explain changed files, but set no requirement unless they have criteria.
   const promises = (task: Task): boolean =>
     !chores.has(task.parentTaskId) || task.delegation_details?.acceptance_criteria !== undefined;
   const specs = ['.state/specs', '.state/design']
@@ -105,7 +105,7 @@ export async function auditFacts({ layout, workspace, config, overview }: Subjec
       };
     });
 
-  // Work that was done in place is committed by a person, with no word of its task.
+  // The user commits in-place work, so those commits carry no task id.
   const doneInPlace = new Set(tasks.filter(({ taskId }) => !landed.has(idKey(taskId))).flatMap(reported));
   const notes = history ? [] : ['There is no git history, so files older than the plan count as unplanned too.'];
   const generated = await Promise.all(features().flatMap((feature) => feature.generatedFiles?.() ?? []));

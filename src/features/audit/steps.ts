@@ -13,10 +13,10 @@ import { factsText } from './facts-text.ts';
 
 const ITEMS_IN_THE_BRIEF = 15;
 const ITEMS_IN_THE_FILE = 1000;
-/** Mending these removes nothing that a person wrote. Any other kind is theirs to decide, however small. */
-const MENDABLE = ['missing', 'behaviour', 'behavior', 'api', 'schema', 'untested'];
+/** Fixing these kinds removes nothing that the user wrote. The user decides on any other kind, however small. */
+const SAFE_TO_FIX = ['missing', 'behaviour', 'behavior', 'api', 'schema', 'untested'];
 
-/** Gathers the facts for the auditor. A brief has room only for their start, so all of them go into a file too. */
+/** Gathers the facts for the auditor. A brief has room for only the first few, so all of them go into a file too. */
 export const gather: BuiltInStep = async (call) => {
   const facts = await auditFacts({ ...call, config: call.catalog.config });
   const leads = facts.unplanned_files.length + facts.unplanned_dependencies.length;
@@ -54,7 +54,7 @@ export const sort: BuiltInStep = (call) => {
     ({ severity, kind, detail }) => `**${[severity, kind].filter(Boolean).join(', ')}:** ${detail}`,
   );
   writeDurably(join(call.workspace, path), `${['# Audit', summary, bullets(lines)].filter(Boolean).join('\n\n')}\n`);
-  const small = drift.filter((finding) => finding.severity === 'minor' && MENDABLE.includes(kindOf(finding)));
+  const small = drift.filter((finding) => finding.severity === 'minor' && SAFE_TO_FIX.includes(kindOf(finding)));
   const large = drift.filter((finding) => !small.includes(finding));
   return {
     outcome: 'drift',
@@ -71,7 +71,7 @@ export const sort: BuiltInStep = (call) => {
 function choiceOn(call: StepCall, finding: Finding): Proposal {
   const { detail } = finding;
   const accept = `Record in the specs that the code is as it should be, and amend any that say otherwise.`;
-  const meet = `The person wants the plan and the code to meet. Settle what should hold, and record it in the specs.`;
+  const meet = `The user wants the plan and the code to meet. Settle what should hold, and record it in the specs.`;
   const settling = { ...planTask(finding, meet), taskId: `TEMP:design:${headline(detail)}` };
   const following = codeTask(call, finding, 'Make the code match what the specs now say of this difference.');
   return {
@@ -98,7 +98,7 @@ function codeTask({ catalog }: StepCall, finding: Finding, order = 'Make the cod
   const isUntested = kindOf(finding) === 'untested';
   return {
     taskId: `TEMP:fix:${headline(finding.detail)}`,
-    description: `Mend this drift: ${finding.detail}`,
+    description: `Fix this drift: ${finding.detail}`,
     context: `An audit found that the code and the plan differ. ${order}`,
     acceptance_criteria: isUntested ? 'A test shows the criterion to be met.' : 'The difference is gone.',
     suggested_mode: (isUntested && findMode(catalog, 'test-author')?.slug) || catalog.config.default_mode,

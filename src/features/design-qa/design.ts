@@ -15,7 +15,7 @@ import {
   type StepCall,
   type StepResult,
 } from '../../project/steps/step.ts';
-import { scoreUx, type UxScore } from './ux-score.ts';
+import { scoreUx, type UxScore } from './ux-rules.ts';
 
 const UX_SPEC = '.state/design/ux.yaml';
 const FORMAT = { form: formOf(schema), validate };
@@ -55,7 +55,7 @@ function measured(judge: (measure: Measure, call: StepCall) => StepResult): Buil
   };
 }
 
-/** One batch: the rules' fixes, and those that the last mode gave as its questions. */
+/** Proposes the rules' fixes together with those that the last mode gave as its questions. */
 function drafts({ gaps, passes, text }: Measure, call: StepCall): StepResult {
   const byModel = call.thread.findLast(({ mode }) => mode !== undefined)?.questions ?? [];
   // While the spec does not pass, what was rejected may be just what it needs.

@@ -44,7 +44,7 @@ function keep({ workspace, task }: StepCall, scratch: string): StepResult {
     return { outcome: 'none', summary };
   }
   const folder = `.state/reports/screenshots/${fileStem(task.taskId)}`;
-  // Those of an earlier pass show code that has changed since.
+  // Screenshots from an earlier pass show code that has changed since.
   rmSync(join(workspace, folder), { recursive: true, force: true });
   for (const name of kept) {
     mkdirSync(dirname(join(workspace, folder, name)), { recursive: true });

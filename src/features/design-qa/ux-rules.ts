@@ -4,15 +4,15 @@ import type { UxPage, UxSpec } from '../../generated/formats.ts';
 const TOKEN_GROUPS = ['color', 'type', 'space'];
 
 /** One rule, applied to one place in the spec. */
-export interface UxCheck {
+interface UxCheck {
   holds: boolean;
   gap: string;
   fix: string;
-  /** A user would be stranded. */
+  /** The gap would leave a user with no way forward. */
   breaks?: boolean;
 }
 
-export const UX_RULES: Record<string, (spec: UxSpec) => Iterable<UxCheck>> = {
+const UX_RULES: Record<string, (spec: UxSpec) => Iterable<UxCheck>> = {
   hierarchy,
   components,
   layout,
@@ -29,7 +29,7 @@ function* hierarchy(spec: UxSpec): Generator<UxCheck> {
     breaking(
       ids.includes(to),
       `${from} has a dead link to "${to}".`,
-      mend(to, ids, 'Add that page, or drop the link.'),
+      suggestion(to, ids, 'Add that page, or drop the link.'),
     );
   if (pages.length > 1)
     yield breaking(navigation.length > 0, 'There is no navigation.', 'List the main pages under `navigation`.');
@@ -49,7 +49,7 @@ function* components({ pages, components: defined = {} }: UxSpec): Generator<UxC
     yield breaking(used.length > 0, `${pageNamed(id)} is empty.`, 'Give it the components that its purpose needs.');
     for (const name of used) {
       const gap = `${pageNamed(id)} uses the component "${name}", which is not defined.`;
-      yield check(names.includes(name), gap, mend(name, names, 'Define it, with its purpose and tokens.'));
+      yield check(names.includes(name), gap, suggestion(name, names, 'Define it, with its purpose and tokens.'));
     }
   }
   const placed = new Set(pages.flatMap((page) => page.components ?? []));
@@ -81,7 +81,7 @@ function* tokens({ tokens: groups = {}, components: defined = {} }: UxSpec): Gen
     yield check(used.length > 0, `The component "${component}" uses no tokens.`, 'Name those that style it.');
     for (const name of used) {
       const gap = `The component "${component}" uses the token "${name}", which is not defined.`;
-      yield check(names.includes(name), gap, mend(name, names, 'Define it.'));
+      yield check(names.includes(name), gap, suggestion(name, names, 'Define it.'));
     }
   }
 }
@@ -124,7 +124,7 @@ function* userFlows(spec: UxSpec): Generator<UxCheck> {
       const from = pages.find(({ id }) => id === steps[place - 1]);
       if (!ids.includes(to)) {
         const gap = `The flow "${name}" passes through "${to}", which is not a page.`;
-        yield breaking(false, gap, mend(to, ids, 'Add that page.'));
+        yield breaking(false, gap, suggestion(to, ids, 'Add that page.'));
       } else if (from && from.id !== to) {
         const gap = `The flow "${name}" goes from "${from.id}" to "${to}", and nothing leads there.`;
         yield breaking(waysFrom(spec, from).includes(to), gap, 'Add that link.');
@@ -154,7 +154,7 @@ function breaking(holds: boolean, gap: string, fix: string): UxCheck {
   return { holds, gap, fix, breaks: true };
 }
 
-function mend(written: string, known: readonly string[], otherwise: string): string {
+function suggestion(written: string, known: readonly string[], otherwise: string): string {
   const meant = known.includes(written) ? undefined : nearest(written, known);
   return meant === undefined ? otherwise : `Change it to "${meant}".`;
 }
@@ -165,4 +165,30 @@ function pageNamed(id: string): string {
 
 function isSaid(text: string | undefined): boolean {
   return Boolean(text?.trim());
+}
+
+/** A part with a breaking gap scores at most this, however many small checks it passes. */
+const MOST_WHEN_BROKEN = 50;
+
+export interface UxScore {
+  /** From 0 to 100: the mean of the parts. */
+  score: number;
+  parts: Record<string, number>;
+  /** The breaking gaps come first. */
+  gaps: UxCheck[];
+}
+
+/** Each part scores the share of its checks that hold. The same spec always gets the same score. */
+export function scoreUx(spec: UxSpec): UxScore {
+  const checked = Object.entries(UX_RULES).map(([part, rules]) => {
+    const checks = [...new Map([...rules(spec)].map((check) => [check.gap, check])).values()];
+    const gaps = checks.filter(({ holds }) => !holds);
+    const share = Math.floor((100 * (checks.length - gaps.length)) / Math.max(checks.length, 1));
+    return { part, gaps, score: gaps.some(({ breaks }) => breaks) ? Math.min(share, MOST_WHEN_BROKEN) : share };
+  });
+  return {
+    score: Math.floor(checked.reduce((sum, { score }) => sum + score, 0) / checked.length),
+    parts: Object.fromEntries(checked.map(({ part, score }) => [part, score])),
+    gaps: checked.flatMap(({ gaps }) => gaps).sort((a, b) => Number(b.breaks ?? false) - Number(a.breaks ?? false)),
+  };
 }

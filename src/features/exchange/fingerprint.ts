@@ -2,7 +2,7 @@ import { digestOf } from '../../base/digest.ts';
 
 const MARK = /\s*<!-- Written by taskbus export \((\w+)\)\. Once edited, it is never replaced\. -->/;
 
-/** Whose an exported mode is: `ours` only while it is just as the export left it. */
+/** Says who owns an exported mode. It is `ours` only while it is exactly as the export left it. */
 export type Owner = 'ours' | 'edited' | 'theirs';
 
 /** What became of each mode in an export, by slug. */

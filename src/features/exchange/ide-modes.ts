@@ -10,17 +10,17 @@ export interface IdeMode extends Pick<Mode, 'slug' | 'name' | 'description' | 'e
   role: string;
   /** How it works with taskbus. */
   protocol: string;
-  /** Those of `taskbus mcp` that it needs. */
+  /** The tools of `taskbus mcp` that the mode needs. */
   mcpTools: readonly string[];
 }
 
 const WORKER_TOOLS = ['next_task', 'report_task', 'ask_question', 'show_task', 'search_knowledge', 'save_knowledge'];
-/** They speak for the person. */
-export const PERSONS_TOOLS = ['submit_request', 'add_tasks', 'answer_question'];
-const COORDINATOR_TOOLS = [...WORKER_TOOLS, 'status', ...PERSONS_TOOLS];
+/** These tools act for the user, so only the coordinator gets them. */
+export const USER_TOOLS = ['submit_request', 'add_tasks', 'answer_question'];
+const COORDINATOR_TOOLS = [...WORKER_TOOLS, 'status', ...USER_TOOLS];
 
-const COORDINATOR_ROLE = `You carry a person's request through to checked, committed work. taskbus keeps the plan, decides what is ready and
-checks each result; other modes do the work. You pass work between them and keep the person informed. Change no file
+const COORDINATOR_ROLE = `You carry the user's request through to checked, committed work. taskbus keeps the plan, decides what is ready and
+checks each result; other modes do the work. You pass work between them and keep the user informed. Change no file
 yourself, least of all project_overview.json.`;
 
 /** In a run, the coordinator's mode only routes requests, and code does the rest. In a chat it has to drive. */
@@ -55,17 +55,17 @@ export function ideModeOf(mode: Mode, handOver: string): IdeMode {
 }
 
 function coordinatorProtocol(handOver: string): string {
-  return `Use the tools of the MCP server \`taskbus\`. If they are missing, ask the person to enable that server, and stop.
+  return `Use the tools of the MCP server \`taskbus\`. If they are missing, ask the user to enable that server, and stop.
 
-1. For new work, call \`submit_request\` with the person's own words and the route that fits. To go on with the plan
+1. For new work, call \`submit_request\` with the user's own words and the route that fits. To go on with the plan
    that there is, skip this. If it gives an \`answer\`, that was asked before: pass it on, and stop.
 2. Call \`next_task\` with \`brief: false\`. It claims a task, and gives its \`taskId\` and its \`mode\`.
 3. ${handOver}
    Tell it: "Call the taskbus tool next_task with the taskId <id>, follow that brief, and report with report_task."
-   If there is no such mode here, ask the person to run \`taskbus export\` again.
+   If there is no such mode here, ask the user to run \`taskbus export\` again.
 4. If the mode cannot call these tools, get the brief yourself in the same way, and hand that over word for word. Pass
    the result that it gives you to \`report_task\`.
-5. Tell the person in one line how the task went, or give them the whole answer if they asked a question. Go back to 2.
+5. Tell the user in one line how the task went, or give them the whole answer if they asked a question. Go back to 2.
    A task may come up several times, once for each of its steps. Hand over one task at a time, because all of them
    work in this folder.
 
@@ -94,7 +94,7 @@ function workerProtocol({ edit, shell }: Mode): string {
 3. Call \`report_task\` with the result that the brief describes, instead of writing a result file. List every file
    that you changed or deleted in \`output_references\`: only those are committed.
 4. \`accepted\` and \`waiting\` end your turn: pass on the message and your summary, and leave any further step or
-   question to others. On \`rejected\`, mend what the feedback names and report again, unless the task has failed for
+   question to others. On \`rejected\`, fix what the feedback names and report again, unless the task has failed for
    good. On \`still_working\`, make the same call again, and change no file meanwhile.
 
 If you cannot call these tools, give the result's JSON as your final answer.`;

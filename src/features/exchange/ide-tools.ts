@@ -1,6 +1,6 @@
 import type { Fields } from '../../formats/values.ts';
 import type { Tier } from '../../generated/formats.ts';
-import { COORDINATOR, type IdeMode, PERSONS_TOOLS } from './ide-modes.ts';
+import { COORDINATOR, type IdeMode, USER_TOOLS } from './ide-modes.ts';
 import { editPermission } from './opencode-permission.ts';
 
 /** Where a tool keeps its agents as Markdown files, and how it says what each may do. */
@@ -18,12 +18,12 @@ export interface IdeTool {
   mcp: { files: readonly [string, ...string[]]; key: string; entry(command: string[]): Fields }[];
   /** Tells the coordinator how this tool starts another mode. */
   handOver: string;
-  /** Tells the person how to begin. */
+  /** Tells the user how to begin. */
   start: string;
 }
 
 const CLAUDE_MODELS: Record<Tier, string> = { cheap: 'haiku', standard: 'sonnet', smart: 'opus' };
-const COORDINATOR_ONLY = ['task', ...PERSONS_TOOLS.map((tool) => `taskbus_${tool}`)];
+const COORDINATOR_ONLY = ['task', ...USER_TOOLS.map((tool) => `taskbus_${tool}`)];
 const TO_SUBAGENT = 'Start the subagent that is named as that mode.';
 
 const plainEntry = ([command, ...args]: string[]): Fields => ({ command, args });

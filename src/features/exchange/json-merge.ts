@@ -22,7 +22,7 @@ export function changeJsonKey(
     const fault = { path: isFields(written) ? [key] : [], message, remedy };
     throw new TaskbusError([locateInJson(text, root, undefined, fault, placerOf(file, text))]);
   };
-  if (!isFields(written)) return refuse('The file is not a JSON object.', 'Mend it, or move it away.');
+  if (!isFields(written)) return refuse('The file is not a JSON object.', 'Fix it, or move it away.');
   const after: Fields = { ...written, [key]: change(written[key], refuse) };
   const edits = spliceFields(styleOf(source), containerAt(text, root), undefined, written, after);
   return encode({ ...source, text: applyEdits(text, edits) });

@@ -4,7 +4,7 @@ type Action = 'allow' | 'ask' | 'deny';
 
 /**
  * A mode's `edit` as OpenCode's rules, of which the last that matches counts. They know only `?` and a `*` that
- * crosses folders, so they may allow a little more. Where a regular expression would decide, the person is asked.
+ * crosses folders, so they may allow a little more. Where a regular expression would decide, the user is asked.
  */
 export function editPermission(edit: readonly string[]): Action | Record<string, Action> {
   if (edit.length === 0) return 'deny';
@@ -24,7 +24,7 @@ export function editPermission(edit: readonly string[]): Action | Record<string,
   return Object.fromEntries(rules);
 }
 
-/** Spells out each run of any folders as none or some. */
+/** Expands each `**` into two patterns: one with no folder there, and one with some. */
 function alternativesOf(glob: string): string[] {
   const found = /(?<=^|\/)\*\*\//.exec(glob);
   if (found === null) return [glob];

@@ -42,7 +42,7 @@ export function exportRoomodes(
     .map(([, mode]) => mode);
   if (yaml) return { changes, bytes: encode({ ...read, text: yaml.rewritten(changed, added) }) };
 
-  // One kind of change at a time, so that the splice can tell which entries are the same.
+  // Each kind of change is spliced in separately, so that the splice can tell which entries are the same.
   const replaced = entries.map((entry, index) => changed.get(index) ?? entry);
   const kept = replaced.filter((_, index) => !changed.has(index) || changed.get(index));
   const lists = [replaced, kept, [...kept, ...added]].filter((list) => !sameValue(list, []));

@@ -20,7 +20,7 @@ const KEYS = [...TEXTS, 'groups', 'source', 'rulesFiles', 'allowedMcpServers', '
 const LIMIT_FORM = 'Write it as ["edit", { "fileRegex": "…" }].';
 const MOST_DESCRIPTION = 600;
 
-/** The modes of a .roomodes file. Throws a TaskbusError with every fault, since a limit half understood is no limit. */
+/** Returns the modes of a .roomodes file. Any problem throws a TaskbusError, since a misread limit would not protect. */
 export function rooModesIn(bytes: Buffer, file: string): { modes: RooMode[]; warnings: Problem[] } {
   const { entries = [], locate, warnings } = readRoomodes(bytes, file);
   const faults: ReaderProblem[] = [];
@@ -72,7 +72,7 @@ function rooModeAt(entry: unknown, path: ValuePath, faults: ReaderProblem[]): Ro
   const rules = [own(entry, 'rulesFiles')].flat().map((rule) => plainLines(String(own(rule, 'content') ?? '')));
   const mode = {
     name: name || slug,
-    // The planner chooses by this alone, and reads every mode's.
+    // The planner picks a mode by its description alone, and reads them all.
     description: headline((whenToUse || description || role).replace(/\s+/g, ' '), MOST_DESCRIPTION),
     edit: granted
       .flatMap((group) => (group.name === 'edit' ? [group.limit ? REGEX_MARK + group.limit : '**'] : []))

@@ -18,7 +18,7 @@ export class YamlModes {
     // taskbus reads tabs and fences, but the IDE would not, and so would show none of the modes.
     const [error] = this.#document.errors;
     if (!error) return;
-    const wording = { message: `This is not valid YAML: ${error.message}.`, remedy: 'Mend it, and export again.' };
+    const wording = { message: `This is not valid YAML: ${error.message}.`, remedy: 'Fix it, and export again.' };
     throw new TaskbusError([placerOf(file, text)(error.pos[0], wording)]);
   }
 
@@ -61,7 +61,7 @@ export class YamlModes {
     return applyEdits(text, edits);
   }
 
-  /** For a list that is missing, empty or in brackets. Comments and other keys stay, though their layout may not. */
+  /** Rewrites a list that is missing, empty or in brackets. Comments and other keys stay, though their layout may not. */
   #reprinted(changed: ReadonlyMap<number, Fields | undefined>, added: readonly Fields[]): string {
     const document = this.#document;
     const old = document.get(MODES_KEY, true);

@@ -34,7 +34,7 @@ export async function sourceOf(layout: Layout, settings: NonNullable<Config['git
   );
 }
 
-/** Calls `use`, unless a rate limit holds: then, or if it meets one, returns when that ends. */
+/** Calls `use` unless a rate limit is in force. Returns when the limit ends, if there is one or `use` hits one. */
 export async function withGitHub(
   layout: Layout,
   source: Source,
@@ -61,7 +61,7 @@ export async function withGitHub(
   return memory.not_before;
 }
 
-/** What GitHub said against a request on one issue, such as a locked one. Throws what would befall the next one too. */
+/** Returns why GitHub refused a request on one issue, such as a locked one. Throws errors that would affect every issue. */
 export function refusalOfOne(error: unknown): string {
   const status = statusOf(error);
   if (status === undefined || status === 401 || limitedUntil(error, Date.now()) !== undefined) throw error;

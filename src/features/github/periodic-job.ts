@@ -2,10 +2,11 @@ import { TaskbusError } from '../../base/problem.ts';
 import type { PeriodicJob } from '../../coordinator/background-tasks.ts';
 import type { ActiveRun } from '../../project/features.ts';
 import { storedTimer } from '../../project/run/stored-timer.ts';
+import { syncGitHub, syncNotes } from './sync.ts';
 
 const PERIOD_MS = 5 * 60 * 1000;
 
-/** Syncs with GitHub while a run watches. A failure is told once, and never ends the run. */
+/** Syncs with GitHub under `--watch`. A failure is reported once, and never ends the run. */
 export function watchGitHub({ context, signal }: ActiveRun): PeriodicJob {
   const { layout, catalog, emit, notice } = context;
   const timer = storedTimer(layout, 'github', PERIOD_MS);
@@ -18,7 +19,6 @@ export function watchGitHub({ context, signal }: ActiveRun): PeriodicJob {
     dueAt: timer.dueAt,
     async run() {
       timer.reset();
-      const [{ syncGitHub }, { syncNotes }] = await Promise.all([import('./sync.ts'), import('./notes.ts')]);
       try {
         const sync = await syncGitHub(layout, catalog, { emit, signal });
         say([...syncNotes(sync), ...sync.notes]);

@@ -22,7 +22,7 @@ export interface GitHubSyncOptions {
   label?: string;
   dryRun?: boolean;
   signal?: AbortSignal;
-  /** Is given what belongs in the journal. */
+  /** Receives the events that belong in the journal. */
   emit(event: RunEvent): void;
 }
 
@@ -33,14 +33,14 @@ export interface GitHubSync {
   open: number;
   added: { number: number; title: string; taskId: string }[];
   told: Told[];
-  /** The issues that could not be told. The next sync tries them again. */
+  /** These issues could not be commented on or closed. The next sync tries them again. */
   failed: { number: number; error: string }[];
-  /** A rate limit cut the sync short, and ends then. */
+  /** A rate limit cut the sync short, and ends at this time. */
   not_before?: string;
   notes: string[];
 }
 
-/** Makes a request of each new issue, and tells those whose work is finished. Spends no tokens, and is safe to repeat. */
+/** Adds a request for each new issue, and reports back on finished ones. It spends no tokens, and is safe to repeat. */
 export async function syncGitHub(layout: Layout, { config }: Catalog, options: GitHubSyncOptions): Promise<GitHubSync> {
   const settings = { ...config.github, repo: options.repo ?? config.github?.repo };
   const source = await sourceOf(layout, settings);
@@ -73,7 +73,7 @@ export async function syncGitHub(layout: Layout, { config }: Catalog, options: G
   return sync;
 }
 
-/** An issue that has a file and no task is one whose task a person removed. */
+/** An issue that has a file and no task is one whose task the user removed. */
 async function addRequests(
   layout: Layout,
   sync: GitHubSync,
@@ -118,7 +118,7 @@ async function addRequests(
     emit({ type: 'task_added', taskId, description: `Issue #${number}: ${title}`, by: 'coordinator' });
 }
 
-/** The task keeps the text that it was made from, since that is what a person's approval is about. */
+/** The task keeps the text that it was made from, since that is what the user's approval is about. */
 async function keepCopy(layout: Layout, { repo, notes }: GitHubSync, issue: Issue, task: Task): Promise<void> {
   const file = fileOf(repo, issue.number);
   const path = join(layout.root, file);
@@ -158,4 +158,19 @@ function byNumber(tasks: readonly Task[], repo: string): Map<number, Task> {
 
 function fileOf(repo: string, number: number): string {
   return `.state/issues/${repo.toLowerCase().replace('/', '-')}-${number}.md`;
+}
+
+/** Describes what a sync did on GitHub, and what it could not do. */
+export function syncNotes({ told, failed, not_before: limit }: GitHubSync, dryRun = false): string[] {
+  const lines = told.map(({ number, commented, closed, question }) => {
+    if (question) return `The answer to #${number} is posted once you approve it: \`taskbus inbox\` shows it.`;
+    const did = [commented && (dryRun ? 'comment on' : 'commented on'), closed && (dryRun ? 'close' : 'closed')];
+    const said = did.filter(Boolean).join(' and ');
+    return said ? `taskbus ${dryRun ? 'would ' : ''}${said} #${number}.` : `The answer to #${number} is not posted.`;
+  });
+  for (const { number, error } of failed)
+    lines.push(
+      `#${number} could not be commented on or closed: ${error}. The next sync tries again. Check that the token may write issues.`,
+    );
+  return limit ? [...lines, `GitHub's rate limit holds until ${limit}. The next sync after that goes on.`] : lines;
 }

@@ -40,7 +40,7 @@ export async function tellIssue(telling: Telling, task: Task): Promise<Told | un
   // Closing a question that got no answer would help nobody.
   if (isAnswer && !(settings.comment && answer)) return undefined;
   if (answer) {
-    // A stranger's words steered a model that could read the project, so a person reads what goes back out.
+    // Text from outside steered a model that could read the project, so the user reads the answer before it is posted.
     const { question, isNew } = propose(
       layout,
       {

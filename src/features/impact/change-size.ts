@@ -28,7 +28,7 @@ function wordChanges(before: string, after: string): { added: number; removed: n
   return parts ? { added: count('added'), removed: count('removed') } : { added: fresh.length, removed: old.length };
 }
 
-/** One letter is a typo in a long word, and another meaning in a short one or a number. */
+/** A one-letter change is a typo in a long word, but changes the meaning of a short word or a number. */
 function isSameWord(a: string, b: string): boolean {
   if (a === b) return true;
   const isLong = Math.min(a.length, b.length) >= 5 && !/\d/.test(a + b);

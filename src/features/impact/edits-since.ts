@@ -44,7 +44,7 @@ async function taskEdits(
   const edits: Edit[] = [];
   const recorded = tasks.some(({ progress }) => progress?.basis === undefined) ? await lastRecorded(layout) : undefined;
   for (const task of tasks) {
-    // Work that no attempt here did rests on its definition as it was last recorded.
+    // A task with no attempt has no digest, so it is compared with its last recorded definition.
     const earlier = task.progress?.basis === undefined ? recorded?.get(task.taskId) : undefined;
     const from =
       task.progress?.basis ??

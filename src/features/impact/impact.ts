@@ -23,7 +23,7 @@ export interface Impacts {
   changes: Impact[];
   /** Cancelled tasks whose blocker has cleared. */
   cleared: string[];
-  /** The proposals about these that wait for a person. A dry run's are in no inbox. */
+  /** The proposals about these that wait for the user. A dry run's are in no inbox. */
   questions: Question[];
 }
 
@@ -42,7 +42,7 @@ export async function impact(
     withdrawOutdated(layout);
     keepNewTexts(layout, edits);
   }
-  const made = [...assessed.map(({ proposing }) => proposing), ...cleared.map(revival)].map((proposing) =>
+  const made = [...assessed.map(({ proposing }) => proposing), ...cleared.map(revivalProposal)].map((proposing) =>
     propose(layout, proposing, dryRun),
   );
   for (const { question, isNew } of made) if (isNew) onAsked?.(question);
@@ -56,7 +56,7 @@ export async function impact(
   };
 }
 
-export function revival(task: Task): Proposing {
+export function revivalProposal(task: Task): Proposing {
   const { taskId, progress } = task;
   return {
     source: 'revive',
@@ -79,7 +79,7 @@ export function openImpactQuestions(layout: Layout): Question[] {
   );
 }
 
-/** The text has been edited again, or put back by hand. */
+/** Closes the proposals whose text has since been edited again, or put back by hand. */
 function withdrawOutdated(layout: Layout): void {
   for (const question of openImpactQuestions(layout)) {
     try {
@@ -91,7 +91,7 @@ function withdrawOutdated(layout: Layout): void {
   }
 }
 
-/** If an edit is accepted, it is the earlier text of the next. */
+/** Keeps the new texts, because an accepted edit is what the next edit is compared with. */
 function keepNewTexts(layout: Layout, edits: readonly Edit[]): void {
   ensureRunFolder(layout);
   keepTexts(

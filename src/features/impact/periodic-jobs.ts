@@ -6,7 +6,7 @@ import { stampOf } from '../../platform/files.ts';
 import type { ActiveRun } from '../../project/features.ts';
 import { propose } from '../../questions/proposals.ts';
 import { specsOf } from './edits-since.ts';
-import { clearedTasks, impact, openImpactQuestions, revival } from './impact.ts';
+import { clearedTasks, impact, openImpactQuestions, revivalProposal } from './impact.ts';
 
 const LOOK_MS = 2000;
 
@@ -24,7 +24,7 @@ function watchForEdits({ layout, emit }: RunContext): PeriodicJob {
       if (Date.now() >= lookedAt + LOOK_MS && stamps() === seen) lookedAt = Date.now();
       return lookedAt + LOOK_MS;
     },
-    // Before the state is committed, since the last commit is all that tells of some edits.
+    // This must run before the state is committed, since some edits show only against the last commit.
     isDueAtRest: () => stamps() !== seen,
     async run({ graph }) {
       const specs = new Set([...graph.tasks.values()].flatMap((task) => Object.keys(specsOf(layout, task))));
@@ -37,7 +37,7 @@ function watchForEdits({ layout, emit }: RunContext): PeriodicJob {
   };
 }
 
-/** At the end of a run: offers the cancelled tasks that could now run, and brings open proposals up to date. */
+/** At the end of a run, this offers the cancelled tasks that could now run, and updates the open proposals. */
 function reviewAtTheEnd({ layout, emit }: RunContext, finished: ReadonlySet<string>): PeriodicJob {
   let reviewed = 0;
   const onAsked = (question: Question): void => emit({ type: 'question_asked', question });
@@ -47,7 +47,7 @@ function reviewAtTheEnd({ layout, emit }: RunContext, finished: ReadonlySet<stri
       reviewed = finished.size;
       if (openImpactQuestions(layout).length > 0) await impact(layout, { onAsked });
       for (const task of clearedTasks(graph.tasks, archived)) {
-        const { question, isNew } = propose(layout, revival(task));
+        const { question, isNew } = propose(layout, revivalProposal(task));
         if (isNew) onAsked(question);
       }
       return [];

@@ -24,13 +24,13 @@ export interface Impact {
   diff: string;
   rework: string[];
   restart: string[];
-  /** Downstream, with no work to lose. */
+  /** These depend on the edit, but have no work to lose. */
   left_alone: string[];
   files: string[];
   estimate: { minutes: number; cost_usd: number };
 }
 
-/** What an edit affects, and the question that offers to follow it through, to let it stand, or to take it back. */
+/** Returns what an edit affects, and a proposal to rework that, to keep only the edit, or to revert it. */
 export function assess(
   layout: Layout,
   graph: Graph,
@@ -57,20 +57,20 @@ export function assess(
   };
 
   const rework = reworkChange(graph, affected, { what: edit.kind === 'task' ? `the task ${changed}` : changed, diff });
-  const settled = settle(edit);
+  const accepted = acceptEdits(edit);
   const options: QuestionOption[] = [
     {
       label: 'approve',
       description: 'Rework what is finished, and restart what is running.',
-      change: { ...rework, edit_tasks: [...settled, ...rework.edit_tasks] },
+      change: { ...rework, edit_tasks: [...accepted, ...rework.edit_tasks] },
     },
-    { label: 'keep', description: 'Keep the edit, and rework nothing.', change: { edit_tasks: settled } },
+    { label: 'keep', description: 'Keep the edit, and rework nothing.', change: { edit_tasks: accepted } },
     ...(before
       ? [
           {
             label: 'reject',
             description: `Put the earlier text back. The edit is kept in ${REJECTED_EDITS}/.`,
-            change: takeBack(layout, edit),
+            change: revert(layout, edit),
           },
         ]
       : []),
@@ -103,14 +103,14 @@ function detailsOf({ diff, rework, restart, left_alone: alone, files, estimate }
   ].join('\n');
 }
 
-/** From now on the work counts as resting on the new text. */
-function settle(edit: Edit): TaskEdit[] {
+/** Records the new text as the one that the work is based on. */
+function acceptEdits(edit: Edit): TaskEdit[] {
   if (edit.kind === 'task')
     return [{ taskId: edit.task.taskId, was: asItIs(edit.task), basis: definitionDigest(edit.task) }];
   return edit.users.map(({ taskId }) => ({ taskId, specs: { [edit.path]: fingerprint(edit.after) ?? '' } }));
 }
 
-function takeBack(layout: Layout, edit: Edit): Change {
+function revert(layout: Layout, edit: Edit): Change {
   const copy = (name: string, text: string) =>
     fileChange(layout, `${REJECTED_EDITS}/${fingerprint(text)}-${name}`, text);
   if (edit.kind === 'spec') {

@@ -17,7 +17,7 @@ export interface Affected {
   waiting: Task[];
 }
 
-/** The tasks and all that rests on them, in the order of the plan. A parent that did no work of its own only passes it on. */
+/** Returns the tasks and all that depends on them, in plan order. A parent with no work of its own is left out. */
 export function affectedBy(graph: Graph, taskIds: readonly string[]): Affected {
   const reached = new Set<string>();
   const passed = new Set<string>();
@@ -27,7 +27,7 @@ export function affectedBy(graph: Graph, taskIds: readonly string[]): Affected {
     if (!task || task.status === 'Cancelled') continue;
     reached.add(id);
     queue.push(...(graph.children.get(id) ?? []));
-    // Whoever waited for a parent waited for its subtasks.
+    // A task that depends on a parent depends on its subtasks too.
     for (let member: Task | undefined = task; member && !passed.has(member.taskId); member = parentOf(graph, member)) {
       passed.add(member.taskId);
       for (const dependent of graph.dependents.get(member.taskId) ?? []) queue.push(dependent);
@@ -66,7 +66,7 @@ export function reworkEstimate({ finished, running }: Affected, size: Size): { m
   };
 }
 
-/** A rework task for each finished one, in the order that they had. Running ones start again, after those. */
+/** Adds a rework task for each finished task, in their old order. Running tasks restart after the rework. */
 export function reworkChange(
   graph: Graph,
   { finished, running }: Affected,
@@ -81,7 +81,7 @@ export function reworkChange(
     return {
       taskId: reworkIds.get(task.taskId),
       description: `Rework ${task.taskId}: ${titleOf(task)}`,
-      // The task itself, so that the brief tells what it produced.
+      // Depending on the old task puts what it produced into the brief.
       dependencies: [task.taskId, ...reworkBefore(task)],
       priority: task.priority === 'P1' ? 'P1' : 'P2',
       delegation_details: {

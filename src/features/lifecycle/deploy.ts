@@ -8,7 +8,7 @@ const OUTPUT_CHARACTERS = 4000;
 const SKIPPED = 'Nothing was deployed: the config has no deploy.run.';
 const APPROVAL = { id: '', kind: 'step' as const, question: '', options: [{ label: 'approve' }] };
 
-/** Shows the config's deploy commands, and runs them once a person has approved what was shown. */
+/** Shows the config's deploy commands, and runs them once the user has approved what was shown. */
 export const deploy: BuiltInStep = byFirstWord({ offer, run });
 
 function offer({ catalog }: StepCall): StepResult {
@@ -39,7 +39,7 @@ async function run(call: StepCall): Promise<StepResult> {
   return { outcome: 'deployed', summary: `Deployed, ${tested}.` };
 }
 
-/** An approval is for one try at the very commands that were shown: an edit or an interruption since ends it. */
+/** An approval covers one try at exactly the commands shown. An edit or an interruption cancels it. */
 function isApproved(call: StepCall): boolean {
   const [shown, answer] = call.thread.slice(-2);
   const offered = offer(call);

@@ -13,9 +13,9 @@ import { type BuiltInStep, byFirstWord, type StepCall, type StepResult } from '.
 import { readArchive } from '../../store/plan-file.ts';
 import { itemsIn, requirementsIn, sectionOf, unnamedIn } from './spec-text.ts';
 
-const FIX = 'Mend what the gate found';
+const FIX = 'Fix what the gate found';
 
-/** The gates of the lifecycle flow. They hold the artifacts to what can be counted, and leave judgement to the modes. */
+/** The gates of the lifecycle flow check what can be counted in the artifacts, and leave judgement to the modes. */
 export const gate: BuiltInStep = byFirstWord({ signal, plan, build, review, merge, fix, wisdom });
 
 function signal(call: StepCall): StepResult {
@@ -66,7 +66,7 @@ function review(call: StepCall): StepResult {
 function merge(call: StepCall): StepResult {
   const findings = findingsOfPhase(call.task);
   const serious = findings.filter(({ severity }) => severity !== 'minor');
-  if (serious.length > 0) return { outcome: 'lacking', summary: `Serious findings stand:\n${listed(serious)}` };
+  if (serious.length > 0) return { outcome: 'lacking', summary: `Serious findings remain:\n${listed(serious)}` };
   const landed = subtasksOf(call).flatMap(({ taskId, progress }) =>
     progress?.commit ? `${taskId}: ${progress.commit.slice(0, 7)}` : [],
   );
@@ -80,13 +80,13 @@ function merge(call: StepCall): StepResult {
   return { outcome: 'met', summary, output_references: [report] };
 }
 
-/** One subtask for what has just failed: a check, or else the critics. */
+/** Plans one subtask for the check that has just failed, or else for the critics' findings. */
 function fix(call: StepCall): StepResult {
   const { thread } = call;
   const at = thread.findLastIndex(({ kind, mode }) => kind === 'checks' || mode !== undefined);
   const [last, ...since] = thread.slice(Math.max(at, 0));
   const failed = last?.kind === 'checks' ? entryText(last) : listed(findingsOfPhase(call.task)) || last?.text;
-  // The person may have sent an earlier version of this subtask back.
+  // The user may have sent an earlier version of this subtask back.
   const found = [failed, ...since.filter(({ kind }) => kind === 'answer').map(entryText)].join('\n\n');
   const round = subtasksOf(call).filter(({ description }) => description?.startsWith(FIX)).length + 1;
   const subtask = {
@@ -94,9 +94,7 @@ function fix(call: StepCall): StepResult {
     description: `${FIX} (${round})`,
     suggested_mode: 'fixer',
     context: found,
-    acceptance_criteria: [
-      'The failing check or each major finding in the context is mended, and nothing else changes.',
-    ],
+    acceptance_criteria: ['The failing check or each major finding in the context is fixed, and nothing else changes.'],
   };
   return { outcome: 'planned', summary: 'What the gate found goes to a subtask.', planned_subtasks: [subtask] };
 }

@@ -1,7 +1,7 @@
 const HEADING = /^(#{1,6})[ \t]+(.*)$/;
 const REQUIREMENT = /^[\s>|#*_+-]*(?:\d+[.)]\s+)?[*_`[]*(R\d+)\b/gm;
 
-/** What stands under the first heading that has the word, down to the next of its level. Empty if there is none. */
+/** Returns the text under the first heading that has the word, down to the next heading of its level. */
 export function sectionOf(markdown: string, word: string): string {
   // A comment in a code block looks like a heading.
   let isCode = false;
@@ -27,7 +27,7 @@ export function requirementsIn(spec: string): string[] {
   return [...new Set([...sectionOf(spec, 'requirements').matchAll(REQUIREMENT)].flatMap(([, id]) => id ?? []))];
 }
 
-/** Those of the requirements that the text does not name, alone or in a range such as R2-R5. */
+/** Returns the requirements that the text does not name, alone or in a range such as R2-R5. */
 export function unnamedIn(text: string, requirements: readonly string[]): string[] {
   const ranges = [...text.matchAll(/\bR(\d+)(?:\s*(?:[-–]|to)\s*R(\d+))?\b/g)];
   const isNamed = (number: number): boolean =>

@@ -18,7 +18,7 @@ export function subjectOf(pattern: string): { isRoute: boolean; name: string } {
   return { isRoute: pattern.startsWith('route:'), name: pattern.slice(pattern.indexOf(':') + 1) };
 }
 
-/** In one line, with names as the catalog has them. Throws if it cannot be made, or would change nothing. */
+/** Normalises an adjustment to one line with the catalog's names. Throws if it is invalid or would change nothing. */
 export function checkedAdjustment(catalog: Catalog, given: Adjustment): Adjustment {
   const { pattern, set } = given;
   const settable = subjectOf(pattern).isRoute ? ['description', 'mode', 'flow'] : ['prompt', 'tier'];
@@ -50,8 +50,8 @@ export function adjustmentText({ pattern, set, to }: Adjustment): string {
   return `Set the ${set} of ${isRoute ? 'the route ' : ''}${name} to ${set === 'description' ? `"${to}"` : to}`;
 }
 
-/** The one file that the adjustment changes, and what `undoing` needs to know. Throws if it cannot be made. */
-export function making(layout: Layout, adjustment: Adjustment): { file: FileChange; was?: string } {
+/** Returns the file change for an adjustment, and the old value that a rollback needs. Throws if it cannot be made. */
+export function changeFor(layout: Layout, adjustment: Adjustment): { file: FileChange; was?: string } {
   if (adjustment.set === 'prompt') {
     const { path, own, shipped } = modeFile(layout, adjustment);
     const text = own ?? shipped ?? '';
@@ -66,8 +66,8 @@ export function making(layout: Layout, adjustment: Adjustment): { file: FileChan
   return { file: configWith(layout, keys, adjustment.to), ...(typeof was === 'string' && { was }) };
 }
 
-/** Takes that one change back, and leaves whatever else has been done to the file. */
-export function undoing(layout: Layout, { adjustment, was }: Trial): FileChange {
+/** Reverts that one change, and keeps any other edits to the file. */
+export function rollbackFor(layout: Layout, { adjustment, was }: Trial): FileChange {
   if (adjustment.set !== 'prompt') return configWith(layout, keysOf(adjustment), was);
   const { path, own = '', shipped } = modeFile(layout, adjustment);
   const lines = own.split(/(?<=\n)/);

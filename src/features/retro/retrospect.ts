@@ -19,24 +19,24 @@ const UNITS: Record<string, string> = {
 };
 
 /** A proposal of retro's is also the record of its trial. */
-export type Tried = Question & { trial: Trial };
+export type TrialProposal = Question & { trial: Trial };
 
 export interface TrialStatus extends Omit<Comparison, 'verdict'> {
   questionId: string;
   trial: Trial;
-  /** `replaced`: a person has since changed the same thing. */
+  /** `replaced`: the user has since changed the same thing. */
   verdict: Comparison['verdict'] | 'replaced';
 }
 
 export interface Retrospect {
   /** The changes that have been made and not yet judged. */
   trials: TrialStatus[];
-  /** Of the modes and routes that have no change proposed or on trial. */
+  /** Only modes and routes with no change proposed or on trial are listed. */
   patterns: (Pattern & { tried: string[] })[];
 }
 
-export function triedChanges(layout: Layout): Tried[] {
-  return readQuestions(layout).questions.filter((question): question is Tried => question.trial !== undefined);
+export function triedChanges(layout: Layout): TrialProposal[] {
+  return readQuestions(layout).questions.filter((question): question is TrialProposal => question.trial !== undefined);
 }
 
 /** Reads the journal, and changes nothing. */
@@ -45,15 +45,15 @@ export function retrospect(layout: Layout, catalog: Catalog, overview: Overview)
   const journal = readJournal(layout);
   const samples = samplesIn(journal, [...readArchive(layout), ...overview.tasks], catalog);
   const tried = triedChanges(layout);
-  const about = (pattern: string): Tried[] =>
+  const about = (pattern: string): TrialProposal[] =>
     tried.filter(({ trial }) => sameSubject(trial.adjustment.pattern, pattern));
-  // What came before a change was last made, refused or taken back has been acted on.
-  const settledAt = (question: Tried): string => {
+  // Samples from before a change was last made, rejected or rolled back have already been acted on.
+  const decidedAt = (question: TrialProposal): string => {
     const { closed, trial } = question;
     if (!closed || (isApproved(question) && !trial.verdict)) return NEVER;
     return inForceFrom(journal, (trial.verdict !== 'kept' && trial.judged_at) || timeOf(closed)) ?? NEVER;
   };
-  const latest = (questions: readonly Tried[]): string => questions.map(settledAt).sort().at(-1) ?? '';
+  const latest = (questions: readonly TrialProposal[]): string => questions.map(decidedAt).sort().at(-1) ?? '';
 
   const trials = tried
     .filter((question) => question.closed && isApproved(question) && !question.trial.verdict)
@@ -89,7 +89,7 @@ export function retrospect(layout: Layout, catalog: Catalog, overview: Overview)
   return { trials, patterns };
 }
 
-/** Two changes to one mode at once could not be told apart. */
+/** Retro tries one change per mode or route at a time, since it could not tell the effects of two apart. */
 export function sameSubject(pattern: string, other: string): boolean {
   const [a, b] = [subjectOf(pattern), subjectOf(other)];
   return a.isRoute === b.isRoute && a.name === b.name;

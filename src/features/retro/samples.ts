@@ -9,9 +9,9 @@ const POOR = { factor: 2, minutes: 5 };
 
 /** One attempt, routed request or estimate whose outcome is known. */
 export interface Sample {
-  /** What it is a sample of: `failures:<mode>`, `route:<name>` or `estimates:<mode>`. */
+  /** The name is `failures:<mode>`, `route:<name>` or `estimates:<mode>`. */
   pattern: string;
-  /** When it began, and so which settings it had. */
+  /** The start time decides which settings the sample had. */
   time: string;
   taskId: string;
   tier?: string;
@@ -28,7 +28,7 @@ interface Attempt {
   fault?: string;
 }
 
-/** All that the journal can tell, the oldest first. */
+/** Returns every sample in the journal, oldest first. */
 export function samplesIn(journal: readonly TimedEvent[], tasks: readonly Task[], catalog: Catalog): Sample[] {
   const byTask = new Map<string, TimedEvent[]>();
   for (const event of journal) {
@@ -40,7 +40,7 @@ export function samplesIn(journal: readonly TimedEvent[], tasks: readonly Task[]
   const attempts = new Map([...byTask].map(([taskId, events]) => [taskId, attemptsIn(events, catalog)]));
   const failures = [...attempts.values()].flat().flatMap(({ start, end, fault }): Sample[] => {
     const { mode, time, taskId, tier } = start;
-    // One that was interrupted, or that waits for a person, says nothing of its mode.
+    // An attempt that was interrupted, or that waits for the user, says nothing about its mode.
     const counts = mode !== undefined && (fault !== undefined || claimsSuccess(end));
     return counts ? [{ pattern: `failures:${mode}`, time, taskId, tier, fault }] : [];
   });
@@ -82,12 +82,12 @@ function attemptsIn(events: readonly TimedEvent[], { modes }: Catalog): Attempt[
   return attempts;
 }
 
-/** A route was wrong if its task came to nothing, or if the person then sent the same request elsewhere. */
+/** A route was wrong if its task came to nothing, or if the user then sent the same request elsewhere. */
 function routeSamples(journal: readonly TimedEvent[]): Sample[] {
   const byRequest = new Map<string, Sample>();
   const byTask = new Map<string, { sample: Sample; request: string }>();
   const known = new Set<Sample>();
-  const settle = (sample: Sample, request: string, fault?: string): void => {
+  const record = (sample: Sample, request: string, fault?: string): void => {
     known.add(sample);
     sample.fault ??= fault && `"${headline(request, 100)}" ${fault}`;
   };
@@ -96,7 +96,7 @@ function routeSamples(journal: readonly TimedEvent[]): Sample[] {
       const { request, route, time } = event;
       const earlier = byRequest.get(request);
       if (event.decided_by !== 'person') byRequest.set(request, { pattern: `route:${route}`, time, taskId: '' });
-      else if (earlier) settle(earlier, request, `was then sent to ${route} by the person.`);
+      else if (earlier) record(earlier, request, `was then sent to ${route} by the user.`);
     } else if (event.type === 'task_added') {
       const sample = byRequest.get(event.description);
       if (sample?.taskId !== '') continue;
@@ -106,7 +106,7 @@ function routeSamples(journal: readonly TimedEvent[]): Sample[] {
       const routed = byTask.get(event.taskId);
       const isLost = isFailed({ status: event.to }) || event.to === 'Cancelled';
       if (routed && (isLost || isDone({ status: event.to })))
-        settle(
+        record(
           routed.sample,
           routed.request,
           isLost ? `ended as ${event.to}. ${event.reason ?? ''}`.trim() : undefined,
@@ -116,7 +116,7 @@ function routeSamples(journal: readonly TimedEvent[]): Sample[] {
   return [...known];
 }
 
-/** An estimate is the word of the mode that planned the task. A claim's time is a person's, and is not counted. */
+/** An estimate counts against the mode that planned the task. Claimed work is left out, since no agent set its pace. */
 function estimateSamples(
   tasks: readonly Task[],
   events: ReadonlyMap<string, TimedEvent[]>,

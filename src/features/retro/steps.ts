@@ -13,7 +13,7 @@ import { makeFileChanges } from '../../store/file-changes.ts';
 import { journalCommand } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
 import { amendQuestion, writeQuestion } from '../../store/question-files.ts';
-import { adjustmentText, checkedAdjustment, making, subjectOf, undoing } from './adjust.ts';
+import { adjustmentText, changeFor, checkedAdjustment, rollbackFor, subjectOf } from './adjust.ts';
 import {
   patternText,
   retrospect,
@@ -28,7 +28,7 @@ import type { Pattern } from './trials.ts';
 /** Keeps or rolls back each change whose trial is over, and sets out the patterns for the next step. */
 export const look: BuiltInStep = ({ layout, catalog, overview }) => {
   const { trials, patterns } = retrospect(layout, catalog, overview);
-  const verdicts = trials.map((standing) => conclude(layout, standing));
+  const verdicts = trials.map((status) => conclude(layout, status));
   refreshOpenProposals(layout);
   const found = `${patterns.length > 0 ? `Found ${plural(patterns.length, 'pattern')}` : 'Found no new pattern'} in the journal.`;
   return {
@@ -68,12 +68,12 @@ export const propose: BuiltInStep = async (call) => {
   };
 };
 
-function conclude(layout: Layout, standing: TrialStatus): string {
-  const { questionId, trial, verdict } = standing;
-  const text = trialText(standing);
+function conclude(layout: Layout, status: TrialStatus): string {
+  const { questionId, trial, verdict } = status;
+  const text = trialText(status);
   if (verdict === 'waiting') return text;
   try {
-    if (verdict === 'rolled back') makeFileChanges(layout, [undoing(layout, trial)]);
+    if (verdict === 'rolled back') makeFileChanges(layout, [rollbackFor(layout, trial)]);
   } catch (error) {
     return `Take this back by hand, since it has not helped: ${adjustmentText(trial.adjustment)}. ${messageOf(error)}`;
   }
@@ -82,12 +82,12 @@ function conclude(layout: Layout, standing: TrialStatus): string {
   return text;
 }
 
-/** A proposal carries its whole file, and cannot be approved once anything else in that has changed. */
+/** A proposal carries the whole file, so any other edit to that file makes it impossible to approve until it is refreshed. */
 function refreshOpenProposals(layout: Layout): void {
   for (const question of triedChanges(layout).filter((one) => !one.closed && !isAnswered(one))) {
     const { adjustment } = question.trial;
     try {
-      const { file, was } = making(layout, adjustment);
+      const { file, was } = changeFor(layout, adjustment);
       if (digestOf(optionsFor(file)) !== digestOf(question.options))
         amendQuestion(layout, question.id, { options: optionsFor(file), trial: { adjustment, ...(was && { was }) } });
     } catch (error) {
@@ -99,7 +99,7 @@ function refreshOpenProposals(layout: Layout): void {
 async function offer(call: StepCall, adjustment: Adjustment, pattern: Pattern): Promise<string> {
   const { layout, catalog } = call;
   const { auto, hours, attempts } = catalog.config.retro;
-  const { file, was } = making(layout, adjustment);
+  const { file, was } = changeFor(layout, adjustment);
   const change = adjustmentText(adjustment);
   const isMadeNow = auto && !touchesUrgentWork(call, adjustment);
   const rival = triedChanges(layout).find(
@@ -125,7 +125,7 @@ async function offer(call: StepCall, adjustment: Adjustment, pattern: Pattern): 
   if (!isNew) throw new Error('It has been proposed before.');
   const asked: Question = { ...question, trial: { adjustment, ...(was && { was }) } };
   if (isMadeNow) {
-    // The record comes first: a change with none would never be judged.
+    // The record is written first, because a change with no record would never be judged.
     writeQuestion(layout, { ...asked, answer: 'approve', closed: `${new Date().toISOString()}: retro.auto allows it` });
     makeFileChanges(layout, [file]);
     journalCommand(layout, [{ type: 'notice', text: `Made, as retro.auto allows: ${change}.` }]);

@@ -2,7 +2,7 @@ import type { Config } from '../../core/catalog/catalog.ts';
 import type { TimedEvent } from '../../core/report/run-event.ts';
 import type { Sample } from './samples.ts';
 
-/** Only the latest samples count, so that what was mended long ago makes no pattern. */
+/** Only the latest samples count, so that what was fixed long ago makes no pattern. */
 const WINDOW = 50;
 const RECURRING = { faults: 3, tasks: 2, share: 0.3 };
 const MOST_EXAMPLES = 5;
@@ -25,7 +25,7 @@ export interface Comparison {
   after: Tally;
 }
 
-/** The worst first. `isFresh` leaves out the samples that have been acted on. */
+/** Returns the patterns, worst first. `isFresh` leaves out the samples that have been acted on. */
 export function patternsIn(
   samples: readonly Sample[],
   { attempts }: Config['retro'],
@@ -59,7 +59,7 @@ export function compare(
   const after = tally(samples.filter(isAfter));
   if (from === undefined || now < Date.parse(from) + hours * 3_600_000 || after.of < attempts)
     return { verdict: 'waiting', before, after };
-  // With the earlier journal gone, nothing speaks against it.
+  // If the earlier journal is gone there is nothing to compare with, so the change is kept.
   const helps = before.of === 0 || after.bad * before.of < before.bad * after.of;
   return { verdict: helps ? 'kept' : 'rolled back', before, after };
 }

@@ -69,7 +69,7 @@ function detectMake(root: string): ProjectCommands {
     return name && `make ${name}`;
   };
   return {
-    // Not `install`, which by custom installs the product on the machine.
+    // `make install` is left out, because by custom it installs the product on the machine.
     setup: first('setup', 'deps', 'bootstrap'),
     test: first('test', 'tests', 'check'),
     lint: first('lint'),

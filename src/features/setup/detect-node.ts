@@ -40,14 +40,14 @@ export function detectNode(root: string): ProjectCommands {
   };
 }
 
-/** With no lock file, none is written: it would become part of the first task's change. */
+/** If the project has no lock file, setup must not write one, or it would become part of the first task's change. */
 function installation(root: string, declared: string): { installer: Installer; setup: string } {
   const named = /^(npm|pnpm|yarn)@/.exec(declared)?.[1] as Installer | undefined;
   const lock = nearestLock(root, named);
   const installer = named ?? lock?.installer ?? 'npm';
   switch (installer) {
     case 'npm':
-      // A lock file above may be a workspace's or a stranger's, and `npm ci` fails on a stranger's.
+      // A lock file in a parent folder may belong to an unrelated package, and `npm ci` would then fail.
       return { installer, setup: lock?.folder === root ? 'npm ci' : 'npm install --no-package-lock' };
     case 'pnpm':
       return { installer, setup: `pnpm install ${lock ? '--frozen-lockfile' : '--no-lockfile'}` };

@@ -74,7 +74,7 @@ export function detectPython(root: string): ProjectCommands {
   };
 }
 
-/** For a project that names no test runner. pytest finds both styles of test, but may not be installed. */
+/** Picks a test runner for a project that names none. pytest finds both styles of test, but may not be installed. */
 function testRunner(root: string): string | undefined {
   for (const folder of ['tests', 'test', '.']) {
     const files = namesIn(join(root, folder)).filter((file) => /(^|[\\/])(test[^\\/]*|[^\\/]*_test)\.py$/.test(file));

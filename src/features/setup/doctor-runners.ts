@@ -48,7 +48,7 @@ function commandFinding(name: string, { command, env }: RunnerDefinition, root: 
   const [file = ''] = command;
   const path = findProgram(/[\\/]/.test(file) ? resolve(root, file) : file, env?.PATH);
   if (path !== undefined) return fine('runner', `${name}: ${path}`);
-  const remedy = `Install it, or mend runners.${name}.command in .state/config.yaml.`;
+  const remedy = `Install it, or fix runners.${name}.command in .state/config.yaml.`;
   return { topic: 'runner', state: 'error', text: `${name}: there is no program "${file}".`, remedy };
 }
 

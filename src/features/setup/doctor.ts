@@ -23,11 +23,11 @@ export interface DoctorReport {
 
 export interface DoctorOptions {
   skipChecks?: boolean;
-  /** Checks may take minutes, so each finding is told as it is made. */
+  /** Checks may take minutes, so each finding is reported as soon as it is made. */
   onFinding?(finding: Diagnosis): void;
 }
 
-/** Whether a run could work here, and how to mend what would stop it. No model is called. */
+/** Whether a run could work here, and how to fix what would stop it. No model is called. */
 export async function doctor(layout: Layout, options: DoctorOptions = {}): Promise<DoctorReport> {
   const findings: Diagnosis[] = [];
   for await (const finding of examine(layout, options)) {
@@ -105,7 +105,7 @@ async function checkFinding(one: Check, folder: string, { setup }: Config): Prom
     return { ...finding, text: `${name} did not end in ${timeout} s.`, remedy };
   }
   if (NOT_FOUND.test(details)) {
-    const remedy = `${setup ? `Run \`${setup}\`` : 'Install it'}, or mend checks.${name} in .state/config.yaml.`;
+    const remedy = `${setup ? `Run \`${setup}\`` : 'Install it'}, or fix checks.${name} in .state/config.yaml.`;
     // A worktree gets `setup`, which may bring the program.
     return {
       ...finding,
@@ -114,6 +114,6 @@ async function checkFinding(one: Check, folder: string, { setup }: Config): Prom
       remedy,
     };
   }
-  const remedy = `${setup ? `If \`${setup}\` does not mend that, have` : 'Have'} it mended first: taskbus run "make the checks pass"`;
+  const remedy = `${setup ? `If \`${setup}\` does not fix that, have` : 'Have'} it fixed first: taskbus run "make the checks pass"`;
   return { ...finding, text: `${name} fails before any task has changed anything.`, remedy };
 }

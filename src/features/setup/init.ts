@@ -42,7 +42,7 @@ export async function initProject(root: string): Promise<InitReport> {
     if (makeFolder(join(root, '.state', folder))) report.created.push(`.state/${folder}/`);
   }
 
-  // Or the tasks of a plan that was deleted would look dropped by a stale save, and be put back.
+  // Otherwise the tasks of a deleted plan would look as if a stale save had dropped them, and be restored.
   if (!overview) new PlanMemory(layoutOf(root)).forget();
 
   const commands = detectCommands(root);

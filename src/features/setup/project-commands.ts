@@ -3,7 +3,7 @@ export interface ProjectCommands {
   setup?: string;
   test?: string;
   lint?: string;
-  /** Mends what `lint` finds. */
+  /** Fixes what `lint` finds. */
   fix?: string;
   /** What the commands leave in the folder, and git therefore has to ignore. */
   leaves?: string[];

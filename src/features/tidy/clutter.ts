@@ -21,7 +21,7 @@ const RUN_BY_HAND = /(^|\/)(scripts?|bin|tools?|examples?|bench\w*|migrations?|p
 export interface Removal {
   kind: 'note' | 'file' | 'dependency' | 'code';
   path: string;
-  /** The things, in words. */
+  /** Describes what would be removed. */
   what: string;
   /** What the tool said. */
   evidence: string[];
@@ -29,13 +29,13 @@ export interface Removal {
 }
 
 export interface Clutter {
-  /** The sure ones first. */
+  /** The sure removals come first. */
   removals: Removal[];
   notes: string[];
   failures: string[];
 }
 
-/** Code is looked at in `workspace`, and notes in the user's folder, since most of them are never committed. */
+/** Looks for dead code in `workspace`, and for notes in the user's folder, since most notes are never committed. */
 export async function findClutter(layout: Layout, workspace: string, config: Config): Promise<Clutter> {
   const isSpared = sparedFiles(config);
   const files = await projectFiles(workspace);
@@ -102,7 +102,7 @@ async function noteRemovals(root: string, isSpared: (path: string) => boolean, n
   return removals;
 }
 
-/** A tool cannot see a name that is only ever in a string, a script or a page, so a plain search has the last word. */
+/** The tools miss names that appear only in a string, a script or a page, so a text search confirms each finding. */
 function codeRemovals(folder: string, files: readonly string[], dead: readonly Suspect[]): Removal[] {
   const wordOf = ({ kind, path, name }: Suspect): string | undefined =>
     kind === 'file' ? posix.parse(path).name : name;
@@ -130,5 +130,5 @@ function codeRemovals(folder: string, files: readonly string[], dead: readonly S
 }
 
 function alsoNamedIn(files: readonly string[]): string[] {
-  return files.length > 0 ? [`The name also stands in ${someOf([...new Set(files)])}.`] : [];
+  return files.length > 0 ? [`The name also appears in ${someOf([...new Set(files)])}.`] : [];
 }

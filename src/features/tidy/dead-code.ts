@@ -108,7 +108,7 @@ function commandsFor(
   };
 }
 
-/** Arguments would override what the project has set for it. */
+/** Arguments are passed only where the project has no setting, since they would override it. */
 function vultureCommand(folder: string): string {
   const settings =
     /^\[tool\.vulture\].*?(?=^\[|(?![\s\S]))/ms.exec(manifestText(folder, 'pyproject.toml') ?? '')?.[0] ?? '';

@@ -17,12 +17,12 @@ const HOW_TO_REMOVE: Record<Exclude<Removal['kind'], 'note'>, string> = {
   code: 'Delete each, with whatever in that file only it used. If its own file uses it, only stop exporting it.',
 };
 
-/** Proposes each removal. Those that the person's command has agreed to become tasks at once. */
+/** Proposes each removal. Those that the user's command has agreed to become tasks at once. */
 export const find: BuiltInStep = async ({ layout, workspace, catalog, task }) => {
   const { removals, notes, failures } = await findClutter(layout, workspace, catalog.config);
   if (failures.length > 0) return { outcome: 'broken', summary: failures.join(' ') };
   if (removals.length === 0) return { outcome: 'nothing', summary: ['Found nothing to remove.', ...notes].join('\n') };
-  // A planner can write a task's context too, and its word is no consent.
+  // A planner can write a task's context too, so only a chore's context counts as consent.
   const consent: unknown = isChore(task) && Object(task.delegation_details?.context).approve;
   const agreed = removals.filter(({ sure }) => consent === 'all' || (consent === 'sure' && sure));
   const asked = removals.filter((removal) => !agreed.includes(removal));
@@ -55,7 +55,7 @@ export const fileNote: BuiltInStep = async ({ layout, workspace, overview, task 
   const title = /^#+[ \t]+(\S.*)/m.exec(text)?.[1] ?? path;
   const draft = { title, text, theme: 'agent-notes', kind: 'background', confidence: 'low' };
   const saved = text.trim() === '' ? undefined : await saveKnowledge(layout, draft);
-  // A committed file goes with the task's commit. Any other is only in the user's folder.
+  // A committed file is removed by the task's commit. An uncommitted one exists only in the user's folder.
   const inCommit = await tryGit(workspace, ['ls-files', '--error-unmatch', '--', literal(path)]).catch(() => undefined);
   const folder = inCommit?.exitCode === 0 ? workspace : layout.root;
   if (sizeOf(folder, path) !== undefined) {

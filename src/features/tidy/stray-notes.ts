@@ -9,7 +9,7 @@ const TELLTALE = [
   /^.+ completed?$/,
 ];
 const LIKELY = [/^(walkthrough|scratchpad|scratch|handoff|handover|task|next steps|progress)$/, /^.+ (summary|fixes)$/];
-/** What lies in these was put there on purpose: a tool's settings, a site's pages, somebody else's code. */
+/** Files in these folders are deliberate: a tool's settings, a site's pages or third-party code. */
 const DELIBERATE = /(^|\/)(\.[^/]+|vendor|third[_-]party|templates?|content|_?posts)\//i;
 
 /** Judges a file by its path alone. `telltale`: only agents name files so, and it lies in the top folder. */
@@ -22,7 +22,7 @@ export function strayNote(path: string): 'telltale' | 'likely' | undefined {
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]+/gu, ' ')
     .trim();
-  // Programs read text files, so one is never certain.
+  // A program may read a .txt file, so taskbus is never sure about one.
   if (TELLTALE.some((pattern) => pattern.test(name))) return /\/|\.txt$/i.test(path) ? 'likely' : 'telltale';
   return !path.includes('/') && LIKELY.some((pattern) => pattern.test(name)) ? 'likely' : undefined;
 }

@@ -17,7 +17,7 @@ export function redisOptions(url: string) {
 /** A client that keeps reconnecting. Meanwhile its commands fail at once, so that the caller decides what to repeat. */
 export class Connection {
   readonly redis: Redis;
-  /** Settles when the first try to connect has gone one way or the other. */
+  /** Settles when the first try to connect has succeeded or failed. */
   readonly tried: Promise<void>;
   readonly #url: string;
   #lastError = '';
@@ -39,7 +39,7 @@ export class Connection {
     return this.redis.status === 'ready';
   }
 
-  /** The server has turned the login down, which waiting will not mend. */
+  /** The server has turned the login down, which waiting will not fix. */
   get isRefused(): boolean {
     return !this.isUp && /^(NOAUTH|WRONGPASS|NOPERM|DENIED)/.test(this.#lastError);
   }
@@ -53,7 +53,7 @@ export class Connection {
       ? refusal(`Redis at ${this.#url} refused the login.`, 'Set TASKBUS_REDIS_PASSWORD to its password.')
       : refusal(
           `Redis at ${this.#url} cannot be used: ${this.#lastError || 'it closed the connection'}.`,
-          'Start it, or mend the URL.',
+          'Start it, or fix the URL.',
         );
   }
 

@@ -4,25 +4,25 @@ import type { Config } from '../../core/catalog/catalog.ts';
 import { findRepository } from '../../git/repository.ts';
 import { howToStartWorker, type QueueAddress } from './protocol.ts';
 import { Remote } from './remote.ts';
-import { meetingOf, NEEDS_GIT } from './requirements.ts';
+import { NEEDS_GIT, queueAddressOf } from './requirements.ts';
 
 /** Reads from the Redis server and the git remote that the config names, and writes to neither. */
 export function queueFindings(config: Config, root: string): Promise<Diagnosis[]> {
-  const meeting = meetingOf(config);
-  return Promise.all([redisFinding(meeting), remoteFinding(meeting, root)].map((finding) => finding.catch(failed)));
+  const address = queueAddressOf(config);
+  return Promise.all([redisFinding(address), remoteFinding(address, root)].map((finding) => finding.catch(failed)));
 }
 
-async function redisFinding(meeting: QueueAddress): Promise<Diagnosis> {
+async function redisFinding(address: QueueAddress): Promise<Diagnosis> {
   const { hasWorker } = await import('./probe.ts');
-  const text = `queue: Redis at ${meeting.redis} answers`;
-  if (await hasWorker(meeting)) return fine('runner', `${text}, and has a worker.`);
-  return { topic: 'runner', state: 'warning', text: `${text}, but has no worker.`, remedy: howToStartWorker(meeting) };
+  const text = `queue: Redis at ${address.redis} answers`;
+  if (await hasWorker(address)) return fine('runner', `${text}, and has a worker.`);
+  return { topic: 'runner', state: 'warning', text: `${text}, but has no worker.`, remedy: howToStartWorker(address) };
 }
 
-async function remoteFinding(meeting: QueueAddress, root: string): Promise<Diagnosis> {
+async function remoteFinding(address: QueueAddress, root: string): Promise<Diagnosis> {
   const repository = await findRepository(root);
   if (!repository) return failed(NEEDS_GIT);
-  await new Remote(repository, meeting).list();
+  await new Remote(repository, address).list();
   return fine('runner', 'queue: the git remote can be read. A push was not tried.');
 }
 

@@ -4,7 +4,7 @@ import type { Patch } from '../../git/trees.ts';
 import type { Assignment } from '../../runners/runner.ts';
 import type { CheckedTree, CheckSubject } from '../../workspaces/worktrees/judging.ts';
 
-/** Raised whenever a worker of one version would misread a job of another. */
+/** Raise this whenever a worker of one version would misread a job of another. It covers the field names in this file. */
 export const PROTOCOL = 1;
 /** How often each side writes to the other. */
 export const BEAT_MS = 250;
@@ -37,27 +37,27 @@ export interface ChecksJob {
 }
 
 /** The code that a job works on, and how to make it ready. */
-export interface RemoteSite extends Patch, Pick<Config, 'setup' | 'timeouts'> {
+export interface JobCode extends Patch, Pick<Config, 'setup' | 'timeouts'> {
   /** The project's folder within the repository. */
   prefix: string;
   /** Holds `tree` and descends from `base`. It is on the remote, under the job's `in` ref. */
   commit: string;
 }
 
-export type QueueJob = (AttemptJob | ChecksJob) & { site: RemoteSite };
+export type QueueJob = (AttemptJob | ChecksJob) & { site: JobCode };
 export type JobKind = QueueJob['kind'];
 
-/** What the sender of a job keeps telling its worker. It expires unless it is renewed. */
-export interface Order {
-  /** `stop`: end the work and hand back what there is. `over`: nothing more will be read. */
+/** The sender of a job keeps writing this for its worker. It expires unless it is renewed. */
+export interface JobControl {
+  /** `stop` asks the worker to end and send its work. `over` means that the sender reads nothing more. */
   state: 'wanted' | 'stop' | 'over';
-  /** The number of the last report that was taken in. The worker repeats later ones until they are. */
+  /** The number of the last report received. The worker repeats later reports until they are received too. */
   heard: number;
   /** What the run has spent, less this job's own calls. */
   spentUsd: number;
 }
 
-export interface News {
+export interface JobUpdate {
   events?: AgentEvent[];
   /** Lines of the agent's standard error. */
   errors?: string[];
@@ -66,8 +66,8 @@ export interface News {
   end?: JobEnd;
 }
 
-/** One with no number is only a sign of life. */
-export interface Report extends News {
+/** A report with no number is only a heartbeat. */
+export interface Report extends JobUpdate {
   worker: string;
   number?: number;
 }
@@ -76,7 +76,7 @@ export type JobEnd =
   /** `result` holds the file's bytes, one to a character. */
   | { kind: 'exited'; exitCode?: number; result?: string }
   | { kind: 'judged'; verdict: CheckedTree }
-  /** Through no fault of the job's, which another worker may take. */
+  /** The worker gave the job up for its own reasons, and another worker may take it. */
   | { kind: 'left'; reason: string };
 
 /** BullMQ's own keys start with this too. */
@@ -92,7 +92,7 @@ export function keysOf({ queue }: QueueAddress, jobId = '') {
   return { order: `${prefix}:order:${jobId}`, reports: `${prefix}:reports:${jobId}`, anyWorker: `${prefix}:worker` };
 }
 
-/** An attempt gets a new job each time it is enqueued, so whatever comes of an earlier one has nowhere to go. */
+/** An attempt gets a new job id each time it is enqueued, so late reports from an earlier job are ignored. */
 export function newJobId(attemptId: string): string {
   return `${attemptId}-${Date.now()}`;
 }

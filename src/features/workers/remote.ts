@@ -10,10 +10,10 @@ const LONGEST_TRANSFER_MS = 15 * 60_000;
 const PUSH = ['push', '--quiet', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
 const FETCH = ['fetch', '--quiet', '--no-tags', '--no-prune', '--no-write-fetch-head', '--no-recurse-submodules'];
 
-/** `in` holds what a job starts from, and `out` what its worker has made of that. */
-type Way = 'in' | 'out';
+/** `in` holds the code that a job starts from, and `out` holds the worker's edits on top of it. */
+type Direction = 'in' | 'out';
 
-/** The refs through which one queue's code travels. They are no branches, so nobody's clone or CI sees them. */
+/** One queue's code travels through these refs. They are not branches, so no clone or CI sees them. */
 export class Remote {
   readonly #top: string;
   readonly #name: string;
@@ -25,31 +25,31 @@ export class Remote {
     this.#folder = `refs/taskbus-jobs/${queue}/`;
   }
 
-  refOf(jobId: string, way: Way): string {
-    return `${this.#folder}${jobId}-${way}`;
+  refOf(jobId: string, direction: Direction): string {
+    return `${this.#folder}${jobId}-${direction}`;
   }
 
-  async push(jobId: string, way: Way, commit: string): Promise<void> {
-    await this.#transfer(PUSH, [`+${commit}:${this.refOf(jobId, way)}`]);
+  async push(jobId: string, direction: Direction, commit: string): Promise<void> {
+    await this.#transfer(PUSH, [`+${commit}:${this.refOf(jobId, direction)}`]);
   }
 
-  /** Brings the objects, and names no ref here. A worker's are checked, so that no path in them leads elsewhere. */
-  async fetch(jobId: string, way: Way): Promise<void> {
-    const checked = way === 'out' ? ['-c', 'fetch.fsckObjects=true'] : [];
-    await this.#transfer([...checked, ...FETCH, '--refmap='], [this.refOf(jobId, way)]);
+  /** Fetches the objects without making a local ref. A worker's objects are checked, so that no path escapes the tree. */
+  async fetch(jobId: string, direction: Direction): Promise<void> {
+    const checked = direction === 'out' ? ['-c', 'fetch.fsckObjects=true'] : [];
+    await this.#transfer([...checked, ...FETCH, '--refmap='], [this.refOf(jobId, direction)]);
   }
 
   /** The commit of each job's refs. */
-  async list(): Promise<{ jobId: string; way: Way; commit: string }[]> {
+  async list(): Promise<{ jobId: string; direction: Direction; commit: string }[]> {
     const listing = await this.#transfer(['ls-remote'], [`${this.#folder}*`]);
-    return [...listing.matchAll(/^(\w+)\t.*\/([\w-]+)-(in|out)$/gm)].map(([, commit = '', jobId = '', way]) => ({
+    return [...listing.matchAll(/^(\w+)\t.*\/([\w-]+)-(in|out)$/gm)].map(([, commit = '', jobId = '', direction]) => ({
       jobId,
-      way: way as Way,
+      direction: direction as Direction,
       commit,
     }));
   }
 
-  /** Never throws: what stays is swept by a worker later. */
+  /** Never throws, since a worker later removes any ref that is left. */
   async drop(...jobIds: string[]): Promise<void> {
     const deletions = jobIds.flatMap((jobId) => [`:${this.refOf(jobId, 'in')}`, `:${this.refOf(jobId, 'out')}`]);
     if (deletions.length > 0) await this.#transfer(PUSH, deletions).catch(() => {});

@@ -9,7 +9,7 @@ Run in a git repository with a commit and without --in-place, or choose another 
 export const UNCONFIGURED = `Workers need a Redis server and a git remote, and neither has a default. Name them in .state/config.yaml:
   workers: { redis: "redis://host:6379", remote: origin }`;
 
-export function meetingOf({ workers: { redis, remote, queue } }: Config): QueueAddress {
+export function queueAddressOf({ workers: { redis, remote, queue } }: Config): QueueAddress {
   if (!redis || !remote) throw refusal(UNCONFIGURED);
   return { redis, remote, queue };
 }

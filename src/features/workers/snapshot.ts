@@ -10,7 +10,7 @@ import { classifyEdits, type Edits, IN_A_SUBMODULE, type Violation } from '../..
 
 const MOST_SEARCHED_BYTES = 2 ** 26;
 
-export interface Packing {
+export interface PackOptions {
   /** What was checked out, and the ignored files that were there then. */
   tree: string;
   ignored: string[];
@@ -21,7 +21,7 @@ export interface Packing {
   outputs?: readonly string[];
 }
 
-export interface Cargo {
+export interface Snapshot {
   tree: string;
   edits: Edits;
   /** Changes that cannot travel. */
@@ -34,8 +34,8 @@ export interface Cargo {
  */
 export async function pack(
   worktree: Worktree,
-  { tree, ignored, secrets, also = [], outputs = [] }: Packing,
-): Promise<Cargo> {
+  { tree, ignored, secrets, also = [], outputs = [] }: PackOptions,
+): Promise<Snapshot> {
   const access = { edit: ['**'], mustNotModify: [], dropStrays: false, outputs };
   const edits = await classifyEdits(worktree, { conflicts: [], ignored }, access);
   const changed = [...new Set([...edits.allowed, ...edits.violations.map(({ path }) => path), ...also])];

@@ -67,7 +67,7 @@ export function leaveRequest(layout: Layout, request: string): void {
   );
 }
 
-/** A file each, since a second run is refused only once it has begun to write. */
+/** Each run gets its own log, since a second run is refused only after it has begun to write. */
 function newLog(layout: Layout): string {
   const folder = join(layout.run, 'background');
   ensureRunFolder(layout);

@@ -20,7 +20,7 @@ export function choreJobs({ context, finished, takesNewWork }: ActiveRun): Perio
   });
 }
 
-/** Adds a task that runs the flow, unless the last such task is still open. One that got nowhere is cancelled. */
+/** Adds a task that runs the flow, unless one is still open. An earlier one that failed with no subtasks is cancelled. */
 export async function addChore(
   { layout, catalog, emit }: Pick<RunContext, 'layout' | 'catalog' | 'emit'>,
   flow: string,
@@ -44,14 +44,14 @@ export async function addChore(
     });
     return { overview: added.overview, value: { taskId: added.value.taskId, isNew: true, replaced } };
   });
-  // It would fail every later run.
+  // A failed chore that stayed in the plan would fail every later run.
   for (const { taskId } of value.replaced)
     await setStatus(layout, taskId, 'Cancelled', { reason: `${value.taskId} takes its place.` });
   if (value.isNew) emit({ type: 'task_added', taskId: value.taskId, description, by: 'coordinator' });
   return value.taskId;
 }
 
-/** What a chore itself brings about is no reason for another. */
+/** Runs a chore after other work has finished. Work that a chore caused does not count, or chores would never stop. */
 function atTheEnd(context: RunContext, flow: string, finished: ReadonlySet<string>): PeriodicJob {
   const seen = new Set<string>();
   const isNews = ({ graph }: State, taskId: string): boolean => {

@@ -11,15 +11,15 @@ import { intentOf, type RunOptions } from './run-options.ts';
 
 export interface DryRun {
   type: 'dry_run';
-  /** For a new request: who would take it. Without --mode or --flow this is the keywords' guess, as no model is asked. */
+  /** Says who would take a new request. Without --mode or --flow this is a guess from keywords, as no model is asked. */
   request?: { text: string; route: string; guessed: boolean };
   /** Each wave can start once the one before has finished. */
   waves: { taskId: string; mode?: string; flow?: string; tier?: Tier; runner: string }[][];
-  /** What would be left even if all of that went well. */
+  /** These tasks would stay open even if every wave went well. */
   open: WaitReason[];
 }
 
-/** What a run would do. It starts nothing, spends nothing and writes nothing. */
+/** Says what a run would do. It starts nothing, spends nothing and writes nothing. */
 export function dryRun(layout: Layout, options: RunOptions): DryRun {
   const { catalog, view, request, chosen, tasks } = intentOf(layout, options);
   // A run approves a saved plan, and a parent then only waits.

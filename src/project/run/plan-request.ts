@@ -16,11 +16,11 @@ const DOCUMENT = /\.(md|markdown|txt|rst|adoc)$/i;
 const MOST_QUOTED_BYTES = 10_000;
 
 export interface Planning extends Pick<RunOptions, 'request' | 'document' | 'flow' | 'only'> {
-  /** To call once the run is sure to be wanted. */
+  /** Copies a long document into the project. Call it only once the run is certain to start. */
   keepDocument?(): void;
 }
 
-/** What `plan` runs: the idea, the document that it names, or with neither the planning that is under way. */
+/** Returns what `plan` runs: the idea, the document that it names, or else the planning that is under way. */
 export function planningFor(layout: Layout, folder: string, idea: string, flow: string): Planning | undefined {
   const typed = idea.trim();
   if (typed === '') return underWay(layout, flow);

@@ -16,17 +16,17 @@ export function taskDelegationProblems(
 ): Problem[] {
   return overview.tasks.flatMap((task, index) => {
     if (isClosed(task) || scope?.has(task.taskId) === false) return [];
-    return delegationProblems(task.delegation_details ?? {}, catalog).map((flaw) =>
+    return delegationProblems(task.delegation_details ?? {}, catalog).map((problem) =>
       document.locate({
-        ...flaw,
-        path: ['tasks', index, 'delegation_details', ...flaw.path],
-        message: `${task.taskId}: ${flaw.message}`,
+        ...problem,
+        path: ['tasks', index, 'delegation_details', ...problem.path],
+        message: `${task.taskId}: ${problem.message}`,
       }),
     );
   });
 }
 
-/** Whether a run could start an attempt for it. */
+/** Whether a run could start an attempt for the task. */
 export function mayNeedAttempt({ status, progress }: Task): boolean {
   return status === 'Pending' || (status === 'In Progress' && progress?.stage === 'due');
 }
@@ -49,7 +49,7 @@ export function requireRunners(
   }
 }
 
-/** Checking such a task in place would call it Done, with its work still on a ref. */
+/** Refuses tasks that began in a worktree. Checking one in place would mark it Done with its work still on a ref. */
 export function refuseWorkInWorktrees(tasks: readonly Task[]): void {
   const begun = tasks.filter((task) => {
     const { progress } = task;

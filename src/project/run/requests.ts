@@ -3,10 +3,13 @@ import type { RunContext } from '../../attempts/context.ts';
 import { headline } from '../../base/text.ts';
 import { findMode } from '../../core/catalog/catalog.ts';
 import { appendTask } from '../../core/plan/commands.ts';
-import { isClosed, isFailed } from '../../core/plan/statuses.ts';
+import { isClosed, isDone, isFailed } from '../../core/plan/statuses.ts';
 import type { AnsweredQuestion } from '../../core/question/question.ts';
 import { questionAnswered, taskAdded } from '../../core/report/run-event.ts';
 import type { Delegation, Question, Task } from '../../generated/formats.ts';
+import { readNotes } from '../../knowledge/notes.ts';
+import { answersTo } from '../../knowledge/recall.ts';
+import { repositoryDigest } from '../../knowledge/repository-digest.ts';
 import { saveAnswers } from '../../questions/answer.ts';
 import { askUser } from '../../questions/ask.ts';
 import { readPlan } from '../../store/plan-file.ts';
@@ -14,19 +17,18 @@ import { editPlan } from '../../store/plan-writes.ts';
 import { closeQuestion } from '../../store/question-files.ts';
 import { announcedType } from '../edit/add.ts';
 import { requireRunners } from './preflight.ts';
-import { answeredBefore } from './repeated-request.ts';
 
 export interface Submission {
   request: string;
-  /** From --mode and --flow, which skip triage. */
+  /** This comes from --mode and --flow, which skip triage. */
   chosen?: Delegation;
   signal: AbortSignal;
-  /** No run is about to take it, so its runner need not work here. */
+  /** No run is about to take the task, so its runner need not work here. */
   forLater?: boolean;
   ask?(question: Question): Promise<string | undefined>;
 }
 
-/** The open task of the same request, which a person who repeats their command means to go on with. */
+/** Finds the open task with the same request, so that repeating a command continues it. */
 export function openRequest(tasks: readonly Task[], request: string): Task | undefined {
   return tasks.findLast(
     (task) => task.progress?.origin === 'request' && task.description === request && !isClosed(task) && !isFailed(task),
@@ -77,7 +79,7 @@ export async function submit(
   return { task };
 }
 
-/** Submits an unclear request again, with what the person said that they meant. */
+/** Submits an unclear request again, with what the user said that they meant. */
 export async function resubmit(
   context: RunContext,
   question: AnsweredQuestion,
@@ -102,4 +104,32 @@ function byChoice({ catalog, emit }: RunContext, request: string, { suggested_mo
   );
   emit({ type: 'triaged', request, route: [route.mode, route.flow].filter(Boolean).join(', '), decided_by: 'person' });
   return { route: { ...route, type: usual?.type ?? 'task' }, forget: () => {} };
+}
+
+/** The task that answered this request before, if that was all that it asked for and no file has changed since. */
+async function answeredBefore(
+  { layout, catalog, notice }: RunContext,
+  request: string,
+  chosen: Delegation | undefined,
+): Promise<{ task: Task; answer: string } | undefined> {
+  const answers = answersTo(readNotes(layout).notes, request);
+  if (answers.length === 0) return undefined;
+  const { tasks } = readPlan(layout).overview;
+  const mode = chosen?.suggested_mode && findMode(catalog, chosen.suggested_mode)?.slug;
+  const onlyAsked = (task: Task): boolean => {
+    if (!isDone(task) || task.progress?.origin !== 'request' || task.progress.wrote) return false;
+    const { suggested_mode: was, flow } = task.delegation_details ?? {};
+    const isSameWay = !chosen || (was === mode && flow === chosen.flow);
+    return isSameWay && !tasks.some(({ parentTaskId }) => parentTaskId === task.taskId);
+  };
+  const repository = await repositoryDigest(layout.root);
+  for (const note of answers) {
+    const task = tasks.find(({ taskId }) => taskId === note.task);
+    if (note.repository !== repository || !task || !onlyAsked(task)) continue;
+    notice(
+      `${task.taskId} answered this on ${note.date}, and no file has changed. To ask afresh, delete ${note.file}.`,
+    );
+    return { task, answer: note.text };
+  }
+  return undefined;
 }

@@ -12,7 +12,7 @@ import { run } from './run.ts';
 import { isRunUnderWay } from './run-lock.ts';
 import { intentOf, type RunOptions } from './run-options.ts';
 
-/** Which of a chore's proposals the person agrees to beforehand. */
+/** Which of a chore's proposals the user agrees to beforehand. */
 export type Consent = 'sure' | 'all';
 
 /** Adds the flow as a chore, or finds the one that is open. `isTaken`: a running coordinator goes on from here. */
@@ -38,7 +38,7 @@ export async function runChore(layout: Layout, flow: string, taskId: string, opt
     inbox(layout).questions.filter((question) => question.taskId === taskId || proposerOf(question) === flow);
   const completed = (summary: RunSummary): RunSummary => {
     const said = readThread(layout, taskId).filter(({ kind, mode }) => kind === 'result' && mode === undefined);
-    // Below its first paragraph, a command writes for the next step.
+    // Only a summary's first paragraph is for the user. The rest is for the next step.
     const answer = [...new Set(said.map(({ text }) => text.split('\n\n', 1)[0]))].join('\n') || undefined;
     const open = waiting().length;
     if (summary.exit_code !== 0 || open === 0) return { ...summary, answer };

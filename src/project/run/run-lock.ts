@@ -7,7 +7,7 @@ import { ensureRunFolder } from '../../store/run-folder.ts';
 /** `sync` is soon over, so a run waits for it rather than being refused. */
 const SYNC_WAIT_MS = 60_000;
 
-/** Held by the one coordinator of a project. */
+/** The project's one coordinator holds this lock. */
 export function runLockOf({ run }: Layout): string {
   return join(run, 'coordinator.lock');
 }

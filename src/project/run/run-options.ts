@@ -15,7 +15,7 @@ import { taskDelegationProblems } from './preflight.ts';
 import { openRequest } from './requests.ts';
 
 export interface RunOptions {
-  /** With none, the whole plan is carried out. */
+  /** With no request, the whole plan is carried out. */
   request?: string;
   /** The real path of the file that the request was read from. */
   document?: string;
@@ -38,7 +38,7 @@ export interface RunOptions {
   /** Ends the attempts, keeping their partial work. */
   signal?: AbortSignal;
   onEvent?(event: TimedEvent): void;
-  /** Asked once nothing else can move. Undefined leaves the question open. */
+  /** This is called once nothing else can move. Returning undefined leaves the question open. */
   ask?(question: Question): Promise<string | undefined>;
 }
 
@@ -109,6 +109,6 @@ function refuseMisuse(
       'A task of the plan follows its own suggested_mode.',
     );
   }
-  const [flaw] = delegationProblems(chosen ?? {}, catalog);
-  if (flaw) throw refusal(flaw.message, flaw.remedy);
+  const [problem] = delegationProblems(chosen ?? {}, catalog);
+  if (problem) throw refusal(problem.message, problem.remedy);
 }

@@ -25,7 +25,7 @@ export async function run(layout: Layout, options: RunOptions = {}): Promise<Run
   if (routeByRule(options.request ?? '') === 'status' && options.mode === undefined && options.flow === undefined) {
     throw refusal('That asks for the status, which needs no run.', 'Use `status`.');
   }
-  // Once to refuse with nothing changed, and again as the only coordinator.
+  // The options are checked twice: here to refuse before anything changes, and again once the lock is held.
   intentOf(layout, options);
   return asCoordinator(layout, 'run', async () => {
     const intent = intentOf(layout, options);
@@ -34,7 +34,7 @@ export async function run(layout: Layout, options: RunOptions = {}): Promise<Run
     const repository = options.inPlace ? undefined : found;
     if (!repository) refuseWorkInWorktrees(tasks);
     requireRunners(catalog, delegationsOf(intent), !repository);
-    // A run that cannot start must not leave the person on a new branch.
+    // A run that cannot start must not leave the user on a new branch.
     if (repository && options.branch !== undefined) await requireIdentity(repository);
     if (options.branch !== undefined) await startBranch(layout, found, options.branch);
     const budgetUsd = options.budgetUsd ?? catalog.config.budget_usd;
@@ -110,12 +110,12 @@ async function periodicJobsOf({ context, signal, finished }: Session, options: R
 }
 
 function scopeOf({ scope }: RunIntent, requestId: string | undefined, { watch, only }: RunOptions): Settings['scope'] {
-  // Whoever watches wants what is added later to run too.
+  // Under `--watch`, tasks that are added later run too.
   if (watch && requestId !== undefined && !only?.length) return undefined;
   return scope && requestId !== undefined ? { ...scope, roots: [requestId] } : scope;
 }
 
-/** A plan that was saved for approval is approved by the person's next run of it. */
+/** A plan that was saved for approval is approved by the user's next run of it. */
 function approveSavedPlans(layout: Layout, { tasks }: RunIntent, questions: readonly Question[]): Promise<void> {
   const byId = new Map(tasks.map((task) => [task.taskId, task]));
   const plans = questions.filter(
@@ -124,7 +124,7 @@ function approveSavedPlans(layout: Layout, { tasks }: RunIntent, questions: read
   return saveAnswers(layout, plans, 'approve');
 }
 
-/** Who is to work: on the tasks, and on the request. With no runner for any mode, its triage would be pointless. */
+/** Lists the delegations whose runners must work. A request counts too, since triage is pointless if no mode can run. */
 function delegationsOf({ tasks, request, chosen, catalog }: RunIntent): (Delegation | undefined)[] {
   const planned = tasks.filter(mayNeedAttempt).map((task) => task.delegation_details);
   const hasOtherRunner = [...catalog.modes.values()].some((mode) => mode.runner !== undefined);
@@ -133,7 +133,7 @@ function delegationsOf({ tasks, request, chosen, catalog }: RunIntent): (Delegat
 
 async function startBranch(layout: Layout, repository: Repository | undefined, branch: string): Promise<void> {
   if (!repository) throw refusal('--branch needs a git repository with a commit.');
-  // What a killed run had yet to write belongs to the old branch's memory, and must come along in the file.
+  // A killed run's unwritten changes are kept per branch, so they are written to the file before the switch.
   await editPlan(layout, ({ overview }) => ({ overview, value: undefined }));
   await switchToNewBranch(repository, branch);
 }

@@ -38,12 +38,12 @@ export interface Work extends Pick<LoopOptions, 'ask' | 'resubmit'> {
   requestId?: string;
   /** The request's answer, if a note had it. */
   answer?: string;
-  /** Something besides the tasks waits for a person. */
+  /** Something besides the tasks waits for the user. */
   waiting?: string;
   commitsState(summary: RunSummary): boolean;
 }
 
-/** One `run` or `sync`: what its parts share, from recovery to the summary. */
+/** A session holds what the parts of one `run` or `sync` share, from recovery to the summary. */
 export class Session {
   readonly name: string;
   readonly context: RunContext;
@@ -54,7 +54,7 @@ export class Session {
   #stop: Stop | undefined;
   #unfinished: UnfinishedAttempt[] = [];
 
-  /** The caller is the project's coordinator. */
+  /** The caller must hold the coordinator's lock, unless it only submits a request. */
   static async run<T>(options: SessionOptions, use: (session: Session) => Promise<T>): Promise<T> {
     const { repository } = options;
     const worktrees = repository && (await import('../../workspaces/worktrees/worktrees.ts'));
@@ -105,17 +105,17 @@ export class Session {
     return this.#stopper.signal;
   }
 
-  /** The tasks that it has finished so far. */
+  /** The tasks that this session has finished so far. */
   get finished(): ReadonlySet<string> {
     return this.#reporter.finished;
   }
 
-  /** Why it has stopped, if it has. */
+  /** Why the session has stopped, if it has. */
   get stopped(): string | undefined {
     return this.#stop?.reason;
   }
 
-  /** For a session that ends without coordinating. */
+  /** A session that ends without coordinating must call this. */
   flushJournal(): void {
     this.#reporter.journal.flush();
   }

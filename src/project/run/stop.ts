@@ -7,7 +7,7 @@ import type { Layout } from '../../store/layout.ts';
 import { lockOwner } from '../../store/lock.ts';
 import { runLockOf } from './run-lock.ts';
 
-const PATIENCE_MS = 30_000;
+const GRACE_MS = 30_000;
 const POLL_MS = 25;
 
 export interface Stopped {
@@ -35,17 +35,17 @@ export async function stop(layout: Layout): Promise<Stopped> {
     : { coordinator: coordinator?.pid ?? null, attempts };
 }
 
-/** Asked, it ends its attempts and writes its state. Killed, it leaves nothing that the next run cannot recover. */
+/** On SIGTERM a coordinator ends its attempts and writes its state. After SIGKILL the next run recovers. */
 async function endCoordinator(coordinator: ProcessIdentity): Promise<void> {
   const send = (signal: NodeJS.Signals): void => {
     try {
       if (isAlive(coordinator)) process.kill(coordinator.pid, signal);
     } catch {
-      // It has just ended, or this system has no such signal.
+      // The process has just ended, or this system has no such signal.
     }
   };
   send('SIGTERM');
   send('SIGCONT');
-  for (let waited = 0; waited < PATIENCE_MS && isAlive(coordinator); waited += POLL_MS) await delay(POLL_MS);
+  for (let waited = 0; waited < GRACE_MS && isAlive(coordinator); waited += POLL_MS) await delay(POLL_MS);
   send('SIGKILL');
 }

@@ -3,7 +3,7 @@ import { makeFolder } from '../../platform/files.ts';
 import { readScratch, writeScratch } from '../../store/attempt-files.ts';
 import type { Layout } from '../../store/layout.ts';
 
-/** A timer that outlives the run. One that was never set is first due after `firstMs`. */
+/** This timer is kept on disk, so it outlives the run. A new timer is first due after `firstMs`. */
 export function storedTimer(
   layout: Layout,
   name: string,

@@ -13,7 +13,7 @@ import { Session } from './session.ts';
 export interface Submitted {
   taskId?: string;
   route?: string;
-  /** It was asked before and no file has changed, so `taskId` is the finished task that gave this answer. */
+  /** The request was made before and no file has changed, so `taskId` is the finished task that gave this answer. */
   answer?: string;
   /** The request is unclear, and became this question instead of a task. */
   question?: Question;
@@ -42,7 +42,7 @@ export async function submitRequest(
   return submitting(layout, catalog, options, ({ context, signal }) => submit(context, { ...submission, signal }));
 }
 
-/** Submits an unclear request again with the person's answer, as a run would. */
+/** Submits an unclear request again with the user's answer, as a run would. */
 export function submitAnswered(layout: Layout, question: AnsweredQuestion, stop?: AbortSignal): Promise<Submitted> {
   return submitting(layout, valueOrThrow(loadCatalog(layout)), { signal: stop }, ({ context, signal }) =>
     resubmit(context, question, { signal, forLater: true }),

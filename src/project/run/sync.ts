@@ -13,7 +13,7 @@ import { Session } from './session.ts';
 
 type SyncOptions = Pick<RunOptions, 'only' | 'signal' | 'onEvent'>;
 
-/** Takes in results, answers and orders, lands what is reported, and recovers after a crash. Starts no agent. */
+/** Takes in results, answers and statuses set by hand, lands reported work, and recovers after a crash. Starts no agent. */
 export async function sync(layout: Layout, options: SyncOptions = {}): Promise<RunSummary> {
   const catalog = valueOrThrow(loadCatalog(layout));
   readPlan(layout);
@@ -44,7 +44,7 @@ async function catchUp(layout: Layout, catalog: Catalog, { only, signal, onEvent
       );
     return session.coordinate({
       settings: { jobs: 0, approvePlans: false, scope: only && { roots: only, needs: false } },
-      // Whoever works in place expects no commit.
+      // A user who works in place expects no commit.
       commitsState: hasLanded,
     });
   });

@@ -7,10 +7,10 @@ import type { AgentEvent } from '../../../agent/protocol.ts';
 import { messageOf } from '../../../base/problem.ts';
 import { apiKeys, mask } from '../../../platform/api-keys.ts';
 import { socketPath } from '../../../platform/system.ts';
-import { carry, type StandIn } from './daemon.ts';
+import { type AttemptProxy, runOnWorker } from './daemon.ts';
 
-/** A stand-in's first line. Any later one asks for the attempt to be stopped. */
-export interface Commission extends Pick<StandIn, 'folder' | 'root' | 'resultPath' | 'step' | 'attempt'> {
+/** A proxy's first line. Any later one asks for the attempt to be stopped. */
+export interface ProxyRequest extends Pick<AttemptProxy, 'folder' | 'root' | 'resultPath' | 'step' | 'attempt'> {
   jobFile: string;
 }
 
@@ -30,13 +30,19 @@ function serve(socket: Socket): void {
   const lines = createInterface({ input: socket }).on('error', () => {});
   socket.on('error', () => {}).on('close', () => ender.abort());
   const write = (output: Output): void => void (socket.writable && socket.write(`${JSON.stringify(output)}\n`));
-  const print: StandIn['print'] = (stream, line) => write({ stream, line });
+  const print: AttemptProxy['print'] = (stream, line) => write({ stream, line });
   const emit = (event: AgentEvent): void => print('stdout', JSON.stringify(event));
 
   const attend = async (line: string): Promise<number> => {
-    const { jobFile, ...place }: Commission = JSON.parse(line);
+    const { jobFile, ...place }: ProxyRequest = JSON.parse(line);
     const signal = AbortSignal.any([stopper.signal, ender.signal]);
-    return carry(JSON.parse(readFileSync(jobFile, 'utf8')), { ...place, signal, gone: ender.signal, print, emit });
+    return runOnWorker(JSON.parse(readFileSync(jobFile, 'utf8')), {
+      ...place,
+      signal,
+      gone: ender.signal,
+      print,
+      emit,
+    });
   };
   lines.once('line', async (line) => {
     lines.on('line', () => stopper.abort());

@@ -12,7 +12,7 @@ import { Worktree, type WorktreeRecord } from '../../../git/worktree/worktree.ts
 import { apiKeys } from '../../../platform/api-keys.ts';
 import { addToBudget, type Budget, spentOf } from '../../../platform/budget-file.ts';
 import { writeDurably } from '../../../platform/files.ts';
-import type { AttemptJob, QueueAddress, RemoteSite } from '../protocol.ts';
+import type { AttemptJob, JobCode, QueueAddress } from '../protocol.ts';
 import { NEEDS_GIT } from '../requirements.ts';
 import { pack, unpack } from '../snapshot.ts';
 import { send } from './send.ts';
@@ -22,34 +22,34 @@ const MOVED_ON =
 /** Like a rate limit, a wait for a worker counts against neither of the attempt's time limits. */
 const WAITING: AgentEvent = { type: 'busy', busy: true, reason: 'rate_limit' };
 
-export interface CourierJob extends Pick<AttemptJob, 'mode' | 'work' | 'task' | 'outcomes' | 'seconds'> {
+export interface DaemonJob extends Pick<AttemptJob, 'mode' | 'work' | 'task' | 'outcomes' | 'seconds'> {
   attemptId: string;
   briefFile: string;
-  meeting: QueueAddress;
+  address: QueueAddress;
   budget: Budget;
   settings: Pick<Config, 'setup' | 'timeouts'>;
 }
 
 /** The attempt's process on this machine. */
-export interface StandIn extends Pick<AttemptJob, 'resultPath' | 'step' | 'attempt'> {
+export interface AttemptProxy extends Pick<AttemptJob, 'resultPath' | 'step' | 'attempt'> {
   /** Its workspace, and the project's folder. */
   folder: string;
   root: string;
-  /** It was asked to end, or has. */
+  /** Aborts when the proxy is asked to end, or has ended. */
   signal: AbortSignal;
-  /** It has ended, so its workspace may be another task's by now. */
+  /** Aborts when the proxy has ended, after which its workspace may be another task's. */
   gone: AbortSignal;
   print(stream: 'stdout' | 'stderr', line: string): void;
   emit(event: AgentEvent): void;
 }
 
 /**
- * Has a worker make an attempt, and leaves what a local agent would have: events in the stand-in's output, and edits
+ * Has a worker make an attempt, and leaves what a local agent would have: events in the proxy's output, and edits
  * and a result in its workspace. Returns the agent's exit code.
  */
-export async function carry(
-  { attemptId, meeting, budget, settings, briefFile, ...assignment }: CourierJob,
-  { folder, root, resultPath, step, attempt, signal, gone, print, emit }: StandIn,
+export async function runOnWorker(
+  { attemptId, address, budget, settings, briefFile, ...assignment }: DaemonJob,
+  { folder, root, resultPath, step, attempt, signal, gone, print, emit }: AttemptProxy,
 ): Promise<number> {
   const brief = readFileSync(briefFile, 'utf8');
   emit(WAITING);
@@ -58,18 +58,18 @@ export async function carry(
   if (!repository || (assignment.task && !worktree)) throw refusal(NEEDS_GIT);
   // `present` is the commit whose files the workspace holds.
   const work = { present: '', isBegun: false };
-  // These are about the current job, but for `pastSeconds`.
+  // `usd` and `since` are about the current job, and `pastSeconds` about the earlier ones.
   const used = { usd: 0, since: undefined as number | undefined, pastSeconds: 0 };
   const spentUsd = (): number => spentOf(budget) - used.usd;
 
   const exitCode = await send(
     {
       id: attemptId,
-      meeting,
+      address,
       repository,
       signal,
       spentUsd,
-      patienceSeconds: settings.timeouts.idle_seconds,
+      waitSeconds: settings.timeouts.idle_seconds,
       notice: (text) => emit({ type: 'notice', text }),
       async makeJob() {
         emit(WAITING);
@@ -126,17 +126,14 @@ function worktreeAround(repository: Repository, folder: string): Worktree | unde
   return record && new Worktree(repository, top, record);
 }
 
-/** A consultation reads the last commit: the person's uncommitted files never leave their machine. */
-async function codeOf(
-  repository: Repository,
-  worktree?: Worktree,
-): Promise<Pick<RemoteSite, 'base' | 'tree' | 'commit'>> {
+/** A consultation reads the last commit: the user's uncommitted files never leave their machine. */
+async function codeOf(repository: Repository, worktree?: Worktree): Promise<Pick<JobCode, 'base' | 'tree' | 'commit'>> {
   const lease = worktree?.record.lease;
   if (!worktree || !lease) {
     const { commit, tree } = await readHead(repository);
     return { base: commit, tree, commit };
   }
-  // Artifacts are the brought files that have a digest. The rest are from `copy`, and may hold secrets.
+  // Artifacts are the copied files that have a digest. The rest are from `copy`, and may hold secrets.
   const also = Object.entries(worktree.record.brought).flatMap(([path, digest]) => (digest ? [path] : []));
   const { tree } = await pack(worktree, { ...lease, also, secrets: apiKeys() });
   const { base } = lease;

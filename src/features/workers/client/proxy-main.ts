@@ -1,9 +1,9 @@
 import { connect } from 'node:net';
 import { createInterface } from 'node:readline';
-import type { Commission, Output } from './daemon-main.ts';
+import type { Output, ProxyRequest } from './daemon-main.ts';
 
 // An attempt's process on the coordinator's machine while a worker makes the attempt, so that it is adopted, timed and
-// ended like any other. It only prints what the courier tells it, and loads nothing, since there is one to each attempt.
+// ended like any other. It only prints what the daemon tells it, and loads nothing, since there is one to each attempt.
 const [socketPath, jobFile] = process.argv.slice(2);
 if (!socketPath || !jobFile) {
   console.error('taskbus starts this program for each attempt of the runner queue. Use "taskbus run".');
@@ -12,9 +12,9 @@ if (!socketPath || !jobFile) {
 
 const { TASKBUS_PROJECT: root = '', TASKBUS_RESULT: resultPath = '' } = process.env;
 const { TASKBUS_STEP: step = '', TASKBUS_ATTEMPT: attempt = '' } = process.env;
-const commission: Commission = { jobFile, folder: process.cwd(), root, resultPath, step, attempt };
+const request: ProxyRequest = { jobFile, folder: process.cwd(), root, resultPath, step, attempt };
 const socket = connect(socketPath).on('error', () => {});
-socket.write(`${JSON.stringify(commission)}\n`);
+socket.write(`${JSON.stringify(request)}\n`);
 process.on('SIGTERM', () => socket.write('stop\n'));
 
 createInterface({ input: socket })
@@ -26,7 +26,7 @@ createInterface({ input: socket })
   });
 socket.on('close', () => {
   if (process.exitCode !== undefined) return;
-  const detail = 'The courier, which talks to the workers, was ended. `taskbus run` starts another.';
+  const detail = 'The daemon, which talks to the workers, was ended. `taskbus run` starts another.';
   console.log(JSON.stringify({ type: 'stop', reason: 'setup', detail }));
   process.exitCode = 1;
 });

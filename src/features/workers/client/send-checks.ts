@@ -1,10 +1,10 @@
 import { scratchCommit } from '../../../git/trees.ts';
 import type { Context } from '../../../workspaces/worktrees/context.ts';
 import type { CheckedTree, CheckSubject } from '../../../workspaces/worktrees/judging.ts';
-import { meetingOf } from '../requirements.ts';
+import { queueAddressOf } from '../requirements.ts';
 import { send } from './send.ts';
 
-/** Has a worker run the checks on exactly the tree that would land. What a `fix` command mends comes back. */
+/** Has a worker run the checks on exactly the tree that would land. What a `fix` command fixes comes back. */
 export async function judgeOnWorker(
   { repository, config, notice }: Context,
   { signal, ...trial }: CheckSubject,
@@ -21,8 +21,8 @@ export async function judgeOnWorker(
   const verdict = await send(
     {
       id: `checks-${commit.slice(0, 12)}`,
-      meeting: meetingOf(config),
-      patienceSeconds: timeouts.idle_seconds,
+      address: queueAddressOf(config),
+      waitSeconds: timeouts.idle_seconds,
       repository,
       signal,
       notice: (text) => notice(`The checks: ${text}`),

@@ -3,17 +3,17 @@ import { isObjectId } from '../../../git/head.ts';
 import type { Repository } from '../../../git/repository.ts';
 import { type JobEnd, newJobId, type QueueJob, type Report } from '../protocol.ts';
 import { Remote } from '../remote.ts';
-import { type Fate, FollowedJob, type Follower } from './follow-job.ts';
-import { Post } from './post.ts';
+import { FollowedJob, type Follower, type JobOutcome } from './follow-job.ts';
+import { QueueClient } from './queue-client.ts';
 
 /** A job that kills its workers must not go on to kill them all. */
 const MOST_WORKERS = 4;
 const MOST_JOBS = 50;
 
-export interface Errand extends Follower {
+export interface JobRequest extends Follower {
   id: string;
   repository: Repository;
-  /** Called for each enqueueing, so that a job starts from all the work that has come back. */
+  /** This is called each time the job is enqueued, so that it starts from all the work that has come back. */
   makeJob(): Promise<QueueJob>;
   hear(report: Report): void;
   /** Takes in the work so far, whose objects have been fetched. */
@@ -21,66 +21,66 @@ export interface Errand extends Follower {
 }
 
 /**
- * Has a worker do an errand, and enqueues it again whenever the worker or the job is lost. `finish` takes its end, and
+ * Has a worker do a job, and enqueues it again whenever the worker or the job is lost. `finish` takes its end, and
  * is not called if it was stopped first. Throws a TaskbusError if Redis, the remote or the workers are of no use.
  */
-export async function send<T>(errand: Errand, finish: (end: JobEnd) => T): Promise<T | undefined> {
-  const post = new Post(errand.meeting, errand);
-  const remote = new Remote(errand.repository, errand.meeting);
+export async function send<T>(request: JobRequest, finish: (end: JobEnd) => T): Promise<T | undefined> {
+  const client = new QueueClient(request.address, request);
+  const remote = new Remote(request.repository, request.address);
   const setbacks: string[] = [];
   try {
-    for (let count = 0; count < MOST_JOBS && !errand.signal.aborted; count++) {
-      const id = newJobId(errand.id);
-      const job = await errand.makeJob();
-      await post.patiently(async () => {});
+    for (let count = 0; count < MOST_JOBS && !request.signal.aborted; count++) {
+      const id = newJobId(request.id);
+      const job = await request.makeJob();
+      await client.withRetries(async () => {});
       await remote.push(id, 'in', job.site.commit);
-      const followed = new FollowedJob(post, errand, id, job);
-      const delivery = new Delivery(errand, remote, id);
+      const followed = new FollowedJob(client, request, id, job);
+      const receiver = new WorkReceiver(request, remote, id);
       try {
-        const fate = await followed.follow(count > 0, (report) => delivery.take(report));
-        if (fate.kind === 'exited' || fate.kind === 'judged') return finish(fate);
-        if (fate.worker === undefined || errand.signal.aborted) continue;
-        if (fate.kind === 'lost') await delivery.salvage();
-        setbacks.push(setbackOf(fate));
+        const outcome = await followed.follow(count > 0, (report) => receiver.take(report));
+        if (outcome.kind === 'exited' || outcome.kind === 'judged') return finish(outcome);
+        if (outcome.worker === undefined || request.signal.aborted) continue;
+        if (outcome.kind === 'lost') await receiver.salvage();
+        setbacks.push(setbackOf(outcome));
       } finally {
-        await Promise.all([followed.dismiss(), delivery.isStranded || remote.drop(id)]);
+        await Promise.all([followed.dismiss(), receiver.isStranded || remote.drop(id)]);
       }
       if (setbacks.length >= MOST_WORKERS)
         throw refusal(`The job was taken ${setbacks.length} times and never finished. ${setbacks.at(-1)}`);
-      errand.notice(`Its job moves on. ${setbacks.at(-1)}`);
+      request.notice(`Its job moves on. ${setbacks.at(-1)}`);
     }
-    if (!errand.signal.aborted)
+    if (!request.signal.aborted)
       throw refusal(`Redis has lost the job ${MOST_JOBS} times.`, 'Set its maxmemory-policy to noeviction.');
   } catch (error) {
-    if (!errand.signal.aborted) throw error;
+    if (!request.signal.aborted) throw error;
   } finally {
-    post.connection.close();
+    client.connection.close();
   }
   return undefined;
 }
 
 /** Brings one job's work back as its worker announces it. */
-class Delivery {
+class WorkReceiver {
   /** The worker has finished, and its work is on the remote alone. */
   isStranded = false;
-  readonly #errand: Errand;
+  readonly #request: JobRequest;
   readonly #remote: Remote;
   readonly #jobId: string;
   #announced: string | undefined;
   #received: string | undefined;
 
-  constructor(errand: Errand, remote: Remote, jobId: string) {
-    this.#errand = errand;
+  constructor(request: JobRequest, remote: Remote, jobId: string) {
+    this.#request = request;
     this.#remote = remote;
     this.#jobId = jobId;
   }
 
   async take(report: Report): Promise<void> {
-    this.#errand.hear(report);
+    this.#request.hear(report);
     if (isObjectId(report.commit)) this.#announced = report.commit;
     if (report.commit === undefined && !report.end) return;
     await this.#bring().catch((error) => {
-      // The next one holds this one's work too.
+      // The next commit holds this one's work too.
       if (!report.end) return;
       this.isStranded = true;
       throw refusal(
@@ -93,7 +93,7 @@ class Delivery {
   /** A worker that was cut off from Redis may have pushed more than it could announce. */
   async salvage(): Promise<void> {
     const refs = await this.#remote.list();
-    this.#announced = refs.find(({ jobId, way }) => jobId === this.#jobId && way === 'out')?.commit;
+    this.#announced = refs.find(({ jobId, direction }) => jobId === this.#jobId && direction === 'out')?.commit;
     await this.#bring();
   }
 
@@ -101,11 +101,11 @@ class Delivery {
     const commit = this.#announced;
     if (commit === undefined || commit === this.#received) return;
     await this.#remote.fetch(this.#jobId, 'out');
-    await this.#errand.receive(commit);
+    await this.#request.receive(commit);
     this.#received = commit;
   }
 }
 
-function setbackOf(fate: Extract<Fate, { kind: 'left' | 'lost' }>): string {
-  return `The worker ${fate.worker} ${fate.kind === 'left' ? `gave it up: ${fate.reason}` : 'fell silent.'}`;
+function setbackOf(outcome: Extract<JobOutcome, { kind: 'left' | 'lost' }>): string {
+  return `The worker ${outcome.worker} ${outcome.kind === 'left' ? `gave it up: ${outcome.reason}` : 'fell silent.'}`;
 }

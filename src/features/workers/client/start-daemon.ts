@@ -7,8 +7,8 @@ import { refusal } from '../../../base/problem.ts';
 import { packageFile } from '../../../platform/package-files.ts';
 import type { Assignment, Program } from '../../../runners/runner.ts';
 import { writeScratch } from '../../../store/attempt-files.ts';
-import { meetingOf } from '../requirements.ts';
-import type { CourierJob } from './daemon.ts';
+import { queueAddressOf } from '../requirements.ts';
+import type { DaemonJob } from './daemon.ts';
 
 let listening: Promise<string> | undefined;
 
@@ -23,10 +23,10 @@ export async function proxyProgram({
   budget,
   seconds,
 }: Assignment): Promise<Program> {
-  const job: CourierJob = {
+  const job: DaemonJob = {
     attemptId: basename(files.folder),
     briefFile: files.brief,
-    meeting: meetingOf(config),
+    address: queueAddressOf(config),
     settings: { setup: task && config.setup, timeouts: config.timeouts },
     mode,
     work,
@@ -36,16 +36,19 @@ export async function proxyProgram({
     seconds,
   };
   writeScratch(files.agentJob, JSON.stringify(job));
-  return { file: process.execPath, args: [packageFile('dist', 'stand-in.js'), await daemonAddress(), files.agentJob] };
+  return {
+    file: process.execPath,
+    args: [packageFile('dist', 'attempt-proxy.js'), await daemonAddress(), files.agentJob],
+  };
 }
 
 /**
- * Where this process's courier listens. It is started when first needed, and leaves once this process and its
+ * Where this process's daemon listens. It is started when first needed, and leaves once this process and its
  * attempts have gone.
  */
 function daemonAddress(): Promise<string> {
   listening ??= new Promise((resolve, reject) => {
-    const child = spawn(process.execPath, [packageFile('dist', 'courier.js')], {
+    const child = spawn(process.execPath, [packageFile('dist', 'daemon.js')], {
       cwd: tmpdir(),
       stdio: ['pipe', 'pipe', 'ignore'],
       detached: true,
@@ -53,7 +56,7 @@ function daemonAddress(): Promise<string> {
     });
     const forget = (): void => {
       listening = undefined;
-      reject(refusal('The courier, which talks to the workers, could not be started.', 'Run `taskbus run` again.'));
+      reject(refusal('The daemon, which talks to the workers, could not be started.', 'Run `taskbus run` again.'));
     };
     child.once('error', forget).once('exit', forget);
     createInterface({ input: child.stdout }).once('line', (address) => {

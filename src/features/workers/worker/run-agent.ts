@@ -19,7 +19,7 @@ import { ResultFiles, readResult } from '../../../store/result-files.ts';
 import { type AttemptJob, BEAT_MS } from '../protocol.ts';
 import type { JobContext } from './job-context.ts';
 
-/** The coordinator holds the attempt to its limits. The worker's own, a little later, are for when none runs. */
+/** The coordinator enforces the attempt's limits. The worker's own come a little later, in case no coordinator runs. */
 const SLACK_SECONDS = 30;
 const ANSWER_CHARACTERS = 200_000;
 const OUTPUT_CHARACTERS = 3000;
@@ -29,18 +29,18 @@ export interface AgentEnd {
   exitCode?: number;
   /** The result file, valid or not. */
   bytes?: Buffer;
-  /** Only one that is valid and final. */
+  /** This is set only if the result is valid and final. */
   result?: Result;
 }
 
 /** Runs the worker's own runner under the contract of every attempt, and passes on what it says. */
 export async function runAgent(
-  shift: JobContext,
+  context: JobContext,
   job: AttemptJob,
   folder: string,
   files: AttemptFiles,
 ): Promise<AgentEnd> {
-  const { config, runner, line, secrets, signal, name, notice } = shift;
+  const { config, runner, channel, secrets, signal, name, notice } = context;
   const { mode, task, seconds } = job;
   const place = resultPlace(folder, files, task?.taskId);
   const budget = { usd: job.budgetUsd, file: join(files.folder, 'budget') };
@@ -58,13 +58,13 @@ export async function runAgent(
     TASKBUS_ATTEMPT: job.attempt,
     TASKBUS_BRIEF: files.brief,
     TASKBUS_RESULT: place.path,
-    TASKBUS_PROJECT: shift.layout.root,
+    TASKBUS_PROJECT: context.layout.root,
     TASKBUS_BUDGET_USD: Math.max(0, job.budgetUsd - job.spentUsd).toFixed(4),
     TASKBUS_WORKER: name,
     TASKBUS_REDIS_PASSWORD: undefined,
   };
   const child = await startProcess({ ...program, env, tethered: true }, folder, files, {});
-  line.tell({
+  channel.tell({
     events: [
       { type: 'busy', busy: false },
       { type: 'activity', text: `Running on ${name}` },
@@ -72,12 +72,12 @@ export async function runAgent(
   });
 
   const errors = new OutputTail(files.stderr);
-  const tellError = (text: string): void => line.tell({ errors: [mask(text, secrets).slice(0, LONGEST_LINE)] });
+  const tellError = (text: string): void => channel.tell({ errors: [mask(text, secrets).slice(0, LONGEST_LINE)] });
   const ticker = setInterval(() => {
-    if (errors.read(tellError)) line.tell();
-    if (line.order.spentUsd <= spentElsewhere) return;
-    addToBudget(budget, line.order.spentUsd - spentElsewhere);
-    spentElsewhere = line.order.spentUsd;
+    if (errors.read(tellError)) channel.tell();
+    if (channel.control.spentUsd <= spentElsewhere) return;
+    addToBudget(budget, channel.control.spentUsd - spentElsewhere);
+    spentElsewhere = channel.control.spentUsd;
   }, BEAT_MS);
   const { exitCode } = await supervise(child, {
     files,
@@ -87,27 +87,27 @@ export async function runAgent(
       idleSeconds: config.timeouts.idle_seconds + SLACK_SECONDS,
       graceSeconds: config.timeouts.exit_grace_seconds,
     },
-    // Masked before the runner cuts it short, perhaps in the middle of a key.
+    // The line is masked first, because the runner may cut it in the middle of a key.
     readLine: (text) => runner.readLine(mask(text, secrets)),
-    onEvent: (event) => line.tell({ events: [fromWorker(event, name)] }),
-    onOutput: () => line.tell(),
+    onEvent: (event) => channel.tell({ events: [fromWorker(event, name)] }),
+    onOutput: () => channel.tell(),
     hasFinalResult: finalResultAt(place.path, task?.taskId),
   }).finally(() => clearInterval(ticker));
   errors.finish(tellError);
-  line.tell({ events: [{ type: 'busy', busy: true, reason: 'rate_limit' }] });
+  channel.tell({ events: [{ type: 'busy', busy: true, reason: 'rate_limit' }] });
 
   // A program of taskbus's own prints events. Any other may give its result as its last words.
   const words = runner.reportsBy === 'file' ? endOf(files.stdout, ANSWER_CHARACTERS, secrets) : '';
   const answer = place.written() === undefined ? resultTextIn(words, task?.taskId) : undefined;
   if (answer !== undefined) writeScratch(files.result, answer);
   const read = readResult(place.written() ?? files.result, 'the result', task?.taskId);
-  if (!read && words) line.tell({ errors: [words.slice(-OUTPUT_CHARACTERS)] });
-  if (read && !read.ok && !read.bytes) line.tell({ errors: read.problems.map(formatProblem) });
+  if (!read && words) channel.tell({ errors: [words.slice(-OUTPUT_CHARACTERS)] });
+  if (read && !read.ok && !read.bytes) channel.tell({ errors: read.problems.map(formatProblem) });
   const result = read?.ok && isFinal(read.value) ? read.value : undefined;
   return { exitCode, bytes: read?.bytes, result };
 }
 
-/** An empty result path, and a way to find the file even if the agent named it for the id with colons. */
+/** Empties the result path. `written` finds the file even if the agent named it after the id with colons. */
 function resultPlace(folder: string, files: AttemptFiles, taskId: string | undefined) {
   if (taskId === undefined)
     return { path: files.result, written: () => (existsSync(files.result) ? files.result : undefined) };
@@ -119,7 +119,7 @@ function resultPlace(folder: string, files: AttemptFiles, taskId: string | undef
   return { path, written: () => results.pathsOf(taskId)[0] };
 }
 
-/** A remedy is of no use without the machine to apply it to. */
+/** Adds the worker's name, so that the user knows which machine to fix. */
 function fromWorker(event: AgentEvent, name: string): AgentEvent {
   const isAboutMachine = event.type === 'stop' && event.reason !== 'budget';
   return isAboutMachine ? { ...event, detail: `On the worker ${name}: ${event.detail}` } : event;

@@ -15,11 +15,11 @@ import { acquireLock } from '../../../store/lock.ts';
 import { ensureRunFolder } from '../../../store/run-folder.ts';
 import type { QueueAddress } from '../protocol.ts';
 import { missingPackages } from '../requirements.ts';
-import type { Duty } from './worker.ts';
+import type { ServeOptions } from './worker.ts';
 
 const MOST_JOBS = 256;
 
-export interface WorkerOptions extends Partial<QueueAddress>, Pick<Duty, 'signal' | 'onEvent'> {
+export interface WorkerOptions extends Partial<QueueAddress>, Pick<ServeOptions, 'signal' | 'onEvent'> {
   jobs?: number;
   runner?: string;
   name?: string;
@@ -42,7 +42,7 @@ export async function runWorker(folder: string, options: WorkerOptions): Promise
   }
   await requireRecentGit(repository);
   const config = valueOrThrow(loadConfig(layout));
-  const meeting = meetingOf(config, options);
+  const address = queueAddressOf(config, options);
   const runner = runnerOf(config, options.runner);
   const ownEnvironments = [...Object.values(config.runners), ...Object.values(config.agent_clis)].map(
     (own) => own?.env,
@@ -60,7 +60,7 @@ export async function runWorker(folder: string, options: WorkerOptions): Promise
   }
   try {
     const { serve } = await import('./worker.ts');
-    await serve({ name, layout, repository, config, runner, secrets }, { meeting, jobs, signal, onEvent });
+    await serve({ name, layout, repository, config, runner, secrets }, { address, jobs, signal, onEvent });
   } finally {
     lock.release();
   }
@@ -76,16 +76,16 @@ function projectOrFolder(folder: string): Layout {
   }
 }
 
-function meetingOf({ workers }: Config, options: Partial<QueueAddress>): QueueAddress {
+function queueAddressOf({ workers }: Config, options: Partial<QueueAddress>): QueueAddress {
   // A remote's name means something in one clone only, so the coordinator's is no default here.
   const { redis = workers.redis, queue = workers.queue, remote = 'origin' } = options;
   if (redis === undefined)
     throw refusal('A worker needs a Redis server, and there is no default.', 'Name it with --redis <url>.');
-  const address = addressOf(redis);
-  if (!address) throw refusal('--redis is not the URL of a Redis server.', URL_FORM);
+  const server = addressOf(redis);
+  if (!server) throw refusal('--redis is not the URL of a Redis server.', URL_FORM);
   if (!/^[\w-]+$/.test(queue)) throw refusal('--queue takes a name of letters, digits, "_" and "-".');
-  // From there it is masked in all output, and kept from checks and agents.
-  if (address.password) process.env.TASKBUS_REDIS_PASSWORD = address.password;
+  // A password in this variable is masked in all output, and kept from checks and agents.
+  if (server.password) process.env.TASKBUS_REDIS_PASSWORD = server.password;
   return { redis: withoutPassword(redis), queue, remote };
 }
 

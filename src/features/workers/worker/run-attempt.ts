@@ -22,12 +22,12 @@ export function scratchOf({ layout }: Pick<JobContext, 'layout'>): string {
 }
 
 /** Makes an attempt in a worktree of the worker's own, and sends its edits back as they are made. */
-export function workAttempt(shift: JobContext, job: AttemptJob): Promise<JobEnd> {
-  const files = attemptFiles({ ...shift.layout, attempts: scratchOf(shift) }, shift.jobId);
-  return shift.pool.borrow(undefined, async (worktree) => {
+export function runAttemptJob(context: JobContext, job: AttemptJob): Promise<JobEnd> {
+  const files = attemptFiles({ ...context.layout, attempts: scratchOf(context) }, context.jobId);
+  return context.pool.borrow(undefined, async (worktree) => {
     try {
       makeFolder(files.folder);
-      return await workIn(worktree, shift, job, files);
+      return await workIn(worktree, context, job, files);
     } finally {
       rmSync(files.folder, { recursive: true, force: true, maxRetries: 3 });
     }
@@ -36,24 +36,24 @@ export function workAttempt(shift: JobContext, job: AttemptJob): Promise<JobEnd>
 
 async function workIn(
   worktree: Worktree,
-  shift: JobContext,
+  context: JobContext,
   job: AttemptJob,
   files: ReturnType<typeof attemptFiles>,
 ): Promise<JobEnd> {
-  const { site, config, signal, secrets, repository } = shift;
+  const { site, config, signal, secrets, repository } = context;
   removeStrays(worktree);
   const ignored = await prepareForWork(worktree, site, `${site.base}^{tree}`, config, signal);
   signal.throwIfAborted();
-  const packing = { tree: site.tree, ignored, secrets };
-  const sendWork = job.task ? workSender(shift) : async () => {};
+  const packOptions = { tree: site.tree, ignored, secrets };
+  const sendWork = job.task ? workSender(context) : async () => {};
 
   const finished = new AbortController();
-  const checkpoints = repeat(async () => sendWork((await pack(worktree, packing)).tree), finished.signal);
-  const agent = await runAgent(shift, job, worktree.folder, files).finally(() => {
+  const checkpoints = repeat(async () => sendWork((await pack(worktree, packOptions)).tree), finished.signal);
+  const agent = await runAgent(context, job, worktree.folder, files).finally(() => {
     finished.abort();
     return checkpoints;
   });
-  const { tree, edits, withheld } = await pack(worktree, { ...packing, outputs: agent.result?.output_references });
+  const { tree, edits, withheld } = await pack(worktree, { ...packOptions, outputs: agent.result?.output_references });
   recordLeftovers(worktree, edits);
   worktree.save();
   await sendWork(tree);
@@ -68,7 +68,7 @@ async function workIn(
   return { kind: 'exited', exitCode: agent.exitCode, result: failed.toString('latin1') };
 }
 
-/** A checkpoint that fails, as when a file vanishes under it, is made good by the next. */
+/** A checkpoint can fail, as when a file vanishes under it. The next one then carries its work. */
 async function repeat(checkpoint: () => Promise<void>, signal: AbortSignal): Promise<void> {
   for (let wait = CHECKPOINT_MS.least; await delay(wait, true, { signal }).catch(() => false); ) {
     const start = performance.now();

@@ -6,10 +6,10 @@ import type { ChecksJob, JobEnd } from '../protocol.ts';
 import { type JobContext, workSender } from './job-context.ts';
 
 /** Judges a tree as the coordinator would have, by the coordinator's checks and in the worker's own sandbox. */
-export async function workChecks(shift: JobContext, { checks, trial }: ChecksJob): Promise<JobEnd> {
-  const { layout, repository, pool, signal, notice } = shift;
-  const config = { ...shift.config, checks };
-  const context = {
+export async function runChecksJob(context: JobContext, { checks, trial }: ChecksJob): Promise<JobEnd> {
+  const { layout, repository, pool, signal, notice } = context;
+  const config = { ...context.config, checks };
+  const checking = {
     repository,
     config,
     notice,
@@ -19,8 +19,8 @@ export async function workChecks(shift: JobContext, { checks, trial }: ChecksJob
     inspector: new Inspector(repository),
     disposed: signal,
   };
-  const verdict = await judge(context, { ...trial, signal });
+  const verdict = await judge(checking, { ...trial, signal });
   signal.throwIfAborted();
-  await workSender(shift)(verdict.tree);
+  await workSender(context)(verdict.tree);
   return { kind: 'judged', verdict };
 }
