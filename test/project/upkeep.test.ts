@@ -96,7 +96,10 @@ test('a setting is spliced into any layout of the config, and taken out without 
     'modes: { fixer: { tier: cheap } } # none\njobs: 2\n',
   );
   assert.equal(spliceYaml('a: old  # why\n', ['a'], 'x: y'), 'a: "x: y"  # why\n');
-  assert.throws(() => spliceYaml('modes:\n  fixer: &s { tier: smart }\n  other: *s\n', path, 'cheap'), /Change it by hand/);
+  assert.throws(
+    () => spliceYaml('modes:\n  fixer: &s { tier: smart }\n  other: *s\n', path, 'cheap'),
+    /Change it by hand/,
+  );
 });
 
 test("a rollback takes out its own change, and leaves the person's later ones", (t) => {
