@@ -7,7 +7,7 @@ import { placerOf, type ReaderProblem } from '../formats/places.ts';
 import { conform, type Format } from '../formats/schema/conform.ts';
 import { formOf } from '../formats/schema/form.ts';
 import { readYaml } from '../formats/yaml/source.ts';
-import type { FlowDefinition, StepDefinition } from '../generated/formats.ts';
+import type { FlowDefinition } from '../generated/formats.ts';
 import { schema } from '../generated/schema-flow.ts';
 import { validate } from '../generated/validate-flow.js';
 
@@ -63,12 +63,5 @@ export function acceptedUnlessErrors<T>(value: T, problems: Problem[]): Parsed<T
 const FLOW_FORMAT = { form: formOf(schema), validate };
 
 export function parseFlow(text: string, file: string): Parsed<Located<FlowDefinition>> {
-  const parsed = parseYaml<FlowDefinition>(FLOW_FORMAT, text, file);
-  if (parsed.ok) Object.values(parsed.value.content.steps).forEach(upgradeStep);
-  return parsed;
-}
-
-/** In release 0.1.0, `taskbus step` changed no code without saying so, and projects keep copies of those flows. */
-function upgradeStep(step: StepDefinition): void {
-  if (step.read_only === undefined && /^taskbus step [\w -]+$/.test(step.run ?? '')) step.changes_code ??= false;
+  return parseYaml<FlowDefinition>(FLOW_FORMAT, text, file);
 }

@@ -53,6 +53,7 @@ test('in a worktree, a read_only command keeps its reports, loses its litter, an
 });
 
 test("in place, red checks fail only a command that may change code, and not a copy of the release's flows", async (t) => {
+  const outcomes = { gathered: 'end', nothing: 'end' };
   const flows = {
     plain: '{ run: "true" }',
     declared: '{ run: echo > notes.md, changes_code: false }',
@@ -60,13 +61,16 @@ test("in place, red checks fail only a command that may change code, and not a c
   };
   const project = await rig(t, {
     config: RED,
-    tasks: Object.keys(flows).map((flow) => task(flow, { flow })),
+    tasks: [
+      ...Object.keys(flows).map((flow) => task(flow, { flow })),
+      task('inline', { flow: { steps: { only: { run: 'taskbus step audit-facts', outcomes } } } }),
+    ],
     files: Object.fromEntries(
       Object.entries(flows).map(([name, step]) => [`.state/flows/${name}.yaml`, `steps: { only: ${step} }`]),
     ),
   });
   await project.start('run').exited;
   const { plain, ...others } = project.statuses();
-  assert.deepEqual(others, { declared: 'Done', released: 'Done' });
+  assert.deepEqual(others, { declared: 'Done', released: 'Done', inline: 'Done' });
   assert.match(plain, /Failed|Blocked/);
 });

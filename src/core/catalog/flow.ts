@@ -59,6 +59,11 @@ export function compileFlow(definition: FlowDefinition, flows: Catalog['flows'],
   return { start: add(definition, '', { end: END, fail: FAIL }), steps };
 }
 
+/** Release 0.1.0 ran `taskbus step` as a command that changes no code, and flows written then do not say so. */
+export function changesCode({ changes_code, read_only, run = '' }: Step): boolean {
+  return changes_code ?? !(read_only ?? /^taskbus step [\w -]+$/.test(run));
+}
+
 /** Where a step that went well leads. */
 export function targetOf(step: Step, outcome: string | undefined): string {
   return (outcome === undefined ? undefined : step.outcomes.get(outcome)) ?? step.next ?? step.exits.end;

@@ -1,7 +1,7 @@
 import { toList } from '../../../base/text.ts';
 import type { RunningAttempt, Task } from '../../../generated/formats.ts';
 import { EXTERNAL, writesProject } from '../../catalog/catalog.ts';
-import type { Step } from '../../catalog/flow.ts';
+import { changesCode, type Step } from '../../catalog/flow.ts';
 import { definitionDigest } from '../../plan/definition.ts';
 import {
   hasSubtaskPlan,
@@ -61,7 +61,7 @@ export function startStep(tx: Transition, ready: Task, claim?: { id: string; hol
     blocked_by: undefined,
     in_place: state.settings.inPlace || task.progress?.in_place,
     ...(work.kind === 'mode' && writerPatch(task, step, writesProject(work.edit))),
-    ...(work.kind === 'command' && (step.changes_code ?? !step.read_only) && { ran_command: true }),
+    ...(work.kind === 'command' && changesCode(step) && { ran_command: true }),
     ...(claim && work.kind === 'mode' && claimPatch(task, step, claim.holder, work.edit)),
   });
   const order: AttemptSpec = {
