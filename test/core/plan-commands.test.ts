@@ -105,3 +105,16 @@ test('a note does not change a choice: `continue` tries a halted landing again, 
   };
   assert.deepEqual(['continue', 'continue: I installed it', 'Use another hook.'].map(attemptsAfter), [1, 1, 2]);
 });
+
+for (const answer of ['cancel', 'cancel: we no longer need it']) {
+  test(`"${answer}" cancels a plan or a change that waits for approval, and pays for nothing more`, () => {
+    for (const options of [
+      { tasks: [request(planner)], agent: plans, approvePlans: false },
+      { tasks: [request({ suggested_mode: 'coder-monk' })], config: { autonomy: 'suggest' } },
+    ]) {
+      const world = simulate(options).run().answer('request', answer).run();
+      assert.deepEqual([...new Set(Object.values(world.statuses()))], ['Cancelled']);
+      assert.equal(world.attempts.length, 1);
+    }
+  });
+}

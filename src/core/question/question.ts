@@ -90,8 +90,13 @@ export function readAnswer(question: Question, answer: string): Answer | undefin
   const text = answer.trim();
   if (text === '') return undefined;
   const options = question.options ?? [];
+  // An approval lists only `reject`. Read as the user's own words, `cancel` would send the work back and pay for it again.
+  const choices =
+    question.kind === 'plan' || question.kind === 'untrusted' || question.kind === 'change'
+      ? [...options, CANCEL]
+      : options;
   const named = (label: string): string | undefined =>
-    options.find((option) => labelKey(option.label) === labelKey(label))?.label;
+    choices.find((option) => labelKey(option.label) === labelKey(label))?.label;
   const bare = text.replace(/[.!]$/, '');
   // To "How many retries?", the answer 2 does not choose the second option.
   const isNumbered = /^\d+$/.test(bare) && (question.blocked_on !== 'decision' || !question.free_text);

@@ -55,12 +55,12 @@ function resumeTask(tx: Transition, taskId: string, question: Question, { choice
           untrusted: progressIn(tx, taskId).untrusted === 'unapproved' ? undefined : 'allowed',
         });
       if (choice === 'approve') return approveChildren(tx, taskId);
-      return words === undefined
+      return choice === 'cancel' || words === undefined
         ? setUserStatus(tx, taskId, 'Cancelled')
         : makeDue(tx, taskId, { landing: undefined, rejected_plans: undefined });
     case 'change':
       if (choice === 'approve') return requestLanding(tx, taskId, { approved: true });
-      if (words === undefined) return setUserStatus(tx, taskId, 'Cancelled');
+      if (choice === 'cancel' || words === undefined) return setUserStatus(tx, taskId, 'Cancelled');
       returnToWriter(tx, taskId);
       return makeDue(tx, taskId, RESET.tryAgain);
     case 'step': {
