@@ -30,7 +30,7 @@ export const WORK_TOOLS: Tool[] = [
   tool<Partial<Result> & { taskId: string }>({
     name: 'report_task',
     description:
-      "Reports a task with the result that its brief describes, runs the checks, and gives the verdict. `accepted`: it is finished. `rejected`: mend what the text below it names, and report again. `waiting`: your step is over, and the next move is someone else's. With `taskId` alone, it gives the verdict on the last report.",
+      "Reports a task with the result that its brief describes, runs the checks, and gives the verdict. `accepted`: it is finished. `rejected`: fix what the text below it names, and report again. `waiting`: your step is over, and the next move is someone else's. With `taskId` alone, it gives the verdict on the last report.",
     properties: RESULT_FIELDS,
     takesOtherKeys: true,
     required: ['taskId'],
