@@ -1,10 +1,10 @@
+import { createHash } from 'node:crypto';
 import type { Message } from '@anthropic-ai/sdk/resources/messages';
 import { type AgentProcess, type Attempt, openAttempt, type Report, type Stop } from './attempt.ts';
 import { Conversation } from './conversation.ts';
 import { Model } from './model.ts';
 import { NOTES } from './prompts.ts';
 import type { AgentJob } from './protocol.ts';
-import { Repeats } from './repeats.ts';
 import { reportInText } from './tools/finish.ts';
 import { callTool, type Tool, toolsFor } from './tools/toolbox.ts';
 import { UsageTracker } from './usage-tracker.ts';
@@ -121,4 +121,31 @@ class Agent {
   private giveUp(why: string): Report {
     return partialReport(this.conversation.work, why);
   }
+}
+
+/**
+ * Detects a model that is stuck in a loop. A new call resets every count, so running the tests after each new edit is
+ * not a repeat, while cycling through old calls is.
+ */
+class Repeats {
+  private readonly seen = new Set<string>();
+  private readonly counts = new Map<string, number>();
+
+  /** Takes one reply's calls, and names the one that has been made most often. */
+  count(calls: { name: string; input: unknown }[]): { name: string; times: number } {
+    const names = new Map(calls.map(({ name, input }) => [digestOf([name, input]), name]));
+    if ([...names.keys()].some((key) => !this.seen.has(key))) this.counts.clear();
+    let most = { name: '', times: 0 };
+    for (const [key, name] of names) {
+      const times = (this.counts.get(key) ?? 0) + 1;
+      this.seen.add(key);
+      this.counts.set(key, times);
+      if (times > most.times) most = { name, times };
+    }
+    return most;
+  }
+}
+
+function digestOf(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('base64');
 }

@@ -1,15 +1,15 @@
-import Anthropic from '@anthropic-ai/sdk';
+import Anthropic, { APIError } from '@anthropic-ai/sdk';
 import type { Message } from '@anthropic-ai/sdk/resources/messages';
+import { messageOf } from '../base/problem.ts';
 import { type Attempt, type Stop, timeoutMs } from './attempt.ts';
 import type { Prompt } from './conversation.ts';
-import { classifyError, type FatalError, NO_KEY, type RetryableError, unreachable } from './model-errors.ts';
 import type { UsageTracker } from './usage-tracker.ts';
 
 /**
  * A model's failure comes back as a value. `late`: the attempt's time ran out during the call.
  * `garbled`: a tool call's input is no JSON object, so the reply can be neither run nor sent back.
  */
-export type Answer = { type: 'reply'; message: Message } | { type: 'late' } | { type: 'garbled' } | FatalError;
+type Answer = { type: 'reply'; message: Message } | { type: 'late' } | { type: 'garbled' } | FatalError;
 
 const HEARTBEAT_MS = 3000;
 const LONGEST_CALL_SECONDS = 3600;
@@ -17,6 +17,28 @@ const LONGEST_BACKOFF_SECONDS = 60;
 const MOST_WAITING_SECONDS = 600;
 /** Consecutive tries. An endpoint that has answered before gets more than an address that may be wrong. */
 const MOST_TRIES = { busy: 10, lost: 6, neverReached: 3 };
+
+/** `full`: the prompt does not fit in the context window. `rejected`: this very request will never be accepted. */
+type FatalError = Stop | { type: 'full' } | { type: 'rejected'; detail: string };
+
+/** Worth another try: the API is `busy`, or the connection was `lost` or never made. */
+type RetryableError = ({ type: 'busy' } | { type: 'lost' }) & { detail: string; retryAfter?: number };
+
+const NO_KEY = setup(
+  'There is no API key. Set ANTHROPIC_API_KEY, or ANTHROPIC_BASE_URL for a local model, or choose another runner in .state/config.yaml.',
+);
+
+/** An error in the middle of a stream has a type and no status. */
+const STATUS_OF_TYPE: Record<string, number> = {
+  invalid_request_error: 400,
+  authentication_error: 401,
+  billing_error: 402,
+  permission_error: 403,
+  not_found_error: 404,
+};
+// Only the message distinguishes these errors from any other 400.
+const TOO_LONG = /(prompt|input) is too long|context.(window|length|size|limit)/i;
+const ACCOUNT = /credit balance|usage limit|data retention|organization.*disabled/i;
 
 export class Model {
   private readonly attempt: Attempt;
@@ -116,4 +138,50 @@ function clientFor(env: NodeJS.ProcessEnv): Anthropic | undefined {
     logLevel: 'off',
     openTelemetry: false,
   });
+}
+
+function classifyError(error: unknown, model: string): FatalError | RetryableError {
+  if (!(error instanceof APIError) || (!error.status && !error.error)) return { type: 'lost', detail: causeOf(error) };
+  const status: number = error.status ?? STATUS_OF_TYPE[error.type ?? ''] ?? 500;
+  const detail = error.apiMessage ?? error.message;
+  if (status === 401) {
+    return setup(`The API refused the key (401: ${detail}). Set ANTHROPIC_API_KEY to a valid key, and run again.`);
+  }
+  if (status === 403) {
+    return setup(`The key may not use ${model} (403: ${detail}). Use another key, or change "models" in the config.`);
+  }
+  if (status === 404) {
+    return setup(
+      `The API has no model ${model} (404: ${detail}). Check "models" in the config, and any ANTHROPIC_BASE_URL, which must not end in /v1.`,
+    );
+  }
+  if (status === 402 || (status === 400 && ACCOUNT.test(detail))) {
+    return setup(
+      `The account cannot use ${model} (${status}: ${detail}). Check its credit and settings, and run again.`,
+    );
+  }
+  if (status === 413 || (status !== 429 && TOO_LONG.test(detail))) return { type: 'full' };
+  if (status < 500 && ![408, 409, 429].includes(status)) return { type: 'rejected', detail };
+  return { type: 'busy', detail, retryAfter: secondsIn(error.headers?.get('retry-after')) };
+}
+
+function unreachable(url: string, detail: string): Stop {
+  const host = URL.canParse(url) ? new URL(url).host || url : url;
+  return setup(`No answer from ${host} (${detail}). Check the network and ANTHROPIC_BASE_URL, and run again.`);
+}
+
+function setup(detail: string): Stop {
+  return { type: 'stop', reason: 'setup', detail };
+}
+
+/** "Connection error" says less than the ECONNREFUSED beneath it. */
+function causeOf(error: unknown): string {
+  return (error instanceof Error && error.cause ? causeOf(error.cause) : '') || messageOf(error);
+}
+
+/** The header holds seconds or a date. */
+function secondsIn(header: string | null | undefined): number | undefined {
+  if (!header) return undefined;
+  const seconds = Number.isNaN(Number(header)) ? (Date.parse(header) - Date.now()) / 1000 : Number(header);
+  return Number.isNaN(seconds) ? undefined : Math.max(0, seconds);
 }

@@ -15,7 +15,7 @@ import type { Graph } from '../core/plan/graph.ts';
 import { looseText } from '../formats/encoding.ts';
 import type { Overview, Result, Task } from '../generated/formats.ts';
 import { taskDiff } from '../git/history/review.ts';
-import { findNoteFiles } from '../knowledge/note-files.ts';
+import { findNoteFiles } from '../knowledge/notes.ts';
 import { repositoryDigest } from '../knowledge/repository-digest.ts';
 import { readIfPresent } from '../platform/files.ts';
 import { runnerNamed } from '../runners/runners.ts';

@@ -1,24 +1,23 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { clip } from '../agent/clip.ts';
 import type { AgentEvent } from '../agent/protocol.ts';
 import { TaskbusError } from '../base/problem.ts';
 import { headline } from '../base/text.ts';
 import type { AttemptSpec, CoreEvent, Ending } from '../core/engine/events.ts';
-import type { Usage } from '../core/report/spend.ts';
-import { sumByModel } from '../core/report/spend.ts';
+import { sumByModel, type Usage } from '../core/report/spend.ts';
 import { apiKeys, mask } from '../platform/api-keys.ts';
 import { readLines } from '../platform/json-lines.ts';
 import { type AttemptProcess, adoptProcess } from '../runners/attempt-process.ts';
-import { commandRunner } from '../runners/command.ts';
-import { runnerNamed } from '../runners/runners.ts';
+import { commandRunner, runnerNamed } from '../runners/runners.ts';
 import { attemptFiles, readScratch } from '../store/attempt-files.ts';
 import type { Workspace } from '../workspaces/workspaces.ts';
-import type { BriefInput } from './briefing.ts';
+import type { AttemptPaths, BriefInput } from './briefing.ts';
 import { lastOutput, reportedUsage } from './collect-result.ts';
 import { readHandoff } from './consultations/handoff.ts';
 import type { RunContext } from './context.ts';
 import { type AttemptOutcome, closeAttempt, endingOf, publishResult, resultLeftBy } from './end-attempt.ts';
 import { follow } from './process.ts';
 import type { AttemptRecord } from './record.ts';
-import { type Showing, showEdits } from './show-edits.ts';
 import { planAttempt, startAttempt } from './start-attempt.ts';
 
 const NOT_FOUND = 127;
@@ -28,6 +27,12 @@ export interface JobResult {
   event: CoreEvent;
   before?(): void;
 }
+
+const LOOK_EVERY_MS = 1000;
+const DIFF_CHARACTERS = 20_000;
+
+/** Waits for the attempt's process, and shows what changes in the workspace until it has gone. */
+type Showing = <T>(running: Promise<T>) => Promise<T>;
 
 /** Runs one attempt from its workspace to its ending. */
 export async function runAttempt(
@@ -154,4 +159,31 @@ export async function deliver(
 
 function unstarted(id: string, ending: Ending): JobResult {
   return { event: { type: 'attemptEnded', id, ending, usage: [] } };
+}
+
+/** The built-in agent reports each edit itself. For other runners this polls the workspace, and ignores a poll that fails. */
+async function showEdits(
+  context: RunContext,
+  { order: { work, taskId }, folder }: AttemptPaths,
+  signal: AbortSignal,
+): Promise<Showing> {
+  const unwatched: Showing = (running) => running;
+  if (work.kind !== 'mode' || !work.showEdits) return unwatched;
+  if (runnerNamed(context.catalog.config, work.runner).reportsBy === 'tool') return unwatched;
+  const { LiveEdits } = await import('../git/worktree/live-edits.ts');
+  const edits = await LiveEdits.from(folder).catch(() => undefined);
+  if (!edits) return unwatched;
+
+  return async (running) => {
+    const ended = new AbortController();
+    const end = (): void => ended.abort();
+    running.then(end, end);
+    for (let isLast = false; !isLast; ) {
+      isLast = await sleep(LOOK_EVERY_MS, false, { signal: ended.signal, ref: false }).catch(() => true);
+      if (signal.aborted) break;
+      for (const { path, diff } of await edits.take().catch(() => []))
+        context.emit({ type: 'edit', taskId, path, diff: clip(mask(diff, apiKeys()), DIFF_CHARACTERS) });
+    }
+    return running;
+  };
 }

@@ -1,10 +1,10 @@
 import { LIMITS } from '../base/limits.ts';
-import type { Catalog, Mode } from '../core/catalog/catalog.ts';
+import { duration, toList } from '../base/text.ts';
+import { type Catalog, type Config, type Mode, writesProject } from '../core/catalog/catalog.ts';
 import type { AttemptSpec, ModeWork, ThreadEntry } from '../core/engine/events.ts';
 import { ancestorsOf, type Graph } from '../core/plan/graph.ts';
 import type { Overview, Result, Task } from '../generated/formats.ts';
-import { constraintsText } from './constraints.ts';
-import { fenced, fit } from './fit.ts';
+import { bullets, fenced, fit } from './fit.ts';
 import { type Reporting, reportingText } from './reporting.ts';
 import { choicesText, contextText, producedText, roleText, taskText } from './task-text.ts';
 import { threadText } from './thread-text.ts';
@@ -13,7 +13,7 @@ const MOST_DEPENDENCIES = 40;
 /** A weight so high that the section is never cut. */
 const WHOLE = 1000;
 
-export interface BriefFacts extends Pick<Reporting, 'resultPath' | 'reportsBy' | 'cannotAsk'> {
+interface BriefFacts extends Pick<Reporting, 'resultPath' | 'reportsBy' | 'cannotAsk'> {
   catalog: Catalog;
   project: Pick<Overview, 'project_name' | 'goal'>;
   graph: Graph;
@@ -32,6 +32,15 @@ export interface BriefFacts extends Pick<Reporting, 'resultPath' | 'reportsBy' |
   /** The notes that bear on the task, as text. */
   notes: string;
   resultOf(taskId: string): Result | undefined;
+}
+
+interface Bounds {
+  config: Config;
+  task: Task;
+  mode: Mode;
+  edit: readonly string[];
+  inPlace: boolean;
+  conflicts: readonly string[];
 }
 
 /** Writes an attempt's brief. What stays the same between attempts comes first, for the prompt cache. */
@@ -107,4 +116,48 @@ export function writeConsultationBrief(
     ],
     LIMITS.briefBytes,
   );
+}
+
+/** Lists every rule that the coordinator enforces on the attempt, so that no refusal is a surprise. */
+function constraintsText({ config, task, mode, edit, inPlace, conflicts }: Bounds): string {
+  const {
+    files,
+    must_not_modify: forbidden,
+    verify,
+    prove,
+    may_remove_tests: mayRemove,
+  } = task.delegation_details ?? {};
+  const writes = writesProject(edit);
+  const checks = config.checks.filter((check) => !check.on_demand).map((check) => check.run);
+  const commands = [...new Set([...checks, ...toList(verify)])];
+  const rules = [
+    conflicts.length > 0 &&
+      `Other work has landed meanwhile, and these files now hold conflict markers: ${conflicts.join(', ')}. Resolve them first, keeping what both sides meant.`,
+    'Your current folder is the project. Paths are relative to it.',
+    edit.length === 0
+      ? 'This step is read-only: change no file.'
+      : !edit.includes('**') && `Write only files that match: ${edit.join(', ')}.`,
+    writes && files?.length && `This task's change must stay within: ${files.join(', ')}.`,
+    writes && forbidden?.length && `Do not modify: ${forbidden.join(', ')}.`,
+    edit.length > 0 &&
+      "Leave project_overview.json, other tasks' results, and the config, modes and flows in .state/ alone.",
+    edit.length > 0 &&
+      'Specifications, designs, reports and notes go in .state/specs/, .state/design/, .state/reports/ and .state/docs/.',
+    inPlace
+      ? 'Use git only to read: no commit, stash, checkout or reset. The folder may hold work that is not yours.'
+      : 'Use git only to read: no commit, stash, checkout or reset. Your change is committed for you.',
+    commands.length > 0 &&
+      `Before the task is Done, each of these must pass: ${commands.map((command) => `\`${command}\``).join(', ')}.`,
+    writes && !mayRemove && 'Delete no test file, and skip no test.',
+    writes && (prove ?? config.prove) && 'Add or change tests so that they fail on the old code and pass on yours.',
+    writes && 'Put no secret in a file.',
+    limitsText(config, mode),
+  ];
+  return bullets(rules.filter((rule) => typeof rule === 'string'));
+}
+
+function limitsText({ timeouts }: Config, { max_minutes: minutes, max_tokens: tokens }: Mode): string | undefined {
+  const limits = [minutes && duration(Math.min(minutes * 60, timeouts.attempt_seconds)), tokens && `${tokens} tokens`];
+  if (!limits.some(Boolean)) return undefined;
+  return `You are stopped after ${limits.filter(Boolean).join(' or ')}. If that is not enough, report Failed before then, with what you have so far as your \`summary\` and the rest in \`remaining\`.`;
 }

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { type CallToolResult, fromJsonSchema, McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { digestOf } from '../base/digest.ts';
@@ -10,11 +11,10 @@ import { findLiveProject } from '../project/find-project.ts';
 import { ClientClaims } from './client-claims.ts';
 import { KNOWLEDGE_TOOLS } from './knowledge-tools.ts';
 import { planTools } from './plan-tools.ts';
-import { SlowCalls, STILL_WORKING } from './slow-calls.ts';
 import type { Tool } from './tool.ts';
 import { WORK_TOOLS } from './work-tools.ts';
 
-export interface McpOptions {
+interface McpOptions {
   folder: string;
   version: string;
   by?: string;
@@ -24,6 +24,8 @@ export interface McpOptions {
 
 const INSTRUCTIONS = `taskbus keeps this project's plan, and checks and commits the work on its tasks. submit_request makes a task of a request. next_task gives a task's brief: do it in the project's folder, and call report_task. Go on until next_task has none. Its questions are for the person. If an answer is still_working, make the same call again. Where a text names a command such as \`taskbus claim\` or \`taskbus ask\`, use the tool that does the same.`;
 const NOT_YET = { still_working: true, message: 'This takes a while. Change no file, and make the same call again.' };
+
+const STILL_WORKING = Symbol('still working');
 
 /**
  * Serves MCP on standard input and output. When the client leaves, running checks are stopped, and a later sync runs
@@ -85,5 +87,40 @@ function routesIn(folder: string): Map<string, Route> {
   } catch (error) {
     if (error instanceof TaskbusError) return new Map();
     throw error;
+  }
+}
+
+/**
+ * Clients time out after about a minute, and checks may take much longer. So a call waits only for a while, its work
+ * continues, and the next call with the same key resumes the wait.
+ */
+class SlowCalls {
+  readonly #waitMs: number;
+  readonly #pending = new Map<string, Promise<unknown>>();
+
+  constructor(waitMs: number) {
+    this.#waitMs = waitMs;
+  }
+
+  /** If the client cancels the call, the answer is kept for its next one. */
+  async wait<T>(key: string, start: () => Promise<T>, cancelled: AbortSignal): Promise<T | typeof STILL_WORKING> {
+    const work = (this.#pending.get(key) as Promise<T> | undefined) ?? start();
+    this.#pending.delete(key);
+    const answered = new AbortController();
+    const stopWaiting = (): void => answered.abort();
+    cancelled.addEventListener('abort', stopWaiting);
+    const timeout = delay(this.#waitMs, undefined, { signal: answered.signal }).catch(() => {});
+    try {
+      const first = await Promise.race([work, timeout.then((): typeof STILL_WORKING => STILL_WORKING)]);
+      if (first === STILL_WORKING || cancelled.aborted) this.#pending.set(key, work);
+      return first;
+    } finally {
+      stopWaiting();
+    }
+  }
+
+  /** Drops an answer that nobody came back for, once it no longer fits the next call. */
+  forget(key: string): void {
+    this.#pending.delete(key);
   }
 }

@@ -3,12 +3,11 @@ import { finished } from 'node:stream/promises';
 import { ExecaError, execa } from 'execa';
 import { messageOf } from '../base/problem.ts';
 import { apiKeys, withoutApiKeys, withoutCredentials } from './api-keys.ts';
-import { awakeTimeout } from './awake-timeout.ts';
 import { BoundedOutput } from './bounded-output.ts';
 import { endChildGroup } from './processes.ts';
 import { sandboxed } from './sandbox.ts';
 
-export interface ShellOptions {
+interface ShellOptions {
   cwd: string;
   timeoutSeconds: number;
   /** Added to this process's environment. An undefined value removes the variable. */
@@ -40,6 +39,10 @@ const WINDOWS = process.platform === 'win32';
 // Nothing is ever written to descriptor 3. It closes when this process dies, however it dies, and a watcher then
 // kills the group. The watcher is forked twice, so that a command which waits for all its children does not see it.
 const WITH_WATCHER = '( (trap "" TERM; read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 2>&1 3<&-';
+
+const TICK_MS = 1000;
+// A busy machine delays a tick a little. A longer gap means that it slept, or that this process was stopped.
+const LONGEST_TICK_MS = 5000;
 
 /** Runs one line in the system's shell, with no input and no API keys, and leaves none of its processes behind. */
 export async function runShell(command: string, options: ShellOptions): Promise<ShellResult> {
@@ -110,4 +113,21 @@ function firstEnding(exit: Promise<unknown>, options: ShellOptions): Promise<'ex
     exit.then(onExit, onExit);
     if (options.signal?.aborted) onAbort();
   });
+}
+
+/** Calls `expire` once the machine has been awake for `ms`. Returns the function that cancels it. */
+export function awakeTimeout(ms: number, expire: () => void): () => void {
+  let left = ms;
+  let last = Date.now();
+  let timer = setTimeout(tick, Math.min(left, TICK_MS));
+
+  function tick(): void {
+    const passed = Date.now() - last;
+    last += passed;
+    if (passed > 0 && passed <= LONGEST_TICK_MS) left -= passed;
+    if (left <= 0) expire();
+    else timer = setTimeout(tick, Math.min(left, TICK_MS));
+  }
+
+  return () => clearTimeout(timer);
 }

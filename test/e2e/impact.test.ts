@@ -3,7 +3,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { buildGraph } from '../../src/core/plan/graph.ts';
-import { sizeOfChange } from '../../src/features/impact/change-size.ts';
+import { sizeOfChange } from '../../src/features/impact/proposal.ts';
 import { affectedBy } from '../../src/features/impact/rework.ts';
 import { HOLD, rig, task } from '../support/rig.ts';
 

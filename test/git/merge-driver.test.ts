@@ -2,9 +2,8 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { mergeOverviewFiles } from '../../src/git/merge/merge-driver.ts';
+import { mergeOverviewFiles, resolveConflictedOverview } from '../../src/git/merge/merge-driver.ts';
 import { registerMergeDriver } from '../../src/git/merge/register-merge-driver.ts';
-import { resolveConflictedOverview } from '../../src/git/merge/resolve-overview.ts';
 import { gitIn } from '../support/plain-git.ts';
 import { bundledProgram, folderWith } from '../support/programs.ts';
 

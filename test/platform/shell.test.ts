@@ -2,10 +2,9 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { awakeTimeout } from '../../src/platform/awake-timeout.ts';
 import { BoundedOutput } from '../../src/platform/bounded-output.ts';
 import { identify } from '../../src/platform/processes.ts';
-import { runShell } from '../../src/platform/shell.ts';
+import { awakeTimeout, runShell } from '../../src/platform/shell.ts';
 import { bundledProgram, eventually, folderWith, startProgram } from '../support/programs.ts';
 
 const run = (command, options) => runShell(command, { cwd: folderWith(), timeoutSeconds: 60, ...options });

@@ -4,11 +4,10 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { resultTextIn } from '../../src/core/report/result.ts';
 import { sumByModel } from '../../src/core/report/spend.ts';
-import { editPermission } from '../../src/features/exchange/opencode-permission.ts';
+import { editPermission } from '../../src/features/exchange/ide-tools.ts';
 import { plainGlobs } from '../../src/runners/clis/cli-runner.ts';
-import { Interpreter } from '../../src/runners/clis/interpreter.ts';
+import { Interpreter, stopFor } from '../../src/runners/clis/interpreter.ts';
 import { AGENT_CLIS } from '../../src/runners/clis/known.ts';
-import { stopFor } from '../../src/runners/clis/stops.ts';
 import { TURNS } from '../support/clis/plan.ts';
 import { RECORDINGS, WORKSPACE } from '../support/clis/stand-ins.ts';
 

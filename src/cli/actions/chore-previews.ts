@@ -1,7 +1,6 @@
 import { valueOrThrow } from '../../base/problem.ts';
 import { loadCatalog } from '../../catalog/load-catalog.ts';
-import { auditFacts } from '../../features/audit/facts.ts';
-import { factsText } from '../../features/audit/facts-text.ts';
+import { auditFacts, factsText } from '../../features/audit/facts.ts';
 import { patternText, retrospect, trialText } from '../../features/retro/retrospect.ts';
 import { findClutter, orderFor } from '../../features/tidy/clutter.ts';
 import { readPlan } from '../../store/plan-file.ts';

@@ -1,8 +1,7 @@
 import { plural } from '../../base/text.ts';
 import type { TimedEvent } from '../../core/report/run-event.ts';
 import type { Question } from '../../generated/formats.ts';
-import { dismiss } from '../../project/inbox/dismiss.ts';
-import { type Answered, answer, answerProposals, decideApproval, inbox } from '../../project/inbox/inbox.ts';
+import { type Answered, answer, answerProposals, decideApproval, dismiss, inbox } from '../../project/inbox/inbox.ts';
 import type { Call } from '../command.ts';
 import { paint, print, problemLines, sanitised } from '../output.ts';
 import { eventText } from '../views/events.ts';

@@ -2,9 +2,7 @@ import { LIMITS } from '../../base/limits.ts';
 import { refusal } from '../../base/problem.ts';
 import { withoutUndefined } from '../../base/text.ts';
 import type { Delegation, Overview, Priority, Progress, Task, TaskStatus } from '../../generated/formats.ts';
-import { blockerOf } from './blockers.ts';
-import type { Graph } from './graph.ts';
-import { buildGraph, descendantsOf } from './graph.ts';
+import { buildGraph, descendantsOf, type Graph, obstacleTo } from './graph.ts';
 import { makeId, nextNumber } from './ids.ts';
 import { type ProgressPatch, progressOf, RESET, withProgress } from './progress.ts';
 import { isClosed, isFailed } from './statuses.ts';
@@ -72,7 +70,7 @@ export function appendTasks(
 }
 
 /** One task's part in setting a status. */
-export interface StatusUpdate {
+interface StatusUpdate {
   task: Task;
   patch: ProgressPatch;
   /** Why a subtask follows its parent. */
@@ -106,7 +104,7 @@ export function statusUpdates(graph: Graph, task: Task, status: TaskStatus, bloc
   ];
 }
 
-export interface StatusOptions {
+interface StatusOptions {
   blocker?: string;
   /** More changes to the progress of the named task. */
   patch?: ProgressPatch;
@@ -148,4 +146,14 @@ export function withManualStatus(
 
 export function withPriority({ tasks }: Overview, task: Task, priority: Priority): Task[] {
   return tasks.map((member) => (member === task ? { ...member, priority } : member));
+}
+
+/** Returns what the task is stuck behind: a dependency that has stopped, or the task that its last result blamed. */
+function blockerOf(graph: Graph, task: Task): string | undefined {
+  const obstacle = obstacleTo(graph, task);
+  const hasStopped =
+    obstacle && (isFailed(obstacle) || obstacle.status === 'Blocked' || obstacle.status === 'Cancelled');
+  if (hasStopped && task.dependencies?.includes(obstacle.taskId)) return obstacle.taskId;
+  const named = graph.tasks.get(task.progress?.blocked_by ?? '');
+  return named && named !== task && !isClosed(named) ? named.taskId : undefined;
 }

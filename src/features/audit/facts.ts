@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { walk } from '../../agent/tools/walk.ts';
 import { messageOf } from '../../base/problem.ts';
-import { headline, stringsIn, toList } from '../../base/text.ts';
+import { headline, someOf, stringsIn, toList } from '../../base/text.ts';
+import { bullets } from '../../brief/fit.ts';
 import { outputPaths } from '../../checks/access.ts';
 import { isTestFile } from '../../checks/weakened-tests.ts';
 import type { Config } from '../../core/catalog/catalog.ts';
@@ -30,7 +31,7 @@ import { ResultFiles } from '../../store/result-files.ts';
 /** Tracing a dependency costs one search of the git history. */
 const MOST_TRACED_DEPENDENCIES = 30;
 
-export interface FinishedTask {
+interface FinishedTask {
   taskId: string;
   description: string;
   criteria: readonly string[];
@@ -42,7 +43,7 @@ export interface FinishedTask {
 }
 
 /** These facts come from git and the manifests. A mode judges them. */
-export interface AuditFacts {
+interface AuditFacts {
   finished: FinishedTask[];
   open: { taskId: string; description: string }[];
   specs: string[];
@@ -62,6 +63,8 @@ interface Subject {
   config: Config;
   overview: Overview;
 }
+
+const MOST_FILES_A_TASK = 20;
 
 export async function auditFacts({ layout, workspace, config, overview }: Subject): Promise<AuditFacts> {
   const history = (await findRepository(workspace)) && (await planHistory(workspace));
@@ -178,4 +181,39 @@ async function unplannedDependencies(
 
 function originText({ id, subject, taskId }: PlanCommit): string {
   return taskId === undefined ? `commit ${id}, "${headline(subject, 80)}"` : `the task ${taskId}`;
+}
+
+/** The facts as Markdown, with at most `most` items in each list. The leads come before the plan. */
+export function factsText(facts: AuditFacts, most: number): string {
+  const section = (title: string, items: readonly string[]): string[] => {
+    const rest = items.length > most ? [`and ${items.length - most} more`] : [];
+    return items.length > 0 ? [`### ${title}\n\n${bullets([...items.slice(0, most), ...rest])}`] : [];
+  };
+  return [
+    ...section(
+      'Dependencies that no task or spec names',
+      facts.unplanned_dependencies.map(({ name, manifest, origin }) => `${name} in ${manifest} (${origin})`),
+    ),
+    ...section(
+      'Files changed outside any task',
+      facts.unplanned_files.map(({ path, origin }) => `${path} (${origin})`),
+    ),
+    ...section('Finished tasks, the newest first', facts.finished.toReversed().map(taskText)),
+    ...section(
+      'Open tasks, whose work is not yet expected',
+      facts.open.map(({ taskId, description }) => `${taskId}: ${description}`),
+    ),
+    ...section('Specs', facts.specs),
+    ...section('Differences that the user chose to leave', facts.dismissed),
+  ].join('\n\n');
+}
+
+function taskText({ taskId, description, criteria, files, gone, has_tests: hasTests }: FinishedTask): string {
+  return [
+    `${taskId}: ${description}`,
+    ...criteria.map((criterion) => `Criterion: ${criterion}`),
+    files.length > 0 ? `Files: ${someOf(files, MOST_FILES_A_TASK)}` : 'No file of it is on record.',
+    ...(gone.length > 0 ? [`No longer there: ${someOf(gone, MOST_FILES_A_TASK)}`] : []),
+    ...(criteria.length > 0 && files.length > 0 && !hasTests ? ['None of its files is a test.'] : []),
+  ].join('\n');
 }

@@ -6,10 +6,8 @@ import { findMode } from '../../core/catalog/catalog.ts';
 import { fileStem } from '../../core/plan/ids.ts';
 import type { Finding, PlannedSubtask, Proposal } from '../../generated/formats.ts';
 import { discard, writeDurably } from '../../platform/files.ts';
-import type { BuiltInStep, StepCall } from '../../project/steps/step.ts';
-import { rejectedProposals } from '../../project/steps/step.ts';
-import { auditFacts } from './facts.ts';
-import { factsText } from './facts-text.ts';
+import { type BuiltInStep, rejectedProposals, type StepCall } from '../../project/steps/step.ts';
+import { auditFacts, factsText } from './facts.ts';
 
 const ITEMS_IN_THE_BRIEF = 15;
 const ITEMS_IN_THE_FILE = 1000;

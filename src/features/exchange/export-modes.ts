@@ -1,13 +1,13 @@
 import { existsSync, rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { stringify } from 'yaml';
 import { LIMITS } from '../../base/limits.ts';
 import { didYouMean, refusal, valueOrThrow } from '../../base/problem.ts';
 import { loadCatalog } from '../../catalog/load-catalog.ts';
 import { looseText } from '../../formats/encoding.ts';
 import { namesIn, readIfPresent, writeDurably } from '../../platform/files.ts';
 import type { Layout } from '../../store/layout.ts';
-import { exportAgentFiles } from './agent-files.ts';
-import type { Changes } from './fingerprint.ts';
+import { type Changes, changesFor, fingerprinted, ownerOf, plainLines } from './fingerprint.ts';
 import { type IdeMode, ideModeOf } from './ide-modes.ts';
 import { type AgentFolder, IDE_TOOLS, ROOMODES } from './ide-tools.ts';
 import { withMcpEntry } from './json-merge.ts';
@@ -28,6 +28,8 @@ export interface Exported extends Changes {
 type Writes = Map<string, Buffer | string | undefined>;
 
 const PORTABLE_SLUG = /^[a-z\d-]+$/;
+
+const ROOM_FOR_THE_MARK = 200;
 
 /** Writes the modes and the MCP entry for an IDE. Every file is read first, so that a refusal changes none. */
 export function exportModes(layout: Layout, named: string): Exported {
@@ -113,4 +115,26 @@ function read(layout: Layout, file: string): Buffer | undefined {
 
 function isOnPath(): boolean {
   return (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, 'taskbus')));
+}
+
+/** The new content of each file that changes, by slug; undefined removes it. `present` has the texts that are there. */
+function exportAgentFiles(
+  modes: readonly IdeMode[],
+  agents: AgentFolder,
+  present: ReadonlyMap<string, string>,
+): { changes: Changes; texts: Map<string, string | undefined> } {
+  const wanted = new Map(modes.map((mode) => [mode.slug, agentText(mode, agents)]));
+  const judged = [...present].map(
+    ([slug, text]) =>
+      [slug, { owner: ownerOf(text), equals: (other: string) => plainLines(other) === plainLines(text) }] as const,
+  );
+  const changes = changesFor(wanted, new Map(judged));
+  return { changes, texts: new Map([...changes.written, ...changes.removed].map((slug) => [slug, wanted.get(slug)])) };
+}
+
+function agentText(mode: IdeMode, { frontMatter, mostCharacters = Number.POSITIVE_INFINITY }: AgentFolder): string {
+  const fits = mode.role.length + mode.protocol.length + ROOM_FOR_THE_MARK <= mostCharacters;
+  const role = fits ? mode.role : `You are ${mode.name}. Each brief describes that role in full.`;
+  const front = stringify(frontMatter(mode), { lineWidth: 0 });
+  return `${fingerprinted(`---\n${front}---\n${role}\n\n## Working with taskbus\n\n${mode.protocol}`)}\n`;
 }

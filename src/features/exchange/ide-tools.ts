@@ -1,7 +1,7 @@
+import { isExclusion, patternsOf, regexIn, withoutBraces } from '../../base/globs.ts';
 import type { Fields } from '../../formats/values.ts';
 import type { Tier } from '../../generated/formats.ts';
 import { COORDINATOR, type IdeMode, USER_TOOLS } from './ide-modes.ts';
-import { editPermission } from './opencode-permission.ts';
 
 /** Where a tool keeps its agents as Markdown files, and how it says what each may do. */
 export interface AgentFolder {
@@ -11,7 +11,7 @@ export interface AgentFolder {
   frontMatter(mode: IdeMode): Fields;
 }
 
-export interface IdeTool {
+interface IdeTool {
   /** Absent if its modes are in .roomodes. */
   agents?: AgentFolder;
   /** Of each entry's `files`, the last that exists is used, or else the first. */
@@ -33,6 +33,8 @@ const workspaceEntry = (command: string[]): Fields => ({
   // biome-ignore lint/suspicious/noTemplateCurlyInString: the editor fills it in
   ...plainEntry([...command, '-C', '${workspaceFolder}']),
 });
+
+type Action = 'allow' | 'ask' | 'deny';
 
 export const IDE_TOOLS: Readonly<Record<string, IdeTool>> = {
   zoo: {
@@ -147,4 +149,35 @@ function toolsOf(
     ...(shell ? names.shell : []),
     ...(slug === COORDINATOR ? names.agents : []),
   ];
+}
+
+/**
+ * A mode's `edit` as OpenCode's rules, of which the last that matches counts. They know only `?` and a `*` that
+ * crosses folders, so they may allow a little more. Where a regular expression would decide, the user is asked.
+ */
+export function editPermission(edit: readonly string[]): Action | Record<string, Action> {
+  if (edit.length === 0) return 'deny';
+  const written = edit.filter((entry) => regexIn(entry) === undefined);
+  const globs = withoutBraces(written);
+  if (globs === undefined) return 'ask';
+  const rules = new Map<string, Action>([['*', written.length < edit.length ? 'ask' : 'deny']]);
+  const add = (glob: string, action: Action): void => {
+    for (const pattern of patternsOf(glob).flatMap(alternativesOf)) {
+      const wildcard = pattern.replace(/\*+/g, '*').replaceAll('\\', '');
+      if (action === 'deny') rules.delete(wildcard);
+      rules.set(wildcard, action);
+    }
+  };
+  for (const glob of globs) if (!isExclusion(glob)) add(glob, 'allow');
+  for (const glob of globs) if (isExclusion(glob)) add(glob.slice(1), 'deny');
+  return Object.fromEntries(rules);
+}
+
+/** Expands each `**` into two patterns: one with no folder there, and one with some. */
+function alternativesOf(glob: string): string[] {
+  const found = /(?<=^|\/)\*\*\//.exec(glob);
+  if (found === null) return [glob];
+  const [before, after] = [glob.slice(0, found.index), glob.slice(found.index + found[0].length)];
+  const choices = after.startsWith('*') ? [''] : ['', '*/'];
+  return choices.flatMap((choice) => alternativesOf(before + choice + after));
 }

@@ -14,8 +14,7 @@ import { type PlanView, readArchive, readPlan } from '../../store/plan-file.ts';
 import { editPlan, type PlanEdit } from '../../store/plan-writes.ts';
 import { refusalOfOne, sourceOf, withGitHub } from './access.ts';
 import type { Issue } from './api.ts';
-import { issueContext, issueMarkdown } from './issue-text.ts';
-import { type Told, tellIssue } from './tell.ts';
+import { issueContext, issueMarkdown, type Told, tellIssue } from './tell.ts';
 
 export interface GitHubSyncOptions {
   repo?: string;

@@ -5,8 +5,7 @@ import type { Question } from '../../generated/formats.ts';
 import { stampOf } from '../../platform/files.ts';
 import type { ActiveRun } from '../../project/features.ts';
 import { propose } from '../../questions/proposals.ts';
-import { specsOf } from './edits-since.ts';
-import { clearedTasks, impact, openImpactQuestions, revivalProposal } from './impact.ts';
+import { clearedTasks, impact, openImpactQuestions, revivalProposal, specsOf } from './impact.ts';
 
 const LOOK_MS = 2000;
 

@@ -15,6 +15,7 @@ import type { Layout } from '../../store/layout.ts';
 import { amendQuestion, writeQuestion } from '../../store/question-files.ts';
 import { adjustmentText, changeFor, checkedAdjustment, rollbackFor, subjectOf } from './adjust.ts';
 import {
+  type Pattern,
   patternText,
   retrospect,
   sameSubject,
@@ -23,7 +24,6 @@ import {
   trialText,
   triedChanges,
 } from './retrospect.ts';
-import type { Pattern } from './trials.ts';
 
 /** Keeps or rolls back each change whose trial is over, and sets out the patterns for the next step. */
 export const look: BuiltInStep = ({ layout, catalog, overview }) => {

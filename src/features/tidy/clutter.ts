@@ -1,17 +1,18 @@
 import { join, posix } from 'node:path';
+import { parse } from 'jsonc-parser';
+import { globMatcher } from '../../base/globs.ts';
 import { LIMITS } from '../../base/limits.ts';
-import { plural, someOf } from '../../base/text.ts';
+import { plural, someOf, stringsIn } from '../../base/text.ts';
 import { secretsIn } from '../../checks/secrets.ts';
 import type { Config } from '../../core/catalog/catalog.ts';
 import { decode } from '../../formats/encoding.ts';
 import { isLockFile } from '../../git/worktree/setup.ts';
 import { readIfPresent } from '../../platform/files.ts';
+import { manifestText } from '../../project/read/manifests.ts';
 import { placesOf, projectFiles, sizeOf } from '../../project/read/project-files.ts';
 import { rejectedProposals } from '../../project/steps/step.ts';
 import type { Layout } from '../../store/layout.ts';
 import { findDeadCode, type Suspect } from './dead-code.ts';
-import { publicApi, sparedFiles } from './spared.ts';
-import { strayNote } from './stray-notes.ts';
 
 const MOST_REMOVALS = 50;
 const MOST_SEARCHED_NAMES = 500;
@@ -28,12 +29,31 @@ export interface Removal {
   sure: boolean;
 }
 
-export interface Clutter {
+interface Clutter {
   /** The sure removals come first. */
   removals: Removal[];
   notes: string[];
   failures: string[];
 }
+
+const TEST_HELPERS = [
+  '**/{__mocks__,__fixtures__,fixtures,testdata,testing,e2e}/**',
+  '**/{test,testing}{,-,_,.}{util,utils,helper,helpers,support,setup}{.*,/**}',
+  '**/setupTests.*',
+];
+const ENTRY_KEYS = ['main', 'module', 'browser', 'types', 'bin', 'exports'];
+
+const PROSE = /\.(md|markdown|txt)$/i;
+/** Tested against a file's name in lower case, with a space for each run of punctuation. */
+const TELLTALE = [
+  /^(implementation|execution|refactor(ing)?|fix) (plan|summary|notes|status|progress|report)( .*)?$/,
+  /^(.* )?(task|session|work|changes?|fix(es)?|final|completion) (summary|report)( .*)?$/,
+  /^phase ?\d+( .*)?$/,
+  /^.+ completed?$/,
+];
+const LIKELY = [/^(walkthrough|scratchpad|scratch|handoff|handover|task|next steps|progress)$/, /^.+ (summary|fixes)$/];
+/** Files in these folders are deliberate: a tool's settings, a site's pages or third-party code. */
+const DELIBERATE = /(^|\/)(\.[^/]+|vendor|third[_-]party|templates?|content|_?posts)\//i;
 
 /** Looks for dead code in `workspace`, and for notes in the user's folder, since most notes are never committed. */
 export async function findClutter(layout: Layout, workspace: string, config: Config): Promise<Clutter> {
@@ -131,4 +151,57 @@ function codeRemovals(folder: string, files: readonly string[], dead: readonly S
 
 function alsoNamedIn(files: readonly string[]): string[] {
   return files.length > 0 ? [`The name also appears in ${someOf([...new Set(files)])}.`] : [];
+}
+
+/** Whether a file is a test, a helper of tests, or one that the config spares. */
+function sparedFiles({ test_files: tests, tidy }: Config): (path: string) => boolean {
+  const matchers = [globMatcher(tests), globMatcher(TEST_HELPERS, { anyCase: true }), globMatcher(tidy.spare)];
+  return (path) => matchers.some((matches) => matches(path));
+}
+
+/** Whether a suspect is part of what the project offers to others, whose callers no tool can see. */
+export function publicApi(folder: string, files: readonly string[]): (suspect: Suspect) => boolean {
+  const named = (name: RegExp): string[] => files.filter((path) => name.test(posix.basename(path)));
+  const isEntry = globMatcher(
+    named(/^package\.json$/).flatMap((manifest) => {
+      const fields = Object(parse(manifestText(folder, manifest) ?? ''));
+      return ENTRY_KEYS.flatMap((key) => stringsIn(fields[key])).map((path) =>
+        // In `exports`, a star crosses folders.
+        posix.join(posix.dirname(manifest), path.replace(/(?<=\/)\*/, '**/*')),
+      );
+    }),
+  );
+  // A Python package offers what its __init__.py names, and its manifest names the functions that are commands.
+  const offered = new Set([
+    ...named(/^__init__\.py$/).flatMap((path) => manifestText(folder, path)?.match(/\w+/g) ?? []),
+    ...named(/^(pyproject\.toml|setup\.(py|cfg))$/).flatMap(
+      (path) => manifestText(folder, path)?.match(/(?<=\w:)\w+/g) ?? [],
+    ),
+  ]);
+  const isOfferedInPython = ({ path, line = 0, name }: Suspect): boolean => {
+    if (name === undefined || name.startsWith('_')) return false;
+    const above = (manifestText(folder, path) ?? '').split('\n').slice(0, line);
+    const outermost = above.findLast((text) => /^\w/.test(text)) ?? '';
+    const [, owner = ''] = /^(?:class|def|async def)\s+(\w+)/.exec(outermost) ?? [];
+    return offered.has(owner) || (offered.has(name) && !/^(import|from)\s/.test(outermost));
+  };
+  return (suspect) =>
+    suspect.path.endsWith('.py')
+      ? isOfferedInPython(suspect)
+      : !suspect.kind.endsWith('dependency') && isEntry(suspect.path);
+}
+
+/** Judges a file by its path alone. `telltale`: only agents name files so, and it lies in the top folder. */
+export function strayNote(path: string): 'telltale' | 'likely' | undefined {
+  if (!PROSE.test(path) || DELIBERATE.test(path)) return undefined;
+  const name = posix
+    .basename(path)
+    .replace(PROSE, '')
+    .replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ')
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, ' ')
+    .trim();
+  // A program may read a .txt file, so taskbus is never sure about one.
+  if (TELLTALE.some((pattern) => pattern.test(name))) return /\/|\.txt$/i.test(path) ? 'likely' : 'telltale';
+  return !path.includes('/') && LIKELY.some((pattern) => pattern.test(name)) ? 'likely' : undefined;
 }

@@ -8,8 +8,7 @@ import { saveKnowledge } from '../../project/knowledge.ts';
 import { projectFiles, sizeOf } from '../../project/read/project-files.ts';
 import type { BuiltInStep } from '../../project/steps/step.ts';
 import { backUp } from '../../store/run-folder.ts';
-import { findClutter, noteToFile, orderFor, questionAbout, type Removal } from './clutter.ts';
-import { strayNote } from './stray-notes.ts';
+import { findClutter, noteToFile, orderFor, questionAbout, type Removal, strayNote } from './clutter.ts';
 
 const HOW_TO_REMOVE: Record<Exclude<Removal['kind'], 'note'>, string> = {
   file: 'Delete the file, and change no other.',

@@ -1,11 +1,9 @@
 import { LIMITS } from '../../base/limits.ts';
-import type { Parsed, Problem } from '../../base/problem.ts';
-import { accepted, refused } from '../../base/problem.ts';
+import { accepted, type Parsed, type Problem, refused } from '../../base/problem.ts';
 import { type Decoded, decode } from '../encoding.ts';
 import { conflictIn, type Placer, placerOf, type ReaderProblem } from '../places.ts';
 import { conform, type Format } from '../schema/conform.ts';
-import type { Form } from '../schema/form.ts';
-import { writtenPath } from '../schema/key-homes.ts';
+import { type Form, writtenPath } from '../schema/form.ts';
 import { containerAt, prescan, skipBlank, valueAt } from './scan.ts';
 import { firstSyntaxProblem, type SyntaxProblem, TOO_DEEP } from './syntax.ts';
 

@@ -1,7 +1,6 @@
 // Edits JSON text in place, so that the user's comments, spelling of keys and formatting survive. jsonc-parser's
 // `modify` is too slow for this: it took 429 ms for one field at 10,000 tasks, where all of `taskbus set` takes 173.
-import { type Form, formUnder, type Home } from '../schema/form.ts';
-import { homesOf } from '../schema/key-homes.ts';
+import { type Form, formUnder, type Home, homesOf } from '../schema/form.ts';
 import { type Fields, isFields, own, sameValue, without } from '../values.ts';
 import { type Addition, changeMembers, type Edit } from './edits.ts';
 import { ONE_LINE_KEY, ownIndent, printEntry, printValue, type TextStyle } from './print.ts';

@@ -2,8 +2,7 @@ import { distance } from 'fastest-levenshtein';
 import { nearest } from '../../base/problem.ts';
 import type { ReaderProblem } from '../places.ts';
 import { type Fields, isFields, sameValue } from '../values.ts';
-import { type Form, fold, formUnder } from './form.ts';
-import { homesOf } from './key-homes.ts';
+import { type Form, fold, formUnder, homesOf } from './form.ts';
 
 interface Walk {
   path: (string | number)[];

@@ -1,11 +1,9 @@
 import { type Document, isMap, isNode, isScalar, isSeq, Lexer, parseDocument, visit, type YAMLError } from 'yaml';
 import { LIMITS } from '../../base/limits.ts';
-import type { Parsed, Problem, ValuePath } from '../../base/problem.ts';
-import { accepted, refused } from '../../base/problem.ts';
+import { accepted, type Parsed, type Problem, refused, type ValuePath } from '../../base/problem.ts';
 import { TOO_DEEP } from '../json/syntax.ts';
 import { conflictIn, type Placer, type ReaderProblem, type Wording } from '../places.ts';
-import type { Form } from '../schema/form.ts';
-import { writtenPath } from '../schema/key-homes.ts';
+import { type Form, writtenPath } from '../schema/form.ts';
 
 export interface YamlSource {
   /** Every scalar is text or null, and the form says what it means: `1.10` and `off` lose nothing. */

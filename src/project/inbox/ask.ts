@@ -10,23 +10,28 @@ import { NOTES_IN_A_BRIEF, notesText } from '../../brief/task-text.ts';
 import { loadCatalog } from '../../catalog/load-catalog.ts';
 import { maskSecrets } from '../../checks/secrets.ts';
 import { findMode } from '../../core/catalog/catalog.ts';
+import { appendTask } from '../../core/plan/commands.ts';
 import { findTask } from '../../core/plan/find-task.ts';
-import { buildGraph } from '../../core/plan/graph.ts';
+import { ancestorsOf, buildGraph } from '../../core/plan/graph.ts';
+import { isClosed, isFailed } from '../../core/plan/statuses.ts';
 import { isUntrusted } from '../../core/plan/trust.ts';
 import { confidenceOf, SURE_ENOUGH } from '../../core/report/result.ts';
+import { taskAdded } from '../../core/report/run-event.ts';
 import type { Task } from '../../generated/formats.ts';
 import { type Note, readNotes } from '../../knowledge/notes.ts';
 import { answersTo, decisionsOn } from '../../knowledge/recall.ts';
 import { citesPlan, repositoryDigest } from '../../knowledge/repository-digest.ts';
 import { saveNote } from '../../knowledge/save.ts';
 import { searchNotes } from '../../knowledge/search.ts';
+import { isSameText } from '../../knowledge/terms.ts';
 import { apiKeys, mask } from '../../platform/api-keys.ts';
 import { textOf } from '../../questions/memory.ts';
+import { journalCommand } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
 import { readPlan } from '../../store/plan-file.ts';
+import { editPlan } from '../../store/plan-writes.ts';
 import { findLiveProject } from '../find-project.ts';
 import { answerInInbox, askPerson } from './ask-person.ts';
-import { addResearch } from './research.ts';
 
 const STEP = 'answer';
 /** Of the 45 s that are promised, the rest is for starting, and for ending a process that overruns. */
@@ -34,7 +39,7 @@ const MODEL_SECONDS = 40;
 const HOW = `An agent or a person is waiting, and you have ${MODEL_SECONDS} seconds, so look only where the answer is likely to be: the plan (project_overview.json), the artifacts and notes under .state/, and the code.
 Give the answer as \`summary\`, the files that it rests on as \`output_references\`, and \`confidence\` as a number from 0 to 100. Under ${SURE_ENOUGH}, the question goes to a person, as it should if only they can say.`;
 
-export interface AskOptions {
+interface AskOptions {
   /** The task that asks. */
   taskId?: string;
   /** Makes it a research task, which the asking task waits for. */
@@ -57,6 +62,8 @@ export interface Asked {
   /** What the asker should do now, if there is no answer to rely on. */
   next?: string;
 }
+
+const MOST_LONG_QUESTIONS = 5;
 
 /** Answers a question about the project within 45 s, or passes it on to the user or to a research task. */
 export async function ask(given: Layout, asked: string, options: AskOptions = {}): Promise<Asked> {
@@ -164,4 +171,41 @@ function researched({ taskId, parentTaskId }: Task): Asked {
       ? `It is the task ${taskId}. \`taskbus run --only ${taskId}\` has it answered, and \`taskbus show\` gives the answer.`
       : `It is the subtask ${taskId}. Do what you can without it, and then report the status Blocked. Your work is kept, and this step runs again with the answer in its brief.`;
   return { answer: '', sources: [], confidence: 0, answered_by: 'nobody', research_task_id: taskId, next };
+}
+
+/** Adds a long question to the plan, never twice: as a subtask of the task that asks, if that is open. */
+async function addResearch(layout: Layout, question: string, mode: string, asker?: string): Promise<Task> {
+  const { value } = await editPlan(layout, (view) => {
+    const { tasks } = view.overview;
+    const parent = tasks.find((task) => task.taskId === asker && !isClosed(task));
+    const asked = tasks.filter((task) => task.progress?.origin === 'question' && task.parentTaskId === parent?.taskId);
+    const twin = asked.find(
+      (task) => !isClosed(task) && !isFailed(task) && isSameText(task.description ?? '', question),
+    );
+    if (twin) return { value: { task: twin, isNew: false } };
+    if (parent) refuseIfBound(tasks, parent, asked.length);
+    const { overview, value: task } = appendTask(view, {
+      type: 'research',
+      title: question,
+      description: question,
+      details: { suggested_mode: mode },
+      priority: parent?.priority,
+      parentTaskId: parent?.taskId,
+      origin: 'question',
+    });
+    return { overview, value: { task, isNew: true } };
+  });
+
+  if (value.isNew) journalCommand(layout, [taskAdded(value.task, 'coordinator')]);
+  return value.task;
+}
+
+function refuseIfBound(tasks: readonly Task[], parent: Task, asked: number): void {
+  const instead = 'Ask it as a quick question, or find the answer yourself.';
+  if (asked >= MOST_LONG_QUESTIONS)
+    throw refusal(`${parent.taskId} has asked ${asked} long questions, which is the limit.`, instead);
+  if (ancestorsOf(buildGraph(tasks), parent).length >= LIMITS.subtaskDepth)
+    throw refusal(`Subtasks may be only ${LIMITS.subtaskDepth} deep.`, instead);
+  if (parent.progress?.running?.some(({ branch }) => branch !== undefined))
+    throw refusal('A branch of a parallel step cannot wait for a subtask.', instead);
 }

@@ -1,13 +1,12 @@
 import type { AgentEvent } from '../../agent/protocol.ts';
 import { headline } from '../../base/text.ts';
 import type { AgentCliName } from '../../core/catalog/catalog.ts';
-import type { Usage } from '../../core/report/spend.ts';
+import { costOf, type Tokens } from '../../core/report/prices.ts';
+import { tokensOf, type Usage } from '../../core/report/spend.ts';
 import type { Price } from '../../generated/formats.ts';
 import { parseLine } from '../../platform/json-lines.ts';
 import type { CliEvent, CliFailure, CliJob } from './agent-cli.ts';
 import { AGENT_CLIS } from './known.ts';
-import { type Stop, stopFor } from './stops.ts';
-import { UsageCounter } from './usage-counter.ts';
 
 export interface InterpreterJob extends CliJob {
   name: AgentCliName;
@@ -16,12 +15,32 @@ export interface InterpreterJob extends CliJob {
   subscription?: boolean;
 }
 
-export interface Listener {
+interface Listener {
   env: NodeJS.ProcessEnv;
   folder: string;
   emit(event: AgentEvent): void;
   budgetStop(): Stop | undefined;
 }
+
+const KINDS = ['input_tokens', 'output_tokens', 'cache_read_tokens', 'cache_write_tokens'] as const;
+
+type Stop = Extract<AgentEvent, { type: 'stop' }>;
+
+// These patterns match the program's own error messages, never the model's text.
+const STATUS = /\b(?:status|code|error)"?:? ?([45]\d\d)\b/i;
+const LOGGED_OUT =
+  /not (logged|signed) in|(log|sign) in again|run \/login|auth(entication)? method|api[ _-]?key|unauthori[sz]ed|ProviderAuthError/i;
+const NO_CREDIT = /credit balance|insufficient[ _](quota|credits?|balance)|^Quota exceeded\. Check your plan/i;
+const USAGE_LIMIT = /usage limit|hit your .*limit|exhausted your .*(quota|capacity)|quota exceeded/i;
+const RATE_LIMIT = /rate[ _]?limit|too many requests|RESOURCE_EXHAUSTED|overloaded/i;
+const NO_MODEL =
+  /model.{0,80}(not found|not supported|(does|may) not exist)|ModelNotFound|Requested entity was not found/i;
+const BAD_FLAG = /^(error: )?(unknown (option|argument)|unexpected argument)/im;
+
+const RATE_WAIT_SECONDS = 60;
+const USAGE_WAIT_SECONDS = 15 * 60;
+/** The wait is capped because a limit may lift early or its time be misread, and retrying is free. */
+const LONGEST_WAIT_SECONDS = 5 * 3600;
 
 /** Translates one attempt's output into the built-in agent's events. */
 export class Interpreter {
@@ -74,4 +93,97 @@ export class Interpreter {
       if (event.fatal) this.stop ??= stopFor(name, event, Date.now());
     }
   }
+}
+
+/** Converts an agent CLI's usage reports into `Usage`, and counts nothing twice. */
+class UsageCounter {
+  /** On a subscription nobody pays per token, so costs are only notional. */
+  onSubscription = false;
+  readonly #prices: Record<string, Price>;
+  readonly #tokens: Tokens = { input_tokens: 0, output_tokens: 0, cache_read_tokens: 0, cache_write_tokens: 0 };
+  #cost = 0;
+
+  constructor(prices: Record<string, Price>) {
+    this.#prices = prices;
+  }
+
+  get isCharged(): boolean {
+    return this.#cost > 0 && !this.onSubscription;
+  }
+
+  /** Counts one model call. With `totalFollows`, a call with no known price is left for the program's total. */
+  call({ model, cost, ...event }: Extract<CliEvent, { type: 'used' }>, totalFollows: boolean): Usage | undefined {
+    const tokens = { ...event.tokens };
+    for (const kind of KINDS) tokens[kind] = amount(tokens[kind]);
+    const priced = this.#priced(model, tokens, typeof cost === 'number' ? amount(cost) : undefined);
+    return priced === null && totalFollows ? undefined : this.#count(model, tokens, priced);
+  }
+
+  /** Counts the part of the program's total that the calls did not cover. */
+  rest({ model, tokens, cost }: Extract<CliEvent, { type: 'total' }>): Usage | undefined {
+    const more = { ...tokens };
+    for (const kind of KINDS) more[kind] = amount(tokens[kind] - this.#tokens[kind]);
+    return this.#count(model, more, this.#priced(model, more, amount((cost - this.#cost).toFixed(6))));
+  }
+
+  /** A price in the config overrides the program's reported cost, which overrides the built-in prices. */
+  #priced(model: string | undefined, tokens: Tokens, reported: number | undefined): number | null {
+    if (model === undefined) return reported ?? null;
+    return reported === undefined || Object.hasOwn(this.#prices, model)
+      ? costOf(model, tokens, this.#prices)
+      : reported;
+  }
+
+  #count(model: string | undefined, tokens: Tokens, cost: number | null): Usage | undefined {
+    for (const kind of KINDS) this.#tokens[kind] += tokens[kind];
+    this.#cost += cost ?? 0;
+    const usage = { model, ...tokens, cost_usd: cost };
+    if (tokensOf(usage) === 0 && !cost) return undefined;
+    return this.onSubscription ? { ...usage, cost_usd: 0, notional_usd: cost ?? undefined } : usage;
+  }
+}
+
+/** Sanitises a figure from another program, because these sums are written to the overview and must keep it valid. */
+function amount(figure: unknown): number {
+  const number = Number(figure);
+  return Number.isFinite(number) && number > 0 ? number : 0;
+}
+
+/** Recognises failures that the task did not cause. Any other failure counts as a failed attempt. */
+export function stopFor(name: AgentCliName, failure: CliFailure, now: number): Stop | undefined {
+  const { title, login, install } = AGENT_CLIS[name];
+  const { message, resetsAt = resetTimeIn(failure.message, now) } = failure;
+  const status = failure.status ?? Number(STATUS.exec(message)?.[1]);
+  const said = headline(message, 300);
+  const setup = (cause: string, remedy: string): Stop => ({
+    type: 'stop',
+    reason: 'setup',
+    detail: `${title} ${cause}: ${said}\n${remedy} Then \`taskbus run\` goes on.`,
+  });
+
+  if (status === 402 || NO_CREDIT.test(message)) return setup('has no credit', 'Add credit, or choose another runner.');
+  const isUsageLimit = USAGE_LIMIT.test(message);
+  if (isUsageLimit || status === 429 || status === 529 || RATE_LIMIT.test(message)) {
+    const usual = isUsageLimit ? USAGE_WAIT_SECONDS : RATE_WAIT_SECONDS;
+    const seconds = resetsAt !== undefined && resetsAt > now ? Math.ceil((resetsAt - now) / 1000) : usual;
+    const retryAfterSeconds = Math.min(seconds, LONGEST_WAIT_SECONDS);
+    return { type: 'stop', reason: 'limit', detail: `${title} is at a limit: ${said}`, retryAfterSeconds };
+  }
+  if (status === 401 || status === 403 || LOGGED_OUT.test(message)) return setup('is not logged in', login);
+  if (status === 404 || NO_MODEL.test(message))
+    return setup('cannot use its model', `Name another under agent_clis.${name}.models in .state/config.yaml.`);
+  if (BAD_FLAG.test(message))
+    return setup(
+      'refused its arguments',
+      `Update it (${install}), or fix agent_clis.${name}.args in .state/config.yaml.`,
+    );
+  return undefined;
+}
+
+/** Codex gives a local time without seconds: "try again at 3:45 PM", or "at Dec 27th, 2026 3:45 PM". */
+function resetTimeIn(message: string, now: number): number | undefined {
+  const [, day, year, clock] = /try again at (?:(\w+ \d+)\w\w, (\d{4}) )?(\d+:\d\d [AP]M)/i.exec(message) ?? [];
+  if (clock === undefined) return undefined;
+  const time = Date.parse(`${day ? `${day} ${year}` : new Date(now).toDateString()} ${clock}`);
+  return Number.isNaN(time) ? undefined : time + 60_000;
 }

@@ -6,9 +6,8 @@ import { apiKeys, mask } from '../../platform/api-keys.ts';
 import { addToBudget, type Budget, budgetStop } from '../../platform/budget-file.ts';
 import { writeDurably } from '../../platform/files.ts';
 import { endOf, OutputTail } from '../output-tail.ts';
-import { Interpreter, type InterpreterJob } from './interpreter.ts';
+import { Interpreter, type InterpreterJob, stopFor } from './interpreter.ts';
 import { AGENT_CLIS } from './known.ts';
-import { stopFor } from './stops.ts';
 
 const TICK_MS = 100;
 const MOST_CHARACTERS = 3000;

@@ -1,8 +1,23 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
+import type { Config } from '../../../core/catalog/catalog.ts';
+import type { Repository } from '../../../git/repository.ts';
+import { scratchCommit } from '../../../git/trees.ts';
+import type { Pool } from '../../../git/worktree/pool.ts';
 import { mask } from '../../../platform/api-keys.ts';
 import { parseLine } from '../../../platform/json-lines.ts';
-import { BEAT_MS, DAY_SECONDS, type JobControl, type JobUpdate, type keysOf, type Report } from '../protocol.ts';
+import type { Runner } from '../../../runners/runner.ts';
+import type { Layout } from '../../../store/layout.ts';
+import {
+  BEAT_MS,
+  DAY_SECONDS,
+  type JobCode,
+  type JobControl,
+  type JobUpdate,
+  type keysOf,
+  type Report,
+} from '../protocol.ts';
+import type { Remote } from '../remote.ts';
 
 const SIGN_OF_LIFE_MS = 1000;
 const REPEAT_MS = 2000;
@@ -14,7 +29,30 @@ const PARTING_MS = 5000;
 const KEPT_MS = 3600_000;
 const MOST_LINES = 100;
 
-export type StopReason = 'stop' | 'over' | 'unheard';
+type StopReason = 'stop' | 'over' | 'unheard';
+
+/** The worker's own settings, which no job can change. */
+export interface Machine {
+  name: string;
+  layout: Layout;
+  repository: Repository;
+  config: Config;
+  runner: Runner;
+  /** These are masked in everything that the worker sends. */
+  secrets: readonly string[];
+}
+
+/** What a worker needs for one job, once it has fetched the code. */
+export interface JobContext extends Machine {
+  jobId: string;
+  site: JobCode;
+  pool: Pool;
+  remote: Remote;
+  channel: JobChannel;
+  /** Aborts when the job is cancelled or the worker shuts down. */
+  signal: AbortSignal;
+  notice(text: string): void;
+}
 
 /** The worker's side of one job. It reads the sender's control messages, and repeats reports until they are received. */
 export class JobChannel {
@@ -113,4 +151,17 @@ export class JobChannel {
     const masked = (_key: string, value: unknown) => (typeof value === 'string' ? mask(value, this.#secrets) : value);
     return JSON.stringify({ ...report, worker: this.#worker }, masked);
   }
+}
+
+/** Returns a function that sends a tree back as the work so far, unless it was the last one sent. */
+export function workSender({ repository, remote, channel, jobId, site }: JobContext): (tree: string) => Promise<void> {
+  let last = { commit: site.commit, tree: site.tree };
+  return async (tree) => {
+    if (tree === last.tree || channel.control.state === 'over') return;
+    // Each commit descends from the one before, so a late fetch still brings the commit that it was meant for.
+    const commit = await scratchCommit(repository, { base: last.commit, tree }, 'Work so far');
+    await remote.push(jobId, 'out', commit);
+    last = { commit, tree };
+    channel.tell({ commit });
+  };
 }

@@ -3,7 +3,7 @@ import { RunBranch } from '../../../git/head.ts';
 import { Inspector } from '../../../workspaces/worktrees/inspector.ts';
 import { judge } from '../../../workspaces/worktrees/judging.ts';
 import type { ChecksJob, JobEnd } from '../protocol.ts';
-import { type JobContext, workSender } from './job-context.ts';
+import { type JobContext, workSender } from './job-channel.ts';
 
 /** Judges a tree as the coordinator would have, by the coordinator's checks and in the worker's own sandbox. */
 export async function runChecksJob(context: JobContext, { checks, trial }: ChecksJob): Promise<JobEnd> {

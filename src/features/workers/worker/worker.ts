@@ -21,8 +21,7 @@ import {
   secondsSinceMade,
 } from '../protocol.ts';
 import { Remote } from '../remote.ts';
-import { JobChannel } from './job-channel.ts';
-import type { JobContext, Machine } from './job-context.ts';
+import { JobChannel, type JobContext, type Machine } from './job-channel.ts';
 import { runAttemptJob, scratchOf } from './run-attempt.ts';
 import { runChecksJob } from './run-checks.ts';
 
