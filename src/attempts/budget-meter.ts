@@ -1,8 +1,7 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Spend } from '../core/report/run-event.ts';
-import type { Usage } from '../core/report/spend.ts';
-import { addSpend, noSpend } from '../core/report/spend.ts';
+import { addSpend, noSpend, type Usage } from '../core/report/spend.ts';
 import type { Budget } from '../platform/budget-file.ts';
 import { discard } from '../platform/files.ts';
 

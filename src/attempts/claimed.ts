@@ -17,8 +17,7 @@ import { readThread } from '../store/threads.ts';
 import { type BriefInput, briefAttempt } from './briefing.ts';
 import { withoutSecrets } from './collect-result.ts';
 import type { RunContext } from './context.ts';
-import type { AttemptOutcome } from './end-attempt.ts';
-import { keepArtifact } from './end-attempt.ts';
+import { type AttemptOutcome, keepArtifact } from './end-attempt.ts';
 import { type AttemptRecord, writesTaskFile } from './record.ts';
 import { clearResultPath, planAttempt } from './start-attempt.ts';
 

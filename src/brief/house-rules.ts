@@ -1,7 +1,6 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Problem } from '../base/problem.ts';
-import { accepted, problemsOf } from '../base/problem.ts';
+import { accepted, type Problem, problemsOf } from '../base/problem.ts';
 import { parseFile } from '../catalog/catalog-file.ts';
 
 const FILES = ['AGENTS.md', 'CLAUDE.md'];

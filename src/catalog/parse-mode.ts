@@ -1,6 +1,5 @@
 import { regexIn, regexProblem } from '../base/globs.ts';
-import type { Parsed } from '../base/problem.ts';
-import { accepted, refused } from '../base/problem.ts';
+import { accepted, type Parsed, refused } from '../base/problem.ts';
 import { type Mode, slugOf } from '../core/catalog/catalog.ts';
 import { splitFrontMatter } from '../formats/front-matter.ts';
 import { conflictIn, placerOf } from '../formats/places.ts';

@@ -1,7 +1,6 @@
-import type { Command } from 'commander';
+import { Command } from 'commander';
 import { refusal } from '../base/problem.ts';
-import type { Layout } from '../store/layout.ts';
-import { findProject } from '../store/layout.ts';
+import { findProject, type Layout } from '../store/layout.ts';
 import { paint, print, printJson, sanitised } from './output.ts';
 
 /** What every command is given besides its own arguments. */
@@ -18,7 +17,26 @@ export interface Call {
   ): Promise<void>;
 }
 
-export function callOf(command: Command): Call {
+/** A commander command, with the two things that each of ours declares. */
+export class CliCommand extends Command {
+  override createCommand(name?: string): CliCommand {
+    return new CliCommand(name);
+  }
+
+  examples(...lines: string[]): this {
+    return this.addHelpText('after', examples(...lines));
+  }
+
+  /** `action` gets the call, then the arguments and the flags. A number that it returns is the exit code. */
+  runs<Given extends unknown[]>(action: (call: Call, ...given: Given) => Promise<unknown>): this {
+    return this.action(async (...given) => {
+      const code = await action(callOf(this), ...(given as Given));
+      if (typeof code === 'number') process.exitCode = code;
+    });
+  }
+}
+
+function callOf(command: Command): Call {
   const { C: folder = '.', json = false } = command.optsWithGlobals<{ C?: string; json?: boolean }>();
   return {
     folder,

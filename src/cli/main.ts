@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { Command, CommanderError } from 'commander';
+import { CommanderError } from 'commander';
 import { FEATURES } from '../app.ts';
 import { formatProblem, type Problem, TaskbusError } from '../base/problem.ts';
 import { packageFile } from '../platform/package-files.ts';
 import { useFeatures } from '../project/features.ts';
-import { examples, refuseFlagAmongWords } from './command.ts';
+import { CliCommand, examples, refuseFlagAmongWords } from './command.ts';
 import { addChoreCommands } from './commands/chores.ts';
 import { addClaimCommands, addWorkerCommand } from './commands/claims.ts';
 import { addEverydayCommands } from './commands/everyday.ts';
@@ -26,7 +26,7 @@ Exit codes:
 
 useFeatures(FEATURES);
 
-const program = new Command('taskbus')
+const program = new CliCommand('taskbus')
   .description('Plans a request, runs coding agents on it, and lands what it has checked.')
   .option('-C <dir>', 'run as if started in this folder')
   .option('--json', 'print JSON alone (JSON Lines for run)')

@@ -1,7 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { LIMITS } from '../base/limits.ts';
-import type { Parsed, Problem } from '../base/problem.ts';
-import { accepted, refused, valueOrThrow } from '../base/problem.ts';
+import { accepted, type Parsed, type Problem, refused, valueOrThrow } from '../base/problem.ts';
 import { readIfPresent } from '../platform/files.ts';
 import { packageFile } from '../platform/package-files.ts';
 import { placerOf } from './places.ts';

@@ -6,8 +6,7 @@ import type { TreeEntry } from './changes.ts';
 import { type GitOptions, git, gitFailure, gitList, nulSeparated, tryGit } from './git.ts';
 import type { Tip } from './head.ts';
 import { isWithin, parentsOf, unlandedState } from './paths.ts';
-import type { Repository } from './repository.ts';
-import { readSetting } from './repository.ts';
+import { type Repository, readSetting } from './repository.ts';
 
 /** A change: the commit that it started from, and the tree that it led to. */
 export interface Patch {

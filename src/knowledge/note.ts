@@ -1,7 +1,6 @@
 import { stringify } from 'yaml';
 import { digestOf } from '../base/digest.ts';
-import type { Parsed, Problem } from '../base/problem.ts';
-import { accepted, refused } from '../base/problem.ts';
+import { accepted, type Parsed, type Problem, refused } from '../base/problem.ts';
 import { headline } from '../base/text.ts';
 import { parseYaml } from '../catalog/catalog-file.ts';
 import { confidenceOf } from '../core/report/result.ts';

@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
-import type { Parsed } from '../../base/problem.ts';
-import { accepted, refused, valueOrThrow } from '../../base/problem.ts';
+import { accepted, type Parsed, refused, valueOrThrow } from '../../base/problem.ts';
 import { validate } from '../../generated/validate-result.js';
 import { packageFile } from '../../platform/package-files.ts';
 import type { Report } from '../attempt.ts';

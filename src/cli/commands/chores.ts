@@ -1,15 +1,14 @@
-import { type Command, Option } from 'commander';
+import { Option } from 'commander';
 import type { ChoreFlags } from '../actions/chore.ts';
-import { callOf, dollarsIn, examples } from '../command.ts';
+import { type CliCommand, dollarsIn } from '../command.ts';
 
-export function addChoreCommands(program: Command): void {
+export function addChoreCommands(program: CliCommand): void {
   program
     .command('impact')
     .description('show what an edit to a finished task or a spec affects')
     .option('--dry-run', 'only print; ask nothing')
-    .addHelpText('after', examples('taskbus impact', 'taskbus impact --dry-run --json'))
-    .action(async ({ dryRun }: { dryRun?: boolean }, command: Command) => {
-      const call = callOf(command);
+    .examples('taskbus impact', 'taskbus impact --dry-run --json')
+    .runs(async (call, { dryRun }: { dryRun?: boolean }) => {
       const [{ impact }, { proposalsText }] = await Promise.all([
         import('../../features/impact/impact.ts'),
         import('../views/question.ts'),
@@ -20,7 +19,7 @@ export function addChoreCommands(program: Command): void {
         ({ questions }) =>
           proposalsText(questions, dryRun) || 'No finished or running task is based on text that has changed.',
       );
-      process.exitCode = found.questions.length > 0 && !dryRun ? 3 : 0;
+      return found.questions.length > 0 && !dryRun ? 3 : 0;
     });
 
   addChore(program, 'audit', 'compare the plan with the code, and fix what has drifted');
@@ -33,18 +32,17 @@ export function addChoreCommands(program: Command): void {
 }
 
 /** Each runs the flow of its name. */
-function addChore(program: Command, name: 'audit' | 'tidy' | 'retro', description: string): Command {
+function addChore(program: CliCommand, name: 'audit' | 'tidy' | 'retro', description: string): CliCommand {
   return program
     .command(name)
     .description(description)
     .option('--dry-run', 'only print what can be found with no model')
     .option('--in-place', 'work in the project folder, and commit nothing')
     .option('--budget <usd>', 'the most that it may spend', dollarsIn)
-    .addHelpText('after', examples(`taskbus ${name}`, `taskbus ${name} --dry-run`))
-    .action(async (flags: ChoreFlags & { dryRun?: boolean }, command: Command) => {
-      const call = callOf(command);
-      process.exitCode = flags.dryRun
-        ? await (await import('../actions/chore-previews.ts')).PREVIEWS[name](call)
-        : await (await import('../actions/chore.ts')).choreCommand(call, name, flags);
+    .examples(`taskbus ${name}`, `taskbus ${name} --dry-run`)
+    .runs(async (call, flags: ChoreFlags & { dryRun?: boolean }) => {
+      return flags.dryRun
+        ? (await import('../actions/chore-previews.ts')).PREVIEWS[name](call)
+        : (await import('../actions/chore.ts')).choreCommand(call, name, flags);
     });
 }

@@ -1,21 +1,17 @@
-import type { Command } from 'commander';
 import type { ReportFlags } from '../actions/claim.ts';
 import type { WorkerFlags } from '../actions/worker.ts';
-import { callOf, collect, examples } from '../command.ts';
+import { type CliCommand, collect, examples } from '../command.ts';
 
-export function addClaimCommands(program: Command): void {
+export function addClaimCommands(program: CliCommand): void {
   program
     .command('claim')
     .description('take a ready task, and print its brief')
     .argument('[id]', 'the default is the most urgent; your own claim is renewed')
     .option('--by <name>', 'who works on it (default: your account)')
-    .addHelpText(
-      'after',
-      examples('taskbus claim', 'taskbus claim 020 --by cursor', 'taskbus claim --json | jq -r .brief'),
-    )
-    .action(async (id: string | undefined, { by }: { by?: string }, command: Command) => {
-      process.exitCode = await (await import('../actions/claim.ts')).claimCommand(callOf(command), id, by);
-    });
+    .examples('taskbus claim', 'taskbus claim 020 --by cursor', 'taskbus claim --json | jq -r .brief')
+    .runs(async (call, id: string | undefined, { by }: { by?: string }) =>
+      (await import('../actions/claim.ts')).claimCommand(call, id, by),
+    );
 
   program
     .command('report')
@@ -32,12 +28,12 @@ export function addClaimCommands(program: Command): void {
       'after',
       `\nWith none of these, the task's result file counts as you wrote it.\n${examples('taskbus report 020 --summary "Added the form" --files src/form.ts test/form.test.ts', 'taskbus report 020 --blocked-on decision --summary "Which database?"', 'taskbus report 020')}`,
     )
-    .action(async (id: string, flags: ReportFlags, command: Command) => {
-      process.exitCode = await (await import('../actions/claim.ts')).reportCommand(callOf(command), id, flags);
-    });
+    .runs(async (call, id: string, flags: ReportFlags) =>
+      (await import('../actions/claim.ts')).reportCommand(call, id, flags),
+    );
 }
 
-export function addWorkerCommand(program: Command): void {
+export function addWorkerCommand(program: CliCommand): void {
   program
     .command('worker')
     .description('make attempts and run checks for a coordinator elsewhere')
@@ -47,11 +43,6 @@ export function addWorkerCommand(program: Command): void {
     .option('--remote <name>', 'the git remote that code travels through (default: origin)')
     .option('--queue <name>', 'default: workers.queue in the config, or taskbus')
     .option('--name <name>', 'what the coordinator calls it (default: host and pid)')
-    .addHelpText(
-      'after',
-      examples('taskbus worker --redis redis://build:6379 --jobs 4', 'taskbus -C ~/shop-clone worker --runner claude'),
-    )
-    .action(async (flags: WorkerFlags, command: Command) =>
-      (await import('../actions/worker.ts')).workerCommand(callOf(command), flags),
-    );
+    .examples('taskbus worker --redis redis://build:6379 --jobs 4', 'taskbus -C ~/shop-clone worker --runner claude')
+    .runs(async (call, flags: WorkerFlags) => (await import('../actions/worker.ts')).workerCommand(call, flags));
 }

@@ -1,16 +1,15 @@
-import { type Command, InvalidArgumentError } from 'commander';
-import { callOf, examples } from '../command.ts';
+import { InvalidArgumentError } from 'commander';
+import type { CliCommand } from '../command.ts';
 
 const LONGEST_WAIT = 3600;
 
-export function addIdeCommands(program: Command): void {
+export function addIdeCommands(program: CliCommand): void {
   program
     .command('export')
     .description("write the modes and the MCP entry into an IDE's files")
     .argument('<tool>', 'zoo (also for Roo), claude, copilot, cursor, opencode or kilo')
-    .addHelpText('after', examples('taskbus export zoo', 'taskbus export claude'))
-    .action(async (tool: string, _flags, command: Command) => {
-      const call = callOf(command);
+    .examples('taskbus export zoo', 'taskbus export claude')
+    .runs(async (call, tool: string) => {
       const [{ exportModes }, { exportText }] = await Promise.all([
         import('../../features/exchange/export-modes.ts'),
         import('../views/export.ts'),
@@ -23,11 +22,11 @@ export function addIdeCommands(program: Command): void {
     .description('serve the plan to an IDE agent, over MCP on stdio')
     .option('--by <name>', 'who holds its claims (default: your account)')
     .option('--wait <seconds>', 'how long a call may take before it answers still_working', seconds, 25)
-    .addHelpText('after', examples('taskbus mcp', 'claude mcp add taskbus -- taskbus mcp'))
-    .action(async ({ by, wait }: { by?: string; wait: number }, command: Command) => {
+    .examples('taskbus mcp', 'claude mcp add taskbus -- taskbus mcp')
+    .runs(async (call, { by, wait }: { by?: string; wait: number }) => {
       const { serveMcp } = await import('../../mcp/server.ts');
       if (process.stdin.isTTY) console.error('This is for an IDE to start: see `taskbus export`. Ctrl-C ends it.');
-      serveMcp({ folder: callOf(command).folder, version: program.version() ?? '', by, waitSeconds: wait });
+      serveMcp({ folder: call.folder, version: program.version() ?? '', by, waitSeconds: wait });
     });
 }
 

@@ -1,13 +1,12 @@
 import { resolve } from 'node:path';
-import type { Command } from 'commander';
 import { plural, someOf } from '../../base/text.ts';
 import type { AddOptions } from '../../project/edit/add.ts';
 import type { SplitOptions } from '../../project/edit/split.ts';
-import { type Call, callOf, collect, examples } from '../command.ts';
+import { type Call, type CliCommand, collect } from '../command.ts';
 import { statusLabel } from '../output.ts';
 import { forOnePass } from '../v8-tuning.ts';
 
-export function addPlanCommands(program: Command): void {
+export function addPlanCommands(program: CliCommand): void {
   program
     .command('add')
     .description('add a task')
@@ -17,12 +16,8 @@ export function addPlanCommands(program: Command): void {
     .option('--after <id>', 'a task that it waits for; repeat it, or use commas', collect)
     .option('--priority <P1-P4>', 'P1 goes first (default: P3)')
     .option('--verify <command>', 'must exit 0 before the task is Done')
-    .addHelpText(
-      'after',
-      examples('taskbus add "Add a login form"', 'taskbus add "Document the login" --mode docu-crafter --after 010'),
-    )
-    .action(async (words: string[], flags: AddOptions, command: Command) => {
-      const call = callOf(command);
+    .examples('taskbus add "Add a login form"', 'taskbus add "Document the login" --mode docu-crafter --after 010')
+    .runs(async (call, words: string[], flags: AddOptions) => {
       const { add } = await import('../../project/edit/add.ts');
       await call.show(await add(forOnePass(call.project()), words.join(' '), flags), ({ taskId }) => `Added ${taskId}`);
     });
@@ -34,13 +29,10 @@ export function addPlanCommands(program: Command): void {
     .argument('[advice...]', 'how to cut it, in your own words')
     .option('--minutes <n>', 'the longest estimate of a part (default: 45)', Number)
     .option('--dry-run', 'ask the planner, and only print its parts')
-    .addHelpText(
-      'after',
-      examples('taskbus split 020', 'taskbus split 020 "the API first, then the page" --minutes 20'),
-    )
-    .action(async (id: string, words: string[], flags: SplitOptions, command: Command) => {
+    .examples('taskbus split 020', 'taskbus split 020 "the API first, then the page" --minutes 20')
+    .runs(async (call, id: string, words: string[], flags: SplitOptions) => {
       const { splitCommand } = await import('../actions/planning.ts');
-      process.exitCode = await splitCommand(callOf(command), id, { ...flags, advice: words.join(' ') });
+      return splitCommand(call, id, { ...flags, advice: words.join(' ') });
     });
 
   program
@@ -48,36 +40,31 @@ export function addPlanCommands(program: Command): void {
     .description("set a task's status by hand")
     .argument('<id>')
     .argument('<status...>', 'Pending runs it again, Implemented has it checked, Done is taken on trust')
-    .addHelpText('after', examples('taskbus set 020 done', 'taskbus set 030 in progress'))
-    .action((id: string, words: string[], _flags, command: Command) =>
-      changeStatus(callOf(command), id, words.join(' ')),
-    );
+    .examples('taskbus set 020 done', 'taskbus set 030 in progress')
+    .runs((call, id: string, words: string[]) => changeStatus(call, id, words.join(' ')));
 
   program
     .command('retry')
     .description('run a task again, with a fresh count of retries')
     .argument('<id>')
-    .addHelpText('after', examples('taskbus retry 020 && taskbus run'))
-    .action((id: string, _flags, command: Command) => changeStatus(callOf(command), id, 'Pending'));
+    .examples('taskbus retry 020 && taskbus run')
+    .runs((call, id: string) => changeStatus(call, id, 'Pending'));
 
   program
     .command('cancel')
     .description('cancel a task and its open subtasks')
     .argument('<id>')
     .option('--until <id>', 'offer it again once this task is finished')
-    .addHelpText('after', examples('taskbus cancel 020', 'taskbus cancel 020 --until 050'))
-    .action((id: string, { until }: { until?: string }, command: Command) =>
-      changeStatus(callOf(command), id, 'Cancelled', until),
-    );
+    .examples('taskbus cancel 020', 'taskbus cancel 020 --until 050')
+    .runs((call, id: string, { until }: { until?: string }) => changeStatus(call, id, 'Cancelled', until));
 
   program
     .command('import')
     .description("add a Task Master file's tasks, or a .roomodes file's modes")
     .argument('<file>')
     .option('--tag <tag>', 'which tag of a tagged file (default: master)')
-    .addHelpText('after', examples('taskbus import .taskmaster/tasks/tasks.json', 'taskbus import .roomodes'))
-    .action(async (file: string, flags: { tag?: string }, command: Command) => {
-      const call = callOf(command);
+    .examples('taskbus import .taskmaster/tasks/tasks.json', 'taskbus import .roomodes')
+    .runs(async (call, file: string, flags: { tag?: string }) => {
       const { importFile } = await import('../../features/exchange/import-plan.ts');
       await call.show(await importFile(call.project(), resolve(call.folder, file), flags), (imported) => {
         const { skipped } = imported;
@@ -100,7 +87,7 @@ async function changeStatus(call: Call, id: string, status: string, until?: stri
   );
 }
 
-export function addGitHubCommands(program: Command): void {
+export function addGitHubCommands(program: CliCommand): void {
   program
     .command('github')
     .description('take requests from GitHub issues')
@@ -111,11 +98,8 @@ export function addGitHubCommands(program: Command): void {
     .option('--repo <owner/name>', 'by default github.repo, or that of the remote origin')
     .option('--label <label>', 'by default github.label, or taskbus')
     .option('--dry-run', 'only print; change nothing here or on GitHub')
-    .addHelpText(
-      'after',
-      examples('taskbus github sync', 'taskbus github sync --repo acme/shop --label agent --dry-run'),
-    )
-    .action(async (flags: { repo?: string; label?: string; dryRun?: boolean }, command: Command) =>
-      (await import('../actions/github.ts')).githubSync(callOf(command), flags),
+    .examples('taskbus github sync', 'taskbus github sync --repo acme/shop --label agent --dry-run')
+    .runs(async (call, flags: { repo?: string; label?: string; dryRun?: boolean }) =>
+      (await import('../actions/github.ts')).githubSync(call, flags),
     );
 }

@@ -1,16 +1,15 @@
-import { type Command, Option } from 'commander';
-import { callOf, examples } from '../command.ts';
+import { Option } from 'commander';
+import type { CliCommand } from '../command.ts';
 import { paint } from '../output.ts';
 
-export function addReviewCommands(program: Command): void {
+export function addReviewCommands(program: CliCommand): void {
   program
     .command('diff')
     .description("show a task's change, landed or not")
     .argument('<id>')
     .option('--stat', 'only the files and their sizes')
-    .addHelpText('after', examples('taskbus diff 020', 'taskbus diff 020 --stat'))
-    .action(async (id: string, flags: { stat?: boolean }, command: Command) => {
-      const call = callOf(command);
+    .examples('taskbus diff 020', 'taskbus diff 020 --stat')
+    .runs(async (call, id: string, flags: { stat?: boolean }) => {
       const [{ diff }, { diffText }] = await Promise.all([
         import('../../project/edit/review.ts'),
         import('../views/events.ts'),
@@ -32,12 +31,10 @@ export function addReviewCommands(program: Command): void {
       .argument('[id]', 'needed if several wait')
       .argument('[note...]')
       .option('--all', "every open proposal, or every one of the task's")
-      .addHelpText('after', examples(example, `taskbus ${choice} --all`))
-      .action(async (id: string | undefined, words: string[], { all }: { all?: boolean }, command: Command) => {
+      .examples(example, `taskbus ${choice} --all`)
+      .runs(async (call, id: string | undefined, words: string[], { all }: { all?: boolean }) => {
         const { approvalCommand, decideAllCommand } = await import('../actions/inbox.ts');
-        await (all
-          ? decideAllCommand(callOf(command), id, choice)
-          : approvalCommand(callOf(command), id, choice, words.join(' ')));
+        await (all ? decideAllCommand(call, id, choice) : approvalCommand(call, id, choice, words.join(' ')));
       });
   }
 
@@ -45,9 +42,8 @@ export function addReviewCommands(program: Command): void {
     .command('undo')
     .description("revert a task's commit, and reopen the task")
     .argument('<id>')
-    .addHelpText('after', examples('taskbus undo 020'))
-    .action(async (id: string, _flags, command: Command) => {
-      const call = callOf(command);
+    .examples('taskbus undo 020')
+    .runs(async (call, id: string) => {
       const { undo } = await import('../../project/edit/review.ts');
       await call.show(await undo(call.project(), id), ({ taskId, commit, built_on_it: later }) => [
         `${commit.slice(0, 7)} reverts ${taskId}, which is Pending again. If it should not run again: taskbus cancel ${taskId}`,
@@ -64,9 +60,8 @@ export function addReviewCommands(program: Command): void {
     .command('graph')
     .description('print the plan as a Mermaid or DOT graph')
     .addOption(new Option('--format <format>', 'the language').choices(['mermaid', 'dot']).default('mermaid'))
-    .addHelpText('after', examples('taskbus graph', 'taskbus graph --format dot | dot -Tsvg > plan.svg'))
-    .action(async ({ format }: { format: 'mermaid' | 'dot' }, command: Command) => {
-      const call = callOf(command);
+    .examples('taskbus graph', 'taskbus graph --format dot | dot -Tsvg > plan.svg')
+    .runs(async (call, { format }: { format: 'mermaid' | 'dot' }) => {
       const [{ planGraph }, { drawPlan }] = await Promise.all([
         import('../../project/read/plan-graph.ts'),
         import('../views/draw-plan.ts'),
@@ -78,9 +73,8 @@ export function addReviewCommands(program: Command): void {
     .command('summary')
     .description('print Markdown for a pull request')
     .option('--since <ref>', 'leave out what was finished at this commit or branch')
-    .addHelpText('after', examples('taskbus summary', 'taskbus summary --since main | gh pr create -t Login -F -'))
-    .action(async (flags: { since?: string }, command: Command) => {
-      const call = callOf(command);
+    .examples('taskbus summary', 'taskbus summary --since main | gh pr create -t Login -F -')
+    .runs(async (call, flags: { since?: string }) => {
       const [{ workSummary }, { pullRequestText }] = await Promise.all([
         import('../../project/read/work-summary.ts'),
         import('../views/pull-request.ts'),
@@ -93,9 +87,8 @@ export function addReviewCommands(program: Command): void {
     .description('tell what happened, why, and by whom')
     .argument('[id]', 'of one task')
     .option('--all', 'the whole journal, and not just its end')
-    .addHelpText('after', examples('taskbus log', 'taskbus log 020'))
-    .action(async (id: string | undefined, flags: { all?: boolean }, command: Command) => {
-      const call = callOf(command);
+    .examples('taskbus log', 'taskbus log 020')
+    .runs(async (call, id: string | undefined, flags: { all?: boolean }) => {
       const [{ history }, { journalText }] = await Promise.all([
         import('../../project/read/history.ts'),
         import('../views/journal.ts'),

@@ -1,17 +1,15 @@
 import { resolve } from 'node:path';
-import type { Command } from 'commander';
 import { plural } from '../../base/text.ts';
-import { callOf, examples } from '../command.ts';
+import type { CliCommand } from '../command.ts';
 import { print, problemLines, sanitised } from '../output.ts';
 
-export function addUpkeepCommands(program: Command): void {
+export function addUpkeepCommands(program: CliCommand): void {
   program
     .command('check')
     .description('report every problem in the state files, with file and line')
     .option('--fix', 'convert an older layout, resolve a git conflict, and rename files for Windows')
-    .addHelpText('after', examples('taskbus check', 'taskbus check --fix'))
-    .action(async (flags: { fix?: boolean }, command: Command) => {
-      const call = callOf(command);
+    .examples('taskbus check', 'taskbus check --fix')
+    .runs(async (call, flags: { fix?: boolean }) => {
       const report = await (await import('../../project/edit/check.ts')).check(call.project(), flags);
       await call.show(report, ({ fixed, problems }) => {
         const errors = problems.filter(({ severity }) => severity === 'error').length;
@@ -21,16 +19,15 @@ export function addUpkeepCommands(program: Command): void {
             : `${plural(errors, 'error')}, ${plural(problems.length - errors, 'warning')}.`;
         return [...fixed, ...problemLines(problems), total];
       });
-      process.exitCode = report.ok ? 0 : 1;
+      return report.ok ? 0 : 1;
     });
 
   program
     .command('doctor')
     .description('check git, the runner, its key, the sandbox and the checks')
     .option('--skip-checks', "do not run the project's checks")
-    .addHelpText('after', examples('taskbus doctor', 'taskbus doctor --skip-checks'))
-    .action(async (flags: { skipChecks?: boolean }, command: Command) => {
-      const call = callOf(command);
+    .examples('taskbus doctor', 'taskbus doctor --skip-checks')
+    .runs(async (call, flags: { skipChecks?: boolean }) => {
       const [{ doctor }, { findingText, verdictText }] = await Promise.all([
         import('../../features/setup/doctor.ts'),
         import('../views/setup.ts'),
@@ -40,23 +37,20 @@ export function addUpkeepCommands(program: Command): void {
         onFinding: call.json ? undefined : (finding) => print(findingText(sanitised(finding))),
       });
       await call.show(report, verdictText);
-      process.exitCode = report.ok ? 0 : 1;
+      return report.ok ? 0 : 1;
     });
 
   program
     .command('sync')
     .description('take in results and recover after a crash; start no agent')
-    .addHelpText('after', examples('taskbus sync'))
-    .action(async (_flags, command: Command) => {
-      process.exitCode = await (await import('../actions/run.ts')).syncCommand(callOf(command));
-    });
+    .examples('taskbus sync')
+    .runs(async (call) => (await import('../actions/run.ts')).syncCommand(call));
 
   program
     .command('stop')
     .description('end the run or worker and its agents, keeping partial work')
-    .addHelpText('after', examples('taskbus stop'))
-    .action(async (_flags, command: Command) => {
-      const call = callOf(command);
+    .examples('taskbus stop')
+    .runs(async (call) => {
       await call.show(
         await (await import('../../project/run/stop.ts')).stop(call.project()),
         ({ coordinator, worker, attempts }) => {
@@ -74,9 +68,8 @@ export function addUpkeepCommands(program: Command): void {
     .command('archive')
     .description('move finished tasks to .state/archive/')
     .option('--dry-run', 'only list them')
-    .addHelpText('after', examples('taskbus archive --dry-run', 'taskbus archive'))
-    .action(async (flags: { dryRun?: boolean }, command: Command) => {
-      const call = callOf(command);
+    .examples('taskbus archive --dry-run', 'taskbus archive')
+    .runs(async (call, flags: { dryRun?: boolean }) => {
       await call.show(
         await (await import('../../project/edit/archive.ts')).archive(call.project(), flags),
         ({ archived, file }) => {
@@ -93,16 +86,16 @@ export function addUpkeepCommands(program: Command): void {
     .description('list the flows, or draw one')
     .argument('[name]')
     .option('--mermaid', 'draw it as a Mermaid diagram')
-    .addHelpText('after', examples('taskbus flows', 'taskbus flows review', 'taskbus flows build --mermaid'))
-    .action(async (name: string | undefined, flags: { mermaid?: boolean }, command: Command) =>
-      (await import('../actions/catalog.ts')).flowsCommand(callOf(command), name, flags),
+    .examples('taskbus flows', 'taskbus flows review', 'taskbus flows build --mermaid')
+    .runs(async (call, name: string | undefined, flags: { mermaid?: boolean }) =>
+      (await import('../actions/catalog.ts')).flowsCommand(call, name, flags),
     );
 
   program
     .command('modes')
     .description('list the modes')
-    .addHelpText('after', examples('taskbus modes'))
-    .action(async (_flags, command: Command) => (await import('../actions/catalog.ts')).modesCommand(callOf(command)));
+    .examples('taskbus modes')
+    .runs(async (call) => (await import('../actions/catalog.ts')).modesCommand(call));
 
   // Git calls this; `init` registers it.
   program
@@ -119,12 +112,9 @@ export function addUpkeepCommands(program: Command): void {
 }
 
 /** Flows call this for what needs no model. */
-export function addStepCommand(program: Command): void {
-  program
-    .command('step <name> [args...]', { hidden: true })
-    .action(async (name: string, args: string[], _flags, command: Command) => {
-      const call = callOf(command);
-      const { runStep } = await import('../../project/steps/run-step.ts');
-      await call.show(await runStep(name, args, resolve(call.folder)), ({ summary = '' }) => summary);
-    });
+export function addStepCommand(program: CliCommand): void {
+  program.command('step <name> [args...]', { hidden: true }).runs(async (call, name: string, args: string[]) => {
+    const { runStep } = await import('../../project/steps/run-step.ts');
+    await call.show(await runStep(name, args, resolve(call.folder)), ({ summary = '' }) => summary);
+  });
 }

@@ -1,8 +1,6 @@
-import type { ValueProblem } from '../../base/problem.ts';
-import { didYouMean } from '../../base/problem.ts';
+import { didYouMean, type ValueProblem } from '../../base/problem.ts';
 import type { Delegation, FlowDefinition, StepDefinition } from '../../generated/formats.ts';
-import type { Catalog } from './catalog.ts';
-import { findMode } from './catalog.ts';
+import { type Catalog, findMode } from './catalog.ts';
 import { edgesOf } from './flow.ts';
 import { stepProblems } from './step-problems.ts';
 

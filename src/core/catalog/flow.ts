@@ -1,6 +1,5 @@
 import type { Delegation, FlowDefinition, StepDefinition } from '../../generated/formats.ts';
-import type { Catalog } from './catalog.ts';
-import { findMode } from './catalog.ts';
+import { type Catalog, findMode } from './catalog.ts';
 
 export const END = 'end';
 export const FAIL = 'fail';

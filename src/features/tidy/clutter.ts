@@ -2,6 +2,7 @@ import { join, posix } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { globMatcher } from '../../base/globs.ts';
 import { LIMITS } from '../../base/limits.ts';
+import { accepted, formatProblem, type Parsed, refused } from '../../base/problem.ts';
 import { plural, someOf, stringsIn } from '../../base/text.ts';
 import { secretsIn } from '../../checks/secrets.ts';
 import type { Config } from '../../core/catalog/catalog.ts';
@@ -85,15 +86,16 @@ export function questionAbout(removal: Removal): string {
 }
 
 /** A note's text, or why it cannot go into the knowledge folder, which gets committed. */
-export async function noteToFile(root: string, path: string): Promise<{ text: string } | { obstacle: string }> {
+export async function noteToFile(root: string, path: string): Promise<Parsed<string>> {
+  const unfit = (why: string) => refused({ severity: 'error', message: `${path} ${why}.` });
   const size = sizeOf(root, path);
-  if (size === undefined) return { obstacle: `${path} is no longer there.` };
-  if (size > LIMITS.noteBytes) return { obstacle: `${path} is too long for a note, and stays.` };
+  if (size === undefined) return unfit('is no longer there');
+  if (size > LIMITS.noteBytes) return unfit('is too long for a note, and stays');
   const decoded = decode(readIfPresent(join(root, path)) ?? Buffer.alloc(0), path, LIMITS.noteBytes);
   // The note is filed as UTF-8 and its original removed, which would make a wrong guess final.
-  if (!decoded.ok || decoded.warnings.length > 0) return { obstacle: `${path} is not in UTF-8, and stays.` };
+  if (!decoded.ok || decoded.warnings.length > 0) return unfit('is not in UTF-8, and stays');
   const { text } = decoded.value;
-  return (await secretsIn(text)).length > 0 ? { obstacle: `${path} seems to hold a secret, and stays.` } : { text };
+  return (await secretsIn(text)).length > 0 ? unfit('seems to hold a secret, and stays') : accepted(text);
 }
 
 async function noteRemovals(root: string, isSpared: (path: string) => boolean, notes: string[]): Promise<Removal[]> {
@@ -105,8 +107,8 @@ async function noteRemovals(root: string, isSpared: (path: string) => boolean, n
   const removals: Removal[] = [];
   for (const path of strays) {
     const read = await noteToFile(root, path);
-    if ('obstacle' in read) {
-      notes.push(read.obstacle);
+    if (!read.ok) {
+      notes.push(...read.problems.map(formatProblem));
       continue;
     }
     const linkedFrom = spellings(path).flatMap((name) => places.get(name) ?? []);

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { formatProblem } from '../../base/problem.ts';
 import { plural } from '../../base/text.ts';
 import { isChore } from '../../core/plan/statuses.ts';
 import type { PlannedSubtask } from '../../generated/formats.ts';
@@ -48,9 +49,9 @@ export const fileNote: BuiltInStep = async ({ layout, workspace, overview, task 
   if (!(await projectFiles(layout.root)).includes(path))
     return { outcome: 'filed', summary: `${path} is no longer there.` };
   const read = await noteToFile(layout.root, path);
-  if ('obstacle' in read) return { outcome: 'refused', summary: read.obstacle };
+  if (!read.ok) return { outcome: 'refused', summary: read.problems.map(formatProblem).join(' ') };
 
-  const { text } = read;
+  const text = read.value;
   const title = /^#+[ \t]+(\S.*)/m.exec(text)?.[1] ?? path;
   const draft = { title, text, theme: 'agent-notes', kind: 'background', confidence: 'low' };
   const saved = text.trim() === '' ? undefined : await saveKnowledge(layout, draft);

@@ -1,6 +1,5 @@
 import type { Config } from '../../core/catalog/catalog.ts';
-import type { Runner } from '../../runners/runner.ts';
-import { readAgentEvent } from '../../runners/runner.ts';
+import { type Runner, readAgentEvent } from '../../runners/runner.ts';
 import type { RemoteChecks } from '../../workspaces/worktrees/judging.ts';
 import { missingPackages, NEEDS_GIT, UNCONFIGURED } from './requirements.ts';
 

@@ -6,8 +6,7 @@ import { identify, type ProcessIdentity } from '../../platform/processes.ts';
 import { IS_POSIX } from '../../platform/system.ts';
 import type { TreeEntry } from '../changes.ts';
 import { gitArguments, gitEnvironment, nulSeparated } from '../git.ts';
-import type { Receipt } from '../records.ts';
-import { readRecord, runFile, writeRecord } from '../records.ts';
+import { type Receipt, readRecord, runFile, writeRecord } from '../records.ts';
 import type { Repository } from '../repository.ts';
 
 /**
