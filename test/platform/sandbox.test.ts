@@ -12,7 +12,12 @@ const skip = await sandboxUnavailable();
 describe('the sandbox', { concurrency: true }, () => {
   // Not under /tmp, all of which may be written.
   const root = skip ? '' : mkdtempSync('/var/tmp/taskbus-test-');
-  after(() => root && rmSync(root, { recursive: true, force: true }));
+  // It outlives its test, because the sandboxes that start meanwhile hide its socket too.
+  const sshAgent = createServer();
+  after(() => {
+    sshAgent.close();
+    if (root) rmSync(root, { recursive: true, force: true });
+  });
 
   function folder(name) {
     const path = join(root, name);
@@ -66,9 +71,7 @@ describe('the sandbox', { concurrency: true }, () => {
 
   test("hides the SSH agent's socket", { skip }, async (t) => {
     const socket = join(folder('ssh'), 'agent');
-    const server = createServer().listen(socket);
-    t.after(() => server.close());
-    await once(server, 'listening');
+    await once(sshAgent.listen(socket), 'listening');
     process.env.SSH_AUTH_SOCK = socket;
     const script = `net.connect("${socket}", () => process.exit(0)).on("error", () => process.exit(9))`;
     assert.equal((await (await start(t, `node -e '${script}'`, folder('no-ssh'))).child).exitCode, 9);

@@ -53,7 +53,7 @@ test('a note is known by its name and place, and one with a secret is not filed'
   for (const [verdict, paths] of Object.entries(verdicts))
     for (const path of paths) assert.equal(String(strayNote(path)), verdict, path);
   const folder = folderWith(t, { 'task.md': `The token is ghp_${'a1B2c3'.repeat(6)}\n` });
-  assert.match((await noteToFile(folder, 'task.md')).obstacle, /seems to hold a secret/);
+  assert.match((await noteToFile(folder, 'task.md')).problems[0].message, /seems to hold a secret/);
 });
 
 test("what a Python package offers is spared from vulture's findings", (t) => {
