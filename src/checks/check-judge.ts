@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Check } from '../core/catalog/catalog.ts';
 import { runShell } from '../platform/shell.ts';
-import { compareReports } from './compare-reports.ts';
+import { compareRuns } from './compare-reports.ts';
 import { type CheckRun, runCheck } from './run-check.ts';
 import type { CheckResult, CheckTarget } from './target.ts';
 
@@ -124,8 +124,8 @@ function verdictOf({ name, timeout }: Check, { outcome, details }: CheckRun): Ch
 }
 
 function againstRedBase({ name }: Check, before: CheckRun, first: CheckRun, second: CheckRun): CheckResult {
-  const once = compareReports(before.report, first.report);
-  const again = compareReports(before.report, second.report);
+  const once = compareRuns(before, first);
+  const again = compareRuns(before, second);
   if (once.kind === 'worse' && again.kind === 'worse') {
     const reason = `The check "${name}" was red before the change, but ${again.why}.`;
     return { outcome: 'fail', reason, details: second.details };
@@ -133,7 +133,7 @@ function againstRedBase({ name }: Check, before: CheckRun, first: CheckRun, seco
   const best = again.kind === 'worse' ? once : again;
   const reason =
     best.kind === 'excused'
-      ? `The check "${name}" is red only from tests that failed before the change (${best.oldFailures}).`
+      ? `The check "${name}" is red only from tests that failed before the change (${best.oldFailures.length}).`
       : `The check "${name}" was red before the change and still is; ${best.why}.`;
   const unproven = best.kind === 'unproven' ? { unproven: reason } : {};
   if (once.kind !== 'worse' && again.kind !== 'worse') return { outcome: 'pass', reason, ...unproven };

@@ -11,7 +11,7 @@ export interface CheckRun {
   outcome: 'pass' | 'fail' | 'timeout' | 'stopped';
   /** The command and its output, which the next attempt's brief quotes. */
   details: string;
-  /** The report is read only when the check fails. */
+
   report?: TestReport;
 }
 
@@ -29,7 +29,7 @@ export async function runCheck(check: Check, target: CheckTarget, base: string |
     mostCharacters: MOST_REPORTED,
   });
   const run = describeRun(check.run, result, target.signal);
-  if (run.outcome !== 'fail') return run;
+  if (run.outcome !== 'fail' && run.outcome !== 'pass') return run;
 
   // An unchanged report file comes from an earlier run, and says nothing about this code.
   const written = reportFile && stampOf(reportFile) !== earlier ? await readReport(reportFile) : undefined;

@@ -4,6 +4,8 @@ import type { Parser, Result } from 'tap-parser';
 export interface TestReport {
   passed: string[];
   failed: string[];
+  /** How many tests ran. It is more than the lists hold if the suite gave only a summary line. */
+  ran: number;
   /** False if the suite bailed out or stopped short of its plan. */
   complete: boolean;
 }
@@ -17,7 +19,9 @@ const SEPARATOR = ' > ';
 /** Reads JUnit XML or TAP. Undefined if the text is neither, or names no test. */
 export async function parseTestReport(text: string): Promise<TestReport | undefined> {
   const report = text.trimStart().startsWith('<') ? await parseJunit(text.trimStart()) : await parseTap(text);
-  return report && report.passed.length + report.failed.length > 0 ? report : undefined;
+  return report && report.passed.length + report.failed.length > 0
+    ? { ...report, ran: report.passed.length + report.failed.length }
+    : undefined;
 }
 
 async function parseJunit(text: string): Promise<TestReport | undefined> {
@@ -29,7 +33,7 @@ async function parseJunit(text: string): Promise<TestReport | undefined> {
     processEntities: false,
     isArray: (_name, _path, _isLeaf, isAttribute) => !isAttribute,
   });
-  const report: TestReport = { passed: [], failed: [], complete: true };
+  const report: TestReport = { passed: [], failed: [], ran: 0, complete: true };
   try {
     collectCases(parser.parse(text, true), [], report);
   } catch {
@@ -69,12 +73,13 @@ async function parseTap(text: string): Promise<TestReport | undefined> {
   return {
     passed: reports.flatMap((report) => report.passed),
     failed: reports.flatMap((report) => report.failed),
+    ran: 0,
     complete: reports.every((report) => report.complete),
   };
 }
 
 /** The lists fill as the parser reads. Subtests come first, and then the point that names their group. */
-function collectPoints(parser: Parser): Omit<TestReport, 'complete'> {
+function collectPoints(parser: Parser): Pick<TestReport, 'passed' | 'failed'> {
   const report = { passed: [] as string[], failed: [] as string[] };
   let subtests: typeof report | undefined;
   parser.on('child', (child: Parser) => {
