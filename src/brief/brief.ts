@@ -148,7 +148,9 @@ function constraintsText({ config, task, mode, edit, inPlace, conflicts }: Bound
       : 'Use git only to read: no commit, stash, checkout or reset. Your change is committed for you.',
     commands.length > 0 &&
       `Before the task is Done, each of these must pass: ${commands.map((command) => `\`${command}\``).join(', ')}.`,
-    writes && !mayRemove && 'Delete no test file, and skip no test.',
+    writes &&
+      !mayRemove &&
+      'The old tests also judge your code. Change, skip or remove one only where the task makes it wrong, and say why in your summary.',
     writes && (prove ?? config.prove) && 'Add or change tests so that they fail on the old code and pass on yours.',
     writes && 'Put no secret in a file.',
     limitsText(config, mode),

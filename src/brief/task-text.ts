@@ -1,6 +1,7 @@
 import { headline, toList } from '../base/text.ts';
 import type { Catalog, Mode } from '../core/catalog/catalog.ts';
 import { isClosed } from '../core/plan/statuses.ts';
+import { proofSentence } from '../core/report/proof.ts';
 import type { Result, Task } from '../generated/formats.ts';
 import { bullets, part, shorten } from './fit.ts';
 
@@ -63,7 +64,7 @@ export function producedText(finished: readonly { task: Task; result?: Result }[
     const lines = [
       `## ${task.taskId} (${task.status}): ${headline(task.description ?? '')}`,
       result?.summary,
-      task.progress?.unproven && `It is unproven: ${task.progress.unproven}`,
+      proofSentence(task),
       result?.output_references?.length ? `Files: ${result.output_references.join(', ')}` : undefined,
       ...part('Its criteria:', bullets(toList(task.delegation_details?.acceptance_criteria))),
       ...part('It assumed:', bullets(result?.assumptions ?? [])),

@@ -1,119 +1,124 @@
-import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { someOf } from '../base/text.ts';
 import type { Check } from '../core/catalog/catalog.ts';
+import { MOST_NAMED_TESTS } from '../core/report/proof.ts';
+import type { CommandEvidence } from '../generated/formats.ts';
 import { runShell } from '../platform/shell.ts';
-import { compareRuns } from './compare-reports.ts';
-import { type CheckRun, runCheck } from './run-check.ts';
+import type { CheckRuns, RoomRun } from './check-runs.ts';
+import { type Comparison, compareRuns } from './compare-reports.ts';
 import type { CheckResult, CheckTarget } from './target.ts';
 
-/** How many more times a check's `fix` command may run. */
+/** How many more times a check, or its `fix` command, may change the code. */
 export interface FixBudget {
   left: number;
 }
 
-const PASSED: CheckRun = { outcome: 'pass', details: '' };
-
 /** Runs one check on a change, and decides whether a failure is fixable, flaky, new, or was there before. */
 export class CheckJudge {
-  readonly #passes: PassCache;
-  // Failures stay in memory only: a database that was down yesterday must not excuse today's failures.
-  readonly #baseFailures = new Map<string, CheckRun>();
+  readonly #runs: CheckRuns;
+  /** These commands change tracked files on every run, so keeping their edits leads nowhere. */
+  readonly #restless = new Set<string>();
 
-  constructor(passes: PassCache) {
-    this.#passes = passes;
+  constructor(runs: CheckRuns) {
+    this.#runs = runs;
   }
 
   async judge(check: Check, target: CheckTarget, fixes: FixBudget): Promise<CheckResult> {
-    const base = target.base?.commit;
-    const key = keyOf(check, await target.codeId?.(), base);
-    const first = await this.#run(check, target, base, key);
-    if (first.outcome !== 'fail') return verdictOf(check, first);
-    if (await this.#fix(check, target, fixes)) {
-      return { outcome: 'pass', reason: `The check "${check.name}" passed after its fix command.`, fixed: true };
+    const { run, fixed } = await this.#runUntilUnchanged(check, target, fixes);
+    const verdict = run.outcome === 'fail' ? await this.#explain(check, target, fixes, run) : verdictOf(check, run);
+    return fixed ? { ...verdict, fixed } : verdict;
+  }
+
+  /** Judges code that has no change in it, where no failure is the task's fault. */
+  async judgeUnchanged(check: Check, target: CheckTarget): Promise<CheckResult> {
+    const run = await this.#runs.settled(check, target);
+    if (run.outcome === 'pass' || run.outcome === 'stopped') return verdictOf(check, run);
+    const hangs = { kind: 'unproven', why: `it times out after ${check.timeout} s` } as const;
+    return stillRed(check, run, run.outcome === 'timeout' ? hangs : compareRuns(run, run));
+  }
+
+  /** A run that changes tracked files has not passed the code that it began with, so its edits join the change. */
+  async #runUntilUnchanged(
+    check: Check,
+    target: CheckTarget,
+    fixes: FixBudget,
+  ): Promise<{ run: RoomRun; fixed?: true }> {
+    const checkpoint = await target.checkpoint?.();
+    const first = await this.#runs.first(check, target);
+    if (!first.edited || this.#restless.has(check.run)) return { run: first };
+    for (let run = first; run.keep?.(); ) {
+      if (fixes.left-- <= 0) {
+        this.#restless.add(check.run);
+        break;
+      }
+      run = await this.#runs.first(check, target);
+      if (!run.edited) return { run, fixed: true };
+    }
+    await checkpoint?.rollBack();
+    return { run: first };
+  }
+
+  async #explain(check: Check, target: CheckTarget, fixes: FixBudget, first: RoomRun): Promise<CheckResult> {
+    const ranBefore = new Set(target.room?.ran);
+    const fixedRun = await this.#fix(check, target, fixes);
+    if (fixedRun) {
+      const reason = `The check "${check.name}" passed after its fix command.`;
+      return { ...verdictOf(check, fixedRun), reason, fixed: true };
     }
 
-    const second = await runCheck(check, target, base);
+    const second = await this.#runs.again(check, target);
     if (second.outcome === 'pass') {
+      // The first run lacked what an earlier check builds, which is no fault of this one.
+      if ([...(target.room?.ran ?? [])].some((command) => !ranBefore.has(command))) return verdictOf(check, second);
       const reason = `The check "${check.name}" is flaky: it failed, and then passed on the same code.`;
-      return { outcome: 'flaky', reason, details: first.details };
+      return { ...verdictOf(check, second, 'flaky'), outcome: 'flaky', reason, details: first.details };
     }
     if (second.outcome !== 'fail' || !target.base) return verdictOf(check, second);
 
-    const before = await this.#atBase(check, target.base);
+    const before = await this.#runs.atBase(check, target.base);
     if (before.outcome === 'stopped') return verdictOf(check, before);
     if (before.outcome === 'pass') return verdictOf(check, second);
     const verdict = againstRedBase(check, before, first, second);
-    // Remember the failure, because this code becomes the next change's base if it lands.
-    if (key !== undefined && verdict.outcome === 'pass') this.#baseFailures.set(key, second);
+    // This code becomes the next change's base if it lands.
+    if (verdict.outcome === 'pass') await this.#runs.rememberFailure(check, target, second);
     return verdict;
   }
 
-  /** Runs the check on unchanged code. It counts as failing only if it fails twice. */
-  async baseline(
-    check: Check,
-    target: CheckTarget,
-    commit: string | undefined,
-    codeId: string | undefined,
-  ): Promise<CheckRun> {
-    const key = keyOf(check, codeId, commit);
-    let run = await this.#run(check, target, commit, key);
-    if (run.outcome === 'fail') run = await this.#run(check, target, commit, key);
-    if (key !== undefined && (run.outcome === 'fail' || run.outcome === 'timeout')) this.#baseFailures.set(key, run);
-    return run;
-  }
-
-  async #atBase(check: Check, base: NonNullable<CheckTarget['base']>): Promise<CheckRun> {
-    const key = keyOf(check, base.codeId, base.commit);
-    if (this.#passes.has(key)) return PASSED;
-    return (
-      this.#baseFailures.get(key ?? '') ??
-      base.visit((target) => this.baseline(check, target, base.commit, base.codeId))
-    );
-  }
-
-  async #run(check: Check, target: CheckTarget, base: string | undefined, key: string | undefined): Promise<CheckRun> {
-    if (this.#passes.has(key)) return PASSED;
-    const run = await runCheck(check, target, base);
-    if (run.outcome === 'pass') this.#passes.add(key);
-    return run;
-  }
-
-  /**
-   * Runs the `fix` command and returns whether the check now passes. Otherwise its edits are rolled back if possible.
-   */
-  async #fix(check: Check, target: CheckTarget, fixes: FixBudget): Promise<boolean> {
-    if (check.fix === undefined || fixes.left === 0) return false;
-    const base = target.base?.commit;
-    const options = { cwd: target.folder, timeoutSeconds: check.timeout, env: { TASKBUS_BASE: base } };
+  /** Runs the `fix` command, and returns the run that then passes. Otherwise its edits are rolled back if possible. */
+  async #fix(check: Check, target: CheckTarget, fixes: FixBudget): Promise<RoomRun | undefined> {
+    if (check.fix === undefined || fixes.left <= 0) return undefined;
+    const { folder: cwd, room, signal } = target;
+    const options = { cwd, timeoutSeconds: check.timeout, env: { TASKBUS_BASE: target.base?.commit }, signal };
     const checkpoint = await target.checkpoint?.();
     let codeId = await target.codeId?.();
     while (fixes.left > 0) {
       fixes.left--;
+      // What the check left behind must not pass for the fix's new files.
+      room?.clean();
+      await room?.enter();
       // The exit code is ignored, because a linter that fixes nine errors out of ten still exits with 1.
-      const { exitCode } = await runShell(check.fix, { ...options, signal: target.signal });
+      const { exitCode } = await runShell(check.fix, options);
+      (await room?.collect({ newFiles: true }))?.keep();
       const previous = codeId;
       codeId = await target.codeId?.();
       if (exitCode === undefined || (codeId !== undefined && codeId === previous)) break;
-      const { outcome } = await this.#run(check, target, base, keyOf(check, codeId, base));
-      if (outcome === 'pass') return true;
-      if (outcome !== 'fail') break;
+      const run = await this.#runs.first(check, target);
+      if (run.outcome === 'pass') return run;
+      if (run.outcome !== 'fail') break;
     }
     await checkpoint?.rollBack();
-    return false;
+    return undefined;
   }
 }
 
-/** A command that mentions the base may check only what has changed since, so its pass holds for that base alone. */
-function keyOf(check: Check, codeId: string | undefined, base: string | undefined): string | undefined {
-  if (codeId === undefined) return undefined;
-  return JSON.stringify([codeId, check.run, check.run.includes('TASKBUS_BASE') ? base : undefined]);
-}
-
-function verdictOf({ name, timeout }: Check, { outcome, details }: CheckRun): CheckResult {
+function verdictOf(check: Check, run: RoomRun, passed: 'pass' | 'flaky' = 'pass'): CheckResult {
+  const { name, timeout } = check;
+  const { outcome, details, edited } = run;
   switch (outcome) {
-    case 'pass':
-      return { outcome, reason: `The check "${name}" passed.` };
+    case 'pass': {
+      const unproven = edited && `The check "${name}" changes tracked files as it runs: ${someOf(edited)}.`;
+      const commands = [evidenceOf(check, run, unproven ? 'rewrites' : passed)];
+      return { outcome, reason: `The check "${name}" passed.`, commands, ...(unproven && { unproven }) };
+    }
     case 'fail':
       return { outcome, reason: `The check "${name}" failed.`, details };
     case 'timeout':
@@ -123,53 +128,36 @@ function verdictOf({ name, timeout }: Check, { outcome, details }: CheckRun): Ch
   }
 }
 
-function againstRedBase({ name }: Check, before: CheckRun, first: CheckRun, second: CheckRun): CheckResult {
+function againstRedBase(check: Check, before: RoomRun, first: RoomRun, second: RoomRun): CheckResult {
   const once = compareRuns(before, first);
   const again = compareRuns(before, second);
   if (once.kind === 'worse' && again.kind === 'worse') {
-    const reason = `The check "${name}" was red before the change, but ${again.why}.`;
+    const reason = `The check "${check.name}" was red before the change, but ${again.why}.`;
     return { outcome: 'fail', reason, details: second.details };
   }
-  const best = again.kind === 'worse' ? once : again;
-  const reason =
-    best.kind === 'excused'
-      ? `The check "${name}" is red only from tests that failed before the change (${best.oldFailures.length}).`
-      : `The check "${name}" was red before the change and still is; ${best.why}.`;
-  const unproven = best.kind === 'unproven' ? { unproven: reason } : {};
-  if (once.kind !== 'worse' && again.kind !== 'worse') return { outcome: 'pass', reason, ...unproven };
+  const verdict = again.kind === 'worse' ? stillRed(check, first, once) : stillRed(check, second, again);
+  if (once.kind !== 'worse' && again.kind !== 'worse') return verdict;
   return {
+    ...verdict,
     outcome: 'flaky',
-    reason: `The check "${name}" is flaky: only one of two runs on the same code was worse than before the change.`,
+    reason: `The check "${check.name}" is flaky: only one of two runs on the same code was worse than before the change.`,
     details: (once.kind === 'worse' ? first : second).details,
-    ...unproven,
   };
 }
 
-/**
- * Records which commands passed on which code. Each pass is an empty file, so a crash cannot leave one half written.
- */
-export class PassCache {
-  readonly #folder: string;
-
-  constructor(folder: string) {
-    this.#folder = folder;
+function stillRed(check: Check, run: RoomRun, comparison: Comparison): CheckResult {
+  if (comparison.kind !== 'excused') {
+    const reason = `The check "${check.name}" was red before the change and still is; ${comparison.why}.`;
+    return { outcome: 'pass', reason, unproven: reason, commands: [evidenceOf(check, run, 'red')] };
   }
+  const { oldFailures } = comparison;
+  return {
+    outcome: 'pass',
+    reason: `The check "${check.name}" is red only from tests that failed before the change (${oldFailures.length}).`,
+    commands: [{ ...evidenceOf(check, run, 'excused'), excused: oldFailures.slice(0, MOST_NAMED_TESTS) }],
+  };
+}
 
-  has(key: string | undefined): boolean {
-    return key !== undefined && existsSync(this.#fileOf(key));
-  }
-
-  add(key: string | undefined): void {
-    if (key === undefined) return;
-    try {
-      mkdirSync(this.#folder, { recursive: true });
-      writeFileSync(this.#fileOf(key), '');
-    } catch {
-      // Failing to cache a pass only costs one more run.
-    }
-  }
-
-  #fileOf(key: string): string {
-    return join(this.#folder, createHash('sha256').update(key).digest('hex'));
-  }
+function evidenceOf({ name, run }: Check, { report }: RoomRun, outcome: CommandEvidence['outcome']): CommandEvidence {
+  return { check: name, run, outcome, ...(report && { tests: report.ran }) };
 }

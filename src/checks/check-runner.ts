@@ -1,15 +1,17 @@
 import { join } from 'node:path';
-import { filterMatcher } from '../base/globs.ts';
-import { toList } from '../base/text.ts';
-import type { Check, Config } from '../core/catalog/catalog.ts';
-import type { Task } from '../generated/formats.ts';
+import { headline, oneLine, someOf, toList } from '../base/text.ts';
+import type { Config } from '../core/catalog/catalog.ts';
+import type { CommandEvidence, Task } from '../generated/formats.ts';
 import { sandboxNote } from '../platform/sandbox.ts';
 import { runShell } from '../platform/shell.ts';
 import type { Layout } from '../store/layout.ts';
-import { CheckJudge, PassCache } from './check-judge.ts';
+import { CheckJudge } from './check-judge.ts';
+import { appliesTo, CheckRuns } from './check-runs.ts';
+import { RunCache } from './run-cache.ts';
 import { describeRun } from './run-check.ts';
 import { sandboxFor } from './sandbox-policy.ts';
 import type { CheckResult, CheckTarget } from './target.ts';
+import { parseTestReport } from './test-report.ts';
 
 const MOST_FIXES = 3;
 
@@ -19,16 +21,22 @@ interface CheckRunnerOptions {
   notice(text: string): void;
 }
 
+/** `failedTests` are those that a failing command reported. */
+export type VerifyResult = CheckResult & { failedTests?: string[] };
+
 /** Runs the project's checks and a task's `verify` commands in a folder. */
 export class CheckRunner {
+  readonly runs: CheckRuns;
   readonly #options: CheckRunnerOptions;
-  readonly #passes: PassCache;
+  readonly #verified: RunCache<CheckResult>;
   readonly #judge: CheckJudge;
 
   constructor(options: CheckRunnerOptions) {
+    const folder = join(options.layout.run, 'passed-checks');
     this.#options = options;
-    this.#passes = new PassCache(join(options.layout.run, 'passed-checks'));
-    this.#judge = new CheckJudge(this.#passes);
+    this.#verified = new RunCache(join(folder, 'verify'));
+    this.runs = new CheckRuns(options.config, folder);
+    this.#judge = new CheckJudge(this.runs);
   }
 
   /** Throws a TaskbusError if the config demands a sandbox and there is none. Under `auto`, nothing is probed yet. */
@@ -44,11 +52,14 @@ export class CheckRunner {
       return { outcome: 'skipped', reason: `No check named "${which}" is configured.` };
     }
     const queue = chosen.map((check) => ({ check, fixes: { left: MOST_FIXES } }));
-    const verdicts = new Map<Check, CheckResult>();
+    const verdicts = new Map<unknown, CheckResult>();
     let fixed = false;
     for (;;) {
       const next = queue.find(({ check }) => !verdicts.has(check));
-      if (!next) return { ...summaryOf([...verdicts.values()]), ...(fixed && { fixed }) };
+      if (!next) {
+        const inOrder = chosen.flatMap((check) => verdicts.get(check) ?? []);
+        return { ...summaryOf(inOrder), ...(fixed && { fixed }) };
+      }
       const verdict = await this.#judge.judge(next.check, target, next.fixes);
       if (blocksLanding(verdict)) return { ...verdict, ...(fixed && { fixed }) };
       if (verdict.outcome === 'flaky') this.#options.notice(verdict.reason);
@@ -61,51 +72,56 @@ export class CheckRunner {
     }
   }
 
+  /** Runs the checks on code that no task has changed, with no `fix`. Later changes are judged against the results. */
+  async runOnUnchanged(target: CheckTarget): Promise<CheckResult> {
+    const verdicts: CheckResult[] = [];
+    for (const check of this.#options.config.checks.filter(({ on_demand }) => !on_demand))
+      verdicts.push(await this.#judge.judgeUnchanged(check, target));
+    return verdicts.find(blocksLanding) ?? summaryOf(verdicts);
+  }
+
   /**
    * Runs a task's `verify` commands, which are never rerun, fixed or excused. They run in the sandbox, because a model
    * may have written them.
    */
-  async runVerify(target: CheckTarget, task: Task): Promise<CheckResult> {
-    const commands = verifyCommands(task);
-    if (commands.length === 0) return { outcome: 'pass', reason: 'The task has no verify command.' };
+  async runVerify(target: CheckTarget, task: Task): Promise<VerifyResult> {
+    const written = verifyCommands(task);
+    if (written.length === 0) return { outcome: 'pass', reason: 'The task has no verify command.' };
     const timeoutSeconds = this.#options.config.timeouts.check_seconds;
     const codeId = await target.codeId?.();
     // One command may prepare for the next, so their pass is cached as a whole.
-    const key = codeId === undefined ? undefined : JSON.stringify([codeId, commands, task.taskId]);
-    const passed: CheckResult = { outcome: 'pass', reason: "The task's verify passed." };
-    if (this.#passes.has(key)) return passed;
+    const key = codeId && JSON.stringify([codeId, written, task.taskId]);
+    const known = this.#verified.get(key);
+    if (known) return known;
 
     const sandbox = await this.#sandbox();
+    await this.runs.build(target);
     const env = { TASKBUS_TASK_ID: task.taskId, TASKBUS_BASE: target.base?.commit };
-    for (const command of commands) {
-      const result = await runShell(command, {
-        cwd: target.folder,
-        timeoutSeconds,
-        env,
-        signal: target.signal,
-        sandbox,
-      });
-      const { outcome, details } = describeRun(command, result, target.signal);
-      const name = `The verify command \`${command.replace(/\s+/g, ' ').trim().slice(0, 200)}\``;
+    const commands: CommandEvidence[] = [];
+    for (const run of written) {
+      const result = await runShell(run, { cwd: target.folder, timeoutSeconds, env, signal: target.signal, sandbox });
+      const { outcome, details } = describeRun(run, result, target.signal);
+      const name = `The verify command \`${headline(oneLine(run))}\``;
       if (outcome === 'stopped') return { outcome: 'fail', reason: `${name} was stopped.` };
       if (outcome === 'timeout') return { outcome, reason: `${name} timed out after ${timeoutSeconds} s.`, details };
-      if (outcome !== 'fail') continue;
-      const note = sandbox && sandboxNote(details);
-      return { outcome, reason: `${name} failed.`, details: note ? `${details}\n${note}` : details };
+      const report = await parseTestReport(result.output);
+      if (outcome === 'fail') {
+        const note = sandbox && sandboxNote(details);
+        const failed = { outcome, reason: `${name} failed.`, details: note ? `${details}\n${note}` : details };
+        return { ...failed, ...(report && { failedTests: report.failed }) };
+      }
+      commands.push({ run, outcome, ...(report && { tests: report.ran }) });
     }
-    this.#passes.add(key);
+    const { edited = [] } = (await target.room?.collect()) ?? {};
+    const unproven = edited.length > 0 && `The task's verify changes tracked files as it runs: ${someOf(edited)}.`;
+    const passed: CheckResult = {
+      outcome: 'pass',
+      reason: "The task's verify passed.",
+      commands,
+      ...(unproven && { unproven }),
+    };
+    this.#verified.set(key, passed);
     return passed;
-  }
-
-  /** Runs the checks on unchanged code, with no `fix`, and names the red ones. Later changes are judged against it. */
-  async recordBaseline(target: CheckTarget): Promise<string[]> {
-    const codeId = await target.codeId?.();
-    const red: string[] = [];
-    for (const check of this.#options.config.checks.filter(({ on_demand }) => !on_demand)) {
-      const { outcome } = await this.#judge.baseline(check, target, target.base?.commit, codeId);
-      if (outcome === 'fail' || outcome === 'timeout') red.push(check.name);
-    }
-    return red;
   }
 
   #sandbox(): ReturnType<typeof sandboxFor> {
@@ -121,14 +137,15 @@ export function verifyCommands(task: Task): string[] {
   return [...toList(task.delegation_details?.verify)];
 }
 
-function appliesTo(check: Check, { changed }: CheckTarget): boolean {
-  if (check.on_demand) return false;
-  return !check.paths || !changed || changed.some(filterMatcher(check.paths));
+/** The names of the checks that are red, and yet block nothing. */
+export function redChecks({ commands = [] }: CheckResult): string[] {
+  return commands.flatMap(({ check, outcome }) => (check && (outcome === 'red' || outcome === 'excused') ? check : []));
 }
 
 function summaryOf(verdicts: readonly CheckResult[]): CheckResult {
   const unproven = verdicts.flatMap((verdict) => verdict.unproven ?? []).join(' ');
   const reason = verdicts.map((verdict) => verdict.reason).join(' ') || 'No check is called for.';
   const flaky = verdicts.find(({ outcome }) => outcome === 'flaky');
-  return { ...(flaky ?? { outcome: 'pass', reason }), ...(unproven && { unproven }) };
+  const commands = verdicts.flatMap((verdict) => verdict.commands ?? []);
+  return { ...(flaky ?? { outcome: 'pass', reason }), commands, ...(unproven && { unproven }) };
 }

@@ -1,10 +1,11 @@
 import type { CheckVerdict } from '../core/report/verdicts.ts';
+import type { CommandEvidence } from '../generated/formats.ts';
 
 /** A folder that holds the code to check, and what is known about that code. */
 export interface CheckTarget {
   folder: string;
   signal: AbortSignal;
-  /** Identifies the folder's tree as it is now, less the live state. Passes are cached by it and the command. */
+  /** Identifies the code as it is now, less the live state. Passes are cached by it and the command. */
   codeId?(): Promise<string>;
   /** The project-relative paths that the change touches. If they are absent, every check applies. */
   changed?: string[];
@@ -15,14 +16,39 @@ export interface CheckTarget {
     /** Calls `use` with a folder that holds the base. */
     visit<T>(use: (target: CheckTarget) => Promise<T>): Promise<T>;
   };
-  /** Saves the files before a `fix` command runs. */
+  /** Remembers the code before commands change it. */
   checkpoint?(): Promise<{ rollBack(): Promise<void> }>;
+  /** In place there is none, and commands run on whatever the folder holds. */
+  room?: CleanRoom;
+}
+
+/** A folder that holds only what a fresh clone would, and what the commands since then have made. */
+export interface CleanRoom {
+  /** The commands that have run since it was last cleaned. */
+  readonly ran: Set<string>;
+  /** Makes the folder ready, if it is not. A cached pass needs no folder, so this waits for the first command. */
+  enter(): Promise<void>;
+  /** Has the next `enter` start afresh. */
+  clean(): void;
+  /** Says what the last command did to the files, and undoes its edits. A `fix` command may add files too. */
+  collect(options?: { newFiles: boolean }): Promise<Traces>;
+}
+
+export interface Traces {
+  /** The tracked files that the command changed, relative to the project. */
+  edited: string[];
+  /** The command may have left build output, which a later command could need. */
+  built: boolean;
+  /** Makes the edits within the task's bounds part of the code. False if there are none. */
+  keep(): boolean;
 }
 
 /** `pass` and `flaky` may land. An aborted run is a `fail`. */
 export type CheckResult = CheckVerdict & {
-  /** Names a check that fails both before and after the change, and whose failures could not be compared. */
+  /** Says why the result, though it blocks nothing, proves nothing either. */
   unproven?: string;
-  /** A `fix` command changed files and helped. The files are left changed, whatever the outcome. */
+  /** A `fix` command or the check itself changed files. The files are left changed, whatever the outcome. */
   fixed?: boolean;
+  /** What ran, if nothing blocks the landing. */
+  commands?: CommandEvidence[];
 };

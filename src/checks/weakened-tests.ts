@@ -1,6 +1,6 @@
 import { globMatcher } from '../base/globs.ts';
 import type { Config } from '../core/catalog/catalog.ts';
-import type { Task } from '../generated/formats.ts';
+
 import type { FileChange } from './access.ts';
 import { type Skip, skipIn } from './skipped-tests.ts';
 
@@ -9,9 +9,14 @@ type TestGlobs = Pick<Config, 'test_files'>;
 const BOILERPLATE = /^(import|from|package|use|using|require|end)\b|\brequire\(|^[^\p{L}\p{N}]*$/u;
 const matchers = new WeakMap<readonly string[], (path: string) => boolean>();
 
-/** One sentence for each test file that the change deletes, and for each line that newly switches tests off. */
-export function weakenedTests(changes: readonly FileChange[], task: Task, config: TestGlobs): string[] {
-  if (task.delegation_details?.may_remove_tests) return [];
+/** A way in which a change lowers the bar that it is held to. */
+export interface Weakening {
+  path: string;
+  sentence: string;
+}
+
+/** One for each test file that the change deletes, and for each line that newly switches tests off. */
+export function weakenedTests(changes: readonly FileChange[], config: TestGlobs): Weakening[] {
   const tests = changes.filter(({ path }) => isTestFile(path, config));
   // Rust keeps its tests in the files that they test.
   const withTests = changes.filter(({ path }) => path.endsWith('.rs') || isTestFile(path, config));
@@ -25,7 +30,7 @@ export function isTestFile(path: string, { test_files }: TestGlobs): boolean {
 }
 
 /** A deleted file counts as moved if more than half of its significant lines appear in other test files. */
-function deletions(tests: readonly FileChange[]): string[] {
+function deletions(tests: readonly FileChange[]): Weakening[] {
   const arrived = new Set(tests.flatMap(({ addedLines }) => addedLines.map(withoutFormatting)));
   return tests.flatMap(({ kind, path, removedLines }) => {
     if (kind !== 'deleted') return [];
@@ -33,16 +38,16 @@ function deletions(tests: readonly FileChange[]): string[] {
     const kept = significant.filter((line) => arrived.has(withoutFormatting(line)));
     return significant.length === 0 || kept.length > significant.length / 2
       ? []
-      : [`The test file ${path} was deleted.`];
+      : [{ path, sentence: `The test file ${path} was deleted.` }];
   });
 }
 
-function newSkips(withTests: readonly FileChange[]): string[] {
+function newSkips(withTests: readonly FileChange[]): Weakening[] {
   const old = withTests.flatMap(({ path, removedLines }) =>
     removedLines.filter((line) => skipIn(path, line)).map(withoutFormatting),
   );
   const mayHaveMoved = withTests.some(({ kind }) => kind === 'deleted');
-  const sentences: string[] = [];
+  const found: Weakening[] = [];
   for (const { path, kind, addedLines } of withTests) {
     for (const line of addedLines) {
       const skip = skipIn(path, line);
@@ -50,10 +55,10 @@ function newSkips(withTests: readonly FileChange[]): string[] {
       if (skip === undefined || (skip === 'conditional' && kind === 'added' && !mayHaveMoved)) continue;
       const index = old.indexOf(withoutFormatting(line));
       if (index >= 0) old.splice(index, 1);
-      else sentences.push(sentenceOf(path, skip, line));
+      else found.push({ path, sentence: sentenceOf(path, skip, line) });
     }
   }
-  return sentences;
+  return found;
 }
 
 function sentenceOf(path: string, skip: Skip, line: string): string {

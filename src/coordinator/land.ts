@@ -1,16 +1,21 @@
+import { secondOpinion } from '../attempts/consultations/second-opinion.ts';
 import type { RunContext } from '../attempts/context.ts';
 import { maskSecrets } from '../checks/secrets.ts';
 import type { CoreEvent, Effect } from '../core/engine/events.ts';
 import { mayHaveChangedProject } from '../core/plan/progress.ts';
+import type { Usage } from '../core/report/spend.ts';
 import type { CheckVerdict, Landing } from '../core/report/verdicts.ts';
 import type { Task } from '../generated/formats.ts';
 import { keptWork } from '../git/history/review.ts';
 import { readThread } from '../store/threads.ts';
-import type { Workspaces } from '../workspaces/workspaces.ts';
+import { type LandingRequest, type MovedBar, STOPPED, type Workspaces } from '../workspaces/workspaces.ts';
+
+/** What lands meanwhile can change which tests a change moves, and each new set needs an opinion of its own. */
+const MOST_OPINIONS = 3;
 
 export async function land(
   context: RunContext,
-  { id, task, final, needsApproval }: Extract<Effect, { type: 'land' }>,
+  { id, task, request: asked, final, needsApproval }: Extract<Effect, { type: 'land' }>,
   signal: AbortSignal,
 ): Promise<CoreEvent> {
   const workspaces = await whereWorkIs(context, task);
@@ -19,18 +24,43 @@ export async function land(
     : readThread(context.layout, task.taskId).filter((entry) => entry.kind === 'result');
   const author = told?.findLast((entry) => entry.wrote && entry.mode) ?? told?.at(-1);
   const wrote = mayHaveChangedProject(task) || task.progress?.by_hand !== undefined;
-  const request = {
+  const request: LandingRequest = {
     id,
     task,
     final,
     needsApproval,
+    needsProof: context.catalog.config.unproven === 'ask' && !task.progress?.approved && !task.progress?.by_hand,
     wrote,
     fromFolder: task.progress?.from_folder,
     mode: author?.mode,
     summary: author?.text,
     signal,
   };
-  return { type: 'landingEnded', id, landing: await withMaskedOutput(await workspaces.land(request)) };
+  const usage: Usage[] = [];
+  let landing = await workspaces.land(request);
+  for (let round = 0; landing.kind === 'moved' && round < MOST_OPINIONS; round++) {
+    const bar: MovedBar = landing;
+    const opinion = await secondOpinion(context, { task, request: asked, summary: author?.text }, bar, signal);
+    const { outcome, why } = opinion;
+    usage.push(...opinion.usage);
+    if (signal.aborted) landing = STOPPED;
+    else if (outcome === 'changes') landing = refusalOf(bar, [why, ...opinion.findings]);
+    else
+      landing = await workspaces.land({ ...request, opinion: { id: bar.id, approved: outcome === 'approved', why } });
+  }
+  if (landing.kind === 'moved')
+    landing = { kind: 'held', reason: 'The branch kept moving while test-critic judged it.' };
+  return { type: 'landingEnded', id, landing: await withMaskedOutput(landing), usage };
+}
+
+function refusalOf({ moves, outputs, tree }: MovedBar, objections: string[]): Landing {
+  const remedy = 'Put the tests and their configuration back, and make the code pass them.';
+  return {
+    kind: 'refused',
+    reason: `The change weakens the tests, and test-critic objects. ${moves[0]}`,
+    details: [...objections, ...moves.slice(1), remedy, ...outputs].filter(Boolean).join('\n'),
+    input: tree,
+  };
 }
 
 export async function runChecks(

@@ -1,6 +1,7 @@
 import { executorOf, wantedAction } from '../core/engine/queries.ts';
 import { inScope, type State } from '../core/engine/state.ts';
 import { countByStatus, isClosed, isDone, isFailed } from '../core/plan/statuses.ts';
+import { proofOf } from '../core/report/proof.ts';
 import type { PauseCause, RunSummary, WaitReason } from '../core/report/run-event.ts';
 import { waitReason } from '../core/report/wait-reason.ts';
 import type { Task } from '../generated/formats.ts';
@@ -26,6 +27,7 @@ export function summarise(
   const tasks = [...state.graph.tasks.values()].filter(({ taskId }) => inScope(state, taskId));
   const open = tasks.filter((task) => !isClosed(task));
   const finished = tasks.filter((task) => reporter.finished.has(task.taskId));
+  const proofs = finished.map((task) => ({ taskId: task.taskId, ...proofOf(task) }));
   const isUnusable = stop?.cause === 'setup' || stop?.cause === 'broken_file';
   const hasFailure = open.some((task) => isFailed(task) || state.unreadable.has(task.taskId));
   const questions = open.some(({ status }) => status === 'Blocked') ? readQuestions(layout).questions : [];
@@ -52,9 +54,8 @@ export function summarise(
     seconds: Number(ending.seconds.toFixed(1)),
     counts: countByStatus(tasks),
     finished: finished.map(({ taskId }) => taskId),
-    unproven: finished.flatMap(({ taskId, progress }) =>
-      progress?.unproven ? [{ taskId, reason: progress.unproven }] : [],
-    ),
+    unproven: proofs.flatMap(({ taskId, unproven }) => (unproven ? [{ taskId, reason: unproven }] : [])),
+    excused: proofs.flatMap(({ taskId, excused }) => (excused ? [{ taskId, tests: excused }] : [])),
     open: open.map(reasonOf),
     stopped: stop?.reason ?? waiting,
     answer: ending.answer ?? answerOf(layout, state, state.graph.tasks.get(requestId ?? '')),

@@ -48,7 +48,12 @@ export async function readChanges(repository: Repository, from: string, to: stri
   });
 }
 
-async function readTexts({ top }: Repository, entries: readonly TreeEntry[]): Promise<Map<string, string>> {
+/** Returns the entries' contents by path. It leaves out binary files, and those longer than `longest`. */
+export async function readTexts(
+  { top }: Repository,
+  entries: readonly TreeEntry[],
+  longest = LONGEST_TEXT,
+): Promise<Map<string, string>> {
   const texts = new Map<string, string>();
   if (entries.length === 0) return texts;
   const input = entries.map(({ id }) => `${id}\n`).join('');
@@ -57,7 +62,7 @@ async function readTexts({ top }: Repository, entries: readonly TreeEntry[]): Pr
   for (const { path } of entries) {
     const start = output.indexOf('\n', at) + 1;
     const content = output.subarray(start, start + Number(output.toString('ascii', at, start)));
-    if (content.length <= LONGEST_TEXT && !content.includes(0)) texts.set(path, content.toString());
+    if (content.length <= longest && !content.includes(0)) texts.set(path, content.toString());
     at = start + content.length + 1;
   }
   return texts;

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Findings } from '../core/report/proof.ts';
 import { writeDurably } from '../platform/files.ts';
 import { layoutOf } from '../store/layout.ts';
 import type { Repository } from './repository.ts';
@@ -24,14 +25,12 @@ export function writeRecord(file: string, value: unknown): void {
 }
 
 /** Records that a landing took place, whatever has happened to the branch since. */
-export interface Receipt {
+export interface Receipt extends Findings {
   id: string;
   /** Absent if the change was only to artifacts that git ignores. */
   commit?: string;
   /** The commit of kept work that landed. */
   work: string;
-  checks?: string;
-  unproven?: string;
 }
 
 export function readReceipt(repository: Repository, id: string): Receipt | undefined {

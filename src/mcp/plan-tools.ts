@@ -74,7 +74,7 @@ export function planTools(routes: ReadonlyMap<string, Route>): Tool[] {
           ...totals,
           ready: ready.slice(0, MOST_LISTED),
           ...openWork(layout, whole),
-          closed: closed.map(({ taskId, status, unproven }) => ({ taskId, status, unproven })),
+          closed: closed.map(({ taskId, status, unproven, excused }) => ({ taskId, status, unproven, excused })),
           warnings: warnings.slice(0, MOST_LISTED),
         };
       },

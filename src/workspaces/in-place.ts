@@ -135,7 +135,7 @@ function landingOf(
   if ('kind' in own) return own;
   if (project && 'kind' in project) return project;
   const red = [own, project].filter(isRefusal);
-  if (red.length === 0) return passed(request, project?.reason);
+  if (red.length === 0) return passed(request, [project, own]);
   const details = red.map((verdict) => verdict.details);
   if (!blocksLanding(own) && suspects.length > 0) {
     details.unshift(
@@ -146,10 +146,11 @@ function landingOf(
   return { kind: 'refused', reason: red.map(({ reason }) => reason).join(' '), details: details.join('\n\n') };
 }
 
-function passed({ needsApproval, wrote }: LandingRequest, checks?: string): Landing {
+function passed({ needsApproval, wrote }: LandingRequest, verdicts: (CheckResult | undefined)[] = []): Landing {
+  const evidence = { commands: verdicts.flatMap((verdict) => verdict?.commands ?? []) };
   return needsApproval && wrote
-    ? { kind: 'checked', diffStat: 'The change was made in place, and is in your folder already.' }
-    : { kind: 'landed', ...(checks && { checks }) };
+    ? { kind: 'checked', evidence, diffStat: 'The change was made in place, and is in your folder already.' }
+    : { kind: 'landed', evidence };
 }
 
 function isRefusal(verdict: CheckResult | Landing | undefined): verdict is CheckResult {

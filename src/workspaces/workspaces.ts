@@ -33,7 +33,7 @@ export interface Workspaces {
   /** Runs `all` checks (and the task's `verify`) or a named one on the task's work, landing nothing. */
   check(request: CheckRequest): Promise<CheckVerdict>;
   /** Checks and lands. Requests that overlap are checked in batches. A repeated `id` lands nothing twice. */
-  land(request: LandingRequest): Promise<Landing>;
+  land(request: LandingRequest): Promise<Landing | MovedBar>;
   /** Commits the live state, if the config allows and it has changed. Never throws. */
   commitState(reason: string): Promise<void>;
   /** Ends the commands that are still running, and resolves once no landing is half done. */
@@ -69,6 +69,10 @@ export interface LandingRequest {
   wrote: boolean;
   /** Stop at `checked` if there is a change. */
   needsApproval: boolean;
+  /** Stop at `checked` if the change cannot be proven. */
+  needsProof?: boolean;
+  /** What came of asking for a second opinion on the moved bar with this id. */
+  opinion?: { id: string; approved: boolean; why: string };
   /** The files from `takeFromFolder` are committed, and do not block the landing as long as they are unchanged. */
   fromFolder?: boolean;
   /** For the commit message. */
@@ -76,6 +80,20 @@ export interface LandingRequest {
   summary?: string;
   /** The task was cancelled or the run is stopping: land nothing that has not begun to land. */
   signal: AbortSignal;
+}
+
+/** The change passes, but no longer the tests that it was held to. It lands once someone else has accepted that. */
+export interface MovedBar {
+  kind: 'moved';
+  id: string;
+  /** One sentence for each way in which the bar has moved. */
+  moves: string[];
+  /** The old tests that no longer pass or run, and the output of the commands that fail with them. */
+  tests: string[];
+  outputs: string[];
+  testDiff: string;
+  codeDiff: string;
+  tree: string;
 }
 
 export const STOPPED: Landing = { kind: 'held', reason: 'Its checks were stopped before they finished.' };

@@ -62,7 +62,7 @@ function taskLines({ taskId, description, commit, reported, evidence, unproven }
     // A bare hash becomes a link on GitHub.
     `- ${code(taskId)} ${text(headline(description))}${commit ? ` (${text(commit.slice(0, 7))})` : ''}`,
     ...(reported ? [`  - Reported: ${text(headline(reported, 400))}`] : []),
-    ...evidence.map((fact) => `  - ${text(headline(fact, 300))}`),
+    ...evidence.map((fact) => `  - ${text(headline(fact, 1000))}`),
     ...(unproven ? [`  - **Unproven:** ${text(unproven)}`] : []),
   ];
 }

@@ -1,5 +1,6 @@
 import { headline, plural } from '../../base/text.ts';
 import { isClosed } from '../../core/plan/statuses.ts';
+import { proofText } from '../../core/report/proof.ts';
 import { dollars } from '../../core/report/spend.ts';
 import type { TaskStatus } from '../../generated/formats.ts';
 import type { Status, TaskLine } from '../../project/read/status.ts';
@@ -7,6 +8,7 @@ import { paint, problemLines, statusLabel } from '../output.ts';
 import { countsText } from './summary.ts';
 
 const MOST_ROWS = 40;
+const MOST_DOUBTED = 5;
 const MOST_LACKS = 6;
 const ORDER: readonly TaskStatus[] = [
   'Blocked',
@@ -28,7 +30,9 @@ export function statusText(
   const turn = new Map(ready.map((taskId, index) => [taskId, index]));
   const rank = ({ status, taskId }: TaskLine): number =>
     ORDER.indexOf(status) * (tasks.length + 1) + (turn.get(taskId) ?? tasks.length);
-  const listed = tasks.filter((task) => all || !isClosed(task) || task.unproven).sort((a, b) => rank(a) - rank(b));
+  const unproven = tasks.filter((task) => task.unproven);
+  const doubted = new Set(tasks.filter((task) => task.unproven || task.excused).slice(-MOST_DOUBTED));
+  const listed = tasks.filter((task) => all || !isClosed(task) || doubted.has(task)).sort((a, b) => rank(a) - rank(b));
   const shown = all ? listed : listed.slice(0, MOST_ROWS);
   const idWidth = Math.min(
     44,
@@ -40,6 +44,7 @@ export function statusText(
   ].filter(Boolean);
   const facts = [
     countsText(counts),
+    unproven.length > 0 && paint.yellow(`${unproven.length} unproven`),
     archived > 0 && `${archived} archived`,
     (spend.cost_usd > 0 || spend.unknown_cost || spend.notional_usd !== undefined) && dollars(spend),
   ];
@@ -56,12 +61,22 @@ export function statusText(
 }
 
 function rows(
-  { taskId, status, description, priority, reason, remedy, unproven, no_changes: unchanged, ...gate }: TaskLine,
+  {
+    taskId,
+    status,
+    description,
+    priority,
+    reason,
+    remedy,
+    unproven,
+    excused,
+    no_changes: unchanged,
+    ...gate
+  }: TaskLine,
   idWidth: number,
 ): string[] {
-  const why = unproven
-    ? paint.yellow(`unproven: ${unproven}`)
-    : reason !== undefined && reason !== 'Ready.' && paint.dim(headline(reason));
+  const doubt = proofText({ unproven, excused });
+  const why = doubt ? paint.yellow(doubt) : reason !== undefined && reason !== 'Ready.' && paint.dim(headline(reason));
   const line = `${statusLabel(status, 11)}  ${taskId.padEnd(idWidth)}  ${priority === 'P3' ? '' : `${priority} `}${headline(description, 70)}${unchanged ? paint.dim('  (no changes)') : ''}`;
   return [line, ...(why ? [`    ${why}${remedy ? paint.cyan(` → ${remedy}`) : ''}`] : []), ...gateRows(gate)];
 }

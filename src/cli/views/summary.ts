@@ -1,4 +1,5 @@
-import { duration, plural } from '../../base/text.ts';
+import { duration, plural, someOf } from '../../base/text.ts';
+import { proofText } from '../../core/report/proof.ts';
 import type { RunSummary, SpendReport, WaitReason } from '../../core/report/run-event.ts';
 import { dollars } from '../../core/report/spend.ts';
 import type { TaskStatus } from '../../generated/formats.ts';
@@ -7,7 +8,8 @@ import { indent, paint, statusLabel } from '../output.ts';
 
 const MOST_ROWS = 10;
 
-export function summaryText({ counts, seconds, finished, unproven, open, stopped, answer, spend }: RunSummary): string {
+export function summaryText(summary: RunSummary): string {
+  const { counts, seconds, finished, open, stopped, answer, spend } = summary;
   const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
   const nothing = total === 0 ? 'The plan has no tasks. Ask for something: taskbus run "…"' : 'Nothing was left to do.';
   const isIdle = finished.length === 0 && open.length === 0 && stopped === undefined;
@@ -18,7 +20,7 @@ export function summaryText({ counts, seconds, finished, unproven, open, stopped
       ...(total > 0 || isIdle ? [`${paint.bold(outcome)}${total > 0 ? `  ${countsText(counts)}` : ''}`] : []),
       ...spendLines(spend),
     ].join('\n'),
-    unproven.map(({ taskId, reason }) => `${paint.yellow('unproven')} ${taskId}  ${reason}`).join('\n'),
+    doubtsText(summary),
     openText(open),
     stopped && paint.yellow(stopped),
     stopped === undefined &&
@@ -65,6 +67,21 @@ export function spendLines(spend: SpendReport): string[] {
     ...share('mode', spend.by_mode),
     ...share('model', spend.by_model),
   ];
+}
+
+/** Tasks that share a reason share a line. */
+function doubtsText({ unproven, excused = [] }: RunSummary): string {
+  const tasksOf = new Map<string | undefined, string[]>();
+  const proofs = [
+    ...unproven.map(({ taskId, reason }) => ({ taskId, unproven: reason })),
+    ...excused.map(({ taskId, tests }) => ({ taskId, excused: tests })),
+  ];
+  for (const { taskId, ...proof } of proofs) {
+    const tasks = tasksOf.get(proofText(proof)) ?? [];
+    tasks.push(taskId);
+    tasksOf.set(proofText(proof), tasks);
+  }
+  return [...tasksOf].map(([words = '', tasks]) => `${someOf(tasks)}  ${paint.yellow(words)}`).join('\n');
 }
 
 /** Lists the tasks that the user can act on first. */

@@ -1,6 +1,8 @@
 import { plural, someOf, toList } from '../../base/text.ts';
 import { shorten } from '../../brief/fit.ts';
 import { entryText, withoutRepeats } from '../../brief/thread-text.ts';
+import { isDone } from '../../core/plan/statuses.ts';
+import { evidenceLines, proofText } from '../../core/report/proof.ts';
 import type { Task } from '../../generated/formats.ts';
 import type { TaskDetail } from '../../project/read/show.ts';
 import type { Next } from '../../project/read/status.ts';
@@ -23,6 +25,8 @@ export function detailText(task: TaskDetail): string[] {
       .replace(/^## (.*)/, paint.bold('$1'))
       .replace(/^`{3,}\n?/gm, ''),
   );
+  const doubt = proofText(task);
+  const evidence = isDone(task) && progress?.evidence ? evidenceLines(progress.evidence) : [];
   const reported = result && [
     `${result.status}${result.outcome ? ` (${result.outcome})` : ''}`,
     result.summary,
@@ -37,7 +41,7 @@ export function detailText(task: TaskDetail): string[] {
       State: task.reason && `${task.reason}${task.remedy ? paint.cyan(` → ${task.remedy}`) : ''}`,
       Archived: task.archived ? 'yes' : undefined,
       Commit: progress?.no_changes ? 'no changes' : progress?.commit,
-      Unproven: progress?.unproven && paint.yellow(progress.unproven),
+      Proof: doubt ? paint.yellow(doubt) : isDone(task) ? 'proven' : undefined,
       Verdict: task.validation_result,
       'Kept work': task.kept_work && `${task.kept_work}  ${paint.dim(`(taskbus diff ${task.taskId})`)}`,
       Attempts: progress?.attempts
@@ -45,6 +49,10 @@ export function detailText(task: TaskDetail): string[] {
         : undefined,
     }),
     ...spendLines(task.spend),
+    ...section(
+      'Evidence',
+      evidence.map((line) => `- ${line}`),
+    ),
     ...section(
       'Assumptions',
       (progress?.assumptions ?? []).map((text) => `- ${text}`),

@@ -6,7 +6,7 @@ import { reviewParent } from './flow/subtask-lifecycle.ts';
 import { takeAnswer } from './people/answers.ts';
 import { takeClaim } from './people/claims.ts';
 import { askAboutLandings, changePlan, open } from './people/plan-changes.ts';
-import { endAttempt, endChecks } from './results/job-ended.ts';
+import { charge, endAttempt, endChecks } from './results/job-ended.ts';
 import { endLanding } from './results/landings.ts';
 import { considerResult } from './results/unsolicited-results.ts';
 import { dispatchNext } from './schedule/dispatch.ts';
@@ -49,6 +49,7 @@ function handle(tx: Transition, event: CoreEvent): void {
       return endJob(tx, event.id, (job) => job.stopped || endChecks(tx, job, event.verdict));
     case 'landingEnded':
       return endJob(tx, event.id, (job) => {
+        if (state.graph.tasks.has(job.taskId)) charge(tx, job.taskId, event.usage ?? []);
         if (job.stopped) noteLateLanding(tx, job, event.landing.kind === 'landed' ? event.landing.commit : undefined);
         // A check that the stop cut short is no verdict on the change.
         else if (!state.stopping || event.landing.kind === 'landed') endLanding(tx, job.taskId, event.landing);

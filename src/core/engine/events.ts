@@ -23,7 +23,8 @@ export type CoreEvent =
       specs?: Record<string, string>;
     }
   | { type: 'checksEnded'; id: string; verdict: CheckVerdict }
-  | { type: 'landingEnded'; id: string; landing: Landing }
+  /** `usage` is that of the second opinions, which has been reported already. */
+  | { type: 'landingEnded'; id: string; landing: Landing; usage?: Usage[] }
   | { type: 'answered'; question: AnsweredQuestion }
   /** Someone asks for work: this task, or the most urgent. `id` becomes the attempt's. */
   | { type: 'claimed'; id: string; holder: string; taskId?: string }
@@ -68,7 +69,7 @@ export type Effect =
   | { type: 'startAttempt'; order: AttemptSpec }
   | { type: 'adoptAttempt'; id: string }
   | { type: 'runChecks'; id: string; task: Task; which: string }
-  | { type: 'land'; id: string; task: Task; final: boolean; needsApproval: boolean }
+  | { type: 'land'; id: string; task: Task; request: Task; final: boolean; needsApproval: boolean }
   /** Ends an attempt, a check or a landing, whose own event still follows. */
   | { type: 'stopJob'; id: string }
   | { type: 'refuseClaim'; id: string; reason: string }

@@ -59,6 +59,7 @@ const LIFETIMES: Record<keyof ProgressPatch, Lifetime> = {
   specs: 'round',
   no_changes: 'round',
   unproven: 'round',
+  evidence: 'round',
 
   ran_command: 'keptWork',
   from_folder: 'keptWork',
@@ -100,6 +101,7 @@ const LIFETIMES: Record<keyof ProgressPatch, Lifetime> = {
 
   approved: 'approval',
   secret_allowed: 'approval',
+  moved_bar: 'approval',
 
   running: 'activity',
   question: 'activity',

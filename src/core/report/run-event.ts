@@ -38,6 +38,8 @@ export interface RunSummary {
   /** The tasks that this run finished. */
   finished: string[];
   unproven: { taskId: string; reason: string }[];
+  /** The finished tasks that left tests failing which failed before them. */
+  excused?: { taskId: string; tests: string[] }[];
   open: WaitReason[];
   /** Why the run stopped early, with the remedy. */
   stopped?: string;

@@ -1,3 +1,5 @@
+import type { Findings } from './proof.ts';
+
 /** What came of running the project's checks as a step of a flow. */
 export interface CheckVerdict {
   /** `skipped`: no such check is configured. */
@@ -10,15 +12,12 @@ export interface CheckVerdict {
 
 /** What came of checking a task's change and putting it on the user's branch. */
 export type Landing =
-  /**
-   * In place there is no commit. `checks` is what the project's checks said, if any ran. `unproven` says which was red
-   * before and could not be compared.
-   */
-  | { kind: 'landed'; commit?: string; checks?: string; unproven?: string }
+  /** In place there is no commit. */
+  | ({ kind: 'landed'; commit?: string } & Findings)
   /** There is no change to land, and `verify` passed. Only git can know this. */
-  | { kind: 'empty'; unproven?: string }
-  /** Everything passed, and the user must approve first. */
-  | { kind: 'checked'; diffStat: string }
+  | ({ kind: 'empty' } & Findings)
+  /** Nothing failed, and the user must approve first. `unjudged` is a moved bar that got no second opinion. */
+  | ({ kind: 'checked'; diffStat: string; unjudged?: { id: string; details: string } } & Findings)
   /** A check, a hook or a conflict sends it back to the task's mode. `input` identifies the refused code. */
   | { kind: 'refused'; reason: string; details?: string; input?: string }
   /** Something of the user's is in the way. It lands later, with no new attempt. */

@@ -3,6 +3,7 @@ import { headline } from '../../base/text.ts';
 import type { Config } from '../../core/catalog/catalog.ts';
 import { isDone } from '../../core/plan/statuses.ts';
 import { choiceOf } from '../../core/question/proposal.ts';
+import { proofOf } from '../../core/report/proof.ts';
 import type { RunEvent } from '../../core/report/run-event.ts';
 import type { Task } from '../../generated/formats.ts';
 import { propose } from '../../questions/proposals.ts';
@@ -84,8 +85,9 @@ export function issueContext({ title, body, url, author, labels }: Issue): Recor
 }
 
 function doneComment(subtasks: readonly Task[]): string {
-  const lines = subtasks.map(({ description = '', status, progress }) => {
-    const marks = [status === 'Cancelled' ? 'cancelled' : progress?.commit, progress?.unproven && 'unproven'];
+  const lines = subtasks.map((subtask) => {
+    const { description = '', status, progress } = subtask;
+    const marks = [status === 'Cancelled' ? 'cancelled' : progress?.commit, proofOf(subtask).unproven && 'unproven'];
     const marked = marks.filter(Boolean).join(', ');
     return `- ${headline(description, 100)}${marked ? ` (${marked})` : ''}`;
   });

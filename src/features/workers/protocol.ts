@@ -33,6 +33,8 @@ export interface AttemptJob extends Pick<Assignment, 'mode' | 'work' | 'task' | 
 export interface ChecksJob {
   kind: 'checks';
   checks: Config['checks'];
+  /** A coordinator of the first release sends none. */
+  rules?: Pick<Config, 'test_files' | 'harness' | 'keep'>;
   trial: Omit<CheckSubject, 'signal'>;
 }
 

@@ -29,17 +29,17 @@ export class Pool {
   }
 
   /** Takes a free worktree. It prefers the task's last one, then one that no task will return to. */
-  async take(taskId?: string): Promise<Worktree> {
-    const free = this.all().filter((worktree) => !this.#taken.has(worktree) && !worktree.record.lease);
+  async take(taskId?: string, role?: WorktreeRecord['role']): Promise<Worktree> {
+    const free = this.all().filter((one) => one.record.role === role && !this.#taken.has(one) && !one.record.lease);
     const lastOf = (id: string | undefined) => free.find(({ record }) => record.lastTask === id);
     const chosen = lastOf(taskId) ?? lastOf(undefined) ?? free[0];
-    if (!chosen) return this.#additions.take(() => this.#add());
+    if (!chosen) return this.#additions.take(() => this.#add(role));
     this.hold(chosen);
     return chosen;
   }
 
-  async borrow<T>(taskId: string | undefined, use: (worktree: Worktree) => Promise<T>): Promise<T> {
-    const worktree = await this.take(taskId);
+  async borrow<T>(role: WorktreeRecord['role'], use: (worktree: Worktree) => Promise<T>): Promise<T> {
+    const worktree = await this.take(undefined, role);
     try {
       return await use(worktree);
     } finally {
@@ -88,7 +88,7 @@ export class Pool {
     return this.#loaded;
   }
 
-  async #add(): Promise<Worktree> {
+  async #add(role: WorktreeRecord['role']): Promise<Worktree> {
     const folder = makePoolFolder(this.#repository);
     const used = new Set(this.all().map(({ top }) => top));
     let number = 1;
@@ -98,7 +98,10 @@ export class Pool {
     for (const leftover of [`${top}.json`, top, ...stale]) rmSync(leftover, { recursive: true, force: true });
 
     await git(this.#repository.top, ['worktree', 'add', '-q', '--detach', '--no-checkout', top, 'HEAD']);
-    const record = { gitDir: realpathSync(gitDirOf(top) ?? ''), byProducts: [], brought: {}, strays: [] };
+    const gitDir = realpathSync(gitDirOf(top) ?? '');
+    // git copies the user's sparse patterns, and the checks must see the whole tree.
+    rmSync(join(gitDir, 'info', 'sparse-checkout'), { force: true });
+    const record = { gitDir, role, byProducts: [], brought: {}, strays: [] };
     const worktree = new Worktree(this.#repository, top, record);
     worktree.save();
     this.#load().worktrees.add(worktree);

@@ -13,7 +13,7 @@ import type { Worktree } from './worktree.ts';
  * Checks out `tree` on top of `base` with its submodules, copies untracked files in, and runs `setup`. Returns the
  * ignored files and folders. Throws a SetupFailure if a step fails.
  */
-export async function prepareWorktree(
+async function prepareWorktree(
   worktree: Worktree,
   patch: Patch,
   config: Config,
@@ -21,9 +21,7 @@ export async function prepareWorktree(
 ): Promise<string[]> {
   const before = JSON.stringify(worktree.record);
   let ignored = await reset(worktree, patch, config);
-  await initSubmodules(worktree).catch((error) => {
-    throw new SetupFailure('The submodules could not be checked out in a worktree.', messageOf(error));
-  });
+  await initSubmodules(worktree);
   // Reset again, so that edits which `setup` made to tracked files do not join the task's change.
   if (await setUp(worktree, config, signal)) ignored = await reset(worktree, patch, config);
   if (JSON.stringify(worktree.record) !== before) worktree.save();
@@ -62,12 +60,11 @@ export async function reset(worktree: Worktree, { base, tree }: Patch, config: C
   return [...wanted].every((path) => Object.hasOwn(earlier, path)) ? ignored : (await worktree.status()).ignored;
 }
 
-/** Removes the ignored files that earlier attempts made, and returns their paths. */
-export function removeStrays(worktree: Worktree): string[] {
+/** Removes the ignored files that earlier attempts made. */
+export function removeStrays(worktree: Worktree): void {
   const strays = worktree.record.strays.splice(0);
   for (const path of strays) removeWithEmptyParents(worktree.top, path);
   if (strays.length > 0) worktree.save();
-  return strays;
 }
 
 function removeWithEmptyParents(top: string, path: string): void {
@@ -82,7 +79,7 @@ function removeWithEmptyParents(top: string, path: string): void {
 const UPDATE = ['submodule', '--quiet', 'update', '--init', '--force', '--checkout'];
 
 /** Checks out the submodules. It fetches from the user's own clones where possible, which needs no network. */
-async function initSubmodules({ repository, top }: Worktree): Promise<void> {
+export async function initSubmodules({ repository, top }: Worktree): Promise<void> {
   if (!existsSync(join(top, '.gitmodules'))) return;
   const listing = await tryGit(top, [
     'config',
@@ -100,5 +97,7 @@ async function initSubmodules({ repository, top }: Worktree): Promise<void> {
     const settings = ['-c', 'protocol.file.allow=always', '-c', `${key}.url=${clone}`];
     await tryGit(top, [...settings, ...UPDATE, '--', literal(path)]);
   }
-  await git(top, [...UPDATE, '--recursive']);
+  await git(top, [...UPDATE, '--recursive']).catch((error) => {
+    throw new SetupFailure('The submodules could not be checked out in a worktree.', messageOf(error));
+  });
 }

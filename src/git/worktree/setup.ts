@@ -37,18 +37,30 @@ export async function setUp(worktree: Worktree, config: Config, signal: AbortSig
   for (const stray of record.strays.splice(0)) removeEntry(worktree.top, stray);
   worktree.save();
 
-  const timeoutSeconds = Math.max(config.timeouts.check_seconds, SHORTEST_TIMEOUT_SECONDS);
-  const { exitCode, timedOut, output } = await runShell(command, { cwd: worktree.folder, timeoutSeconds, signal });
-  if (exitCode !== 0) {
-    const ending = timedOut ? `timed out after ${timeoutSeconds} s` : signal.aborted ? 'was stopped' : 'failed';
-    throw new SetupFailure(`The setup command \`${command}\` ${ending} in a worktree.`, output.slice(-4000));
-  }
+  await runSetup(worktree, command, config, signal);
   const { untracked, ignored } = await worktree.status();
   // Record ignored files too, since a task may change what is ignored.
   const made = [...untracked, ...ignored].filter((path) => !Object.hasOwn(record.brought, path));
   record.byProducts = [...new Set(made.map((path) => installedFolderOf(path) ?? path))];
   record.setupKey = key;
   return true;
+}
+
+export async function runSetup(
+  { folder }: Worktree,
+  command: string,
+  config: Config,
+  signal: AbortSignal,
+): Promise<void> {
+  const timeoutSeconds = Math.max(config.timeouts.check_seconds, SHORTEST_TIMEOUT_SECONDS);
+  const { exitCode, timedOut, output } = await runShell(command, { cwd: folder, timeoutSeconds, signal });
+  if (exitCode === 0) return;
+  const ending = timedOut ? `timed out after ${timeoutSeconds} s` : signal.aborted ? 'was stopped' : 'failed';
+  throw new SetupFailure(`The setup command \`${command}\` ${ending} in a worktree.`, output.slice(-4000));
+}
+
+export function isManifestFile(path: string): boolean {
+  return MANIFEST.test(posix.basename(path));
 }
 
 export function isLockFile(path: string): boolean {

@@ -20,9 +20,32 @@ export interface Lease extends Work {
   ignored: string[];
 }
 
+/** Paths, and a digest of the sizes and times of the files in them. */
+export interface Stamped {
+  paths: string[];
+  stamp: string;
+}
+
+export interface SetupProducts {
+  command: string;
+  /** Identifies the files that decide what is installed. */
+  key: string;
+  /** Identifies the code that `setup` ran on. */
+  code: string;
+  installed: Stamped;
+  /** What it made besides the dependencies. This is absent if it has never made anything else. */
+  built?: Stamped;
+  /** It installed a copy of the project itself, so the dependencies hold for that code alone. */
+  copiesProject?: boolean;
+}
+
 /** The record is saved beside the worktree, so that it survives a restart of the coordinator. */
 export interface WorktreeRecord {
   gitDir: string;
+  /** A checking worktree is never lent to an attempt. */
+  role?: 'checks';
+  /** In a checking worktree: what `setup` last made there. */
+  made?: SetupProducts;
   lastTask?: string;
   /** Identifies the command and the lock files that `setup` last passed with. */
   setupKey?: string;
@@ -30,7 +53,7 @@ export interface WorktreeRecord {
   byProducts: string[];
   /** The files copied from the user's folder. Artifacts map to their digest, and other files to null. */
   brought: Record<string, string | null>;
-  /** Ignored files that attempts made. They stay for the task's next attempt, and are removed before checks run. */
+  /** Ignored files that attempts made. They stay for the task's next attempt only. */
   strays: string[];
   lease?: Lease;
   closed?: { taskId: string; refused: AttemptChange['refused'] };

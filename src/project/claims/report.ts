@@ -11,6 +11,7 @@ import { positionOf } from '../../core/engine/queries.ts';
 import { findTask } from '../../core/plan/find-task.ts';
 import { buildGraph, obstacleTo } from '../../core/plan/graph.ts';
 import { claimsSuccess, hasManualStatus, isDone, isFailed, isFinal, STATUSES } from '../../core/plan/statuses.ts';
+import { proofSentence } from '../../core/report/proof.ts';
 import { waitReason } from '../../core/report/wait-reason.ts';
 import type { Question, Result, Task, TaskStatus } from '../../generated/formats.ts';
 import { uncommittedFiles } from '../../git/status.ts';
@@ -178,11 +179,9 @@ function verdictOn(
       : progress?.commit
         ? `, and landed as ${progress.commit.slice(0, 7)}`
         : '';
-    return say(
-      'accepted',
-      `${taskId} is ${status}${how}.${progress?.unproven ? ` It is unproven: ${progress.unproven}` : ''}`,
-      { commit: progress?.commit },
-    );
+    return say('accepted', [`${taskId} is ${status}${how}.`, proofSentence(task)].filter(Boolean).join(' '), {
+      commit: progress?.commit,
+    });
   }
   const { reason, remedy } = waitReason(graph, task);
   if (isFailed(task))

@@ -4,6 +4,7 @@ import type { ThreadEntry } from '../../core/engine/events.ts';
 import { findTask, namesTask } from '../../core/plan/find-task.ts';
 import { buildGraph } from '../../core/plan/graph.ts';
 import { isClosed } from '../../core/plan/statuses.ts';
+import { type Proof, proofOf } from '../../core/report/proof.ts';
 import type { SpendReport } from '../../core/report/run-event.ts';
 import { addToReport, emptySpendReport } from '../../core/report/spend.ts';
 import { waitReason } from '../../core/report/wait-reason.ts';
@@ -18,7 +19,7 @@ import { shownPath } from '../../store/run-folder.ts';
 import { readThread } from '../../store/threads.ts';
 
 /** A task as the plan has it, with all that is known about it besides. */
-export interface TaskDetail extends Task {
+export interface TaskDetail extends Task, Proof {
   reason?: string;
   remedy?: string;
   archived: boolean;
@@ -49,6 +50,7 @@ export async function show(layout: Layout, id: string): Promise<TaskDetail> {
     if (entry.type === 'spent' && entry.taskId === taskId) addToReport(spend, entry);
   return {
     ...task,
+    ...proofOf(task),
     ...(!isClosed(task) && waitReason(graph, task, startedIn(layout))),
     archived: archived.includes(task),
     children: graph.children.get(taskId) ?? [],

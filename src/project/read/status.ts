@@ -1,6 +1,7 @@
 import type { Problem } from '../../base/problem.ts';
 import { buildGraph, readyTasks } from '../../core/plan/graph.ts';
 import { countByStatus, isClosed } from '../../core/plan/statuses.ts';
+import { type Proof, proofOf } from '../../core/report/proof.ts';
 import type { Spend } from '../../core/report/run-event.ts';
 import { sumSpend, taskSpend } from '../../core/report/spend.ts';
 import { phaseOf, waitReason } from '../../core/report/wait-reason.ts';
@@ -9,7 +10,7 @@ import { startedIn } from '../../store/attempt-files.ts';
 import type { Layout } from '../../store/layout.ts';
 import { type PlanView, readPlan } from '../../store/plan-file.ts';
 
-export interface TaskLine {
+export interface TaskLine extends Proof {
   taskId: string;
   status: TaskStatus;
   description: string;
@@ -23,8 +24,7 @@ export interface TaskLine {
   /** Where its flow has phases: the one that it is in, and what must happen before it may leave that. */
   phase?: string;
   gate_lacks?: string[];
-  /** Why the checks could not prove a finished task. */
-  unproven?: string;
+
   /** A finished coding task changed no file. */
   no_changes?: boolean;
   cost_usd?: number;
@@ -76,7 +76,7 @@ export function statusOf(
       reason: waiting?.reason,
       remedy: waiting?.remedy,
       ...(waiting && phaseOf(graph, task)),
-      unproven: waiting ? undefined : progress?.unproven,
+      ...proofOf(task),
       no_changes: waiting ? undefined : progress?.no_changes,
       cost_usd: progress?.cost_usd,
     };

@@ -1,6 +1,7 @@
 import { ancestorsOf, buildGraph, type Graph } from '../../core/plan/graph.ts';
 import { idKey } from '../../core/plan/ids.ts';
 import { isClosed, isDone } from '../../core/plan/statuses.ts';
+import { evidenceLines, type Proof, proofOf, SET_BY_HAND } from '../../core/report/proof.ts';
 import type { SpendReport, WaitReason } from '../../core/report/run-event.ts';
 import { addToReport, emptySpendReport } from '../../core/report/spend.ts';
 import { waitReason } from '../../core/report/wait-reason.ts';
@@ -93,11 +94,9 @@ function newerThan({ commits, landings, overview }: Since, graph: Graph, archive
   return all.filter((task) => chosen.has(task));
 }
 
-export interface Evidence {
+export interface Evidence extends Proof {
   /** What the journal and the plan record of how it was checked. */
   evidence: string[];
-  /** Why the checks do not vouch for it. */
-  unproven?: string;
 }
 
 /** From a finished task's own journal entries. Claims nothing that was not recorded. */
@@ -106,24 +105,26 @@ export function evidenceOf(task: Task, story: readonly JournalEntry[]): Evidence
     .filter((entry) => entry.type === 'status_changed')
     .filter(({ from, to }) => isDone({ status: to }) && !isDone({ status: from }))
     .reverse();
-  if (!closing) return { evidence: [], unproven: 'The journal has no record of its checks.' };
-  if (closing.by === 'person') return { evidence: [], unproven: 'Its status was set by hand, with no check.' };
+  const { evidence: recorded, no_changes: isUnchanged } = task.progress ?? {};
+  const proof = proofOf(task);
+  if (proof.unproven === SET_BY_HAND) return { evidence: [], ...proof };
 
   // Only the last word of each judge counts, and none from before the task was run again.
   const verdicts = new Map<string, string>();
   for (const entry of story.slice(earlier ? story.indexOf(earlier) : 0)) {
-    if (entry.type === 'checked' && !closing.evidence) verdicts.set('a check step', entry.reason);
+    if (entry.type === 'checked' && !closing?.evidence) verdicts.set('a check step', entry.reason);
     if (entry.type === 'attempt_ended' && entry.mode && entry.outcome)
       verdicts.set(entry.mode, `${entry.mode}: ${entry.outcome}`);
     if (entry.type === 'question_answered' && entry.by === 'person')
       verdicts.set('a person', `A person answered: ${entry.answer}`);
   }
-  const { unproven, commit, no_changes: isUnchanged } = task.progress ?? {};
+
   const evidence = [
-    ...(closing.evidence ?? (commit === undefined ? [] : ['No check ran on it as it landed.'])),
+    // The first release wrote its evidence to the journal only.
+    ...(recorded ? evidenceLines(recorded) : (closing?.evidence ?? [])),
     ...verdicts.values(),
     ...(task.validation_result === undefined ? [] : [`A validator's verdict: ${task.validation_result}`]),
     ...(isUnchanged ? ['It needed no change.'] : []),
   ];
-  return { evidence, unproven };
+  return { evidence, ...proof };
 }

@@ -1,6 +1,7 @@
 import { Route } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { headline } from '../../base/text.ts';
+import { proofText } from '../../core/report/proof.ts';
 import { dollars } from '../../core/report/spend.ts';
 import type { TaskCard } from '../protocol.ts';
 import { StatusLabel, toneOf } from './parts.tsx';
@@ -9,18 +10,18 @@ import { dismissalOf, groupOf, questionFor, taskLink, useProject } from './proje
 export function Card({ task }: { task: TaskCard }): JSX.Element {
   const project = useProject();
   const { attempts, onPath, running } = project;
-  const { taskId, status, description, priority, reason, unproven, mode, phase, cost_usd: cost } = task;
+  const { taskId, status, description, priority, reason, mode, phase, cost_usd: cost } = task;
   const attempt = attempts.find((live) => live.taskId === taskId);
   const group = groupOf(task);
+  const doubt = proofText(task);
   const note =
     attempt?.activity ||
-    (unproven
-      ? `Unproven: ${unproven}`
-      : task.asks
-        ? (dismissalOf(project, questionFor(project, taskId)) ?? 'Has a question for you')
-        : reason === undefined || reason === 'Ready.'
-          ? mode
-          : headline(reason));
+    doubt ||
+    (task.asks
+      ? (dismissalOf(project, questionFor(project, taskId)) ?? 'Has a question for you')
+      : reason === undefined || reason === 'Ready.'
+        ? mode
+        : headline(reason));
   return (
     <a
       class={`card ${group} is-${toneOf(status)}`}
@@ -45,7 +46,7 @@ export function Card({ task }: { task: TaskCard }): JSX.Element {
           </span>
         )}
       </span>
-      {note && <span class={attempt?.activity ? 'note live' : unproven ? 'note asking' : 'note'}>{note}</span>}
+      {note && <span class={attempt?.activity ? 'note live' : doubt ? 'note asking' : 'note'}>{note}</span>}
     </a>
   );
 }

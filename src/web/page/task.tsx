@@ -3,6 +3,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { headline, stringsIn, toList } from '../../base/text.ts';
 import { isClosed, isDone } from '../../core/plan/statuses.ts';
+import { proofText } from '../../core/report/proof.ts';
 import { dollars } from '../../core/report/spend.ts';
 import type { TaskPage } from '../protocol.ts';
 import { Shares } from './activity.tsx';
@@ -54,7 +55,7 @@ export function Task({ id }: { id: string }): JSX.Element | null {
               <Message text={task.reason} />
             </p>
           )}
-          {task.unproven && <p class="asking prose">Unproven: {task.unproven}</p>}
+          {proofText(task) && <p class="asking prose">{proofText(task)}</p>}
         </div>
         {!task.archived && <TaskActions task={task} />}
       </header>

@@ -1,4 +1,5 @@
 import { blocksLanding } from '../../checks/check-runner.ts';
+import { type Findings, judgeProof } from '../../core/report/proof.ts';
 import type { Landing } from '../../core/report/verdicts.ts';
 import { moveBranch } from '../../git/branch/move-branch.ts';
 import type { Move } from '../../git/branch/move-record.ts';
@@ -8,12 +9,15 @@ import { git } from '../../git/git.ts';
 import type { Head } from '../../git/head.ts';
 import { writeReceipt } from '../../git/records.ts';
 import { editedPaths } from '../../git/status.ts';
-import { STOPPED } from '../workspaces.ts';
+import type { Patch } from '../../git/trees.ts';
+import { type MovedBar, STOPPED } from '../workspaces.ts';
+import { acceptanceOf } from './acceptance.ts';
+import { type Bar, barInDiff, joinBars } from './bar.ts';
 import { type Candidate, refusedLanding } from './candidate.ts';
 import { keepAs } from './check-step.ts';
 import type { Context } from './context.ts';
 import { inTheWay, takenBy } from './in-the-way.ts';
-import { type CheckedTree, judge } from './judging.ts';
+import { type CheckedTree, findingsFor, judge } from './judging.ts';
 import { buildStack, type ReportLanding, type Stack } from './stack.ts';
 
 const MOST_OVERTAKEN = 8;
@@ -28,7 +32,7 @@ export async function landBatch(
   candidates: readonly Candidate[],
   report: ReportLanding,
 ): Promise<void> {
-  const alone = candidates.filter(({ request }) => request.needsApproval || request.fromFolder);
+  const alone = candidates.filter(({ request }) => request.needsApproval || request.fromFolder || request.opinion);
   const groups = [candidates.filter((candidate) => !alone.includes(candidate)), ...alone.map((one) => [one])];
   for (let group = groups.shift(); group; group = groups.shift()) {
     for (const candidate of group.filter((one) => isStopped(context, one))) report(candidate, STOPPED);
@@ -59,49 +63,78 @@ async function landStack(context: Context, stack: Stack, tip: Head, report: Repo
     signal,
     task: requests[0]?.task,
     works: members.map(({ kept }) => kept),
-    which: stack.top === tip ? undefined : 'all',
+    which: 'all',
+    toLand: stack.top === tip ? 'no change' : 'change',
     verify: requests.filter(({ final }) => final).map(({ task }) => task),
   }).catch((error) => (signal.aborted ? undefined : Promise.reject(error)));
   if (!verdict || signal.aborted) return [members];
 
   const [first] = members;
   const isFixed = verdict.tree !== stack.top.tree;
-  if (first && members.length === 1) {
-    if (blocksLanding(verdict)) return finishWith(report, first, refusedLanding(first.kept, verdict));
-    if (isFixed && ++first.fixes > MOST_FIXES) {
-      return finishWith(
-        report,
-        first,
-        refusedLanding(first.kept, { reason: "The checks' fix commands keep changing the files." }),
-      );
-    }
-    if (isFixed) {
-      // The next round commits the fixed tree, and finds its passes in the cache.
-      first.patch = { base: tip.commit, tree: verdict.tree };
-      return [members];
-    }
-    if (first.request.needsApproval) return finishWith(report, first, await awaitApproval(context, first, tip, stack));
-  } else if (blocksLanding(verdict) || isFixed) {
-    const half = Math.ceil(members.length / 2);
-    return [members.slice(0, half), members.slice(half)];
+  const half = Math.ceil(members.length / 2);
+  const halves = [members.slice(0, half), members.slice(half)];
+  if (!first || (members.length > 1 && (blocksLanding(verdict) || isFixed))) return halves;
+  if (blocksLanding(verdict)) return finishWith(report, first, refusedLanding(first.kept, verdict));
+  if (isFixed && ++first.fixes > MOST_FIXES) {
+    const reason = "The checks' fix commands keep changing the files.";
+    return finishWith(report, first, refusedLanding(first.kept, { reason }));
   }
-  return moveTo(context, stack, tip, verdict, report);
+  if (isFixed) {
+    // The next round commits the fixed tree, and finds its passes in the cache.
+    first.patch = { base: tip.commit, tree: verdict.tree };
+    return [members];
+  }
+
+  const patch = { base: tip.commit, tree: stack.top.tree };
+  const bar = joinBars([verdict.bar, await barInDiff(context, patch)]);
+  const findings = await Promise.all(stack.layers.map((layer) => findingsOf(context, layer, verdict, bar)));
+  const waits = requests.some(
+    ({ needsApproval, needsProof }, index) =>
+      needsApproval || (needsProof && judgeProof(findings[index] ?? {}).unproven),
+  );
+  if (members.length > 1) return bar.moves.length > 0 || waits ? halves : moveTo(context, stack, tip, findings, report);
+
+  const [own = {}] = findings;
+  if (bar.moves.length > 0) {
+    const accepted = await acceptanceOf(context, first.request, patch, bar);
+    if ('kind' in accepted) {
+      const { id, why } = first.request.opinion ?? {};
+      if (id !== accepted.id) return finishWith(report, first, accepted);
+      const unjudged = { id, details: [...bar.moves, why].join('\n') };
+      const evidence = own.evidence && { ...own.evidence, changed_tests: undefined };
+      return finishWith(report, first, await awaitApproval(context, first, patch, { ...own, evidence, unjudged }));
+    }
+    if (own.evidence) own.evidence.changed_tests = accepted;
+  }
+  if (waits) return finishWith(report, first, await awaitApproval(context, first, patch, own));
+  return moveTo(context, stack, tip, findings, report);
+}
+
+/** The tasks of a batch share its checks, and each answers for the tests that its own commit changes. */
+async function findingsOf(
+  { inspector }: Context,
+  { candidate, patch }: Stack['layers'][number],
+  verdict: CheckedTree,
+  bar: Bar,
+): Promise<Findings> {
+  const { evidence, unproven = candidate.unproven } = findingsFor(candidate.request.task, verdict);
+  const own = patch && bar.files.length > 0 ? (await inspector.inspect(patch)).changes : [];
+  const files = bar.files.filter((file) => own.some(({ path }) => path === file));
+  if (evidence && files.length > 0) evidence.changed_tests = { files, accepted_by: 'old_tests' };
+  return { evidence, ...(unproven && { unproven }) };
 }
 
 async function moveTo(
   { repository }: Context,
   { layers, top }: Stack,
   tip: Head,
-  { checks, unproven: unprovenByChecks }: CheckedTree,
+  findings: readonly Findings[],
   report: ReportLanding,
 ): Promise<Candidate[][]> {
-  const landings = layers.map(({ candidate, commit }) => {
-    const unproven = unprovenByChecks ?? candidate.unproven;
-    return {
-      candidate,
-      facts: { ...(commit && { commit }), ...(checks && { checks }), ...(unproven && { unproven }) },
-    };
-  });
+  const landings = layers.map(({ candidate, commit }, index) => ({
+    candidate,
+    facts: { ...(commit && { commit }), ...findings[index] },
+  }));
   const receipts = landings.map(({ candidate, facts }) => ({
     id: candidate.request.id,
     work: candidate.kept.commit,
@@ -134,15 +167,15 @@ async function moveTo(
 async function awaitApproval(
   context: Context,
   { request, kept }: Candidate,
-  tip: Head,
-  { top }: Stack,
+  patch: Patch,
+  findings: Omit<Extract<Landing, { kind: 'checked' }>, 'kind' | 'diffStat'>,
 ): Promise<Landing> {
-  const work = await keepAs(context, request.task.taskId, kept, tip, top.tree);
+  const work = await keepAs(context, request.task.taskId, kept, patch);
   const args = ['-c', 'core.quotePath=false', 'diff-tree', '-r', '--stat', '-M', work.base, work.tree];
-  return { kind: 'checked', diffStat: (await git(context.repository.top, args)).replace(/^ /gm, '') };
+  return { kind: 'checked', ...findings, diffStat: (await git(context.repository.top, args)).replace(/^ /gm, '') };
 }
 
-function finishWith(report: ReportLanding, candidate: Candidate, landing: Landing): Candidate[][] {
+function finishWith(report: ReportLanding, candidate: Candidate, landing: Landing | MovedBar): Candidate[][] {
   report(candidate, landing);
   return [];
 }

@@ -1,5 +1,5 @@
 import { maskSecrets, type Secret } from '../../checks/secrets.ts';
-import { weakenedTests } from '../../checks/weakened-tests.ts';
+
 import type { Landing } from '../../core/report/verdicts.ts';
 import { commitMessage } from '../../git/branch/commit-message.ts';
 import { type KeptWork, workRef } from '../../git/kept-work.ts';
@@ -35,17 +35,9 @@ export interface Rejection {
 /** Runs the checks that need only the diff. A change that passes them becomes a candidate. */
 export async function admit(context: Context, request: LandingRequest, kept: KeptWork): Promise<Candidate | Landing> {
   const { repository, config } = context;
-  const { changes, secrets, marked } = await context.inspector.inspect(kept);
+  const { secrets, marked } = await context.inspector.inspect(kept);
   if (secrets.length > 0 && !request.task.progress?.secret_allowed) return haltedBy(secrets, request);
   if (marked.length > 0) return refusedLanding(kept, markersIn(marked));
-  const weakened = weakenedTests(changes, request.task, config);
-  if (weakened.length > 0) {
-    const remedy = 'Put the tests back and make them pass. Only a task with may_remove_tests may delete or skip one.';
-    return refusedLanding(kept, {
-      reason: `The change weakens the tests. ${weakened[0]}`,
-      details: [...weakened, remedy].join('\n'),
-    });
-  }
   const patch = { base: kept.base, tree: await withoutIgnoredArtifacts(repository, kept) };
   // A summary may quote a secret that the change itself no longer holds.
   const message = await maskSecrets(commitMessage(config.commit_message, request.task, request));

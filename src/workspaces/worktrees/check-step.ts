@@ -1,8 +1,8 @@
 import type { CheckVerdict } from '../../core/report/verdicts.ts';
 import { differences } from '../../git/changes.ts';
-import type { Tip } from '../../git/head.ts';
+
 import { type KeptWork, keepWork, readWork } from '../../git/kept-work.ts';
-import { editTree, replay } from '../../git/trees.ts';
+import { editTree, type Patch, replay } from '../../git/trees.ts';
 import { withoutIgnoredArtifacts } from '../../git/worktree/artifacts.ts';
 import { mask } from '../../platform/api-keys.ts';
 import type { CheckRequest } from '../workspaces.ts';
@@ -16,18 +16,17 @@ export function checkWork(context: Context, request: CheckRequest): Promise<Chec
   return check(context, request).catch(checksNotRun);
 }
 
-/** Replaces the task's kept work with `tree` on top of `tip`, and carries its ignored artifacts over. */
+/** Replaces the task's kept work with the patch, and carries its ignored artifacts over. */
 export async function keepAs(
   { repository }: Context,
   taskId: string,
   kept: KeptWork | undefined,
-  tip: Tip,
-  tree: string,
+  { base, tree }: Patch,
 ): Promise<KeptWork> {
   const ignoredArtifacts = kept?.ignoredArtifacts ?? {};
   const entries = kept ? await differences(repository, tree, kept.tree) : [];
   const artifacts = entries.filter(({ path }) => Object.hasOwn(ignoredArtifacts, path));
-  const work = { base: tip.commit, tree: await editTree(repository, tree, artifacts), conflicts: [], ignoredArtifacts };
+  const work = { base, tree: await editTree(repository, tree, artifacts), conflicts: [], ignoredArtifacts };
   return keepWork(repository, taskId, { ...work, taken: kept?.taken });
 }
 
@@ -49,7 +48,7 @@ async function check(context: Context, { task, which, signal }: CheckRequest): P
     verify: which === 'all' ? [task] : [],
     signal: AbortSignal.any([signal, context.disposed]),
   });
-  if (tree !== merged.tree) await keepAs(context, task.taskId, kept, tip, tree);
+  if (tree !== merged.tree) await keepAs(context, task.taskId, kept, { base: tip.commit, tree });
   const hidden = secrets.map(({ value }) => value);
   return { outcome, reason: mask(reason, hidden), ...(details && { details: mask(details, hidden) }) };
 }

@@ -1,65 +1,54 @@
-import type { CheckTarget } from '../../checks/target.ts';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { globMatcher } from '../../base/globs.ts';
+import type { CheckTarget, CleanRoom, Traces } from '../../checks/target.ts';
 import type { Task } from '../../generated/formats.ts';
 import { differences } from '../../git/changes.ts';
+import { tryGit } from '../../git/git.ts';
 import type { Tip } from '../../git/head.ts';
 import type { Work } from '../../git/kept-work.ts';
-import { inProject, isWithin, unlandedState } from '../../git/paths.ts';
+import { entryAt, inProject, isWithin, unlandedState } from '../../git/paths.ts';
 import { codeId } from '../../git/trees.ts';
 import { writeIgnoredArtifacts } from '../../git/worktree/artifacts.ts';
-import { prepareWorktree, removeStrays, reset } from '../../git/worktree/prepare-worktree.ts';
+import { prepareCleanRoom } from '../../git/worktree/clean-room.ts';
 import type { Worktree } from '../../git/worktree/worktree.ts';
 import type { Context } from './context.ts';
 import { violationsOf } from './edits.ts';
+
+/** No later command needs these, so a check that leaves only them has built nothing. */
+const isByProduct = globMatcher(['**/{__pycache__,.*_cache,.*cache,.coverage,.nyc_output,.hypothesis}', '.state']);
 
 /** A tree to run commands on. */
 export interface Subject {
   tip: Tip;
   tree: string;
   signal: AbortSignal;
-  /** The task whose worktree is preferred, and whose bounds apply to a `fix` command. */
+  /** The task whose bounds apply to the edits of a check or its `fix` command. */
   task?: Task;
   /** The git-ignored artifacts of this work are written beside the tree. */
   works?: readonly Work[];
 }
 
-/**
- * Calls `use` with a worktree that holds the subject, and with the ignored files of the task's attempts that were
- * removed from it. Throws a SetupFailure if the worktree cannot be prepared.
- */
+/** Calls `use` with a checking worktree for the subject. No attempt has ever worked there. */
 export function withCheckout<T>(
   context: Context,
   subject: Subject,
-  use: (checkout: Checkout, strays: string[]) => Promise<T>,
+  use: (checkout: Checkout) => Promise<T>,
 ): Promise<T> {
-  return context.pool.borrow(subject.task?.taskId, async (worktree) => {
-    const isOwn = worktree.record.lastTask === subject.task?.taskId;
-    const strays = removeStrays(worktree);
-    await prepareWorktree(worktree, { base: subject.tip.commit, tree: subject.tree }, context.config, subject.signal);
-    for (const work of subject.works ?? []) await writeIgnoredArtifacts(worktree, work);
-    return use(new Checkout(context, worktree, subject), isOwn ? strays : []);
-  });
+  return context.pool.borrow('checks', (worktree) => use(new Checkout(context, worktree, subject)));
 }
 
-export function withTipCheckout<T>(
-  context: Context,
-  tip: Tip,
-  signal: AbortSignal,
-  use: (target: CheckTarget) => Promise<T>,
-): Promise<T> {
-  return withCheckout(context, { tip, tree: tip.tree, signal }, async (checkout) => use(await checkout.forChecks()));
-}
-
-export class Checkout {
+export class Checkout implements CleanRoom {
   readonly worktree: Worktree;
-  /** The subject's tree, with what `fix` commands have done to it. */
+  readonly ran = new Set<string>();
+  /** The subject's tree, with the edits that were kept. */
   tree: string;
   readonly #context: Context;
   readonly #subject: Subject;
   #changed: string[] = [];
-  /**
-   * Which edits count as the fix's, after a checkpoint. Once the fix has run, a new file probably comes from a check.
-   */
-  #watching: 'new files too' | 'tracked files' | undefined;
+  #isReady = false;
+  /** The untracked and ignored paths that the commands so far have left. */
+  #seen = new Set<string>();
 
   constructor(context: Context, worktree: Worktree, subject: Subject) {
     this.#context = context;
@@ -71,56 +60,92 @@ export class Checkout {
   async forChecks(): Promise<CheckTarget> {
     const { repository } = this.#context;
     const { tip, signal } = this.#subject;
-    const [change, baseId] = await Promise.all([
-      differences(repository, tip.tree, this.tree),
-      codeId(repository, tip.tree),
-    ]);
+    const ids = new Map<string, Promise<string>>();
+    const idOf = (tree: string): Promise<string> => {
+      const id = ids.get(tree) ?? codeId(repository, tree);
+      ids.set(tree, id);
+      return id;
+    };
+    const [change, baseId] = await Promise.all([differences(repository, tip.tree, this.tree), idOf(tip.tree)]);
     this.#changed = change.map(({ path }) => path);
     return {
       folder: this.worktree.folder,
       signal,
+      room: this,
       changed: this.#changed.map((path) => inProject(repository, path)),
-      base: { commit: tip.commit, codeId: baseId, visit: (use) => withTipCheckout(this.#context, tip, signal, use) },
-      codeId: async () => {
-        if (this.#watching) await this.#absorbFix();
-        return codeId(repository, this.tree);
-      },
+      base: { commit: tip.commit, codeId: baseId, visit: (use) => this.visit({ tree: tip.tree, works: [] }, use) },
+      codeId: () => idOf(this.tree),
       checkpoint: async () => {
         const saved = this.tree;
-        await this.restore();
-        this.#watching = 'new files too';
-        return { rollBack: () => this.restore(saved) };
+        return { rollBack: async () => void this.#moveTo(saved) };
       },
     };
   }
 
-  /** Undoes what commands have done to the files. */
-  async restore(tree = this.tree): Promise<void> {
-    this.#watching = undefined;
-    await this.#resetTo(tree);
+  /** Lends this worktree to another tree for a while, which saves installing the dependencies in a second one. */
+  async visit<T>(other: Pick<Subject, 'tree' | 'works'>, use: (target: CheckTarget) => Promise<T>): Promise<T> {
+    const guest = new Checkout(this.#context, this.worktree, { ...this.#subject, ...other });
+    this.clean();
+    return use(await guest.forChecks());
   }
 
-  /**
-   * Adds the fix's edits to the tree and reverts those outside the task's bounds, so the check sees what would land.
-   */
-  async #absorbFix(): Promise<void> {
-    const { repository } = this.#context;
-    const { edited, untracked } = await this.worktree.status();
-    const added = this.#watching === 'new files too' ? untracked.filter((path) => !this.worktree.isProvided(path)) : [];
-    const touched = [...edited, ...added].filter((path) => !isWithin(path, unlandedState(repository)));
-    if (touched.length === 0) return;
-    const { files, must_not_modify = [] } = this.#subject.task?.delegation_details ?? {};
-    const access = { edit: ['**'], files, mustNotModify: must_not_modify, dropStrays: false, outputs: [] };
+  /** Throws a SetupFailure if the worktree cannot be prepared. */
+  async enter(): Promise<void> {
+    if (this.#isReady) return;
+    const { tip, signal, works = [] } = this.#subject;
+    await prepareCleanRoom(this.worktree, { base: tip.commit, tree: this.tree }, this.#context.config, signal);
+    for (const work of works) await writeIgnoredArtifacts(this.worktree, work);
+    this.#seen = new Set(works.flatMap(({ ignoredArtifacts }) => Object.keys(ignoredArtifacts)));
+    this.#isReady = true;
+  }
+
+  clean(): void {
+    this.#isReady = false;
+    this.ran.clear();
+  }
+
+  async collect({ newFiles } = { newFiles: false }): Promise<Traces> {
+    const { repository, config } = this.#context;
+    const { edited, untracked, ignored } = await this.worktree.status();
+    const isNew = (path: string): boolean => !this.#seen.has(path) && !this.worktree.isProvided(path);
+    const isOutput = (path: string): boolean =>
+      !isByProduct(inProject(repository, path)) &&
+      !config.checks.some(({ report }) => report === inProject(repository, path));
+    // A kept cache is never new, and yet any check may have built in it.
+    const isKept = globMatcher(config.keep);
+    const left = [...untracked, ...ignored];
+    const built = left.some((path) => isOutput(path) && (isNew(path) || isKept(inProject(repository, path))));
+    const touched = [...(await this.#rewritten(edited)), ...(newFiles ? untracked.filter(isNew) : [])];
+    for (const path of left) this.#seen.add(path);
+    if (touched.length === 0) return { edited: [], built, keep: () => false };
+
+    const { files, must_not_modify: mustNotModify = [] } = this.#subject.task?.delegation_details ?? {};
+    const access = { edit: ['**'], files, mustNotModify, dropStrays: false, outputs: [] };
     const outside = new Set(violationsOf(repository, touched, access).map(({ path }) => path));
-    this.#watching = 'tracked files';
-    await this.#resetTo(
-      await this.worktree.snapshot(touched.filter((path) => !outside.has(path) || this.#changed.includes(path))),
+    const tree = await this.worktree.snapshot(
+      touched.filter((path) => !outside.has(path) || this.#changed.includes(path)),
     );
+    await this.worktree.checkOut(this.#subject.tip.commit, this.tree);
+    return { edited: touched.map((path) => inProject(repository, path)), built, keep: () => this.#moveTo(tree) };
   }
 
-  async #resetTo(tree: string): Promise<void> {
+  /** git also lists a file that is just as it checked it out, if that was committed with the wrong line endings. */
+  async #rewritten(listed: readonly string[]): Promise<string[]> {
+    const { top, repository } = this.worktree;
+    const paths: string[] = [];
+    for (const path of listed.filter((one) => !isWithin(one, unlandedState(repository)))) {
+      const entry = entryAt(top, path);
+      if (entry?.isDirectory()) continue;
+      const written = await tryGit(top, ['cat-file', '--filters', `${this.tree}:${path}`]);
+      if (!entry?.isFile() || !written.stdout.equals(readFileSync(join(top, path)))) paths.push(path);
+    }
+    return paths;
+  }
+
+  #moveTo(tree: string): boolean {
+    if (tree === this.tree) return false;
     this.tree = tree;
-    await reset(this.worktree, { base: this.#subject.tip.commit, tree }, this.#context.config);
-    for (const work of this.#subject.works ?? []) await writeIgnoredArtifacts(this.worktree, work);
+    this.clean();
+    return true;
   }
 }

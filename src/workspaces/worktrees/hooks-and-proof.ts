@@ -37,7 +37,10 @@ async function passHooks(
 ): Promise<Landing | undefined> {
   const commit = { tree: subject.tree, message: candidate.message };
   const limits = { timeoutSeconds: context.config.timeouts.check_seconds, signal: subject.signal };
-  const outcome = await withCheckout(context, subject, ({ worktree }) => runHooks(worktree, hooks, commit, limits));
+  const outcome = await withCheckout(context, subject, async (checkout) => {
+    await checkout.enter();
+    return runHooks(checkout.worktree, hooks, commit, limits);
+  });
   if ('reason' in outcome) return refusedLanding(candidate.kept, outcome);
   candidate.patch = { base: subject.tip.commit, tree: outcome.tree };
   candidate.message = outcome.message;

@@ -1,20 +1,29 @@
-import { blocksLanding, verifyCommands } from '../../checks/check-runner.ts';
+import { blocksLanding, redChecks, verifyCommands } from '../../checks/check-runner.ts';
 import type { CheckResult } from '../../checks/target.ts';
+import type { Findings } from '../../core/report/proof.ts';
 import type { Task } from '../../generated/formats.ts';
 import type { Tip } from '../../git/head.ts';
 import { namePaths } from '../../git/paths.ts';
 import { SetupFailure } from '../../git/worktree/setup.ts';
-import { type Subject, withCheckout, withTipCheckout } from './checkout.ts';
+import { type Bar, barInRuns } from './bar.ts';
+import { type Checkout, type Subject, withCheckout } from './checkout.ts';
 import type { Context } from './context.ts';
 
 export interface CheckSubject extends Subject {
   /** `all`, a check's name, or undefined for none of the project's checks. */
   which: string | undefined;
   verify: readonly Task[];
+  /** `change` also holds the tree to the base's tests. `no change` runs every check, and a red one refuses nothing. */
+  toLand?: 'change' | 'no change';
 }
 
-/** The verdict is about `tree`, which differs from the subject's if a `fix` command helped. */
-export type CheckedTree = CheckResult & { tree: string; checks?: string };
+/** The verdict is about `tree`, which differs from the subject's if a check or its `fix` command changed files. */
+export type CheckedTree = CheckResult & {
+  tree: string;
+  /** What each task's `verify` said, by its id. */
+  verified?: Record<string, CheckResult>;
+  bar?: Bar;
+};
 
 /** Runs the checks on another machine, in place of `judge`. */
 export interface RemoteChecks {
@@ -25,44 +34,75 @@ export interface RemoteChecks {
 
 /** Runs the project's checks and then each `verify`. With nothing to run, it touches no worktree. */
 export async function judge(context: Context, subject: CheckSubject): Promise<CheckedTree> {
-  const { checks, config } = context;
   const { which, tree } = subject;
-  const verifying = subject.verify.filter((task) => verifyCommands(task).length > 0);
-  const checking = config.checks.some(({ name, on_demand }) => (which === 'all' ? !on_demand : name === which));
-  if (!checking && verifying.length === 0) {
+  const verify = subject.verify.filter((task) => verifyCommands(task).length > 0);
+  const checking = context.config.checks.some(({ name, on_demand }) => (which === 'all' ? !on_demand : name === which));
+  if (!checking && verify.length === 0) {
     const reason = which === 'all' || !which ? 'No check is configured.' : `No check named "${which}" is configured.`;
     return { outcome: 'skipped', reason, tree };
   }
-  if (context.remoteChecks) return context.remoteChecks.judge(context, subject);
-  const judged = withCheckout(context, subject, async (checkout, strays): Promise<CheckedTree> => {
-    const target = await checkout.forChecks();
-    let verdict: CheckResult | undefined = checking ? await checks.runProjectChecks(target, which) : undefined;
-    const checksReason = verdict?.reason;
-    for (const [index, task] of verifying.entries()) {
-      if (verdict && blocksLanding(verdict)) break;
-      if (index > 0 || verdict?.fixed) await checkout.restore();
-      const own = await checks.runVerify(target, task);
-      if (!verdict || blocksLanding(own)) verdict = own;
-    }
-    if (verdict && blocksLanding(verdict) && strays.length > 0) {
-      const hint = `git ignores ${namePaths(context.repository, strays)}, so that is no part of the change.`;
-      verdict = { ...verdict, details: `${verdict.details ?? ''}\n\n${hint}`.trim() };
-    }
-    return { outcome: 'pass', reason: '', ...verdict, tree: checkout.tree, checks: checksReason };
-  });
-  return judged.catch(async (error) => ({ ...(await blameSetup(context, subject, error)), tree }));
+  if (context.remoteChecks) return withStrayHint(context, subject, await context.remoteChecks.judge(context, subject));
+  const chosen = { ...subject, verify, which: checking ? which : undefined };
+  const verdict = await withCheckout(context, subject, (checkout) => judgeIn(context, checkout, chosen)).catch(
+    async (error) => ({ ...(await blameSetup(context, subject, error)), tree }),
+  );
+  return withStrayHint(context, subject, verdict);
+}
+
+/** What the verdict holds for one of the tasks that were checked together. */
+export function findingsFor({ taskId }: Task, { tree, commands = [], unproven, verified }: CheckedTree): Findings {
+  const own = verified?.[taskId];
+  const doubt = unproven ?? own?.unproven;
+  return { evidence: { tree, commands: [...commands, ...(own?.commands ?? [])] }, ...(doubt && { unproven: doubt }) };
 }
 
 /** The names of the project's checks that fail with no change at all. */
 export async function redChecksAt(context: Context, tip: Tip, signal: AbortSignal): Promise<string[]> {
   const { config, checks } = context;
   if (!config.setup?.trim() && config.checks.every(({ on_demand }) => on_demand)) return [];
-  return withTipCheckout(context, tip, signal, (target) => checks.recordBaseline(target));
+  return withCheckout(context, { tip, tree: tip.tree, signal }, async (checkout) => {
+    // A broken `setup` must stop the run before anything is spent, even if every pass is cached.
+    if (config.setup?.trim()) await checkout.enter();
+    return redChecks(await checks.runOnUnchanged({ ...(await checkout.forChecks()), changed: undefined }));
+  });
 }
 
 /** Blames the change if `setup` passes without it. Otherwise the environment is broken, and the error is thrown. */
 export async function blameSetup(context: Context, subject: Subject, error: unknown): Promise<CheckResult> {
-  if (!(error instanceof SetupFailure) || subject.tree === subject.tip.tree) throw error;
-  await withTipCheckout(context, subject.tip, subject.signal, async () => {});
+  const { tip, tree, signal } = subject;
+  if (!(error instanceof SetupFailure) || tree === tip.tree) throw error;
+  await withCheckout(context, { tip, tree: tip.tree, signal }, (checkout) => checkout.enter());
   return { outcome: 'fail', reason: `${error.reason} It passes without this change.`, details: error.details };
+}
+
+async function judgeIn(context: Context, checkout: Checkout, subject: CheckSubject): Promise<CheckedTree> {
+  const { checks } = context;
+  const { which, verify, toLand } = subject;
+  const target = await checkout.forChecks();
+  let verdict: CheckResult | undefined;
+  if (which && toLand === 'no change') verdict = await checks.runOnUnchanged({ ...target, changed: undefined });
+  else if (which) verdict = await checks.runProjectChecks(target, which);
+  if (verdict && blocksLanding(verdict)) return { ...verdict, tree: checkout.tree };
+
+  const verified: Record<string, CheckResult> = {};
+  for (const [index, task] of verify.entries()) {
+    // One task's `verify` must not pass on what another's left behind.
+    if (index > 0) checkout.clean();
+    const own = await checks.runVerify(target, task);
+    if (blocksLanding(own)) return { ...own, tree: checkout.tree };
+    verified[task.taskId] = own;
+  }
+  // A tree that a fix has changed is committed and judged again.
+  const isFinal = toLand === 'change' && checkout.tree === subject.tree;
+  const bar = isFinal ? await barInRuns(context, checkout, target, subject.tip.tree, verify) : undefined;
+  return { outcome: 'pass', reason: "The task's verify passed.", ...verdict, tree: checkout.tree, verified, bar };
+}
+
+/** A change often fails because it needs a file that its attempt made and git ignores. */
+function withStrayHint({ pool, repository }: Context, { task }: Subject, verdict: CheckedTree): CheckedTree {
+  if (!task || !blocksLanding(verdict)) return verdict;
+  const strays = pool.all().find(({ record }) => record.lastTask === task.taskId)?.record.strays ?? [];
+  if (strays.length === 0) return verdict;
+  const hint = `git ignores ${namePaths(repository, strays)}, so that is no part of the change.`;
+  return { ...verdict, details: `${verdict.details ?? ''}\n\n${hint}`.trim() };
 }

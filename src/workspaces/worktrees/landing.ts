@@ -1,17 +1,19 @@
 import { messageOf } from '../../base/problem.ts';
 import type { SerialQueue } from '../../base/serial-queue.ts';
-import { blocksLanding } from '../../checks/check-runner.ts';
+import { blocksLanding, redChecks } from '../../checks/check-runner.ts';
 import type { Landing } from '../../core/report/verdicts.ts';
 import { recoverBranch } from '../../git/branch/move-branch.ts';
 import { dropWork, type KeptWork, readWork } from '../../git/kept-work.ts';
 import { type Receipt, readReceipt } from '../../git/records.ts';
 import { deliverIgnoredArtifacts } from '../../git/worktree/artifacts.ts';
-import type { LandingRequest } from '../workspaces.ts';
+import type { LandingRequest, MovedBar } from '../workspaces.ts';
 import { STOPPED } from '../workspaces.ts';
 import { landBatch } from './batch.ts';
 import { admit, type Candidate, refusedLanding } from './candidate.ts';
 import type { Context } from './context.ts';
-import { judge, redChecksAt } from './judging.ts';
+import { findingsFor, judge } from './judging.ts';
+
+type Outcome = Landing | MovedBar;
 
 const LARGEST_BATCH = 16;
 
@@ -19,16 +21,16 @@ const LARGEST_BATCH = 16;
 export class LandingQueue {
   readonly #context: Context;
   readonly #branchQueue: SerialQueue;
-  readonly #byId = new Map<string, Promise<Landing>>();
+  readonly #byId = new Map<string, Promise<Outcome>>();
   readonly #admitting = new Set<Promise<unknown>>();
-  readonly #waiting = new Map<Candidate, (landing: Landing) => void>();
+  readonly #waiting = new Map<Candidate, (landing: Outcome) => void>();
 
   constructor(context: Context, branchQueue: SerialQueue) {
     this.#context = context;
     this.#branchQueue = branchQueue;
   }
 
-  land(request: LandingRequest): Promise<Landing> {
+  land(request: LandingRequest): Promise<Outcome> {
     const landing =
       this.#byId.get(request.id) ??
       this.#land(request)
@@ -38,7 +40,7 @@ export class LandingQueue {
     return landing;
   }
 
-  async #land(request: LandingRequest): Promise<Landing> {
+  async #land(request: LandingRequest): Promise<Outcome> {
     const admission = this.#admit(request);
     this.#admitting.add(admission);
     const { kept, outcome } = await admission.finally(() => this.#admitting.delete(admission));
@@ -48,7 +50,7 @@ export class LandingQueue {
   }
 
   /** Resolves once the request has its place in the queue, or needs none. */
-  async #admit(request: LandingRequest): Promise<{ kept?: KeptWork; outcome: Landing | Promise<Landing> }> {
+  async #admit(request: LandingRequest): Promise<{ kept?: KeptWork; outcome: Outcome | Promise<Outcome> }> {
     const { repository } = this.#context;
     const stuck = await recoverBranch(repository);
     const receipt = readReceipt(repository, request.id);
@@ -58,9 +60,12 @@ export class LandingQueue {
     if (!kept) return { outcome: this.#verifyAlone(request) };
     const candidate = await admit(this.#context, request, kept);
     if ('kind' in candidate) return { outcome: candidate };
-    const landing = new Promise<Landing>((resolve) => this.#waiting.set(candidate, resolve));
+    const landing = new Promise<Outcome>((resolve) => this.#waiting.set(candidate, resolve));
     void this.#branchQueue.take(() => this.#landWaiting());
-    return { kept, outcome: landing.then((result) => (result.kind === 'empty' ? this.#verifyAlone(request) : result)) };
+    return {
+      kept,
+      outcome: landing.then<Outcome>((result) => (result.kind === 'empty' ? this.#verifyAlone(request) : result)),
+    };
   }
 
   async #landWaiting(): Promise<void> {
@@ -74,25 +79,18 @@ export class LandingQueue {
     }
   }
 
-  /** Runs `verify` on the tip for a task that has no change to land. */
-  async #verifyAlone(request: LandingRequest): Promise<Landing> {
+  /** Runs the checks and `verify` on the tip for a task that has no change to land. The checks are mostly cached. */
+  async #verifyAlone({ task, final, signal: stopped }: LandingRequest): Promise<Landing> {
+    if (!final) return { kind: 'empty' };
     const { tip } = await this.#context.branch.read();
-    const signal = AbortSignal.any([request.signal, this.#context.disposed]);
-    const verify = request.final ? [request.task] : [];
-    const verdict = await judge(this.#context, {
-      tip,
-      tree: tip.tree,
-      signal,
-      task: request.task,
-      which: undefined,
-      verify,
-    });
+    const signal = AbortSignal.any([stopped, this.#context.disposed]);
+    const subject = { tip, tree: tip.tree, signal, task, verify: [task] };
+    const verdict = await judge(this.#context, { ...subject, which: 'all', toLand: 'no change' });
     if (signal.aborted) return STOPPED;
     if (blocksLanding(verdict)) return refusedLanding(undefined, verdict);
-    const red = request.task.progress?.sent_back_empty ? await redChecksAt(this.#context, tip, signal) : [];
-    if (signal.aborted) return STOPPED;
+    const red = task.progress?.sent_back_empty ? redChecks(verdict) : [];
     const unproven = `It changed nothing, and these checks are red: ${red.join(', ')}.`;
-    return { kind: 'empty', ...(red.length > 0 && { unproven }) };
+    return { kind: 'empty', ...findingsFor(task, verdict), ...(red.length > 0 && { unproven }) };
   }
 
   async #finish({ task }: LandingRequest, kept: KeptWork | undefined): Promise<void> {
@@ -115,6 +113,6 @@ export class LandingQueue {
   }
 }
 
-function landedBy({ commit, checks, unproven }: Receipt): Landing {
-  return { kind: 'landed', ...(commit && { commit }), ...(checks && { checks }), ...(unproven && { unproven }) };
+function landedBy({ commit, evidence, unproven }: Receipt): Landing {
+  return { kind: 'landed', ...(commit && { commit }), ...(evidence && { evidence }), ...(unproven && { unproven }) };
 }

@@ -3,8 +3,8 @@ import { findHooks } from '../../git/branch/hooks.ts';
 import { differences } from '../../git/changes.ts';
 import type { Tip } from '../../git/head.ts';
 import { editedPaths } from '../../git/status.ts';
-import { branchCommit, replay } from '../../git/trees.ts';
-import { STOPPED } from '../workspaces.ts';
+import { branchCommit, type Patch, replay } from '../../git/trees.ts';
+import { type MovedBar, STOPPED } from '../workspaces.ts';
 import { type Candidate, conflictIn, refusedLanding } from './candidate.ts';
 import type { Context } from './context.ts';
 import { vet } from './hooks-and-proof.ts';
@@ -12,14 +12,14 @@ import { inTheWay } from './in-the-way.ts';
 
 /** A chain of commits that are not on a branch yet. */
 export interface Stack {
-  /** `commit` is absent for a change that has only ignored artifacts. */
-  layers: { candidate: Candidate; commit?: string }[];
+  /** `commit` and `patch` are absent for a change that has only ignored artifacts. */
+  layers: { candidate: Candidate; commit?: string; patch?: Patch }[];
   top: Tip;
   /** These conflict with a layer that may still be refused, so they wait for its outcome. */
   deferred: Candidate[];
 }
 
-export type ReportLanding = (candidate: Candidate, landing: Landing) => void;
+export type ReportLanding = (candidate: Candidate, landing: Landing | MovedBar) => void;
 
 /** Commits the candidates on top of each other, and reports those that cannot be committed. */
 export async function buildStack(
@@ -63,8 +63,9 @@ export async function buildStack(
       candidate.vetted = true;
       if (candidate.patch !== before && candidate.patch.tree !== alone.tree) return place(candidate);
     }
-    const commit = await branchCommit(repository, { base: stack.top.commit, tree }, candidate.message);
-    stack.layers.push({ candidate, commit });
+    const patch = { base: stack.top.commit, tree };
+    const commit = await branchCommit(repository, patch, candidate.message);
+    stack.layers.push({ candidate, commit, patch });
     stack.top = { commit, tree };
     return undefined;
   };

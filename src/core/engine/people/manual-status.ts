@@ -3,6 +3,7 @@ import { statusUpdates } from '../../plan/commands.ts';
 import { hasSubtaskPlan, mayHaveChangedProject, progressOf, RESET, stageOf } from '../../plan/progress.ts';
 import { withObeyed } from '../../plan/reconcile.ts';
 import { isDone } from '../../plan/statuses.ts';
+import { SET_BY_HAND } from '../../report/proof.ts';
 import { dropUnreleasedPlan, releaseChildren } from '../flow/subtask-lifecycle.ts';
 import { requestLanding } from '../flow/transitions.ts';
 import { takeDigest } from '../results/step-result.ts';
@@ -38,6 +39,8 @@ function matchProgress(tx: Transition, task: Task, hasLanded: boolean): void {
     case 'Implemented':
       dropUnreleasedPlan(tx, taskId);
       return requestLanding(tx, taskId, {
+        // The checks are about to judge a finished task afresh.
+        ...(hasLanded && { unproven: undefined }),
         ...RESET.endSubtaskPlan,
         detour: undefined,
         not_before: undefined,
@@ -53,6 +56,7 @@ function matchProgress(tx: Transition, task: Task, hasLanded: boolean): void {
       return update(tx, taskId, { error: undefined, ...(stageOf(task).kind !== 'children' && { stage: undefined }) });
     case 'Done':
     case 'Validated':
+      return update(tx, taskId, { ...RESET.leaveFlow, ...(!hasLanded && { unproven: SET_BY_HAND }) });
     case 'Failed':
     case 'Error':
       return update(tx, taskId, RESET.leaveFlow);

@@ -171,7 +171,7 @@ function recordSpecs(tx: Transition, taskId: string, specs: Record<string, strin
   }
 }
 
-function charge(tx: Transition, taskId: string, usage: readonly Usage[]): void {
+export function charge(tx: Transition, taskId: string, usage: readonly Usage[]): void {
   if (usage.length === 0) return;
   const spend = sumSpend([taskSpend(taskIn(tx, taskId)), ...usage.map(usageSpend)]);
   update(tx, taskId, {

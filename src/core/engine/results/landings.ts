@@ -1,7 +1,8 @@
-import { headline, toList } from '../../../base/text.ts';
-import type { Task } from '../../../generated/formats.ts';
+import { headline } from '../../../base/text.ts';
+import type { Evidence, Task } from '../../../generated/formats.ts';
 import { titleOf } from '../../plan/definition.ts';
 import { hasSubtaskPlan, RESET } from '../../plan/progress.ts';
+import { evidenceLines, type Findings, judgeProof, MOST_NAMED_TESTS, proofOf, proofText } from '../../report/proof.ts';
 import type { Landing } from '../../report/verdicts.ts';
 import { mainFlow } from '../flow/position.ts';
 import { proposeChildren } from '../flow/subtask-lifecycle.ts';
@@ -16,21 +17,11 @@ export function endLanding(tx: Transition, taskId: string, landing: Landing): vo
   switch (landing.kind) {
     case 'landed':
       update(tx, taskId, { commit: landing.commit ?? task.progress?.commit, no_changes: undefined });
-      return finish(tx, task, landing.unproven, landing.checks);
+      return finish(tx, task, landing);
     case 'empty':
-      // A change that landed unproven ahead of the subtasks is still unproven.
-      return takeEmptyChange(tx, task, landing.unproven ?? task.progress?.unproven);
+      return takeEmptyChange(tx, task, landing);
     case 'checked':
-      return ask(tx, taskId, {
-        kind: 'change',
-        question: `"${titleOf(task)}" has passed its checks. Land it?`,
-        options: [
-          { label: 'approve', description: 'Land the change.' },
-          { label: 'reject', description: 'Cancel the task. Or say in your own words what to change.' },
-        ],
-        free_text: true,
-        details: landing.diffStat,
-      });
+      return askToLand(tx, task, landing);
     case 'refused':
       if (!hasModeStep(tx, task)) {
         note(tx, taskId, { kind: 'setback', text: landing.reason, details: landing.details });
@@ -49,14 +40,34 @@ export function endLanding(tx: Transition, taskId: string, landing: Landing): vo
   }
 }
 
+function askToLand(tx: Transition, task: Task, landing: Extract<Landing, { kind: 'checked' }>): void {
+  const { unjudged, diffStat, evidence } = landing;
+  const proof = judgeProof(landing);
+  const passed = proof.unproven || proof.excused ? 'is ready' : 'has passed its checks';
+  const state = unjudged ? 'changes what the tests expect, and no second opinion could be had' : passed;
+  const words = proofText(proof);
+  const aside = words === undefined ? '' : ` (${words.replace(/\.$/, '')})`;
+  update(tx, task.taskId, { moved_bar: unjudged?.id });
+  ask(tx, task.taskId, {
+    kind: 'change',
+    question: `"${titleOf(task)}" ${state}${aside}. Land it?`,
+    options: [
+      { label: 'approve', description: 'Land the change.' },
+      { label: 'reject', description: 'Cancel the task. Or say in your own words what to change.' },
+    ],
+    free_text: true,
+    details: [unjudged?.details, evidence && evidenceLines(evidence).join('\n'), diffStat].filter(Boolean).join('\n\n'),
+  });
+}
+
 /** A coder that changed nothing is more often wrong than the task was already done, so it is sent back once. */
-function takeEmptyChange(tx: Transition, task: Task, unproven: string | undefined): void {
+function takeEmptyChange(tx: Transition, task: Task, findings: Findings): void {
   const { taskId, progress } = task;
   const shouldHaveChanged = progress?.wrote && !progress.by_hand && !tx.state.graph.children.has(taskId);
-  if (!shouldHaveChanged) return finish(tx, task, unproven);
+  if (!shouldHaveChanged) return finish(tx, task, findings);
   if (progress.sent_back_empty) {
     update(tx, taskId, { no_changes: true });
-    return finish(tx, task, unproven);
+    return finish(tx, task, findings);
   }
   const reason = 'The result says Done, but no file changed.';
   const details = 'Make the change. If none is needed, report Done again and say why in the summary.';
@@ -66,30 +77,51 @@ function takeEmptyChange(tx: Transition, task: Task, unproven: string | undefine
   makeDue(tx, taskId, { sent_back_empty: true });
 }
 
-function finish(tx: Transition, task: Task, unproven: string | undefined, checks?: string): void {
-  const { taskId, progress, delegation_details: details } = task;
+function finish(tx: Transition, task: Task, latest: Findings): void {
+  const { taskId, progress } = task;
   releaseNotes(tx, taskId);
+  const findings = withEarlierLanding(task, latest);
   if (hasSubtaskPlan(task)) {
-    update(tx, taskId, { ...RESET.landEarly, unproven });
+    update(tx, taskId, { ...RESET.landEarly, ...findings });
     return proposeChildren(tx, taskId);
   }
   const { commit, no_changes: unchanged } = taskIn(tx, taskId).progress ?? {};
+  const { graph } = tx.state;
+  const subtasks = (graph.children.get(taskId) ?? []).flatMap((id) => graph.tasks.get(id) ?? []);
+  // Proven subtasks do not vouch for a change that their parent made itself.
+  const proof = judgeProof(
+    findings,
+    progress?.wrote && commit ? subtasks.filter((one) => proofOf(one).unproven) : subtasks,
+  );
   const landed = unchanged ? 'no changes' : commit && `landed as ${commit.slice(0, 7)}`;
-  const reason = [landed, unproven && `unproven: ${unproven}`].filter(Boolean).join('; ') || undefined;
+  const reason = [landed, proofText(proof)].filter(Boolean).join('; ') || undefined;
   if (progress?.validated) update(tx, taskId, {}, { validation_result: 'Validated' });
 
-  const verified = toList(details?.verify).map((command) => `Its verify command passed: ${headline(command)}`);
-  const evidence = [...toList(checks), ...verified];
+  const evidence = evidenceLines(findings.evidence);
   setStatus(
     tx,
     taskId,
     progress?.validated ? 'Validated' : 'Done',
-    { ...RESET.finish, unproven },
-    {
-      reason,
-      ...(evidence.length > 0 && { evidence }),
-    },
+    { ...RESET.finish, evidence: findings.evidence, unproven: proof.unproven },
+    { reason, ...(evidence.length > 0 && { evidence }) },
   );
+}
+
+/** A change that landed ahead of the subtasks keeps its doubts, and its record of changed tests. */
+function withEarlierLanding({ progress }: Task, { evidence, unproven }: Findings): Findings & { evidence: Evidence } {
+  const [earlier, later] = [progress?.evidence?.changed_tests, evidence?.changed_tests];
+  const changed =
+    earlier && later
+      ? {
+          ...(later.accepted_by === 'old_tests' ? earlier : later),
+          files: [...new Set([...earlier.files, ...later.files])],
+          tests: [...new Set([earlier.tests ?? [], later.tests ?? []].flat())].slice(0, MOST_NAMED_TESTS),
+        }
+      : (later ?? earlier);
+  return {
+    evidence: { commands: [], ...evidence, ...(changed && { changed_tests: changed }) },
+    unproven: unproven ?? progress?.unproven,
+  };
 }
 
 /** Whether the flow has an agent's step, which a refused change could go back to. */

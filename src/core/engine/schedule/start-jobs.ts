@@ -3,6 +3,7 @@ import type { RunningAttempt, Task } from '../../../generated/formats.ts';
 import { EXTERNAL, writesProject } from '../../catalog/catalog.ts';
 import { changesCode, type Step } from '../../catalog/flow.ts';
 import { definitionDigest } from '../../plan/definition.ts';
+import { ancestorsOf } from '../../plan/graph.ts';
 import {
   hasSubtaskPlan,
   mayHaveChangedProject,
@@ -108,7 +109,8 @@ export function startLanding(tx: Transition, { taskId, progress }: Task): void {
   const checks = needsChecks(state, task);
   if (state.settings.inPlace && !checks && !needsApproval) return endLanding(tx, taskId, { kind: 'landed' });
   state.jobs.set(id, { id, taskId, kind: 'landing', uses: checks ? 'checks' : undefined });
-  tx.effects.push({ type: 'land', id, task, final: !hasSubtaskPlan(task), needsApproval });
+  const request = ancestorsOf(state.graph, task).at(-1) ?? task;
+  tx.effects.push({ type: 'land', id, task, request, final: !hasSubtaskPlan(task), needsApproval });
   if (progress?.stage !== 'held') report(tx, { type: 'checking', taskId });
 }
 

@@ -9,7 +9,7 @@ export async function judgeOnWorker(
   { repository, config, notice }: Context,
   { signal, ...trial }: CheckSubject,
 ): Promise<CheckedTree> {
-  const { checks, setup, timeouts } = config;
+  const { checks, setup, timeouts, test_files, harness, keep } = config;
   const base = trial.tip.commit;
   const artifacts = (trial.works ?? []).filter((work) => Object.keys(work.ignoredArtifacts).length > 0);
   // A chain of commits, so that one push carries every tree that the worker reads.
@@ -27,7 +27,7 @@ export async function judgeOnWorker(
       signal,
       notice: (text) => notice(`The checks: ${text}`),
       spentUsd: () => 0,
-      makeJob: async () => ({ kind: 'checks', site, checks, trial }),
+      makeJob: async () => ({ kind: 'checks', site, checks, rules: { test_files, harness, keep }, trial }),
       hear({ events = [] }) {
         for (const event of events) if (event.type === 'notice') notice(event.text);
       },

@@ -6,9 +6,9 @@ import type { ChecksJob, JobEnd } from '../protocol.ts';
 import { type JobContext, workSender } from './job-channel.ts';
 
 /** Judges a tree as the coordinator would have, by the coordinator's checks and in the worker's own sandbox. */
-export async function runChecksJob(context: JobContext, { checks, trial }: ChecksJob): Promise<JobEnd> {
+export async function runChecksJob(context: JobContext, { checks, rules, trial }: ChecksJob): Promise<JobEnd> {
   const { layout, repository, pool, signal, notice } = context;
-  const config = { ...context.config, checks };
+  const config = { ...context.config, ...rules, checks };
   const checking = {
     repository,
     config,
