@@ -56,6 +56,7 @@ export function part(label: string, text: string | undefined): string[] {
 }
 
 export function fenced(text: string): string {
-  const fence = text.includes('```') ? '`````' : '```';
+  // The fence is longer than any in the text, which could otherwise close it.
+  const fence = '`'.repeat((text.match(/`{3,}/g) ?? []).reduce((length, run) => Math.max(length, run.length + 2), 3));
   return `${fence}\n${text.trim()}\n${fence}`;
 }

@@ -1,6 +1,7 @@
+import { appendFileSync } from 'node:fs';
 import { Option } from 'commander';
 import type { CliCommand } from '../command.ts';
-import { paint } from '../output.ts';
+import { paint, sanitised } from '../output.ts';
 
 export function addReviewCommands(program: CliCommand): void {
   program
@@ -80,6 +81,23 @@ export function addReviewCommands(program: CliCommand): void {
         import('../views/pull-request.ts'),
       ]);
       await call.show(await workSummary(call.project(), flags), pullRequestText);
+    });
+
+  program
+    .command('verify')
+    .description('prove the finished tasks again on HEAD, as a gate for CI')
+    .option('--since <ref>', "the branch that this one started from (default: the remote's default branch)")
+    .examples('taskbus verify', 'taskbus verify --since origin/main')
+    .runs(async (call, flags: { since?: string }) => {
+      const [{ verify }, { verificationMarkdown, verificationText }] = await Promise.all([
+        import('../../project/verify/verify.ts'),
+        import('../views/verification.ts'),
+      ]);
+      const verification = await verify(call.project(), { ...flags, notice: (text) => console.error(sanitised(text)) });
+      await call.show(verification, verificationText);
+      const { GITHUB_STEP_SUMMARY: summaryFile } = process.env;
+      if (summaryFile) appendFileSync(summaryFile, verificationMarkdown(verification));
+      return verification.ok ? 0 : 1;
     });
 
   program

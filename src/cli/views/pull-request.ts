@@ -1,9 +1,11 @@
-import { headline, oneLine, plural } from '../../base/text.ts';
+import { headline, plural } from '../../base/text.ts';
+import { proofText } from '../../core/report/proof.ts';
 import type { Spend, SpendReport } from '../../core/report/run-event.ts';
 import { dollars } from '../../core/report/spend.ts';
 import type { PlanGraph } from '../../project/read/plan-graph.ts';
 import type { FinishedTask, WorkSummary } from '../../project/read/work-summary.ts';
 import { drawPlan } from './draw-plan.ts';
+import { code, section, text } from './markdown.ts';
 
 /** A larger graph is of no use at the width of a pull request. */
 const MOST_NODES = 60;
@@ -57,13 +59,14 @@ function graphLines(graph: PlanGraph): string[] {
   return graph.nodes.length === 0 ? [] : ['```mermaid', ...drawPlan(graph, 'mermaid'), '```'];
 }
 
-function taskLines({ taskId, description, commit, reported, evidence, unproven }: FinishedTask): string[] {
+function taskLines({ taskId, description, commit, reported, evidence, ...proof }: FinishedTask): string[] {
+  const doubt = proofText(proof);
   return [
     // A bare hash becomes a link on GitHub.
     `- ${code(taskId)} ${text(headline(description))}${commit ? ` (${text(commit.slice(0, 7))})` : ''}`,
     ...(reported ? [`  - Reported: ${text(headline(reported, 400))}`] : []),
     ...evidence.map((fact) => `  - ${text(headline(fact, 1000))}`),
-    ...(unproven ? [`  - **Unproven:** ${text(unproven)}`] : []),
+    ...(doubt ? [`  - **${text(doubt)}**`] : []),
   ];
 }
 
@@ -82,26 +85,4 @@ function spendLines(spend: SpendReport): string[] {
     ...rows('Mode', spend.by_mode),
     ...rows('Model', spend.by_model),
   ];
-}
-
-function section(title: string, lines: readonly string[]): string | undefined {
-  return lines.length > 0 ? `## ${title}\n\n${lines.join('\n')}` : undefined;
-}
-
-/**
- * Escapes text as one line of Markdown. Mentions and issue numbers become code, or on GitHub `@name` would notify
- * someone and "fixes #1" would close an issue.
- */
-function text(words: string): string {
-  return oneLine(words)
-    .split(/((?<![\w`])@[\w/-]+|#\d+\b)/)
-    .map((part, index) =>
-      index % 2 === 1 ? `<code>${part.replaceAll('_', '\\_')}</code>` : part.replace(/[\\`*_[\]<>|~&$]/g, '\\$&'),
-    )
-    .join('')
-    .replace(/^(?=[#+=-][\s#=-]*(\s|$))|(?<=^\d+)(?=[.)](\s|$))/, '\\');
-}
-
-function code(words: string): string {
-  return words.includes('`') ? `<code>${text(words)}</code>` : `\`${oneLine(words)}\``;
 }

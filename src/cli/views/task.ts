@@ -2,7 +2,7 @@ import { plural, someOf, toList } from '../../base/text.ts';
 import { shorten } from '../../brief/fit.ts';
 import { entryText, withoutRepeats } from '../../brief/thread-text.ts';
 import { isDone } from '../../core/plan/statuses.ts';
-import { evidenceLines, proofText } from '../../core/report/proof.ts';
+import { evidenceLines, proofText, SET_BY_HAND } from '../../core/report/proof.ts';
 import type { Task } from '../../generated/formats.ts';
 import type { TaskDetail } from '../../project/read/show.ts';
 import type { Next } from '../../project/read/status.ts';
@@ -26,7 +26,8 @@ export function detailText(task: TaskDetail): string[] {
       .replace(/^`{3,}\n?/gm, ''),
   );
   const doubt = proofText(task);
-  const evidence = isDone(task) && progress?.evidence ? evidenceLines(progress.evidence) : [];
+  const evidence =
+    isDone(task) && task.unproven !== SET_BY_HAND && progress?.evidence ? evidenceLines(progress.evidence) : [];
   const reported = result && [
     `${result.status}${result.outcome ? ` (${result.outcome})` : ''}`,
     result.summary,

@@ -46,6 +46,7 @@ const LIFETIMES: Record<keyof ProgressPatch, Lifetime> = {
   last_attempt: 'task',
   digests: 'task',
   commit: 'task',
+  evidence: 'task',
   findings: 'task',
   assumptions: 'task',
   cost_usd: 'task',
@@ -59,7 +60,6 @@ const LIFETIMES: Record<keyof ProgressPatch, Lifetime> = {
   specs: 'round',
   no_changes: 'round',
   unproven: 'round',
-  evidence: 'round',
 
   ran_command: 'keptWork',
   from_folder: 'keptWork',

@@ -42,7 +42,7 @@ export function judgeProof({ evidence, unproven }: Findings, subtasks: readonly 
 export function proofOf({ status, progress }: Pick<Task, 'status' | 'progress'>): Proof {
   if (!isDone({ status })) return {};
   // The engine has yet to apply this status, or never saw the task in another.
-  if (!progress || !isDone(progress)) return { unproven: SET_BY_HAND };
+  if (!progress || !isDone(progress) || progress.unproven === SET_BY_HAND) return { unproven: SET_BY_HAND };
   return withExcused(progress.unproven ?? (progress.evidence ? undefined : NO_RECORD), progress.evidence);
 }
 
@@ -60,6 +60,15 @@ export function proofSentence(task: Task): string | undefined {
 /** One sentence for each command, and for the tests that changed. */
 export function evidenceLines({ commands, changed_tests: changed }: Evidence): string[] {
   return [...commands.map(commandLine), ...(changed ? changedTestLines(changed) : [])];
+}
+
+export function acceptanceText(by: ChangedTests['accepted_by']): string {
+  return {
+    old_tests: 'The old versions still pass.',
+    'test-critic': 'test-critic approved.',
+    person: 'A person approved.',
+    may_remove_tests: 'The task has may_remove_tests.',
+  }[by];
 }
 
 function withExcused(unproven: string | undefined, evidence: Evidence | undefined): Proof {
@@ -81,16 +90,10 @@ function commandLine({ check, run, outcome, tests, excused = [] }: CommandEviden
 }
 
 function changedTestLines({ files, tests = [], accepted_by: by, why }: ChangedTests): string[] {
-  const verdict = {
-    old_tests: 'The old versions still pass.',
-    'test-critic': 'test-critic approved.',
-    person: 'A person approved.',
-    may_remove_tests: 'The task has may_remove_tests.',
-  }[by];
   const changed =
     files.length > 0 ? `Changed tests or their configuration: ${someOf(files, 10)}.` : 'The tests changed.';
   return [
-    [changed, verdict, why].filter(Boolean).join(' '),
+    [changed, acceptanceText(by), why].filter(Boolean).join(' '),
     ...(tests.length > 0 ? [`Old tests that no longer pass or run: ${someOf(tests, 10)}.`] : []),
   ];
 }

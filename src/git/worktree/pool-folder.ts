@@ -9,7 +9,7 @@ import type { Repository } from '../repository.ts';
 const PROJECT_FILE = 'project';
 
 /** Makes the folder for this project's worktrees. It is outside the repository, so the user's tools do not scan it. */
-export function makePoolFolder({ root, top }: Repository): string {
+export function makePoolFolder({ top }: Repository, root: string): string {
   const outside = !join(cacheHome(), sep).startsWith(join(top, sep));
   const pools = join(outside ? cacheHome() : join(tmpdir(), `cache-${userInfo().username}`), 'taskbus', 'worktrees');
   const name = basename(root).replace(/[^\w-]+/g, '_');

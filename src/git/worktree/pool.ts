@@ -10,13 +10,16 @@ import { Worktree, type WorktreeRecord } from './worktree.ts';
 /** The project's worktrees. Any of them may be deleted between uses: work is kept on refs. */
 export class Pool {
   readonly #repository: Repository;
+  readonly #owner: string;
   readonly #taken = new Set<Worktree>();
   // Concurrent `git worktree add` commands fail on each other's half-made entries.
   readonly #additions = new SerialQueue();
   #loaded: { folder: string; worktrees: Set<Worktree> } | undefined;
 
-  constructor(repository: Repository) {
+  /** The pool lasts as long as the folder `owner` does. */
+  constructor(repository: Repository, owner = repository.root) {
     this.#repository = repository;
+    this.#owner = owner;
   }
 
   /** Least recently used first. */
@@ -66,6 +69,11 @@ export class Pool {
     }
   }
 
+  /** Removes the pools whose owner is gone, which may be this one. */
+  sweep(): void {
+    if (this.#loaded) sweepPools(this.#repository, this.#loaded.folder);
+  }
+
   isIntact({ top, record: { gitDir } }: Worktree): boolean {
     const isFolder = lstatSync(top, { throwIfNoEntry: false })?.isDirectory() ?? false;
     const isListed = dirname(gitDir) === this.#listFolder() && worktreeOf(gitDir) === top;
@@ -78,7 +86,7 @@ export class Pool {
 
   #load(): { folder: string; worktrees: Set<Worktree> } {
     if (this.#loaded) return this.#loaded;
-    const folder = makePoolFolder(this.#repository);
+    const folder = makePoolFolder(this.#repository, this.#owner);
     sweepPools(this.#repository, folder);
     const worktrees = entriesOf(folder).flatMap((file) => {
       const record = file.endsWith('.json') ? readRecord<WorktreeRecord>(file) : undefined;
@@ -89,7 +97,7 @@ export class Pool {
   }
 
   async #add(role: WorktreeRecord['role']): Promise<Worktree> {
-    const folder = makePoolFolder(this.#repository);
+    const folder = makePoolFolder(this.#repository, this.#owner);
     const used = new Set(this.all().map(({ top }) => top));
     let number = 1;
     while (used.has(join(folder, `taskbus-${number}`))) number++;

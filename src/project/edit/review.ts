@@ -54,7 +54,7 @@ export async function undo(layout: Layout, id: string): Promise<Undone> {
     );
   }
   const { commit } = await revertTask(await repositoryOf(layout), task);
-  const reverted = { commit: undefined, unproven: undefined, evidence: undefined };
+  const reverted = { commit: undefined, unproven: undefined };
   const { notes } = await setStatus(
     layout,
     taskId,

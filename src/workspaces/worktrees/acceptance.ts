@@ -27,7 +27,8 @@ export async function acceptanceOf(
   const changed = { files: bar.files, ...(tests.length > 0 && { tests }) };
   if (task.delegation_details?.may_remove_tests) return { ...changed, accepted_by: 'may_remove_tests' };
   if (task.progress?.approved && task.progress.moved_bar === id) return { ...changed, accepted_by: 'person' };
-  if (opinion?.id === id && opinion.approved) return { ...changed, accepted_by: 'test-critic', why: opinion.why };
+  if (opinion?.id === id && opinion.approved)
+    return { ...changed, accepted_by: 'test-critic', why: opinion.why || undefined };
 
   const { repository } = context;
   const paths = inRepository(repository, bar.files.slice(0, MOST_FILES_APART));

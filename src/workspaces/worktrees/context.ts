@@ -1,12 +1,13 @@
-import type { CheckRunner } from '../../checks/check-runner.ts';
+import { CheckRunner } from '../../checks/check-runner.ts';
 import type { Config } from '../../core/catalog/catalog.ts';
-import type { RunBranch } from '../../git/head.ts';
+import { RunBranch } from '../../git/head.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Pool } from '../../git/worktree/pool.ts';
-import type { Inspector } from './inspector.ts';
+import type { WorkspacesOptions } from '../workspaces.ts';
+import { Inspector } from './inspector.ts';
 import type { RemoteChecks } from './judging.ts';
 
-/** What the parts of one `createWorktrees` share. */
+/** What the parts that check and land changes share. */
 export interface Context {
   repository: Repository;
   config: Config;
@@ -17,4 +18,21 @@ export interface Context {
   remoteChecks?: RemoteChecks;
   inspector: Inspector;
   disposed: AbortSignal;
+}
+
+export function createContext(
+  options: WorkspacesOptions & Pick<Context, 'repository' | 'pool' | 'remoteChecks' | 'disposed'>,
+): Context {
+  const { repository, config, pool, remoteChecks, disposed } = options;
+  return {
+    repository,
+    config,
+    pool,
+    remoteChecks,
+    disposed,
+    notice: (text) => options.notice(text),
+    branch: new RunBranch(repository),
+    checks: new CheckRunner(options),
+    inspector: new Inspector(repository),
+  };
 }

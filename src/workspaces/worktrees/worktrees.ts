@@ -2,19 +2,19 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../base/problem.ts';
 import { SerialQueue } from '../../base/serial-queue.ts';
-import { CheckRunner } from '../../checks/check-runner.ts';
+
 import { recoverBranch } from '../../git/branch/move-branch.ts';
 import { commitLiveState } from '../../git/branch/state-commit.ts';
 import { forgetInheritedRepository } from '../../git/git.ts';
-import { RunBranch } from '../../git/head.ts';
+
 import { WORK_REFS } from '../../git/kept-work.ts';
 import { requireRecentGit } from '../../git/repository.ts';
 import { Pool } from '../../git/worktree/pool.ts';
 import { entriesOf } from '../../git/worktree/pool-folder.ts';
 import type { Workspaces, WorkspacesOptions } from '../workspaces.ts';
 import { checkWork } from './check-step.ts';
-import type { Context } from './context.ts';
-import { Inspector } from './inspector.ts';
+import { type Context, createContext } from './context.ts';
+
 import { LandingQueue } from './landing.ts';
 import { Leases } from './leases.ts';
 import { prepareRun } from './prepare.ts';
@@ -26,17 +26,7 @@ export function createWorktrees(options: WorkspacesOptions & Pick<Context, 'repo
   // Agents, checks and hooks inherit this environment, and their git must find the worktree that they are in.
   forgetInheritedRepository(process.env);
   const disposal = new AbortController();
-  const context: Context = {
-    repository,
-    config,
-    notice: (text) => options.notice(text),
-    pool: new Pool(repository),
-    branch: new RunBranch(repository),
-    checks: new CheckRunner(options),
-    remoteChecks: options.remoteChecks,
-    inspector: new Inspector(repository),
-    disposed: disposal.signal,
-  };
+  const context = createContext({ ...options, pool: new Pool(repository), disposed: disposal.signal });
   const branchQueue = new SerialQueue();
   const leases = new Leases(context);
   const landings = new LandingQueue(context, branchQueue);

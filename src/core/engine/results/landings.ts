@@ -107,7 +107,7 @@ function finish(tx: Transition, task: Task, latest: Findings): void {
   );
 }
 
-/** A change that landed ahead of the subtasks keeps its doubts, and its record of changed tests. */
+/** A change that landed ahead of the subtasks keeps its doubts. Every commit of the task keeps its changed tests. */
 function withEarlierLanding({ progress }: Task, { evidence, unproven }: Findings): Findings & { evidence: Evidence } {
   const [earlier, later] = [progress?.evidence?.changed_tests, evidence?.changed_tests];
   const changed =

@@ -1,6 +1,4 @@
-import { CheckRunner } from '../../../checks/check-runner.ts';
-import { RunBranch } from '../../../git/head.ts';
-import { Inspector } from '../../../workspaces/worktrees/inspector.ts';
+import { createContext } from '../../../workspaces/worktrees/context.ts';
 import { judge } from '../../../workspaces/worktrees/judging.ts';
 import type { ChecksJob, JobEnd } from '../protocol.ts';
 import { type JobContext, workSender } from './job-channel.ts';
@@ -9,16 +7,7 @@ import { type JobContext, workSender } from './job-channel.ts';
 export async function runChecksJob(context: JobContext, { checks, rules, trial }: ChecksJob): Promise<JobEnd> {
   const { layout, repository, pool, signal, notice } = context;
   const config = { ...context.config, ...rules, checks };
-  const checking = {
-    repository,
-    config,
-    notice,
-    pool,
-    branch: new RunBranch(repository),
-    checks: new CheckRunner({ layout, config, notice }),
-    inspector: new Inspector(repository),
-    disposed: signal,
-  };
+  const checking = createContext({ layout, repository, config, notice, pool, disposed: signal });
   const verdict = await judge(checking, { ...trial, signal });
   signal.throwIfAborted();
   await workSender(context)(verdict.tree);

@@ -1,0 +1,149 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { valueOrThrow } from '../../base/problem.ts';
+import { loadConfig } from '../../catalog/load-config.ts';
+import { blocksLanding } from '../../checks/check-runner.ts';
+import { maskSecrets } from '../../checks/secrets.ts';
+import type { CheckResult } from '../../checks/target.ts';
+import { idKey } from '../../core/plan/ids.ts';
+import { isDone } from '../../core/plan/statuses.ts';
+import { judgeProof, type Proof } from '../../core/report/proof.ts';
+import type { CommandEvidence, Task } from '../../generated/formats.ts';
+import { differences } from '../../git/changes.ts';
+import { forgetInheritedRepository } from '../../git/git.ts';
+import { type BranchRange, branchRange, type LandedCommit } from '../../git/history/branch-range.ts';
+import { namePaths } from '../../git/paths.ts';
+import { Pool } from '../../git/worktree/pool.ts';
+import type { Layout } from '../../store/layout.ts';
+import { readArchive, readPlan } from '../../store/plan-file.ts';
+import { withCheckout } from '../../workspaces/worktrees/checkout.ts';
+import { type Context, createContext } from '../../workspaces/worktrees/context.ts';
+import { blameSetup, type CheckedTree, findingsFor } from '../../workspaces/worktrees/judging.ts';
+import { repositoryOf } from '../edit/review.ts';
+import { finishedAt, withBaseRules } from './at-base.ts';
+import { type ChangedTest, reviewChangedTests } from './changed-tests.ts';
+
+export interface Verification {
+  ok: boolean;
+  since: string;
+  tasks: { taskId: string; proven: boolean; reason?: string; excused?: string[] }[];
+  changed_tests: ChangedTest[];
+  /** The project's checks, if none refuses HEAD. */
+  checks: CommandEvidence[];
+  failures: { reason: string; details?: string }[];
+}
+
+/** Proves again, on HEAD, the tasks that were finished since the ref. It trusts no record of a pass, and leaves none. */
+export async function verify(
+  layout: Layout,
+  options: { since?: string; notice(text: string): void },
+): Promise<Verification> {
+  const { since, notice } = options;
+  forgetInheritedRepository(process.env);
+  const own = valueOrThrow(loadConfig(layout));
+  const known = new Map(
+    [...readArchive(layout), ...readPlan(layout).overview.tasks].map((task) => [idKey(task.taskId), task]),
+  );
+  const repository = await repositoryOf(layout);
+  const range = await branchRange(repository, since);
+
+  // A task that has left the plan still answers for its commit.
+  const landed = new Map(range.taskCommits.flatMap(({ taskIds }) => taskIds.map((taskId) => [idKey(taskId), taskId])));
+  for (const [key, taskId] of landed) if (!known.has(key)) known.set(key, { taskId, status: 'Done' });
+  const before = await finishedAt(repository, range.base.commit);
+  const finished = [...known].flatMap(([key, task]) =>
+    isDone(task) && (landed.has(key) || !before.has(key)) ? task : [],
+  );
+  const tasksOf = ({ taskIds }: LandedCommit): Task[] => taskIds.flatMap((taskId) => known.get(idKey(taskId)) ?? []);
+
+  const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'taskbus-verify-')));
+  const pool = new Pool(repository, scratch);
+  try {
+    const config = await withBaseRules(repository, range.base.commit, own, scratch, notice);
+    const disposed = new AbortController().signal;
+    const context = createContext({ layout: { ...layout, run: scratch }, repository, config, notice, pool, disposed });
+    await context.checks.prepareSandbox();
+    return await verifyIn(context, range, finished, tasksOf);
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+    pool.sweep();
+  }
+}
+
+async function verifyIn(
+  context: Context,
+  range: BranchRange,
+  finished: readonly Task[],
+  tasksOf: (commit: LandedCommit) => Task[],
+): Promise<Verification> {
+  const verdict = await runOnHead(context, range, finished);
+  const { listed, unnamed } = blocksLanding(verdict)
+    ? { listed: [], unnamed: new Map<string, string>() }
+    : await reviewChangedTests(
+        context,
+        range,
+        finished.filter((task) => !failureOf(task, verdict)),
+        tasksOf,
+      );
+  const proofFor = (task: Task): Proof => {
+    const failure = failureOf(task, verdict)?.reason ?? unnamed.get(task.taskId);
+    if (failure) return { unproven: failure };
+    const findings = findingsFor(task, verdict);
+    // Its subtasks are listed too, and each answers for itself.
+    const isParent = finished.some(({ parentTaskId }) => parentTaskId === task.taskId);
+    return isParent && findings.evidence?.commands.length === 0 ? {} : judgeProof(findings);
+  };
+  const open = [...unnamed].filter(([id]) => !finished.some(({ taskId }) => taskId === id));
+  const tasks = [
+    ...finished.map((task) => {
+      const { unproven, excused } = proofFor(task);
+      return { taskId: task.taskId, proven: unproven === undefined, reason: unproven, excused };
+    }),
+    ...open.map(([taskId, reason]) => ({ taskId, proven: false, reason })),
+  ];
+  const red = [verdict, ...Object.values(verdict.verified ?? {})].filter(blocksLanding);
+  return {
+    ok: red.length === 0 && tasks.every(({ proven }) => proven),
+    since: range.ref,
+    tasks,
+    changed_tests: listed,
+    checks: verdict.commands ?? [],
+    failures: await Promise.all(
+      red.map(async ({ reason, details }) => ({ reason, details: details && (await maskSecrets(details)) })),
+    ),
+  };
+}
+
+/** Unlike a landing, this goes on after a `verify` fails, so that each task gets a verdict of its own. */
+function runOnHead(
+  context: Context,
+  { base, head: { tree } }: BranchRange,
+  tasks: readonly Task[],
+): Promise<CheckedTree> {
+  const { checks, repository, disposed: signal } = context;
+  const subject = { tip: base, tree, signal };
+  return withCheckout(context, subject, async (checkout): Promise<CheckedTree> => {
+    const target = await checkout.forChecks();
+    await checkout.enter();
+    const verdict = await checks.runProjectChecks(target);
+    if (checkout.tree !== tree) {
+      const paths = (await differences(repository, tree, checkout.tree)).map(({ path }) => path);
+      return {
+        outcome: 'fail',
+        reason: `The checks change ${namePaths(repository, paths)}, so HEAD has not passed them.`,
+        tree,
+      };
+    }
+    const verified: Record<string, CheckResult> = {};
+    for (const task of blocksLanding(verdict) ? [] : tasks) {
+      verified[task.taskId] = await checks.runVerify(target, task);
+      if (task.delegation_details?.verify) checkout.clean();
+    }
+    return { ...verdict, tree, verified };
+  }).catch(async (error) => ({ ...(await blameSetup(context, subject, error)), tree }));
+}
+
+function failureOf({ taskId }: Task, verdict: CheckedTree): CheckResult | undefined {
+  return [verdict, verdict.verified?.[taskId]].find((one) => one && blocksLanding(one));
+}
