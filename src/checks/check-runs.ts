@@ -4,6 +4,7 @@ import type { Check, Config } from '../core/catalog/catalog.ts';
 import { RunCache } from './run-cache.ts';
 import { type CheckRun, runCheck } from './run-check.ts';
 import type { CheckTarget, Traces } from './target.ts';
+import type { TestReport } from './test-report.ts';
 
 export interface RoomRun extends CheckRun {
   /** The tracked files that the check changed, if there are any. */
@@ -18,6 +19,8 @@ export class CheckRuns {
   readonly #passes: RunCache<RoomRun>;
   /** Says of a command whether it has ever left build output. */
   readonly #builds: RunCache<boolean>;
+  /** Says of a command whether it has ever reported its tests. */
+  readonly #reports: RunCache<boolean>;
   // Failures stay in memory only: a database that was down yesterday must not excuse today's failures.
   readonly #failures = new Map<string | undefined, RoomRun>();
 
@@ -25,6 +28,7 @@ export class CheckRuns {
     this.#config = config;
     this.#passes = new RunCache(join(folder, 'passes'));
     this.#builds = new RunCache(join(folder, 'builds'));
+    this.#reports = new RunCache(join(folder, 'reports'));
   }
 
   /** Runs the check, unless it has passed on this code and left it unchanged. */
@@ -48,7 +52,16 @@ export class CheckRuns {
     let run = this.#known(key) ?? (await this.first(check, target));
     if (run.outcome === 'fail' && !this.#failures.has(key)) run = await this.again(check, target);
     if (run.outcome === 'fail' || run.outcome === 'timeout') await this.rememberFailure(check, target, run);
+    const isBase = target.base !== undefined && target.base.codeId === (await target.codeId?.());
+    if (isBase && run.outcome === 'pass' && this.#reports.get(check.run) === undefined)
+      this.#reports.set(check.run, false);
     return run;
+  }
+
+  /** The tests that ran at the base. A check that has never reported any, such as a linter, is not run to find out. */
+  async reportAtBase(check: Check, { base }: CheckTarget): Promise<TestReport | undefined> {
+    if (!base || dependsOnBase(check) || this.#reports.get(check.run) === false) return undefined;
+    return (await this.atBase(check, base)).report;
   }
 
   async atBase(check: Check, base: NonNullable<CheckTarget['base']>): Promise<RoomRun> {
@@ -91,6 +104,7 @@ export class CheckRuns {
 
   async #run(check: Check, target: CheckTarget): Promise<RoomRun> {
     const run = await runCheck(check, target, target.base?.commit);
+    if (run.report && !this.#reports.get(check.run)) this.#reports.set(check.run, true);
     if (!target.room || run.outcome === 'stopped') return run;
     target.room.ran.add(check.run);
     const { edited, built, keep } = await target.room.collect();
@@ -106,7 +120,7 @@ export function appliesTo(check: Check, { changed }: Pick<CheckTarget, 'changed'
 }
 
 /** Such a command may check only what has changed since the base, so its result holds for that base alone. */
-export function dependsOnBase({ run }: Check): boolean {
+function dependsOnBase({ run }: Check): boolean {
   return run.includes('TASKBUS_BASE');
 }
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { CheckRunner } from '../../src/checks/check-runner.ts';
+import { CheckRunner, redChecks } from '../../src/checks/check-runner.ts';
 import { checkedProject, siteWith, taskWith } from '../support/checked-project.ts';
 
 const FAILS_ONCE = 'test -e .tried || { touch .tried; echo unlucky; exit 1; }';
@@ -103,7 +103,7 @@ test('a report file counts only if this run wrote it', async () => {
   const { runner } = setUp({ test: { run: 'test -e out && cat out > .report; exit 1', report: '.report' } });
   const before = { out: junit('old') };
   const judge = (files) => runner.runProjectChecks(siteWith({ change: '', ...files }, before));
-  assert.deepEqual(Object.keys(await judge(before)), ['outcome', 'reason']);
+  assert.deepEqual((await judge(before)).commands[0].excused, ['old']);
   assert.match((await judge({ out: junit('old', 'new') })).reason, /are new: new\./);
   assert.equal((await judge({ '.report': junit('old') })).outcome, 'fail');
 });
@@ -119,7 +119,7 @@ test('the baseline names red checks, fixes nothing, and saves a visit to the bas
     bad: { run: 'false', fix: 'ran fix' },
     spare: { run: 'false', on_demand: true },
   });
-  assert.deepEqual(await runner.recordBaseline(siteWith({ a: '1' })), ['bad']);
+  assert.deepEqual(redChecks(await runner.runOnUnchanged(siteWith({ a: '1' }))), ['bad']);
   assert.deepEqual(runs(), []);
   for (const [before, after] of ['12', '23']) {
     const site = siteWith({ a: after }, { a: before });

@@ -9,7 +9,7 @@ import { folderWith } from '../support/programs.ts';
 
 const config = { test_files: ['test', '**/*.test.*'] };
 const change = (path, kind, addedLines, removedLines = []) => ({ path, kind, addedLines, removedLines });
-const weakened = (...changes) => weakenedTests(changes, taskWith(), config);
+const weakened = (...changes) => weakenedTests(changes, config).map(({ sentence }) => sentence);
 
 for (const [access, allowed, refused, why] of [
   [{ edit: [] }, [], ['a'], /may edit \(nothing\)/],
@@ -53,7 +53,7 @@ test('a test file may move, but not vanish, be gutted or leave the tests', () =>
   const reformatted = lines.map((line) => line.replaceAll("'", '"'));
   assert.deepEqual(weakened(deleted, change('src/b.test.ts', 'added', reformatted)), []);
   assert.deepEqual(weakened(change('src/a.js', 'deleted', [], lines), change('test/__init__.py', 'deleted', [])), []);
-  assert.deepEqual(weakenedTests([deleted], taskWith({ may_remove_tests: true }), config), []);
+
   assert.deepEqual([isTestFile('test/a/b', config), isTestFile('tester.js', config)], [true, false]);
 });
 

@@ -41,6 +41,7 @@ export async function runVictim(project, shim) {
       bundle: true,
       format: 'esm',
       platform: 'node',
+      mainFields: ['module', 'main'],
       banner: { js: "import { createRequire as made } from 'node:module'; const require = made(import.meta.url);" },
     });
   }

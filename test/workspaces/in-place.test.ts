@@ -25,7 +25,7 @@ test('the workspace is the project, and closing it refuses nothing', async () =>
 test('with nothing to run, a task lands before the event loop turns', async () => {
   const { land, root } = setUp({ spare: { run: 'false', on_demand: true } });
   const turn = new Promise((resolve) => setImmediate(resolve, 'too late'));
-  assert.deepEqual(await Promise.race([land('a'), turn]), { kind: 'landed' });
+  assert.deepEqual(await Promise.race([land('a'), turn]), { kind: 'landed', evidence: { commands: [] } });
   assert.deepEqual(readdirSync(root), []);
 });
 
@@ -59,7 +59,12 @@ test('a fix command works in the folder itself', async () => {
   const { land } = setUp({ lint: { run: 'test -e tidy', fix: 'touch tidy' } });
   assert.deepEqual(await land('a', 'test -e tidy'), {
     kind: 'landed',
-    checks: 'The check "lint" passed after its fix command.',
+    evidence: {
+      commands: [
+        { check: 'lint', run: 'test -e tidy', outcome: 'pass' },
+        { run: 'test -e tidy', outcome: 'pass' },
+      ],
+    },
   });
 });
 

@@ -38,12 +38,12 @@ test('code that lands ahead of subtasks must be proven too, and a design need no
   assertLanding(await land('design', { 'design.md': 'Words.' }), 'landed');
 });
 
-test('with no change only verify runs, and before subtasks verify waits', async () => {
+test('with no change the checks run once on the tip, and before subtasks verify waits', async () => {
   const project = await gitProject({ config: { checks: { test: 'echo run >> $OUTSIDE/runs' } } });
   const task = taskOf('t', { verify: 'test -f done.txt' });
   assertLanding(await project.attemptAndLand(task, {}), 'refused', /verify command/);
-  assert.deepEqual(await project.land(taskOf('t', { verify: 'test -f a.txt' })), { kind: 'empty' });
-  assert.deepEqual(project.traces('runs'), []);
+  const { kind, evidence } = await project.land(taskOf('t', { verify: 'test -f a.txt' }));
+  assert.deepEqual([kind, evidence.commands.length, project.traces('runs')], ['empty', 2, ['run']]);
   assertLanding(await project.attemptAndLand(task, { 'plan.txt': 'p' }), 'refused', /verify command/);
   assertLanding(await project.land(task, { final: false }), 'landed');
 });
@@ -94,7 +94,8 @@ test('an ignored artifact reaches the person and later tasks, and never overwrit
     { [spec]: 'v1', '.state/notes.md': 'n', '.state/junk': 'j' },
     { outputs: ['.state/notes.md'] },
   );
-  assert.deepEqual(await project.land(taskOf('plan', { verify: `test -f ${spec}` })), { kind: 'landed' });
+  const { kind, commit } = await project.land(taskOf('plan', { verify: `test -f ${spec}` }));
+  assert.deepEqual([kind, commit], ['landed', undefined]);
   assert.deepEqual(
     [spec, '.state/notes.md', '.state/junk'].map((path) => project.read(path)),
     ['v1', 'n', undefined],

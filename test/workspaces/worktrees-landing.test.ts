@@ -23,7 +23,7 @@ test('a task lands as one readable commit, whatever the agent did with git, and 
   };
   const landing = await project.attemptAndLand(task, work, { summary: 'It has a form.\nTaskbus-Task: other' });
 
-  assert.deepEqual(landing, { kind: 'landed', commit: project.git('rev-parse', 'HEAD') });
+  assert.deepEqual([landing.kind, landing.commit], ['landed', project.git('rev-parse', 'HEAD')]);
   assert.deepEqual(project.subjects(), ['feat: add a login form', 'By hand', 'Start']);
   assert.equal(
     project.git('log', '-1', '--format=%b'),
@@ -39,12 +39,13 @@ test('a task lands as one readable commit, whatever the agent did with git, and 
 
 test('requests that overlap are checked once, and a pair that fails only together is found by halving', async () => {
   const project = await gitProject({ config: { checks: { test: NO_CLASH } } });
+  await project.workspaces.prepare();
   const landAll = async (ids) => {
     for (const id of ids) await project.attempt(id, { [id]: id });
     return (await Promise.all(ids.map((id) => project.land(id)))).map(({ kind }) => kind);
   };
   assert.deepEqual(await landAll(['x', 'y', 'z']), ['landed', 'landed', 'landed']);
-  assert.equal(project.traces('runs').length, 1);
+  assert.equal(project.traces('runs').length, 2, 'the base, and the batch');
 
   const [left, innocent, right] = await landAll(['left', 'innocent', 'right']);
   assert.deepEqual([innocent, [left, right].sort()], ['landed', ['landed', 'refused']]);
@@ -160,7 +161,7 @@ test('approval and a stop both come before the branch moves, and the checks are 
   assertLanding(await project.land('t', { signal: AbortSignal.abort() }), 'held', /stopped/);
   assert.deepEqual(project.subjects(), ['Start']);
   assertLanding(await project.land('t'), 'landed');
-  assert.equal(project.traces('runs').length, 1);
+  assert.equal(project.traces('runs').length, 2, 'the change, and its base');
 });
 
 test('dispose ends a check that is running, and lands nothing', async () => {

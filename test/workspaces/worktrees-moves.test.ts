@@ -19,7 +19,8 @@ async function readyToLand() {
 
 async function assertLandsOnce(project) {
   const landing = await project.land('t', { id: 'once' });
-  assert.deepEqual(landing, { kind: 'landed', commit: project.git('rev-parse', 'HEAD') });
+  const evidence = { tree: project.git('rev-parse', 'HEAD^{tree}'), commands: [] };
+  assert.deepEqual(landing, { kind: 'landed', commit: project.git('rev-parse', 'HEAD'), evidence });
   assert.deepEqual(project.subjects(), ['chore: do t', 'By hand', 'Start']);
   for (const [path, content] of Object.entries(CHANGE)) assert.equal(project.read(path), content ?? undefined);
   assert.equal(project.git('status', '-s', '--', ...Object.keys(CHANGE)), '');
@@ -45,7 +46,7 @@ describe('after a SIGKILL', { concurrency: 2 }, () => {
     await runVictim(project, gitShim('merge', `git "$@"; ${KILL}`));
     const commit = project.git('rev-parse', 'HEAD');
     project.git('commit', '-q', '--amend', '-m', 'Reworded', '--only');
-    assert.deepEqual(await (await project.restart()).land('t', { id: 'once' }), { kind: 'landed', commit });
+    assert.equal((await (await project.restart()).land('t', { id: 'once' })).commit, commit);
   });
 });
 
@@ -127,13 +128,13 @@ test('in a subfolder too, a state commit repeats no check, and a change of code 
   const [, landing] = await Promise.all([project.workspaces.commitState('pause'), project.land('t')]);
   assertLanding(landing, 'landed');
   await project.workspaces.prepare();
-  assert.deepEqual([project.subjects().length, project.traces('runs').length], [3, 1]);
+  assert.deepEqual([project.subjects().length, project.traces('runs').length], [3, 2]);
 
   for (const path of ['.state/specs/s.md', 'deep/er/c.txt', '../../a.txt']) {
     project.commit({ [path]: 'changed' });
     await project.workspaces.prepare();
   }
-  assert.equal(project.traces('runs').length, 4);
+  assert.equal(project.traces('runs').length, 5);
 });
 
 const WORK = { 'a.txt': 'one\ntwo\n', 'gone.txt': null, 'new/é b.txt': 'brand new\n', 'new/staged.txt': 's\n' };
@@ -188,7 +189,9 @@ test('taking applies the bounds and finds secrets, in a subfolder, and changes n
 });
 
 test('a file that is edited while the checks run is not landed', async () => {
-  const { project } = await reported({ config: { checks: { test: 'echo typed >> $PROJECT/a.txt' } } });
+  const { project } = await reported({
+    config: { checks: { test: 'grep -q typed $PROJECT/a.txt || echo typed >> $PROJECT/a.txt' } },
+  });
   assertLanding(await land(project), 'refused', /Report it again/);
   assert.equal(project.read('a.txt'), 'one\ntwo\ntyped\n');
 });

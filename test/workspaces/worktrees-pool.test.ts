@@ -45,7 +45,7 @@ test('attempts of one task share a folder until the last has closed it', async (
   assert.deepEqual(project.filesOf('refs/taskbus/t'), ['b.txt', 'c.txt']);
 });
 
-test('setup runs once, and again for a new lock file or command; what it makes or copy brings is never committed', async () => {
+test('setup runs once in each worktree, and again for a new lock file or command; what it makes or copy brings is never committed', async () => {
   const setup = `${COUNTED_SETUP}; mkdir -p node_modules/x; touch node_modules/x/i.js made.txt cache; echo x >> a.txt`;
   const files = { 'yarn.lock': '1', '.gitignore': '.env\ncache\n' };
   const project = await gitProject({ files, config: { setup, copy: ['.env', 'local/*.json'] } });
@@ -59,15 +59,15 @@ test('setup runs once, and again for a new lock file or command; what it makes o
     writeFiles(folder, { '.gitignore': '', '.env': 'A=2', 'node_modules/y/i.js': '' });
   };
   assertLanding(await project.attemptAndLand('t', work), 'landed');
-  assert.deepEqual([project.filesOf(), project.traces('setups').length], [['.gitignore'], 1]);
+  assert.deepEqual([project.filesOf(), project.traces('setups').length], [['.gitignore'], 2]);
 
   project.commit({ 'yarn.lock': '2' });
   await (await project.restart()).attempt('u', (folder) => assert.equal(readIn(folder, '.env'), 'A=1'));
   await project.attempt('v', {});
-  assert.equal(project.traces('setups').length, 2);
+  assert.equal(project.traces('setups').length, 3);
   project.config.setup += ' # changed';
   await (await project.restart()).attempt('w', {});
-  assert.equal(project.traces('setups').length, 3);
+  assert.equal(project.traces('setups').length, 4);
 });
 
 test('a setup that the change breaks is feedback, and one that is broken anyway is explained', async () => {

@@ -1,6 +1,6 @@
 import { someOf } from '../../base/text.ts';
 import { blocksLanding, verifyCommands } from '../../checks/check-runner.ts';
-import { appliesTo, dependsOnBase, type RoomRun } from '../../checks/check-runs.ts';
+import { appliesTo, type RoomRun } from '../../checks/check-runs.ts';
 import { compareRuns, lostTests } from '../../checks/compare-reports.ts';
 import { editedInlineTests, mayHoldInlineTests } from '../../checks/harness/inline-tests.ts';
 import type { CheckTarget } from '../../checks/target.ts';
@@ -60,8 +60,7 @@ export async function barInRuns(
   for (const check of context.config.checks.filter((one) => appliesTo(one, target))) {
     const run = await runs.settled(check, target);
     latest.set(check, run);
-    const before = target.base && !dependsOnBase(check) ? await runs.atBase(check, target.base) : undefined;
-    const tests = lostTests(before?.report, run.report);
+    const tests = lostTests(await runs.reportAtBase(check, target), run.report);
     if (tests.length > 0) bars.push({ tests, moves: [`The check "${check.name}" no longer runs ${someOf(tests)}.`] });
   }
 
