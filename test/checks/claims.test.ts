@@ -4,7 +4,6 @@ import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { missingOutputs, outOfBounds } from '../../src/checks/access.ts';
 import { isTestFile, weakenedTests } from '../../src/checks/weakened-tests.ts';
-import { taskWith } from '../support/checked-project.ts';
 import { folderWith } from '../support/programs.ts';
 
 const config = { test_files: ['test', '**/*.test.*'] };
