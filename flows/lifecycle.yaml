@@ -173,9 +173,16 @@ steps:
 
   offer-deploy:
     phase: deploy
-    run: taskbus step deploy offer
+    run: taskbus step deploy offer judged
     read_only: true
-    outcomes: { configured: approve-deploy, skipped: lessons, fail: deploy-decision }
+    outcomes: { configured: approve-deploy, changed: judge-again, skipped: lessons, fail: deploy-decision }
+
+  judge-again: { max_visits: 2, next: check, exhausted: keeps-changing }
+
+  keeps-changing:
+    ask: >-
+      The code has changed again since the gate judged it. Should the gate judge it once more, or the deploy be skipped?
+    outcomes: { judge: check, skip: lessons }
 
   approve-deploy:
     ask: Deploy now?

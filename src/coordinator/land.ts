@@ -9,6 +9,7 @@ import type { Task } from '../generated/formats.ts';
 import { keptWork } from '../git/history/review.ts';
 import { readThread } from '../store/threads.ts';
 import { type LandingRequest, type MovedBar, STOPPED, type Workspaces } from '../workspaces/workspaces.ts';
+import { checkStep } from './check-step.ts';
 
 /** What lands meanwhile can change which tests a change moves, and each new set needs an opinion of its own. */
 const MOST_OPINIONS = 3;
@@ -65,11 +66,11 @@ function refusalOf({ moves, outputs, tree }: MovedBar, objections: string[]): La
 
 export async function runChecks(
   context: RunContext,
-  { id, task, which }: Extract<Effect, { type: 'runChecks' }>,
+  { id, task, subtasks, which }: Extract<Effect, { type: 'runChecks' }>,
   signal: AbortSignal,
 ): Promise<CoreEvent> {
-  const workspaces = task.progress?.in_place ? context.inPlace : context.workspaces;
-  return { type: 'checksEnded', id, verdict: await withMaskedOutput(await workspaces.check({ task, which, signal })) };
+  const verdict = await checkStep(context, { task, which, signal }, subtasks);
+  return { type: 'checksEnded', id, verdict: await withMaskedOutput(verdict) };
 }
 
 /** A check may print what it read from `.env`, and its output can end up in a question, which gets committed. */

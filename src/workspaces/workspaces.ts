@@ -57,6 +57,8 @@ export interface Workspace {
 export interface CheckRequest {
   task: Task;
   which: string;
+  /** Failures are excused only if this commit has them too. The default is the tip of the branch. */
+  since?: string;
   signal: AbortSignal;
 }
 

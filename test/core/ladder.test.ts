@@ -116,14 +116,33 @@ test("a flow's own question shows the check that keeps failing, and not one that
   assert.equal(asked(red, 'pass'), undefined);
 });
 
-test('max_attempts also caps loops, checks and waits that cost no retry', () => {
-  const config = { max_attempts: 7 };
+test('max_attempts also caps waits that cost no retry', () => {
   const limited = () => ({ ending: { kind: 'interrupted', reason: 'Rate limit.', limited: { seconds: 60 } } });
-  const looping = { steps: { spin: { checks: 'all', max_visits: 1000, outcomes: { pass: 'spin' } } } };
-  for (const world of [failing(limited, { config }), failing(() => ({}), { config, details: { flow: looping } })]) {
-    world.run();
-    assert.deepEqual([world.begun.length, world.task('t').progress.failures], [7, undefined]);
-    assert.equal(world.questions[0].kind, 'stuck');
+  const world = failing(limited, { config: { max_attempts: 7 } }).run();
+  assert.deepEqual([world.begun.length, world.task('t').progress.failures], [7, undefined]);
+  assert.equal(world.questions[0].kind, 'stuck');
+});
+
+test('steps that use no model do not count towards max_attempts, before the last attempt or after it', () => {
+  const steps = {
+    lint: { run: 'lint', next: 'write' },
+    write: { mode: 'coder', next: 'check' },
+    check: { checks: 'all', outcomes: { pass: 'pack' } },
+    pack: { run: 'pack' },
+  };
+  const world = failing(() => ({}), { config: { max_attempts: 1 }, details: { flow: { steps } } }).run();
+  assert.equal(world.task('t').status, 'Done');
+});
+
+test('a loop of steps that use no model is stopped, also across a restart', () => {
+  for (const work of [{ checks: 'all' }, { run: 'true' }]) {
+    const flow = { steps: { spin: { ...work, max_visits: 1000, outcomes: { pass: 'spin' } } } };
+    const world = failing(() => ({}), { details: { flow } });
+    world.run(() => world.begun.length === 50);
+    world.restart().run();
+    assert.equal(world.begun.length, 100);
+    assert.match(world.questions[0].details, /100 commands and checks in a row/);
+    assert.equal(world.answer('t', 'retry').run().begun.length, 200);
   }
 });
 

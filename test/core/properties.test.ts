@@ -164,7 +164,7 @@ test('random flows and outcomes always end, within max_attempts for each word fr
       assertAtRest(world);
       for (const { taskId } of world.tasks) {
         const answers = world.notes.filter((note) => note.taskId === taskId && note.kind === 'answer').length;
-        const attempts = world.attempts.filter((attempt) => attempt.taskId === taskId).length;
+        const attempts = world.attempts.filter((attempt) => attempt.taskId === taskId && attempt.mode).length;
         assert.ok(attempts <= settings.config.max_attempts * (1 + answers));
       }
     }),

@@ -86,7 +86,9 @@ export async function lifecycleDrill(t, by) {
   const release = await goOn(3, 'run');
   assert.match(told('plan-work')[1], /R2 is not implemented/);
   assert.match(project.read('.state/reports/010#task#greeter-findings.md'), /020:feat:greet\n\n- minor: The README/);
-  assert.equal(release.details, `Deploy: ${deploy.run}\nSmoke test: ${deploy.smoke}`);
+  const [, judged, commands] = /^Ships: commit (\w+), which the gate has judged\n(.*)$/s.exec(release.details);
+  assert.equal(commands, `Deploy: ${deploy.run}\nSmoke test: ${deploy.smoke}`);
+  assert.equal(project.git('show', `${judged}:stranger.txt`), 'Hello, friend');
   assert.match((await project.exits(0, 'status')).stdout, /Phase: deploy\. Its gate lacks:\n +- Your answer/);
   assert.equal(project.read('../outside/live'), undefined, '--yes approves no deploy');
 

@@ -68,7 +68,7 @@ export type Effect =
   | { type: 'record'; tasks: Task[] }
   | { type: 'startAttempt'; order: AttemptSpec }
   | { type: 'adoptAttempt'; id: string }
-  | { type: 'runChecks'; id: string; task: Task; which: string }
+  | { type: 'runChecks'; id: string; task: Task; subtasks: Task[]; which: string }
   | { type: 'land'; id: string; task: Task; request: Task; final: boolean; needsApproval: boolean }
   /** Ends an attempt, a check or a landing, whose own event still follows. */
   | { type: 'stopJob'; id: string }
@@ -122,7 +122,7 @@ interface CommandWork {
 }
 
 /** One entry in a task's thread, which its later attempts read. */
-export interface ThreadEntry {
+export interface ThreadEntry extends Pick<CheckVerdict, 'red' | 'commit' | 'folderDigest'> {
   kind: 'result' | 'setback' | 'checks' | 'answer' | 'note';
   step?: string;
   mode?: string;

@@ -71,6 +71,7 @@ const LIFETIMES: Record<keyof ProgressPatch, Lifetime> = {
   in_place: 'change',
 
   started: 'allowance',
+  free_steps: 'allowance',
   failures: 'allowance',
   rejected_plans: 'allowance',
   rung: 'allowance',

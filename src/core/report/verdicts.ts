@@ -8,6 +8,12 @@ export interface CheckVerdict {
   reason: string;
   /** The command and the end of its output, for the next brief. */
   details?: string;
+  /** The checks that block nothing, although they are red. */
+  red?: string[];
+  /** The tip of the branch, on which the task's work was checked. */
+  commit?: string;
+  /** In place there is no commit, and this identifies the files that were checked. */
+  folderDigest?: string;
 }
 
 /** What came of checking a task's change and putting it on the user's branch. */

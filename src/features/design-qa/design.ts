@@ -50,8 +50,11 @@ function measured(judge: (measure: Measure, call: StepCall) => StepResult): Buil
     const scored = scoreUx(read.value.content);
     const { pass_score: pass = PASS_SCORE } = call.catalog.config.design;
     const parts = Object.entries(scored.parts).map(([part, score]) => `${part} ${score}`);
-    const text = `The UX spec scores ${scored.score} of 100, and ${pass} passes (${parts.join(', ')}).`;
-    return judge({ ...scored, passes: scored.score >= pass, text }, call);
+    const score = `The UX spec scores ${scored.score} of 100, and ${pass} passes (${parts.join(', ')}).`;
+    // The score is a mean, in which many small virtues would hide a user who can get no further.
+    const critical = scored.gaps.filter(({ breaks }) => breaks).length;
+    const text = critical > 0 ? `${score} With ${plural(critical, 'critical gap')}, no score passes.` : score;
+    return judge({ ...scored, passes: scored.score >= pass && critical === 0, text }, call);
   };
 }
 

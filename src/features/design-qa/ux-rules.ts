@@ -8,7 +8,7 @@ interface UxCheck {
   holds: boolean;
   gap: string;
   fix: string;
-  /** The gap would leave a user with no way forward. */
+  /** The gap is critical: it would leave a user with no way forward. */
   breaks?: boolean;
 }
 

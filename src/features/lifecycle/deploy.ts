@@ -3,25 +3,37 @@ import { maskSecrets } from '../../checks/secrets.ts';
 import { readAnswer } from '../../core/question/question.ts';
 import { runShell } from '../../platform/shell.ts';
 import { type BuiltInStep, byFirstWord, type StepCall, type StepResult } from '../../project/steps/step.ts';
+import { type Code, codeIn, lastChecks } from './judged-code.ts';
 
 const OUTPUT_CHARACTERS = 4000;
 const SKIPPED = 'Nothing was deployed: the config has no deploy.run.';
 const APPROVAL = { id: '', kind: 'step' as const, question: '', options: [{ label: 'approve' }] };
 
-/** Shows the config's deploy commands, and runs them once the user has approved what was shown. */
+/** Shows the config's deploy commands and the code that they would ship, and runs them once the user has approved what was shown. */
 export const deploy: BuiltInStep = byFirstWord({ offer, run });
 
-function offer({ catalog }: StepCall): StepResult {
-  const { run: command, smoke } = catalog.config.deploy;
-  if (command === undefined)
+/** `offer judged` offers only code that the gate has judged. A flow that does not ask for this has no way back to it. */
+async function offer(call: StepCall): Promise<StepResult> {
+  if (call.catalog.config.deploy.run === undefined)
     return { outcome: 'skipped', summary: SKIPPED, findings: [{ severity: 'minor', detail: SKIPPED }] };
+  const code = await codeIn(call);
+  if (code.isJudged === false && call.args.includes('judged'))
+    return { outcome: 'changed', summary: `The code is now ${code.name}, which the gate has not judged.` };
+  return { outcome: 'configured', summary: offerText(call, code) };
+}
+
+function offerText({ catalog, thread }: StepCall, { name, isJudged }: Code): string {
+  const { run: command, smoke } = catalog.config.deploy;
+  const fails = lastChecks(thread).some(({ outcome, red }) => red || outcome === 'fail' || outcome === 'timeout');
+  const judged = isJudged ? `which the gate has judged${fails ? ', and on which a check fails' : ''}` : 'which no gate has judged';
+  const ships = isJudged === undefined ? name : `${name}, ${judged}`;
   const test = smoke === undefined ? 'The config has no deploy.smoke, so nothing tests it.' : `Smoke test: ${smoke}`;
-  return { outcome: 'configured', summary: `Deploy: ${command}\n${test}` };
+  return `Ships: ${ships}\nDeploy: ${command}\n${test}`;
 }
 
 async function run(call: StepCall): Promise<StepResult> {
-  if (!isApproved(call))
-    return { outcome: 'unapproved', summary: 'Nothing was run: these commands have not just been approved.' };
+  if (!(await isApproved(call)))
+    return { outcome: 'unapproved', summary: 'Nothing was run: this code and these commands have not just been approved.' };
   const { deploy: commands, timeouts } = call.catalog.config;
   const stages = [
     { name: 'deploy', command: commands.run, timeoutSeconds: timeouts.attempt_seconds },
@@ -39,10 +51,10 @@ async function run(call: StepCall): Promise<StepResult> {
   return { outcome: 'deployed', summary: `Deployed, ${tested}.` };
 }
 
-/** An approval covers one try at exactly the commands shown. An edit or an interruption cancels it. */
-function isApproved(call: StepCall): boolean {
+/** An approval covers one try at exactly the code and commands shown. A commit, an edit or an interruption cancels it. */
+async function isApproved(call: StepCall): Promise<boolean> {
+  if (call.catalog.config.deploy.run === undefined) return false;
   const [shown, answer] = call.thread.slice(-2);
-  const offered = offer(call);
-  const wasShown = offered.outcome === 'configured' && shown?.mode === undefined && shown?.text === offered.summary;
+  const wasShown = shown?.mode === undefined && shown?.text === offerText(call, await codeIn(call));
   return wasShown && answer?.kind === 'answer' && readAnswer(APPROVAL, answer.text)?.choice !== undefined;
 }

@@ -11,6 +11,7 @@ import { readNotes } from '../../knowledge/notes.ts';
 import { writeDurably } from '../../platform/files.ts';
 import { type BuiltInStep, byFirstWord, type StepCall, type StepResult } from '../../project/steps/step.ts';
 import { readArchive } from '../../store/plan-file.ts';
+import { lastChecks } from './judged-code.ts';
 import { itemsIn, requirementsIn, sectionOf, unnamedIn } from './spec-text.ts';
 
 const FIX = 'Fix what the gate found';
@@ -70,7 +71,9 @@ function merge(call: StepCall): StepResult {
   const landed = subtasksOf(call).flatMap(({ taskId, progress }) =>
     progress?.commit ? `${taskId}: ${progress.commit.slice(0, 7)}` : [],
   );
-  const summary = 'Merge: no check fails, and contract, security and coverage are approved.';
+  const red = [...new Set(lastChecks(call.thread).flatMap((entry) => entry.red ?? []))];
+  const checks = red.length > 0 ? `${plural(red.length, 'check')} red, as before this work began (${red.join(', ')})` : 'no check fails';
+  const summary = `Merge: ${checks}, and contract, security and coverage are approved.`;
   const report = write(call, '-merge', [
     '# Merge decision',
     summary,

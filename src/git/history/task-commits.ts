@@ -47,14 +47,25 @@ const RECENT_COMMITS = 2000;
  * Maps each task's id key to its newest commit on this branch that `undo` has not reverted. This is only a hint,
  * because a trailer survives a manual revert and is lost in a squash.
  */
-export async function landingsSeen({ root, prefix }: Repository): Promise<Map<string, string>> {
-  // Another project in the same repository may use the same ids.
-  const paths = prefix ? ['.'] : [];
-  const commits = await taskCommits(root, [`-n${RECENT_COMMITS}`, 'HEAD', '--', ...paths]);
+export async function landingsSeen(repository: Repository): Promise<Map<string, string>> {
+  const commits = await recentCommits(repository);
   const seen = new Map<string, string>();
   for (const { commit, landed, undone } of commits.reverse()) {
     if (landed) seen.set(idKey(landed), commit);
     seen.delete(idKey(undone));
   }
   return seen;
+}
+
+/** The commit on which the first of these tasks landed. It is read from the history, so it follows a rebase. */
+export async function commitBefore(repository: Repository, taskIds: readonly string[]): Promise<string | undefined> {
+  const keys = new Set(taskIds.map(idKey));
+  const first = (await recentCommits(repository)).findLast(({ landed }) => keys.has(idKey(landed)));
+  const parent = first && (await tryGit(repository.root, ['rev-parse', '--verify', '--quiet', `${first.commit}^`]));
+  return parent?.stdout.toString().trim() || undefined;
+}
+
+function recentCommits({ root, prefix }: Repository): Promise<TaskCommit[]> {
+  // Another project in the same repository may use the same ids.
+  return taskCommits(root, [`-n${RECENT_COMMITS}`, 'HEAD', '--', ...(prefix ? ['.'] : [])]);
 }

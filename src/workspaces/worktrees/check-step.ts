@@ -1,6 +1,7 @@
+import { redChecks } from '../../checks/check-runner.ts';
 import type { CheckVerdict } from '../../core/report/verdicts.ts';
 import { differences } from '../../git/changes.ts';
-
+import { readHead } from '../../git/head.ts';
 import { type KeptWork, keepWork, readWork } from '../../git/kept-work.ts';
 import { editTree, type Patch, replay } from '../../git/trees.ts';
 import { withoutIgnoredArtifacts } from '../../git/worktree/artifacts.ts';
@@ -30,7 +31,7 @@ export async function keepAs(
   return keepWork(repository, taskId, { ...work, taken: kept?.taken });
 }
 
-async function check(context: Context, { task, which, signal }: CheckRequest): Promise<CheckVerdict> {
+async function check(context: Context, { task, which, since, signal }: CheckRequest): Promise<CheckVerdict> {
   const { repository } = context;
   const [{ tip }, kept] = await Promise.all([context.branch.read(), readWork(repository, task.taskId)]);
   const { marked = [], secrets = [] } = kept ? await context.inspector.inspect(kept) : {};
@@ -39,8 +40,9 @@ async function check(context: Context, { task, which, signal }: CheckRequest): P
   const merged = patch ? await replay(repository, patch, tip) : { tree: tip.tree, conflicts: [] };
   if (merged.conflicts.length > 0) return { outcome: 'fail', ...conflictIn(repository, merged.conflicts) };
 
-  const { outcome, reason, details, tree } = await judge(context, {
+  const verdict = await judge(context, {
     tip,
+    since: since === undefined ? undefined : await readHead(repository, since),
     tree: merged.tree,
     task,
     works: kept ? [kept] : [],
@@ -48,7 +50,9 @@ async function check(context: Context, { task, which, signal }: CheckRequest): P
     verify: which === 'all' ? [task] : [],
     signal: AbortSignal.any([signal, context.disposed]),
   });
+  const { outcome, reason, details, tree } = verdict;
   if (tree !== merged.tree) await keepAs(context, task.taskId, kept, { base: tip.commit, tree });
   const hidden = secrets.map(({ value }) => value);
-  return { outcome, reason: mask(reason, hidden), ...(details && { details: mask(details, hidden) }) };
+  const red = redChecks(verdict);
+  return { outcome, reason: mask(reason, hidden), commit: tip.commit, ...(details && { details: mask(details, hidden) }), ...(red.length > 0 && { red }) };
 }

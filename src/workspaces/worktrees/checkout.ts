@@ -21,6 +21,8 @@ const isByProduct = globMatcher(['**/{__pycache__,.*_cache,.*cache,.coverage,.ny
 /** A tree to run commands on. */
 export interface Subject {
   tip: Tip;
+  /** An earlier commit that serves as the base, so that what has landed since counts as part of the change. */
+  since?: Tip;
   tree: string;
   signal: AbortSignal;
   /** The task whose bounds apply to the edits of a check or its `fix` command. */
@@ -59,7 +61,8 @@ export class Checkout implements CleanRoom {
 
   async forChecks(): Promise<CheckTarget> {
     const { repository } = this.#context;
-    const { tip, signal } = this.#subject;
+    const { signal } = this.#subject;
+    const tip = this.#subject.since ?? this.#subject.tip;
     const ids = new Map<string, Promise<string>>();
     const idOf = (tree: string): Promise<string> => {
       const id = ids.get(tree) ?? codeId(repository, tree);

@@ -67,7 +67,7 @@ function resumeTask(tx: Transition, taskId: string, question: Question, { choice
       const step = currentStep(tx.state, taskIn(tx, taskId));
       if (!step) return makeDue(tx, taskId);
       // The user has seen where the task stands, so a long flow gets its attempts back.
-      update(tx, taskId, { started: undefined, rejected_plans: undefined });
+      update(tx, taskId, { started: undefined, free_steps: undefined, rejected_plans: undefined });
       return goTo(tx, taskId, targetOf(step, choice), `You chose "${choice}".`);
     }
     case 'blocked':

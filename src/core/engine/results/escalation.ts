@@ -86,11 +86,9 @@ export function waitOutLimit(tx: Transition, taskId: string, reason: string, sec
   else makeDue(tx, taskId, { not_before: timeIn(tx, seconds), error: headline(reason) });
 }
 
-/** The task has started all that `max_attempts` allows. */
-export function runOut(tx: Transition, taskId: string): void {
-  const { max_attempts: most, retry } = tx.state.settings.catalog.config;
-  const reason = `It has started ${most} attempts, which is all that max_attempts allows.`;
-  if (retry.escalate) askForHelp(tx, taskId, reason);
+/** The task has started all that it is allowed to. */
+export function runOut(tx: Transition, taskId: string, reason: string): void {
+  if (tx.state.settings.catalog.config.retry.escalate) askForHelp(tx, taskId, reason);
   else giveUp(tx, taskId, 'Failed', reason);
 }
 

@@ -65,11 +65,12 @@ export function endAttempt(tx: Transition, job: Job, { ending, usage, input, spe
   else makeDue(tx, taskId);
 }
 
-export function endChecks(tx: Transition, { taskId }: Job, { outcome, reason, details }: CheckVerdict): void {
+export function endChecks(tx: Transition, { taskId }: Job, verdict: CheckVerdict): void {
+  const { outcome, reason, details, red, commit, folderDigest } = verdict;
   const step = currentStep(tx.state, taskIn(tx, taskId));
   if (!step || tx.state.stopping) return makeDue(tx, taskId);
   report(tx, { type: 'checked', taskId, outcome, reason });
-  note(tx, taskId, { kind: 'checks', step: step.name, outcome, text: reason, details });
+  note(tx, taskId, { kind: 'checks', step: step.name, outcome, text: reason, details, red, commit, folderDigest });
   const passed = outcome !== 'fail' && outcome !== 'timeout';
   noteVerdict(tx, taskId, passed, { reason, details });
   goTo(tx, taskId, step.outcomes.get(outcome) ?? (passed ? targetOf(step, 'pass') : failureTarget(step)), reason);

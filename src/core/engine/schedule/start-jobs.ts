@@ -3,7 +3,7 @@ import type { RunningAttempt, Task } from '../../../generated/formats.ts';
 import { EXTERNAL, writesProject } from '../../catalog/catalog.ts';
 import { changesCode, type Step } from '../../catalog/flow.ts';
 import { definitionDigest } from '../../plan/definition.ts';
-import { ancestorsOf } from '../../plan/graph.ts';
+import { ancestorsOf, descendantsOf } from '../../plan/graph.ts';
 import {
   hasSubtaskPlan,
   mayHaveChangedProject,
@@ -23,6 +23,8 @@ import { freshId, type Job, type State } from '../state.ts';
 import { report, setStatus, type Transition, taskIn, update } from '../transition.ts';
 import { nextAction } from './ready-queue.ts';
 
+const MOST_FREE_STEPS = 100;
+
 /** Starts an attempt at the task's step, first entering its flow if it has not yet. */
 export function startStep(tx: Transition, ready: Task, claim?: { id: string; holder: string }): void {
   const { state } = tx;
@@ -41,9 +43,9 @@ export function startStep(tx: Transition, ready: Task, claim?: { id: string; hol
   if (claim ? work.kind !== 'mode' : nextAction(state, task) !== 'step') return;
   // Allowing the attempt must not pass for approving a plan that was sent back.
   if (holdUntrusted(tx, task, work, claim?.holder)) return dropUnreleasedPlan(tx, taskId);
-  if (!mayStartMore(tx, task)) return;
+  if (!countStart(tx, task, work.kind === 'mode')) return;
 
-  const { attempts = 0, started = 0, running = [], interrupted, last_attempt: last } = progressOf(task);
+  const { attempts = 0, running = [], interrupted, last_attempt: last } = progressOf(task);
   const attempt: RunningAttempt = {
     ...(claim ?? { id: freshId(state) }),
     number: attempts + 1,
@@ -55,7 +57,6 @@ export function startStep(tx: Transition, ready: Task, claim?: { id: string; hol
     stage: 'running',
     running: [...running, attempt],
     attempts: attempt.number,
-    started: started + 1,
     last_attempt: attempt.id,
     not_before: undefined,
     interrupted: undefined,
@@ -83,16 +84,13 @@ export function startStep(tx: Transition, ready: Task, claim?: { id: string; hol
 
 export function startChecks(tx: Transition, task: Task): void {
   const which = currentStep(tx.state, task)?.checks;
-  if (which === undefined || !mayStartMore(tx, task)) return;
+  if (which === undefined || !countStart(tx, task, false)) return;
   const { taskId } = task;
   const id = freshId(tx.state);
   tx.state.jobs.set(id, { id, taskId, kind: 'checks', uses: 'checks' });
-  setStatus(tx, taskId, 'In Progress', {
-    stage: 'checking',
-    started: (task.progress?.started ?? 0) + 1,
-    not_before: undefined,
-  });
-  tx.effects.push({ type: 'runChecks', id, task: taskIn(tx, taskId), which });
+  setStatus(tx, taskId, 'In Progress', { stage: 'checking', not_before: undefined });
+  const subtasks = descendantsOf(tx.state.graph, taskId);
+  tx.effects.push({ type: 'runChecks', id, task: taskIn(tx, taskId), subtasks, which });
   report(tx, { type: 'checking', taskId });
 }
 
@@ -193,9 +191,18 @@ function claimPatch({ progress }: Task, step: Step, holder: string, edit: readon
   return { claim, from_folder: edit.length > 0 || progress?.from_folder };
 }
 
-function mayStartMore(tx: Transition, { taskId, progress }: Task): boolean {
-  if ((progress?.started ?? 0) < tx.state.settings.catalog.config.max_attempts) return true;
-  update(tx, taskId, { not_before: undefined });
-  runOut(tx, taskId);
+/** False if the task may start no more. Steps that use no model cost nothing, so only a long row of them is stopped. */
+function countStart(tx: Transition, task: Task, usesModel: boolean): boolean {
+  const { started = 0, free_steps: free = 0 } = progressOf(task);
+  const { max_attempts: most } = tx.state.settings.catalog.config;
+  if (usesModel ? started < most : free < Math.max(most, MOST_FREE_STEPS)) {
+    update(tx, task.taskId, usesModel ? { started: started + 1, free_steps: undefined } : { free_steps: free + 1 });
+    return true;
+  }
+  update(tx, task.taskId, { not_before: undefined });
+  const reason = usesModel
+    ? `It has started ${most} attempts, which is all that max_attempts allows.`
+    : `It has run ${free} commands and checks in a row, so its flow seems to be in a loop.`;
+  runOut(tx, task.taskId, reason);
   return false;
 }
