@@ -68,6 +68,18 @@ function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
   }
 }
 
+/** The command lines of the processes above this one, nearest first. Only Linux tells them at no cost. */
+export function commandsAbove(): string[][] {
+  const commands: string[][] = [];
+  try {
+    for (let pid = process.ppid; process.platform === 'linux' && pid > 0; pid = linuxStatus(pid)?.parent ?? 0)
+      commands.push(readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0'));
+  } catch {
+    // The rest have ended, or are hidden from this user.
+  }
+  return commands;
+}
+
 function startTime(pid: number): string | undefined {
   if (!Number.isInteger(pid) || pid <= 0) return undefined;
   if (process.platform === 'linux') return linuxStatus(pid)?.started;
@@ -78,13 +90,13 @@ function startTime(pid: number): string | undefined {
   return line === undefined || line.startsWith('Z') ? undefined : line.replace(/^\S+\s+/, '');
 }
 
-function linuxStatus(pid: number | string): { started: string; group: number } | undefined {
+function linuxStatus(pid: number | string): { started: string; parent: number; group: number } | undefined {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
     // The program's name comes in brackets, and may itself hold spaces and brackets.
     const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
     if (fields[0] === 'Z' || fields[0] === 'X') return undefined;
-    return { started: `${currentBoot()}${fields[19]}`, group: Number(fields[2]) };
+    return { started: `${currentBoot()}${fields[19]}`, parent: Number(fields[1]), group: Number(fields[2]) };
   } catch {
     return undefined;
   }

@@ -44,7 +44,10 @@ const TICK_MS = 1000;
 // A busy machine delays a tick a little. A longer gap means that it slept, or that this process was stopped.
 const LONGEST_TICK_MS = 5000;
 
-/** Runs one line in the system's shell, with no input and no API keys, and leaves none of its processes behind. */
+/**
+ * Runs one line in the system's shell, with no input and no API keys, and leaves none of its processes behind. The line
+ * may run an agent's code, so `TASKBUS_WORKSPACE` keeps it from passing for the user.
+ */
 export async function runShell(command: string, options: ShellOptions): Promise<ShellResult> {
   if (options.signal?.aborted) return { exitCode: undefined, timedOut: false, output: '' };
   if (!options.sandbox) {
@@ -87,7 +90,12 @@ async function supervise(launch: Launch, options: ShellOptions): Promise<ShellRe
 function start({ file, args, env }: Launch, options: ShellOptions) {
   const common = {
     cwd: options.cwd,
-    env: (options.sandbox ? withoutCredentials : withoutApiKeys)({ ...process.env, ...env, ...options.env }),
+    env: (options.sandbox ? withoutCredentials : withoutApiKeys)({
+      ...process.env,
+      ...env,
+      TASKBUS_WORKSPACE: options.cwd,
+      ...options.env,
+    }),
     extendEnv: false,
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
     buffer: false,

@@ -1,4 +1,5 @@
 import { packageFile } from './package-files.ts';
+import { commandsAbove } from './processes.ts';
 
 /** The files that a wrapped command reads and writes. With files instead of pipes, it can outlive its parent. */
 export interface WrapperFiles {
@@ -29,6 +30,11 @@ export function wrapped(
   const wrapper =
     platform === 'win32' ? [process.execPath, packageFile('dist', 'wrapper.js')] : ['/bin/sh', '-c', script, 'taskbus'];
   return [...wrapper, ...paths, ...command];
+}
+
+/** The briefs of the wrapped commands that this process descends from. */
+export function briefsAbove(): string[] {
+  return commandsAbove().flatMap(([, , script, , brief]) => (script?.startsWith(GATE) && brief) || []);
 }
 
 export function shellProgram(line: string): string[] {

@@ -1,10 +1,11 @@
 import type { Consulter } from '../attempts/context.ts';
-import { refusal, TaskbusError, valueOrThrow } from '../base/problem.ts';
+import { TaskbusError, valueOrThrow } from '../base/problem.ts';
 import { SerialQueue } from '../base/serial-queue.ts';
 import type { Config } from '../core/catalog/catalog.ts';
 import type { AnsweredQuestion } from '../core/question/question.ts';
 import { answerProblem, isAnswered, needsScreening } from '../core/question/question.ts';
 import type { Question } from '../generated/formats.ts';
+import { refuseAgent } from '../store/agent-guard.ts';
 import type { Layout } from '../store/layout.ts';
 import { isAboutOverview } from '../store/plan-file.ts';
 import { amendQuestion } from '../store/question-files.ts';
@@ -25,18 +26,9 @@ export interface AnswerOptions {
 /** Proposals that were applied side by side would race for the plan's lock, and number their tasks in any order. */
 const proposalQueue = new SerialQueue();
 
-/** Throws if this process belongs to an attempt. An agent has the `taskbus` command, but it is never the user. */
-export function refuseAttempt({ root }: Layout): void {
-  if (process.env.TASKBUS_PROJECT !== root) return;
-  throw refusal(
-    'Only a person may answer or dismiss a question, and this command comes from an attempt.',
-    'Go on with your task.',
-  );
-}
-
 /** Step 1. Throws a TaskbusError, and changes nothing, if the answer cannot be taken. */
 async function guardAnswer(layout: Layout, question: Question, answer: string): Promise<void> {
-  refuseAttempt(layout);
+  refuseAgent(layout);
   const problem = answerProblem(question, answer);
   if (problem) throw new TaskbusError([problem]);
   if (question.kind === 'proposal') (await import('./proposals.ts')).checkProposal(layout, question, answer);
@@ -47,7 +39,7 @@ export async function saveAnswers(
   layout: Layout,
   questions: readonly Question[],
   answer: string,
-  more: Pick<Question, 'settled_by' | 'dismissals'> = {},
+  more: Pick<Question, 'settled_by' | 'dismissals' | 'implied'> = {},
 ): Promise<void> {
   for (const question of questions) await guardAnswer(layout, question, answer);
   for (const { id } of questions) amendQuestion(layout, id, { answer, ...more });

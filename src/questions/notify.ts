@@ -14,6 +14,12 @@ export function notify(
   message: string,
   taskId?: string,
 ): ReturnType<typeof runShell> {
-  const env = { TASKBUS_EVENT: about, TASKBUS_MESSAGE: headline(message, 1000), TASKBUS_TASK_ID: taskId };
+  // This command speaks for the user, and may pass their answer on.
+  const env = {
+    TASKBUS_WORKSPACE: undefined,
+    TASKBUS_EVENT: about,
+    TASKBUS_MESSAGE: headline(message, 1000),
+    TASKBUS_TASK_ID: taskId,
+  };
   return runShell(command, { cwd: layout.root, timeoutSeconds: NOTIFY_SECONDS, env });
 }

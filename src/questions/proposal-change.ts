@@ -7,7 +7,7 @@ import { appendTasks, withManualStatus } from '../core/plan/commands.ts';
 import { buildGraph } from '../core/plan/graph.ts';
 import { graphProblems } from '../core/plan/graph-problems.ts';
 import { progressOf, withProgress } from '../core/plan/progress.ts';
-import { planSubtasks } from '../core/plan/subtasks.ts';
+import { planSubtasks, withheldNotes } from '../core/plan/subtasks.ts';
 import { markFor } from '../core/plan/trust.ts';
 import type { RunEvent } from '../core/report/run-event.ts';
 import { taskAdded } from '../core/report/run-event.ts';
@@ -60,6 +60,7 @@ export function changedPlan(
   if (problem) throw refusal(problem.message, OUT_OF_DATE);
 
   for (const task of fresh) events.push(taskAdded(task, 'person'));
+  for (const text of withheldNotes(plan)) events.push({ type: 'notice', text });
   const withEdits = { ...overview, tasks: [...tasks.values()] };
   const sourceOf = ({ dependencies }: Task) => ({ proposal: id, untrusted: markFor(graph, parentId, dependencies) });
   return {

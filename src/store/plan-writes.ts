@@ -5,6 +5,7 @@ import { type OverviewDocument, spliceOverview } from '../formats/overview/docum
 import { OVERVIEW_FILE } from '../formats/overview/layout.ts';
 import type { Overview } from '../generated/formats.ts';
 import { stampOf, writeDurably } from '../platform/files.ts';
+import { refuseAgent } from './agent-guard.ts';
 import type { Layout } from './layout.ts';
 import { acquireLock } from './lock.ts';
 import { type PlanView, readPlan } from './plan-file.ts';
@@ -21,11 +22,16 @@ export interface PlanEdit<T> {
   value: T;
 }
 
-/** Locks, reads, splices and writes. `edit` runs again if an editor saves meanwhile. */
-export function editPlan<T>(
+/**
+ * Locks, reads, splices and writes. `edit` runs again if an editor saves meanwhile. An agent is refused, unless the
+ * edit is `forAnyone` because it orders nothing.
+ */
+export async function editPlan<T>(
   layout: Layout,
   edit: (view: PlanView) => PlanEdit<T>,
+  { forAnyone = false } = {},
 ): Promise<{ value: T; notes: string[] }> {
+  if (!forAnyone) refuseAgent(layout);
   // Read before locking, so that an unusable file does not leave a new run folder behind.
   if (stampOf(layout.run) === '') readPlan(layout);
   return withPlanLock(layout, () => {

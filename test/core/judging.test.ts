@@ -84,7 +84,7 @@ test("subtasks inherit their task's bounds and its proof", () => {
       .tasks.slice(1)
       .map(({ delegation_details: { must_not_modify, files, prove } }) => `${must_not_modify} ${files} ${prove}`);
   assert.deepEqual(boundsUnder('coder'), ['a,b c true', 'a c undefined']);
-  assert.deepEqual(boundsUnder('planner'), ['a,b ** true', 'a undefined undefined']);
+  assert.deepEqual(boundsUnder('planner'), ['a,b c true', 'a c undefined']);
 });
 
 test('work left to subtasks that may not be planned is not done, and the supervisor may still split it', () => {

@@ -24,6 +24,7 @@ function site(t, { files = {}, progress, others = [] } = {}) {
   const call = { workspace, layout: layoutOf(workspace), task: own, thread: [], overview: { tasks: [own, ...others] } };
   return {
     has: (file) => existsSync(join(workspace, file)),
+    write: (file, text) => writeFileSync(join(workspace, file), text),
     note: (entry) => call.thread.push(entry),
     run: (step, word, config) =>
       step({ ...call, args: [word], catalog: { config: { ...shippedCatalog.config, ...config } } }),
@@ -55,6 +56,30 @@ test('the example spec scores 100, and each flaw in it is found in its own part'
     assert.match(gaps.map(({ gap, fix }) => `${gap} ${fix}`).join('\n'), found);
     assert.ok(parts[part] < 100, String(found));
   }
+});
+
+test('a critical gap holds the design gate whatever the score, and a small one does not', (t) => {
+  const gateOn = (spoil) => {
+    const spec = exampleUxSpec();
+    spoil(spec);
+    const files = { '.state/design/ux.yaml': JSON.stringify(spec) };
+    return site(t, { files }).run(design, 'gate', { design: { pass_score: 50 } });
+  };
+  for (const spoil of [(spec) => spec.navigation.push('checkout'), (spec) => delete spec.pages[0].signs_in]) {
+    const { outcome, summary } = gateOn(spoil);
+    assert.match(`${outcome} ${summary}`, /^below The UX spec scores [89]\d .* With 1 critical gap, no score passes/);
+  }
+  assert.equal(gateOn((spec) => delete spec.pages[0].layout).outcome, 'passed');
+});
+
+test('the merge gate names a check that is red and excused', (t) => {
+  const { run, note } = site(t);
+  note({ kind: 'checks', outcome: 'pass', commit: 'a', red: ['lint'] });
+  note({ kind: 'checks', outcome: 'skipped', commit: 'a' });
+  note({ kind: 'result', mode: 'code-critic' });
+  assert.match(run(gate, 'merge').summary, /^Merge: 1 check red, as before this work began \(lint\)/);
+  note({ kind: 'checks', outcome: 'pass', commit: 'b' });
+  assert.match(run(gate, 'merge').summary, /^Merge: no check fails/);
 });
 
 test('a bare UX spec is below the pass, and a broken one is named by its line', (t) => {
@@ -102,23 +127,26 @@ test('a serious finding or a failed check keeps the merge back, and becomes a fi
 });
 
 test('a deploy runs only the commands that were just approved, and a failed smoke test says why', async (t) => {
-  const { run, note, has } = site(t);
-  assert.match(run(deploy, 'offer').summary, /Nothing was deployed: the config has no deploy\.run/);
+  const { run, note, has, write } = site(t, { progress: { in_place: true } });
+  assert.match((await run(deploy, 'offer')).summary, /Nothing was deployed: the config has no deploy\.run/);
   const config = { deploy: { run: 'echo > live', smoke: 'echo 502 && exit 1' } };
-  const offerAnd = (text) => {
-    note({ kind: 'result', text: run(deploy, 'offer', config).summary });
+  const offerAnd = async (text) => {
+    note({ kind: 'result', text: (await run(deploy, 'offer', config)).summary });
     note({ kind: 'answer', text });
   };
   const refuses = async (settings = config) =>
     assert.deepEqual([(await run(deploy, 'run', settings)).outcome, has('live')], ['unapproved', false]);
   await refuses();
-  offerAnd('skip');
+  await offerAnd('skip');
   await refuses();
-  offerAnd('approve');
+  await offerAnd('approve');
   await refuses({ deploy: { run: 'echo edited > live' } });
   note({ kind: 'note', text: 'Attempt 3 was interrupted.' });
   await refuses();
-  offerAnd('yes');
+  await offerAnd('approve');
+  write('app.txt', 'edited after the offer');
+  await refuses();
+  await offerAnd('yes');
   const { outcome, summary } = await run(deploy, 'run', config);
   assert.match(`${outcome} ${summary}`, /^failed The smoke test failed\.\n```\n502/);
   assert.ok(has('live'));

@@ -26,7 +26,9 @@ export function answerHint({ id, taskId, kind, options = [], free_text: takesWor
     ),
     ...(kind === 'step' && !takesWords ? [`  ${command} "<one of those>: <a note>"`] : []),
     ...(takesWords ? [`  ${command} "<your own words>"`] : []),
-    ...(kind === 'plan' ? [`  taskbus run${paint.dim('   Approves it too, and carries it out.')}`] : []),
+    ...(kind === 'plan'
+      ? [`  taskbus run${paint.dim('   Approves it too, but grants no rights, and carries it out.')}`]
+      : []),
   ].join('\n');
 }
 

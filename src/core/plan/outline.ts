@@ -1,11 +1,12 @@
 import { headline, oneLine, toList } from '../../base/text.ts';
 import type { Result, Task } from '../../generated/formats.ts';
 import { commandsOf, titleOf } from './definition.ts';
+import { askedFor } from './rights.ts';
 
 const SUMMARY_CHARACTERS = 2000;
 const MOST_ASSUMPTIONS = 20;
 
-/** New subtasks as a tree, for the user. Shows every command that a model wrote, since accepting them lets it run. */
+/** New subtasks as a tree, for the user. Shows every command and right, since approving the subtasks allows those. */
 export function outlineOf(tasks: readonly Task[], rootId: string, inFull = false): string[] {
   const listed = new Set(tasks.map(({ taskId }) => taskId));
   const holderOf = ({ parentTaskId = rootId }: Task): string => (listed.has(parentTaskId) ? parentTaskId : rootId);
@@ -14,6 +15,7 @@ export function outlineOf(tasks: readonly Task[], rootId: string, inFull = false
       .filter((task) => holderOf(task) === parentId)
       .flatMap((task) => [
         ...describe(task),
+        ...rightsIn(task, rootId),
         ...(inFull ? wordsOf(task) : []),
         ...under(task.taskId).map((line) => `  ${line}`),
       ]);
@@ -39,6 +41,14 @@ function describe(task: Task): string[] {
     `  ${titleOf(task)}`,
     ...(task.dependencies?.length ? [`  after ${task.dependencies.join(', ')}`] : []),
     ...commandsOf(task.delegation_details).map((command) => `  runs: ${command}`),
+  ];
+}
+
+function rightsIn({ delegation_details: details, progress }: Task, rootId: string): string[] {
+  const asked = progress?.asks?.planner === rootId ? askedFor(progress.asks) : [];
+  return [
+    ...(details?.may_remove_tests ? ['  may remove or skip tests'] : []),
+    ...asked.map((right) => `  asks to: ${oneLine(right)}`),
   ];
 }
 

@@ -40,6 +40,7 @@ const LIFETIMES: Record<keyof ProgressPatch, Lifetime> = {
   added: 'task',
   origin: 'task',
   untrusted: 'task',
+  asks: 'task',
   issue: 'task',
   proposal: 'task',
   attempts: 'task',
@@ -99,6 +100,7 @@ const LIFETIMES: Record<keyof ProgressPatch, Lifetime> = {
 
   landing: 'landing',
   by_hand: 'landing',
+  passes: 'landing',
 
   approved: 'approval',
   secret_allowed: 'approval',

@@ -9,6 +9,7 @@ import { ancestorsOf, descendantsOf, type Graph } from './graph.ts';
 import { graphProblems } from './graph-problems.ts';
 import { idKey, makeId, nextNumber, numberOf } from './ids.ts';
 import { hasSubtaskPlan } from './progress.ts';
+import { rightsOf, type Withheld, withheldText, withinRights } from './rights.ts';
 
 interface Surroundings {
   graph: Graph;
@@ -16,7 +17,16 @@ interface Surroundings {
   settings: { catalog: Catalog };
 }
 
-export type SubtaskPlan = { ok: true; children: Task[] } | { ok: false; errors: string[] };
+export interface Subtasks {
+  /** None has more rights than its parent. */
+  children: Task[];
+  /** What each asked for beyond that, by its id. */
+  withheld: ReadonlyMap<string, Withheld>;
+}
+
+type SubtaskPlan = ({ ok: true } & Subtasks) | { ok: false; errors: string[] };
+
+type Bound = ReturnType<typeof withinRights>;
 
 /** Gives planned subtasks their final ids, or says exactly what is wrong with them. A subtask that exists keeps its id. */
 export function planSubtasks(
@@ -31,18 +41,25 @@ export function planSubtasks(
       errors: [`Subtasks may be only ${LIMITS.subtaskDepth} deep. Do this work without splitting it.`],
     };
   }
-  const ids = assignIds(state, parent, planned);
   const nameOf = (index: number): string => planned[index]?.taskId ?? `planned_subtasks[${index}]`;
   const errors: string[] = [];
-  const resolve = resolver(state, planned, ids, errors);
-
   const holders = holdersOf(planned, ancestry, errors);
+  const bound = planned.map((subtask, index) => {
+    const line = [...(holders[index] ?? []).flatMap((holder) => planned[holder] ?? []).reverse(), subtask];
+    return boundBy(
+      state,
+      parent,
+      line.map((one) => detailsOf(one, planned)),
+    );
+  });
+  const ids = assignIds(state, parent, planned, bound);
+  const resolve = resolver(state, planned, ids, errors);
 
   const children = planned.map((subtask, index): Task => {
     const { description, dependencies = [], priority } = subtask;
     const above = holders[index] ?? [];
     const line = [...above.map((holder) => ids[holder]), ...ancestry];
-    const details = boundBy(state, parent, detailsOf(subtask, planned));
+    const details = bound[index]?.details ?? {};
     for (const problem of delegationProblems(details, state.settings.catalog))
       errors.push(`${nameOf(index)}: ${worded(problem)}`);
     const resolved = dependencies.flatMap((dependency) => resolve(dependency, nameOf(index)) ?? []);
@@ -63,7 +80,14 @@ export function planSubtasks(
   // The planner knows its subtasks by the names that it gave them.
   const asPlanned = (text: string): string => ids.reduce((said, id, index) => said.replaceAll(id, nameOf(index)), text);
   const cycles = graphProblems([...tasks.values()], state.archived).map((problem) => asPlanned(worded(problem)));
-  return cycles.length > 0 ? { ok: false, errors: cycles } : { ok: true, children };
+  if (cycles.length > 0) return { ok: false, errors: cycles };
+  const asked = bound.flatMap(({ withheld }, index) => (withheld ? [[ids[index] ?? '', withheld] as const] : []));
+  return { ok: true, children, withheld: new Map(asked) };
+}
+
+/** Tells the user what the subtasks go without, where no approval could grant it. */
+export function withheldNotes({ withheld }: Subtasks): string[] {
+  return [...withheld].map(([taskId, rights]) => withheldText(taskId, rights));
 }
 
 /** Whether other subtasks of the same plan are parts of it. */
@@ -88,8 +112,13 @@ function holdersOf(planned: readonly PlannedSubtask[], ancestry: readonly string
   });
 }
 
-function assignIds(state: Surroundings, parent: Task | undefined, planned: readonly PlannedSubtask[]): string[] {
-  const unclaimed = parent ? reusableChildren(state, parent, planned) : [];
+function assignIds(
+  state: Surroundings,
+  parent: Task | undefined,
+  planned: readonly PlannedSubtask[],
+  bound: readonly Bound[],
+): string[] {
+  const unclaimed = parent ? reusableChildren(state, parent, planned, bound) : [];
   let number = nextNumber([...state.graph.tasks.keys(), ...state.archived]) - 10;
   return planned.map(({ taskId = '', description }) => {
     const twin = unclaimed.findIndex(
@@ -104,18 +133,25 @@ function assignIds(state: Surroundings, parent: Task | undefined, planned: reado
 }
 
 /** The subtasks of an unreleased plan are reused only if the new plan is the same, so no edit to them is overwritten. */
-function reusableChildren(state: Surroundings, parent: Task, planned: readonly PlannedSubtask[]): Task[] {
+function reusableChildren(
+  state: Surroundings,
+  parent: Task,
+  planned: readonly PlannedSubtask[],
+  bound: readonly Bound[],
+): Task[] {
   const children = descendantsOf(state.graph, parent.taskId).filter((child) => child.status !== 'Cancelled');
   if (!hasSubtaskPlan(parent)) return children;
   const unstarted = children.filter((child) => child.status === 'Pending');
   const before = unstarted.map((child) => [
     child.description,
     child.delegation_details,
+    child.progress?.asks,
     child.dependencies?.length ?? 0,
   ]);
-  const now = planned.map((subtask) => [
+  const now = planned.map((subtask, index) => [
     subtask.description,
-    boundBy(state, parent, detailsOf(subtask, planned)),
+    bound[index]?.details,
+    bound[index]?.withheld && { planner: parent.taskId, ...bound[index].withheld },
     subtask.dependencies?.length ?? 0,
   ]);
   return digestOf(before.map(digestOf).sort()) === digestOf(now.map(digestOf).sort())
@@ -132,17 +168,14 @@ export function detailsOf(subtask: PlannedSubtask, planned: readonly PlannedSubt
     : details;
 }
 
-/** A subtask inherits its parent's limits on files, and its need for proof. */
-function boundBy({ settings: { catalog } }: Surroundings, parent: Task | undefined, details: Delegation): Delegation {
-  const { files, must_not_modify: inherited = [], prove } = parent?.delegation_details ?? {};
-  const isCoder = findMode(catalog, details.suggested_mode ?? catalog.config.default_mode)?.edit.includes('**');
-  return {
-    ...details,
-    // A task that only plans may have named the files of its own documents.
-    ...(files && parent?.progress?.wrote && { files }),
-    ...(inherited.length > 0 && { must_not_modify: [...new Set([...inherited, ...(details.must_not_modify ?? [])])] }),
-    ...(prove && isCoder && { prove }),
-  };
+/** A subtask inherits its parent's limits, and its need for proof. `line` ends with it, after those that it is a part of. */
+function boundBy({ graph, settings: { catalog } }: Surroundings, parent: Task | undefined, line: Delegation[]): Bound {
+  // One model wrote the whole line, so a part may ask to remove tests where its holder does not.
+  let own: Delegation = {};
+  for (const part of line) own = withinRights(part, { ...own, may_remove_tests: true }).details;
+  const { prove } = parent?.delegation_details ?? {};
+  const isCoder = findMode(catalog, own.suggested_mode ?? catalog.config.default_mode)?.edit.includes('**');
+  return withinRights({ ...own, ...(prove && isCoder && { prove }) }, rightsOf(graph, parent));
 }
 
 /** A dependency names a sibling by its temporary id, or a task of the plan by its id or its number alone. */

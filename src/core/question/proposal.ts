@@ -1,4 +1,4 @@
-import { headline } from '../../base/text.ts';
+import { headline, withoutUndefined } from '../../base/text.ts';
 import type { Change, Proposal, Question, QuestionOption, Task } from '../../generated/formats.ts';
 import { commandsOf } from '../plan/definition.ts';
 import { readAnswer } from './question.ts';
@@ -41,10 +41,13 @@ function commandsIn(details: Task['delegation_details']): string[] {
 }
 
 export function optionsOf({ options, planned_subtasks: planned }: Proposal): QuestionOption[] {
-  const offered = options?.length ? options : [{ label: 'approve', planned_subtasks: planned }];
+  const offered: NonNullable<Proposal['options']> = options?.length
+    ? options
+    : [{ label: 'approve', planned_subtasks: planned }];
+  // A result's unknown keys are kept, and a `change` of its own could edit any task or file.
   const carried = offered.map(
-    ({ planned_subtasks: tasks, ...option }): QuestionOption =>
-      tasks?.length ? { ...option, change: { add_tasks: tasks } } : option,
+    ({ label, description, planned_subtasks: tasks }): QuestionOption =>
+      withoutUndefined({ label, description, change: tasks?.length ? { add_tasks: tasks } : undefined }),
   );
   // The user can always say no.
   return carried.length > 1 && carried.some(({ change }) => !change) ? carried : [...carried, REJECT];

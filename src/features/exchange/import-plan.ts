@@ -23,6 +23,7 @@ import { decode } from '../../formats/encoding.ts';
 import { located, type ReaderProblem } from '../../formats/places.ts';
 import { isFields, own } from '../../formats/values.ts';
 import { namesIn, readIfPresent, writeDurably } from '../../platform/files.ts';
+import { refuseAgent } from '../../store/agent-guard.ts';
 import { journalCommand } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
 import { readArchive } from '../../store/plan-file.ts';
@@ -87,6 +88,7 @@ export async function importFile(
   file: string,
   { tag }: { tag?: string } = {},
 ): Promise<Imported | ImportedModes> {
+  refuseAgent(layout);
   const bytes = readIfPresent(file, LIMITS.overviewBytes);
   if (!bytes)
     throw refusal(

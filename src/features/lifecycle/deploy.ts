@@ -25,7 +25,9 @@ async function offer(call: StepCall): Promise<StepResult> {
 function offerText({ catalog, thread }: StepCall, { name, isJudged }: Code): string {
   const { run: command, smoke } = catalog.config.deploy;
   const fails = lastChecks(thread).some(({ outcome, red }) => red || outcome === 'fail' || outcome === 'timeout');
-  const judged = isJudged ? `which the gate has judged${fails ? ', and on which a check fails' : ''}` : 'which no gate has judged';
+  const judged = isJudged
+    ? `which the gate has judged${fails ? ', and on which a check fails' : ''}`
+    : 'which no gate has judged';
   const ships = isJudged === undefined ? name : `${name}, ${judged}`;
   const test = smoke === undefined ? 'The config has no deploy.smoke, so nothing tests it.' : `Smoke test: ${smoke}`;
   return `Ships: ${ships}\nDeploy: ${command}\n${test}`;
@@ -33,7 +35,10 @@ function offerText({ catalog, thread }: StepCall, { name, isJudged }: Code): str
 
 async function run(call: StepCall): Promise<StepResult> {
   if (!(await isApproved(call)))
-    return { outcome: 'unapproved', summary: 'Nothing was run: this code and these commands have not just been approved.' };
+    return {
+      outcome: 'unapproved',
+      summary: 'Nothing was run: this code and these commands have not just been approved.',
+    };
   const { deploy: commands, timeouts } = call.catalog.config;
   const stages = [
     { name: 'deploy', command: commands.run, timeoutSeconds: timeouts.attempt_seconds },

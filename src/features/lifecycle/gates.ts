@@ -72,7 +72,10 @@ function merge(call: StepCall): StepResult {
     progress?.commit ? `${taskId}: ${progress.commit.slice(0, 7)}` : [],
   );
   const red = [...new Set(lastChecks(call.thread).flatMap((entry) => entry.red ?? []))];
-  const checks = red.length > 0 ? `${plural(red.length, 'check')} red, as before this work began (${red.join(', ')})` : 'no check fails';
+  const checks =
+    red.length > 0
+      ? `${plural(red.length, 'check')} red, as before this work began (${red.join(', ')})`
+      : 'no check fails';
   const summary = `Merge: ${checks}, and contract, security and coverage are approved.`;
   const report = write(call, '-merge', [
     '# Merge decision',

@@ -4,9 +4,8 @@ import { tmpdir, userInfo } from 'node:os';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { fileFailure, writeDurably } from '../../platform/files.ts';
 import { cacheHome } from '../../platform/system.ts';
+import { PROJECT_FILE } from '../../store/pooled-worktrees.ts';
 import type { Repository } from '../repository.ts';
-
-const PROJECT_FILE = 'project';
 
 /** Makes the folder for this project's worktrees. It is outside the repository, so the user's tools do not scan it. */
 export function makePoolFolder({ top }: Repository, root: string): string {
@@ -21,12 +20,6 @@ export function makePoolFolder({ top }: Repository, root: string): string {
   }
   if (!existsSync(join(pool, PROJECT_FILE))) writeDurably(join(pool, PROJECT_FILE), root);
   return realpathSync(pool);
-}
-
-/** The project's folder, if `top` is one of its pooled worktrees. */
-export function projectOfWorktree(top: string): string | undefined {
-  const root = gitDirOf(top) === undefined ? undefined : textOf(join(dirname(top), PROJECT_FILE));
-  return root && /^taskbus-\d+$/.test(basename(top)) && existsSync(root) ? root : undefined;
 }
 
 /** Removes the pools of projects that were moved or deleted, and this repository's entries for worktrees of theirs. */

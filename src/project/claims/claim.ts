@@ -10,6 +10,7 @@ import { hasManualStatus } from '../../core/plan/statuses.ts';
 import type { RunningAttempt, Task } from '../../generated/formats.ts';
 import { readIfPresent } from '../../platform/files.ts';
 import { identify } from '../../platform/processes.ts';
+import { refuseAgent } from '../../store/agent-guard.ts';
 import { attemptFiles, readScratch, writeScratch } from '../../store/attempt-files.ts';
 import { isClaimPosted, postClaim, renewLease, withdrawClaim } from '../../store/claim-files.ts';
 import { userName } from '../../store/journal.ts';
@@ -43,6 +44,7 @@ export interface NoClaim {
 
 /** Takes a task to work on in the project's folder. Its holder may claim it again, for its brief and a new lease. */
 export async function claim(layout: Layout, options: ClaimOptions = {}): Promise<Claim | NoClaim> {
+  refuseAgent(layout);
   const { overview, archived } = readPlan(layout);
   const holder = holderOf(options.by);
   const task = options.id === undefined ? undefined : findTask(overview.tasks, options.id, archived);

@@ -16,6 +16,7 @@ import { waitReason } from '../../core/report/wait-reason.ts';
 import type { Question, Result, Task, TaskStatus } from '../../generated/formats.ts';
 import { uncommittedFiles } from '../../git/status.ts';
 import { changedAt, writeDurably } from '../../platform/files.ts';
+import { refuseAgent } from '../../store/agent-guard.ts';
 import { attemptFiles, writeScratch } from '../../store/attempt-files.ts';
 import type { Layout } from '../../store/layout.ts';
 import { readPlan } from '../../store/plan-file.ts';
@@ -54,6 +55,7 @@ export async function report(
   result: Partial<Result> | undefined,
   options: ReportOptions = {},
 ): Promise<Verdict> {
+  refuseAgent(layout);
   const { overview, archived } = readPlan(layout);
   const task = findTask(overview.tasks, id, archived);
   const { taskId } = task;

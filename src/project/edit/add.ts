@@ -4,7 +4,7 @@ import { loadCatalog } from '../../catalog/load-catalog.ts';
 import { appendTask, appendTasks } from '../../core/plan/commands.ts';
 import { findTask, matchIds, namesTask } from '../../core/plan/find-task.ts';
 import { buildGraph } from '../../core/plan/graph.ts';
-import { planSubtasks } from '../../core/plan/subtasks.ts';
+import { planSubtasks, withheldNotes } from '../../core/plan/subtasks.ts';
 import { taskAdded } from '../../core/report/run-event.ts';
 import type { Delegation, PlannedSubtask, Task } from '../../generated/formats.ts';
 import { journalCommand } from '../../store/journal.ts';
@@ -84,15 +84,17 @@ export async function addTasks(
 ): Promise<{ tasks: Task[]; notes: string[] }> {
   const catalog = valueOrThrow(loadCatalog(layout));
   if (planned.some(({ description }) => description.trim() === '')) throw refusal('A task has no description.');
-  const { value: tasks, notes } = await editPlan(layout, (view) => {
+  const { value, notes } = await editPlan(layout, (view) => {
     const around = { graph: buildGraph(view.overview.tasks), archived: view.archived, settings: { catalog } };
     const plan = planSubtasks(around, undefined, planned);
     if (!plan.ok) throw refusal(plan.errors.join('\n'), 'No task was added.');
-    return appendTasks(view, plan.children);
+    const { overview, value: tasks } = appendTasks(view, plan.children);
+    return { overview, value: { tasks, withheld: withheldNotes(plan) } };
   });
+  const { tasks, withheld } = value;
   journalCommand(
     layout,
     tasks.map((task) => taskAdded(task, 'person')),
   );
-  return { tasks, notes };
+  return { tasks, notes: [...withheld, ...notes] };
 }

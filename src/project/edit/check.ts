@@ -20,6 +20,9 @@ import { keyOfFile, readResult, resultIn } from '../../store/result-files.ts';
 import { backUp, removeStaleTempFiles, shownPath } from '../../store/run-folder.ts';
 import { taskDelegationProblems } from '../run/preflight.ts';
 
+/** A repair changes no meaning, and a git hook may ask for one. */
+const REPAIR = { forAnyone: true };
+
 export interface CheckReport {
   /** No problem is an error. */
   ok: boolean;
@@ -137,14 +140,18 @@ async function resolveConflict(layout: Layout): Promise<string[]> {
 async function convert(layout: Layout): Promise<string[]> {
   const plan = planOrProblems(layout);
   if (Array.isArray(plan) || convertOverview(plan.document) === plan.document) return [];
-  const { value, notes } = await editPlan(layout, ({ document, overview }) => {
-    const copy = backUp(layout, OVERVIEW_FILE, document.bytes);
-    return {
-      overview,
-      document: convertOverview(document),
-      value: `Converted ${OVERVIEW_FILE} to the current layout. The original is in ${copy}.`,
-    };
-  });
+  const { value, notes } = await editPlan(
+    layout,
+    ({ document, overview }) => {
+      const copy = backUp(layout, OVERVIEW_FILE, document.bytes);
+      return {
+        overview,
+        document: convertOverview(document),
+        value: `Converted ${OVERVIEW_FILE} to the current layout. The original is in ${copy}.`,
+      };
+    },
+    REPAIR,
+  );
   return [value, ...notes];
 }
 
@@ -217,10 +224,14 @@ async function followInResults(layout: Layout): Promise<string[]> {
     const digests = [...(progress.digests ?? []), ...own.map(({ after }) => after)];
     return withProgress(task, { digests });
   };
-  await editPlan(layout, ({ overview }) => ({
-    overview: { ...overview, tasks: overview.tasks.map(withDigests) },
-    value: undefined,
-  }));
+  await editPlan(
+    layout,
+    ({ overview }) => ({
+      overview: { ...overview, tasks: overview.tasks.map(withDigests) },
+      value: undefined,
+    }),
+    REPAIR,
+  );
   for (const { path, bytes } of rewrites) writeDurably(path, bytes);
   return rewrites.map(({ path }) => `Put the new names in ${shownPath(layout, path)}.`);
 }

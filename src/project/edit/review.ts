@@ -6,6 +6,7 @@ import { isDone } from '../../core/plan/statuses.ts';
 import type { Task } from '../../generated/formats.ts';
 import { revertTask, taskDiff } from '../../git/history/review.ts';
 import { findRepository, type Repository } from '../../git/repository.ts';
+import { refuseAgent } from '../../store/agent-guard.ts';
 import type { Layout } from '../../store/layout.ts';
 import { readArchive, readPlan } from '../../store/plan-file.ts';
 import { setStatus } from './set-status.ts';
@@ -40,6 +41,7 @@ export async function diff(
 
 /** Reverts what a task landed, in a new commit, and reopens the task. */
 export async function undo(layout: Layout, id: string): Promise<Undone> {
+  refuseAgent(layout);
   const { overview, archived } = readPlan(layout);
   const task = findTask(overview.tasks, id, archived);
   const { taskId } = task;

@@ -16,10 +16,11 @@ import { findTask } from '../../core/plan/find-task.ts';
 import { ancestorsOf, buildGraph, childrenOf } from '../../core/plan/graph.ts';
 import { progressOf } from '../../core/plan/progress.ts';
 import { isClosed, isFailed } from '../../core/plan/statuses.ts';
-import { detailsOf, planSubtasks } from '../../core/plan/subtasks.ts';
+import { detailsOf, planSubtasks, type Subtasks, withheldNotes } from '../../core/plan/subtasks.ts';
 import { isUntrusted } from '../../core/plan/trust.ts';
 import { taskAdded } from '../../core/report/run-event.ts';
 import type { PlannedSubtask, Result, Task } from '../../generated/formats.ts';
+import { refuseAgent } from '../../store/agent-guard.ts';
 import { journalCommand } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
 import { type PlanView, readPlan } from '../../store/plan-file.ts';
@@ -47,6 +48,7 @@ export interface Split {
 
 /** Has the planner cut an open task into parts, which become its subtasks. It starts none of them. */
 export async function split(layout: Layout, id: string, options: SplitOptions = {}): Promise<Split> {
+  refuseAgent(layout);
   const { minutes = LIMITS.leafMinutes, dryRun = false } = options;
   if (!(minutes >= 1)) throw refusal('--minutes takes a number, from 1.');
   const catalog = valueOrThrow(loadCatalog(layout));
@@ -57,24 +59,32 @@ export async function split(layout: Layout, id: string, options: SplitOptions = 
   const planned = await consulting({ layout, catalog, taskId }, (consulter) =>
     askForParts(consulter, view, task, { ...options, minutes }),
   );
-  const placed = (now: PlanView): Task[] => {
+  const placed = (now: PlanView): Subtasks => {
     const surroundings = { graph: buildGraph(now.overview.tasks), archived: now.archived, settings: { catalog } };
     const plan = planSubtasks(surroundings, splittable(now, taskId), planned);
     if (!plan.ok) throw refusal(plan.errors.join(' '), 'The plan has changed meanwhile. Try again.');
-    return plan.children;
+    return plan;
   };
-  if (dryRun) return { taskId, subtasks: placed(view), dry_run: true, notes: [] };
+  if (dryRun) {
+    const plan = placed(view);
+    return { taskId, subtasks: plan.children, dry_run: true, notes: withheldNotes(plan) };
+  }
 
   const oldResultOf = resultDigests(layout);
-  const { value: subtasks, notes } = await editPlan(layout, (now) => {
+  const { value, notes } = await editPlan(layout, (now) => {
     const tasks = now.overview.tasks.map((one) => (one.taskId === taskId ? asParent(one, oldResultOf(taskId)) : one));
-    return appendTasks({ ...now, overview: { ...now.overview, tasks } }, placed(now), () => ({ origin: 'subtask' }));
+    const plan = placed(now);
+    const added = appendTasks({ ...now, overview: { ...now.overview, tasks } }, plan.children, () => ({
+      origin: 'subtask',
+    }));
+    return { overview: added.overview, value: { subtasks: added.value, withheld: withheldNotes(plan) } };
   });
+  const { subtasks, withheld } = value;
   journalCommand(
     layout,
     subtasks.map((subtask) => taskAdded(subtask, 'person')),
   );
-  return { taskId, subtasks, dry_run: false, notes };
+  return { taskId, subtasks, dry_run: false, notes: [...withheld, ...notes] };
 }
 
 function splittable({ overview, archived }: PlanView, id: string): Task {

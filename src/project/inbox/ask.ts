@@ -13,6 +13,7 @@ import { findMode } from '../../core/catalog/catalog.ts';
 import { appendTask } from '../../core/plan/commands.ts';
 import { findTask } from '../../core/plan/find-task.ts';
 import { ancestorsOf, buildGraph } from '../../core/plan/graph.ts';
+import { rightsOf, withinRights } from '../../core/plan/rights.ts';
 import { isClosed, isFailed } from '../../core/plan/statuses.ts';
 import { isUntrusted } from '../../core/plan/trust.ts';
 import { confidenceOf, SURE_ENOUGH } from '../../core/report/result.ts';
@@ -26,6 +27,7 @@ import { searchNotes } from '../../knowledge/search.ts';
 import { isSameText } from '../../knowledge/terms.ts';
 import { apiKeys, mask } from '../../platform/api-keys.ts';
 import { textOf } from '../../questions/memory.ts';
+import { isAgent } from '../../store/agent-guard.ts';
 import { journalCommand } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
 import { readPlan } from '../../store/plan-file.ts';
@@ -175,26 +177,35 @@ function researched({ taskId, parentTaskId }: Task): Asked {
 
 /** Adds a long question to the plan, never twice: as a subtask of the task that asks, if that is open. */
 async function addResearch(layout: Layout, question: string, mode: string, asker?: string): Promise<Task> {
-  const { value } = await editPlan(layout, (view) => {
-    const { tasks } = view.overview;
-    const parent = tasks.find((task) => task.taskId === asker && !isClosed(task));
-    const asked = tasks.filter((task) => task.progress?.origin === 'question' && task.parentTaskId === parent?.taskId);
-    const twin = asked.find(
-      (task) => !isClosed(task) && !isFailed(task) && isSameText(task.description ?? '', question),
-    );
-    if (twin) return { value: { task: twin, isNew: false } };
-    if (parent) refuseIfBound(tasks, parent, asked.length);
-    const { overview, value: task } = appendTask(view, {
-      type: 'research',
-      title: question,
-      description: question,
-      details: { suggested_mode: mode },
-      priority: parent?.priority,
-      parentTaskId: parent?.taskId,
-      origin: 'question',
-    });
-    return { overview, value: { task, isNew: true } };
-  });
+  // A subtask of another task, or of none, would be free of the asker's limits.
+  if (isAgent(layout) && asker !== process.env.TASKBUS_TASK_ID)
+    throw refusal('An attempt can ask a long question only for its own task.', 'Leave --task out.');
+  const { value } = await editPlan(
+    layout,
+    (view) => {
+      const { tasks } = view.overview;
+      const parent = tasks.find((task) => task.taskId === asker && !isClosed(task));
+      const asked = tasks.filter(
+        (task) => task.progress?.origin === 'question' && task.parentTaskId === parent?.taskId,
+      );
+      const twin = asked.find(
+        (task) => !isClosed(task) && !isFailed(task) && isSameText(task.description ?? '', question),
+      );
+      if (twin) return { value: { task: twin, isNew: false } };
+      if (parent) refuseIfBound(tasks, parent, asked.length);
+      const { overview, value: task } = appendTask(view, {
+        type: 'research',
+        title: question,
+        description: question,
+        details: withinRights({ suggested_mode: mode }, rightsOf(buildGraph(tasks), parent)).details,
+        priority: parent?.priority,
+        parentTaskId: parent?.taskId,
+        origin: 'question',
+      });
+      return { overview, value: { task, isNew: true } };
+    },
+    { forAnyone: true },
+  );
 
   if (value.isNew) journalCommand(layout, [taskAdded(value.task, 'coordinator')]);
   return value.task;

@@ -4,7 +4,8 @@ import { findTask, matchIds, namesTask } from '../../core/plan/find-task.ts';
 import { isOpen, mayAssume, readAnswer, returnOf } from '../../core/question/question.ts';
 import type { TimedEvent } from '../../core/report/run-event.ts';
 import type { Question, Task, TaskStatus } from '../../generated/formats.ts';
-import { giveAnswer, refuseAttempt, saveAnswers } from '../../questions/answer.ts';
+import { giveAnswer, saveAnswers } from '../../questions/answer.ts';
+import { refuseAgent } from '../../store/agent-guard.ts';
 import { journalCommand } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
 import { readPlan } from '../../store/plan-file.ts';
@@ -60,7 +61,7 @@ export async function answer(
   text: string,
   onEvent?: (event: TimedEvent) => void,
 ): Promise<Answered> {
-  refuseAttempt(layout);
+  refuseAgent(layout);
   const question = findQuestion(layout, id);
   const followUp = await giveAnswer(layout, question, text);
   if (followUp) {
@@ -89,7 +90,7 @@ export async function answerProposals(
   choice: 'approve' | 'reject',
   { id, sure, onEvent }: { id?: string; sure?: boolean; onEvent?(event: TimedEvent): void },
 ): Promise<{ questionIds: string[]; answer: string; coordinator_running: boolean }> {
-  refuseAttempt(layout);
+  refuseAgent(layout);
   const { tasks } = readPlan(layout).overview;
   const taskId = id === undefined ? undefined : findTask(tasks, id).taskId;
   const questions = inboxOf(layout, tasks).questions.filter(
@@ -130,6 +131,7 @@ export function decideApproval(
   note: string,
   onEvent?: (event: TimedEvent) => void,
 ): Promise<Answered> {
+  refuseAgent(layout);
   const takesChoice = (question: Question): boolean => offers(question, choice);
   const candidates =
     id === undefined
@@ -186,7 +188,7 @@ export function findQuestion(layout: Layout, typed: string): Question {
 
 /** Puts a question off for 30 minutes. The third time, the agent goes on without it, if that is safe. */
 export async function dismiss(layout: Layout, id: string, onEvent?: (event: TimedEvent) => void): Promise<Dismissed> {
-  refuseAttempt(layout);
+  refuseAgent(layout);
   const question = findQuestion(layout, id);
   const { id: questionId, taskId } = question;
   const dismissals = (question.dismissals ?? 0) + 1;

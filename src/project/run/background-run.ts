@@ -9,6 +9,7 @@ import { namesIn } from '../../platform/files.ts';
 import { parseLine } from '../../platform/json-lines.ts';
 import { packageFile } from '../../platform/package-files.ts';
 import { lastLines, OutputTail } from '../../runners/output-tail.ts';
+import { refuseAgent } from '../../store/agent-guard.ts';
 import type { Layout } from '../../store/layout.ts';
 import { writeQuestion } from '../../store/question-files.ts';
 import { ensureRunFolder } from '../../store/run-folder.ts';
@@ -27,6 +28,7 @@ export interface BackgroundRun {
 
 /** Starts `taskbus run` as a process that outlives this one. Throws a TaskbusError, in its words, if it refuses. */
 export async function startInBackground(layout: Layout, args: readonly string[]): Promise<BackgroundRun> {
+  refuseAgent(layout);
   const log = newLog(layout);
   const output = openSync(log, 'a');
   const child = spawn(process.execPath, [packageFile('dist', 'taskbus.cjs'), '--json', 'run', ...args], {
@@ -60,6 +62,7 @@ export async function startInBackground(layout: Layout, args: readonly string[])
 
 /** Leaves a request for a run, which alone may pay for its triage. It is kept until one takes it. */
 export function leaveRequest(layout: Layout, request: string): void {
+  refuseAgent(layout);
   if (request.trim() === '') throw refusal('The request is empty.', 'Say what you want, in your own words.');
   writeQuestion(
     layout,

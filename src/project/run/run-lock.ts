@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { refusal } from '../../base/problem.ts';
+import { refuseAgent } from '../../store/agent-guard.ts';
 import type { Layout } from '../../store/layout.ts';
 import { acquireLock, lockOwner } from '../../store/lock.ts';
 import { ensureRunFolder } from '../../store/run-folder.ts';
@@ -18,6 +19,7 @@ export function isRunUnderWay(layout: Layout): boolean {
 
 /** Runs `work` as the project's one coordinator. Throws a TaskbusError that names the other if there is one. */
 export async function asCoordinator<T>(layout: Layout, purpose: 'run' | 'sync', work: () => Promise<T>): Promise<T> {
+  refuseAgent(layout);
   ensureRunFolder(layout);
   let lock = await acquireLock(runLockOf(layout), { purpose, waitMs: 0 });
   if (!lock.ok && lock.owner.purpose === 'sync')

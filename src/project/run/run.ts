@@ -121,7 +121,7 @@ function approveSavedPlans(layout: Layout, { tasks }: RunIntent, questions: read
   const plans = questions.filter(
     (question) => question.kind === 'plan' && isOpen(question, byId) && !isAnswered(question),
   );
-  return saveAnswers(layout, plans, 'approve');
+  return saveAnswers(layout, plans, 'approve', { implied: true });
 }
 
 /** Lists the delegations whose runners must work. A request counts too, since triage is pointless if no mode can run. */

@@ -2,6 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { ProcessRecord } from '../../attempts/process.ts';
 import { namesIn } from '../../platform/files.ts';
 import { endGroup, isAlive, type ProcessIdentity } from '../../platform/processes.ts';
+import { refuseAgent } from '../../store/agent-guard.ts';
 import { attemptFiles, readScratch } from '../../store/attempt-files.ts';
 import type { Layout } from '../../store/layout.ts';
 import { lockOwner } from '../../store/lock.ts';
@@ -21,6 +22,7 @@ export interface Stopped {
 
 /** Ends the coordinator, or the worker, and every attempt. A process is known by its pid and start time, never by its pid alone. */
 export async function stop(layout: Layout): Promise<Stopped> {
+  refuseAgent(layout);
   const owner = lockOwner(runLockOf(layout));
   const coordinator = owner && isAlive(owner) ? owner : undefined;
   if (coordinator) await endCoordinator(coordinator);

@@ -4,6 +4,7 @@ import type { Catalog } from '../../core/catalog/catalog.ts';
 import { routesOf } from '../../core/catalog/routes.ts';
 import type { AnsweredQuestion } from '../../core/question/question.ts';
 import type { Question } from '../../generated/formats.ts';
+import { refuseAgent } from '../../store/agent-guard.ts';
 import type { Layout } from '../../store/layout.ts';
 import { ensureRunFolder } from '../../store/run-folder.ts';
 import { resubmit, submit } from './requests.ts';
@@ -55,6 +56,7 @@ function submitting(
   { route, signal }: { route?: string; signal?: AbortSignal },
   work: (session: Session) => ReturnType<typeof submit>,
 ): Promise<Submitted> {
+  refuseAgent(layout);
   let taken = route;
   const onEvent = (event: { type: string; route?: string }): void => {
     if (event.type === 'triaged') taken ??= event.route;

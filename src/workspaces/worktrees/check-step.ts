@@ -54,5 +54,11 @@ async function check(context: Context, { task, which, since, signal }: CheckRequ
   if (tree !== merged.tree) await keepAs(context, task.taskId, kept, { base: tip.commit, tree });
   const hidden = secrets.map(({ value }) => value);
   const red = redChecks(verdict);
-  return { outcome, reason: mask(reason, hidden), commit: tip.commit, ...(details && { details: mask(details, hidden) }), ...(red.length > 0 && { red }) };
+  return {
+    outcome,
+    reason: mask(reason, hidden),
+    commit: tip.commit,
+    ...(details && { details: mask(details, hidden) }),
+    ...(red.length > 0 && { red }),
+  };
 }

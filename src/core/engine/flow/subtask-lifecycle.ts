@@ -1,11 +1,13 @@
-import { plural } from '../../../base/text.ts';
+import { plural, someOf } from '../../../base/text.ts';
 import type { Result, Task } from '../../../generated/formats.ts';
 import { FAIL, failureTarget, targetOf } from '../../catalog/flow.ts';
 import { titleOf } from '../../plan/definition.ts';
 import { childrenOf, descendantsOf, findLastTask, isReady } from '../../plan/graph.ts';
 import { outlineOf, rationaleOf } from '../../plan/outline.ts';
 import { hasUnreleasedPlan, RESET } from '../../plan/progress.ts';
+import { withGranted, withheldText } from '../../plan/rights.ts';
 import { isClosed, isFailed } from '../../plan/statuses.ts';
+import type { Subtasks } from '../../plan/subtasks.ts';
 import { isUntrusted, markFor } from '../../plan/trust.ts';
 import { taskAdded } from '../../report/run-event.ts';
 import { ask } from '../people/questions.ts';
@@ -17,7 +19,7 @@ import { goTo, makeDue, requestLanding } from './transitions.ts';
 export function adoptChildren(
   tx: Transition,
   parentId: string,
-  children: readonly Task[],
+  { children, withheld }: Subtasks,
   { outcome, lands, result }: { outcome: string; lands: boolean; result: Result },
 ): void {
   const { state } = tx;
@@ -27,12 +29,15 @@ export function adoptChildren(
   for (const child of added) state.graph.tasks.set(child.taskId, child);
   const untrusted = markFor(state.graph, parentId);
   for (const child of added) {
-    update(tx, child.taskId, { added: state.revision, origin: 'subtask', untrusted });
+    const rights = withheld.get(child.taskId);
+    const asks = rights && { planner: parentId, ...rights };
+    update(tx, child.taskId, { added: state.revision, origin: 'subtask', untrusted, asks });
     report(tx, taskAdded(child, 'coordinator'));
   }
   tx.reshaped = true;
   if (lands) return requestLanding(tx, parentId, { outcome, rationale: rationaleOf(result) });
   update(tx, parentId, { outcome });
+  settleRights(tx, parentId, false);
   releaseChildren(tx, parentId);
 }
 
@@ -54,14 +59,22 @@ export function proposeChildren(tx: Transition, parentId: string): void {
   const open = descendantsOf(tx.state.graph, parentId).filter((child) => !isClosed(child));
   const isPlan = parent.progress?.origin === 'request' && parent.progress.wrote !== true && !parent.progress.detour;
   const untrusted = isUntrusted(tx.state.graph, parent);
-  const needsApproval = untrusted || (isPlan && !tx.state.settings.approvePlans);
+  const asking = open.filter(({ progress }) => progress?.asks?.planner === parentId);
+  // A planner's `files` may name only its own documents, and then no subtask could do its work within them.
+  const needsFiles = !parent.progress?.wrote && asking.some(({ progress }) => progress?.asks?.files);
+  const needsApproval = untrusted || ((isPlan || needsFiles) && !tx.state.settings.approvePlans);
   update(tx, parentId, { rationale: undefined });
-  if (open.length === 0 || !needsApproval) return releaseChildren(tx, parentId);
+  if (open.length === 0 || !needsApproval) {
+    settleRights(tx, parentId, false);
+    return releaseChildren(tx, parentId);
+  }
+  const grants =
+    asking.length > 0 ? ` Approving it grants more rights to ${someOf(asking.map(({ taskId }) => taskId))}.` : '';
   const warning = untrusted ? ' It was made from text from outside the project, so read all of it.' : '';
   const outline = outlineOf(open, parentId, untrusted).join('\n');
   ask(tx, parentId, {
     kind: untrusted ? 'untrusted' : 'plan',
-    question: `Carry out this plan of ${plural(open.length, 'task')} for "${titleOf(parent)}"?${warning}`,
+    question: `Carry out this plan of ${plural(open.length, 'task')} for "${titleOf(parent)}"?${warning}${grants}`,
     options: [
       { label: 'approve', description: 'Carry it out. Or say in your own words what to change.' },
       { label: 'reject', description: 'Cancel the request and its tasks.' },
@@ -82,11 +95,23 @@ export function awaitResearch(tx: Transition, parentId: string): boolean {
   return true;
 }
 
-/** The approval covers the subtasks that the question showed. */
-export function approveChildren(tx: Transition, parentId: string): void {
+/** The approval covers the subtasks that the question showed. Only one that the user spelt out `grants` what they ask. */
+export function approveChildren(tx: Transition, parentId: string, grants: boolean): void {
+  settleRights(tx, parentId, grants);
   for (const task of descendantsOf(tx.state.graph, parentId))
     if (task.progress?.untrusted === 'unapproved' && !isClosed(task)) update(tx, task.taskId, { untrusted: undefined });
   releaseChildren(tx, parentId);
+}
+
+/** Gives the subtasks the rights that their plan asked for, or tells the user that they go without. */
+function settleRights(tx: Transition, parentId: string, grants: boolean): void {
+  for (const task of descendantsOf(tx.state.graph, parentId)) {
+    const { taskId, delegation_details: details = {}, progress } = task;
+    const asks = progress?.asks;
+    if (asks?.planner !== parentId || isClosed(task)) continue;
+    update(tx, taskId, { asks: undefined }, grants ? { delegation_details: withGranted(details, asks) } : {});
+    if (!grants) report(tx, { type: 'notice', taskId, text: withheldText(taskId, asks) });
+  }
 }
 
 export function releaseChildren(tx: Transition, parentId: string): void {

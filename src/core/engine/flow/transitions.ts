@@ -77,7 +77,7 @@ export function returnToWriter(tx: Transition, taskId: string): void {
   const task = taskIn(tx, taskId);
   // A step that lands its change ahead of its subtasks fixes that change itself.
   const move = !hasSubtaskPlan(task) && { step: task.progress?.writer, detour: undefined };
-  update(tx, taskId, { ...RESET.sendBack, ...move });
+  update(tx, taskId, { ...RESET.sendBack, validated: undefined, ...move });
 }
 
 export function giveUp(tx: Transition, taskId: string, status: 'Failed' | 'Error', why: string): void {

@@ -54,7 +54,7 @@ function resumeTask(tx: Transition, taskId: string, question: Question, { choice
         return makeDue(tx, taskId, {
           untrusted: progressIn(tx, taskId).untrusted === 'unapproved' ? undefined : 'allowed',
         });
-      if (choice === 'approve') return approveChildren(tx, taskId);
+      if (choice === 'approve') return approveChildren(tx, taskId, !question.implied);
       return choice === 'cancel' || words === undefined
         ? setUserStatus(tx, taskId, 'Cancelled')
         : makeDue(tx, taskId, { landing: undefined, rejected_plans: undefined });

@@ -11,6 +11,7 @@ import { ask, halt, haltForSecret } from '../people/questions.ts';
 import { note, report, setStatus, type Transition, taskIn, update } from '../transition.ts';
 import { escalate } from './escalation.ts';
 import { releaseNotes } from './notes.ts';
+import { releasePass } from './verdicts.ts';
 
 export function endLanding(tx: Transition, taskId: string, landing: Landing): void {
   const task = taskIn(tx, taskId);
@@ -80,6 +81,7 @@ function takeEmptyChange(tx: Transition, task: Task, findings: Findings): void {
 function finish(tx: Transition, task: Task, latest: Findings): void {
   const { taskId, progress } = task;
   releaseNotes(tx, taskId);
+  releasePass(tx, taskId);
   const findings = withEarlierLanding(task, latest);
   if (hasSubtaskPlan(task)) {
     update(tx, taskId, { ...RESET.landEarly, ...findings });

@@ -14,7 +14,7 @@ import { note, progressIn, report, type Transition, taskIn, update } from '../tr
 import { takeBlock } from './blocks.ts';
 import { escalate, type Failure } from './escalation.ts';
 import { leafErrorsAt, recordSubtasks, subtaskPolicy, withoutSubtasks } from './subtask-policy.ts';
-import { applyVerdict, verdictTarget } from './verdicts.ts';
+import { failTarget, holdPass, verdictTarget } from './verdicts.ts';
 
 const MOST_REJECTED_PLANS = 2;
 
@@ -31,7 +31,9 @@ export function takeResult(tx: Transition, taskId: string, result: Result, { ste
   if (step && awaitResearch(tx, taskId)) return;
   const target = verdictTarget(tx.state, taskId, result);
   if (typeof target === 'string') return escalate(tx, taskId, { reason: target, invalid: true, input });
-  if (target && result.validation_result_for_target === 'Failed') return applyVerdict(tx, taskId, target, result);
+  // A Blocked result has judged nothing, and gets here even if its attempt was refused.
+  if (target && result.validation_result_for_target === 'Failed' && result.status !== 'Blocked')
+    return failTarget(tx, taskId, target, result);
   if (isBlock(result)) return takeBlock(tx, taskId, result, input);
   const judged = judge(result, step);
   if ('reason' in judged) return escalate(tx, taskId, { ...judged, input });
@@ -50,12 +52,12 @@ export function takeResult(tx: Transition, taskId: string, result: Result, { ste
   const errors = proposalErrors(tx.state, taskIn(tx, taskId), proposals);
   if (errors.length > 0) return rejectPlan(tx, taskId, errors);
 
-  if (target) applyVerdict(tx, taskId, target, result);
-  else if (!wrote && passesOwnTask(result, judged.outcome)) update(tx, taskId, { validated: true });
+  holdPass(tx, taskId, target, step?.name);
+  if (!target && !wrote && passesOwnTask(result, judged.outcome)) update(tx, taskId, { validated: true });
   reroute(tx, taskIn(tx, taskId), result);
   forgetFailure(tx, taskId);
   if (plan || proposals.length > 0) {
-    adoptChildren(tx, taskId, plan?.children ?? [], {
+    adoptChildren(tx, taskId, plan ?? { children: [], withheld: new Map() }, {
       outcome: judged.outcome ?? NO_OUTCOME,
       lands: policy === 'land',
       result,

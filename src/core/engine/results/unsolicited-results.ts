@@ -5,10 +5,10 @@ import { claimsSuccess, isDone, isFailed, isFinal } from '../../plan/statuses.ts
 import type { FoundResult } from '../events.ts';
 import { currentStep } from '../flow/position.ts';
 import { giveUp } from '../flow/transitions.ts';
-import { report, setStatus, stopActivity, type Transition, taskIn, update } from '../transition.ts';
+import { report, stopActivity, type Transition, taskIn, update } from '../transition.ts';
 import { learn } from './notes.ts';
 import { isBlock, remember, takeDigest, takeResult } from './step-result.ts';
-import { applyVerdict, verdictTarget } from './verdicts.ts';
+import { verdictTarget } from './verdicts.ts';
 
 /** Looks at a result file that no attempt of this coordinator's was asked to write. */
 export function considerResult(tx: Transition, found: FoundResult): void {
@@ -46,17 +46,18 @@ export function hasRecord({ progress }: Task): boolean {
   return progress?.digests !== undefined || progress?.attempts !== undefined;
 }
 
+/** Anyone can write a result file, so it is checked as an agent's result is, and cannot speak for a check or a person. */
 function takeManualResult(tx: Transition, task: Task, result: Result): void {
   const { taskId } = task;
-  report(tx, { type: 'notice', taskId, text: `Taking in a result that was written by hand: ${result.status}.` });
-  const target = verdictTarget(tx.state, taskId, result);
-  if (isDone(task) && typeof target === 'object') return applyVerdict(tx, taskId, target, result);
-  if (isDone(task) && claimsSuccess(result)) {
-    return setStatus(tx, taskId, 'Validated', {}, { reason: 'Its result says so.', by: 'person' });
-  }
-
   const step = currentStep(tx.state, task);
   const answersStep = step !== undefined && matchOutcome(step, result.outcome) !== undefined;
+  if (answersStep && (step.mode ?? step.parallel) === undefined) {
+    const remedy = step.ask === undefined ? 'taskbus runs that step itself.' : 'Answer it: taskbus inbox';
+    const text = `Its result file was not taken, since a result cannot give the outcome of the step "${step.name}". ${remedy}`;
+    return report(tx, { type: 'notice', taskId, text });
+  }
+  report(tx, { type: 'notice', taskId, text: `Taking in a result that was written by hand: ${result.status}.` });
+  const target = verdictTarget(tx.state, taskId, result);
   stopActivity(tx, task, 'a result was written by hand');
   remember(tx, taskId, result, { step: answersStep ? step.name : undefined });
   learn(tx, taskId, result);

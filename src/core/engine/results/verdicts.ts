@@ -1,4 +1,5 @@
 import { didYouMean } from '../../../base/problem.ts';
+import { withoutUndefined } from '../../../base/text.ts';
 import type { Result, Task } from '../../../generated/formats.ts';
 import { idKey } from '../../plan/ids.ts';
 import { RESET } from '../../plan/progress.ts';
@@ -6,7 +7,7 @@ import { isDone } from '../../plan/statuses.ts';
 import { isUntrusted } from '../../plan/trust.ts';
 import { returnToWriter } from '../flow/transitions.ts';
 import type { State } from '../state.ts';
-import { setStatus, type Transition, update } from '../transition.ts';
+import { progressIn, setStatus, type Transition, update } from '../transition.ts';
 import { escalate } from './escalation.ts';
 
 /** The other task that a result passes judgement on, or why its verdict cannot be taken. */
@@ -24,13 +25,24 @@ export function verdictTarget(state: State, taskId: string, result: Result): Tas
     : `target_task_id ${target.taskId} is ${target.status}, and only finished work can be judged.`;
 }
 
-/** Marks the target, or reopens it with the report as feedback. The validator then waits to judge it again. */
-export function applyVerdict(tx: Transition, validatorId: string, target: Task, result: Result): void {
-  const { taskId } = target;
-  update(tx, taskId, {}, { validation_result: result.validation_result_for_target });
-  if (result.validation_result_for_target === 'Validated') {
-    return setStatus(tx, taskId, 'Validated', {}, { reason: `${validatorId} passed it.` });
-  }
+/** A pass waits for the validator's own checks, which may yet refuse its result. A step's new result replaces its last. */
+export function holdPass(tx: Transition, validatorId: string, target: Task | undefined, step?: string): void {
+  if (target) update(tx, validatorId, { passes: withoutUndefined({ taskId: target.taskId, step }) });
+  else if (progressIn(tx, validatorId).passes?.step === step) update(tx, validatorId, { passes: undefined });
+}
+
+/** Marks the task that the validator passed, unless that has been reopened meanwhile. */
+export function releasePass(tx: Transition, validatorId: string): void {
+  const target = tx.state.graph.tasks.get(progressIn(tx, validatorId).passes?.taskId ?? '');
+  update(tx, validatorId, { passes: undefined });
+  if (!target || !isDone(target)) return;
+  update(tx, target.taskId, {}, { validation_result: 'Validated' });
+  setStatus(tx, target.taskId, 'Validated', {}, { reason: `${validatorId} passed it.` });
+}
+
+/** Reopens the target with the report as feedback. The validator then waits to judge it again. */
+export function failTarget(tx: Transition, validatorId: string, { taskId }: Task, result: Result): void {
+  update(tx, taskId, {}, { validation_result: 'Failed' });
   const findings = (result.findings ?? []).map(({ severity, detail }) => `- ${severity}: ${detail}`);
   const reports = (result.output_references ?? []).map((path) => `The full report: ${path}`);
   tx.state.scope?.add(taskId);

@@ -180,7 +180,15 @@ function writerPatch(task: Task, step: Step, writes: boolean): ProgressPatch {
   const basis = writer === step.name ? definitionDigest(task) : progress?.basis;
   if (!writes) return { writer, basis };
   // The code is about to change, so no earlier verdict or approval applies to it.
-  return { writer, basis, wrote: true, validated: undefined, approved: undefined, branches: undefined };
+  return {
+    writer,
+    basis,
+    wrote: true,
+    validated: undefined,
+    passes: undefined,
+    approved: undefined,
+    branches: undefined,
+  };
 }
 
 /** The claim stays with whoever wrote the change, even while someone else reviews it. */

@@ -7,11 +7,11 @@ import { readHead } from '../../../git/head.ts';
 import { readRecord } from '../../../git/records.ts';
 import { findRepository, type Repository } from '../../../git/repository.ts';
 import { scratchCommit } from '../../../git/trees.ts';
-import { projectOfWorktree } from '../../../git/worktree/pool-folder.ts';
 import { Worktree, type WorktreeRecord } from '../../../git/worktree/worktree.ts';
 import { apiKeys } from '../../../platform/api-keys.ts';
 import { addToBudget, type Budget, spentOf } from '../../../platform/budget-file.ts';
 import { writeDurably } from '../../../platform/files.ts';
+import { pooledWorktreeOf } from '../../../store/pooled-worktrees.ts';
 import type { AttemptJob, JobCode, QueueAddress } from '../protocol.ts';
 import { NEEDS_GIT } from '../requirements.ts';
 import { pack, unpack } from '../snapshot.ts';
@@ -122,7 +122,7 @@ export async function runOnWorker(
 
 function worktreeAround(repository: Repository, folder: string): Worktree | undefined {
   const top = resolve(folder, repository.prefix.replace(/[^/]+/g, '..'));
-  const record = projectOfWorktree(top) === undefined ? undefined : readRecord<WorktreeRecord>(`${top}.json`);
+  const record = pooledWorktreeOf(top)?.top !== top ? undefined : readRecord<WorktreeRecord>(`${top}.json`);
   return record && new Worktree(repository, top, record);
 }
 
