@@ -8,10 +8,9 @@ import type { Layout } from '../store/layout.ts';
 import { CheckJudge } from './check-judge.ts';
 import { appliesTo, CheckRuns } from './check-runs.ts';
 import { RunCache } from './run-cache.ts';
-import { describeRun } from './run-check.ts';
+import { readRun } from './run-check.ts';
 import { sandboxFor } from './sandbox-policy.ts';
 import type { CheckResult, CheckTarget } from './target.ts';
-import { parseTestReport } from './test-report.ts';
 
 const MOST_FIXES = 3;
 
@@ -100,11 +99,10 @@ export class CheckRunner {
     const commands: CommandEvidence[] = [];
     for (const run of written) {
       const result = await runShell(run, { cwd: target.folder, timeoutSeconds, env, signal: target.signal, sandbox });
-      const { outcome, details } = describeRun(run, result, target.signal);
+      const { outcome, details, report } = await readRun(run, result, target);
       const name = `The verify command \`${headline(oneLine(run))}\``;
       if (outcome === 'stopped') return { outcome: 'fail', reason: `${name} was stopped.` };
       if (outcome === 'timeout') return { outcome, reason: `${name} timed out after ${timeoutSeconds} s.`, details };
-      const report = await parseTestReport(result.output);
       if (outcome === 'fail') {
         const note = sandbox && sandboxNote(details);
         const failed = { outcome, reason: `${name} failed.`, details: note ? `${details}\n${note}` : details };

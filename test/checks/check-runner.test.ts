@@ -76,7 +76,19 @@ for (const [name, before, after, expected, reason] of [
   ['the same crash proves nothing', CRASH, CRASH, 'unproven', /does not get through/],
   ['tests that vanish prove nothing', tap('ok - z', 'ok - a', 'not ok - b'), RED, 'unproven', /fewer tests pass/],
   ['red with no failing test is unproven', RED, tap('ok - a', 'ok - b'), 'unproven', /no failing test/],
-  ['with no report it is unproven', '3 errors', '4 errors', 'unproven', /no JUnit XML or TAP/],
+  ['with no report, the same complaint is unproven', 'a.js:3 unused', 'a.js:7 unused', 'unproven', /nothing new/],
+  ['a new complaint is not hidden by an old one', 'a.js:3 unused', 'a.js:3 unused\nb.js:1 unused', 'fail', /"b.js:1/],
+  ['nor by a fixed one', 'a.js:3 unused\n1 error', 'a.js:3 shadowed\n1 error', 'fail', /new: "a.js:3 shadowed"\./],
+  ['a count that rises is worse', '3 errors', '4 errors', 'fail', /new: "4 errors"/],
+  ['a count that falls is not', '3 errors', '1 error', 'unproven', /nothing new/],
+  ['a complaint after passing tests counts', `${tap('ok - a')}x`, `${tap('ok - a')}x\ny`, 'fail', /new: "y"/],
+  [
+    'what a new passing test prints does not',
+    `${tap('ok - a')}x`,
+    `y\n${tap('ok - a', 'ok - b')}x`,
+    'unproven',
+    /no fail/,
+  ],
 ]) {
   test(`against a red base: ${name}`, async () => {
     const { runner } = setUp({ test: 'cat out; exit 1' });
@@ -91,7 +103,7 @@ test('against a red base: a new failure that does not come back is flaky', async
   const site = siteWith({ '.once': tap('not ok - a', 'not ok - b'), out: RED, change: '' }, { out: RED });
   const verdict = await runner.runProjectChecks(site);
   assert.equal(verdict.outcome, 'flaky');
-  assert.match(verdict.details, /not ok - a/);
+  assert.match(verdict.details, /✖ a/);
 });
 
 test('a green base excuses nothing, nor does one that failed only once', async () => {

@@ -19,7 +19,7 @@ for (const [reporter, passed, failed] of [
   test(`reads the ${reporter} that node:test writes`, async () => {
     const options = { cwd: folderWith({ 'a.cjs': SUITE }), timeoutSeconds: 60, env: { NODE_TEST_CONTEXT: undefined } };
     const { output } = await runShell(`"${process.execPath}" --test-reporter=${reporter} a.cjs`, options);
-    assert.deepEqual(await parseTestReport(output), { passed: [passed], failed: [failed], complete: true });
+    assert.deepEqual(await parseTestReport(output), { passed: [passed], failed: [failed], ran: 2, complete: true });
   });
 }
 
@@ -35,7 +35,7 @@ test('in JUnit XML an error is a failure', async () => {
 
 test('every suite of one command is read, amid other output', async () => {
   const output = '> a@1 test\n\nTAP version 13\nnot ok 1 - a\n1..1\nnpm error\nTAP version 14\n1..1\nnot ok 1 - b\n';
-  assert.deepEqual(await parseTestReport(output), { passed: [], failed: ['a', 'b'], complete: true });
+  assert.deepEqual(await parseTestReport(output), { passed: [], failed: ['a', 'b'], ran: 2, complete: true });
 });
 
 test('TAP that bails out, stops short or runs past its plan is incomplete', async () => {
@@ -45,7 +45,7 @@ test('TAP that bails out, stops short or runs past its plan is incomplete', asyn
 });
 
 test('other output is no report', async () => {
-  for (const text of ['', 'ok  \tshop/cart\t0.1s\nFAIL\n', '<html></html>', '<testsuites/>', '1..0\n']) {
+  for (const text of ['', 'ok then\nFAIL\n', '<html></html>', '<testsuites/>', '1..0\n']) {
     assert.equal(await parseTestReport(text), undefined, text);
   }
 });
