@@ -59,7 +59,7 @@ test('a coder passes on only the rights that it has, and the user is told of the
 test('a plan shows the rights that it asks for, and gets them when a person approves it', () => {
   const world = request(false);
   const [{ question, details }] = world.questions;
-  assert.match(question, /Approving it grants more rights to 010:task:tidy\./);
+  assert.match(question, /Only the answer approve grants the rights asked for by 010:task:tidy\./);
   assert.match(details, /asks to: remove or skip tests.*\n +asks to: change \*\*, where .* only src$/);
   assert.deepEqual(rightsOf(world.tasks[1]), [undefined, ['src']]);
   assert.deepEqual(rightsOf(world.restart().answer('t', 'approve').tasks[1]), [true, ['**']]);

@@ -63,9 +63,9 @@ export function askedFor({ may_remove_tests: removes, files, instead_of: given =
   ];
 }
 
-export function withheldText(taskId: string, withheld: Withheld): string {
+export function withheldText(who: string, withheld: Withheld): string {
   const asked = askedFor(withheld).join(', and to ');
-  return `${taskId} asked to ${asked}. Only a person grants that, so it goes without. To allow it, edit its delegation_details.`;
+  return `${who} asked to ${asked}. Only a person grants that, so it goes without. To allow it, edit its delegation_details.`;
 }
 
 /** Globs cannot be compared in general, so this says no when in doubt. The limit's exclusions are inherited apart. */

@@ -69,7 +69,9 @@ export function proposeChildren(tx: Transition, parentId: string): void {
     return releaseChildren(tx, parentId);
   }
   const grants =
-    asking.length > 0 ? ` Approving it grants more rights to ${someOf(asking.map(({ taskId }) => taskId))}.` : '';
+    asking.length > 0
+      ? ` Only the answer approve grants the rights asked for by ${someOf(asking.map(({ taskId }) => taskId))}.`
+      : '';
   const warning = untrusted ? ' It was made from text from outside the project, so read all of it.' : '';
   const outline = outlineOf(open, parentId, untrusted).join('\n');
   ask(tx, parentId, {
@@ -110,7 +112,7 @@ function settleRights(tx: Transition, parentId: string, grants: boolean): void {
     const asks = progress?.asks;
     if (asks?.planner !== parentId || isClosed(task)) continue;
     update(tx, taskId, { asks: undefined }, grants ? { delegation_details: withGranted(details, asks) } : {});
-    if (!grants) report(tx, { type: 'notice', taskId, text: withheldText(taskId, asks) });
+    if (!grants) report(tx, { type: 'notice', taskId, text: withheldText('It', asks) });
   }
 }
 
