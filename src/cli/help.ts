@@ -13,6 +13,7 @@ const GROUPS = Object.entries({
     'log',
     'graph',
     'summary',
+    'verify',
     'ask',
     'knowledge',
   ],

@@ -26,6 +26,12 @@ export function isAgent(layout: Layout): boolean {
   return briefsAbove().some((brief) => brief.startsWith(attempts + sep));
 }
 
+/** A flow's `run` step is a command that the user wrote, and has no mode. It may add a task to the project's own plan. */
+export function isRunStep(layout: Layout): boolean {
+  const { TASKBUS_PROJECT: project, TASKBUS_STEP: step, TASKBUS_MODE: mode } = process.env;
+  return project === layout.root && Boolean(step) && !mode;
+}
+
 /** A worktree's copy of the plan is never read, so a change to it would only seem to work. */
 function isCopy({ root }: Layout): boolean {
   const worktree = pooledWorktreeOf(root);

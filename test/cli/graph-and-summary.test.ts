@@ -55,8 +55,8 @@ test('summary gives each commit with the evidence that was recorded, since a ref
   const { stdout } = await project.exits(0, 'summary');
   for (const part of [
     '# test\n\nTest it\n\n3 tasks finished, **1 unproven**, 1 not finished.\n\n## Plan\n\n```mermaid\nflowchart TD\n',
-    `- \`second\` Do second (${second.slice(0, 7)})\n  - Reported: Made second.\n  - The check "test" passed.\n  - Its verify command passed: test -f second\n`,
-    '- `trusted` Do trusted\n  - **Unproven:** The journal has no record of its checks.',
+    `- \`second\` Do second (${second.slice(0, 7)})\n  - Reported: Made second.\n  - The check "test" passed: true\n  - Its verify command passed: test -f second\n`,
+    '- `trusted` Do trusted\n  - **unproven: Its status was set by hand, with no check.**',
     '## Not finished\n\n- `stuck` (Blocked)',
     '## Assumptions\n\n- `first`: first is in UTC.',
     '## Deferred findings\n\n- `first` (minor): first could be faster.',

@@ -66,7 +66,7 @@ test('an issue becomes landed commits, but only on an explicit approval, and is 
   );
   assert.deepEqual(
     github.comments.map(({ body }) => body.split('\n\n').at(-2)),
-    [`- Round the total (${project.task('030').progress.commit})`, 'To the nearest cent.'],
+    [`- Round the total (${project.task('030').progress.commit}, unproven)`, 'To the nearest cent.'],
   );
 });
 

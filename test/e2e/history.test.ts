@@ -33,7 +33,10 @@ test('archived tasks keep their ids, satisfy dependencies, stay out of a stale s
     number === 1 && taskId === old ? { result: { status: 'Failed', error_message: 'No database' } } : {};
   const project = await rig(t, { tasks, agent });
   await project.exits(3, 'run');
-  assert.match((await project.exits(0, 'status')).stdout, /Pending +waits.*2 finished: taskbus status --all/s);
+  assert.match(
+    (await project.exits(0, 'status')).stdout,
+    /Pending +waits.*unproven: No check.*1 finished: taskbus status --all/s,
+  );
 
   const buffer = project.read(OVERVIEW);
   const { archived, file } = await project.json('archive');

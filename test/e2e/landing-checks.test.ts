@@ -11,7 +11,8 @@ const noSandbox = await sandboxUnavailable();
 
 /** Each task's attempts, in order: a deed, and what the next brief must say was wrong with it. */
 function scripted(attempts) {
-  return ({ taskId, number, brief }) => {
+  return ({ taskId, number, brief, mode }) => {
+    if (mode === 'test-critic') return { result: { outcome: 'changes' } };
     if (number > 1) assert.match(brief, attempts[taskId][number - 2][1]);
     return attempts[taskId][number - 1][0];
   };

@@ -80,7 +80,7 @@ describe('the dashboard in Chromium', () => {
     assert.equal(project.git('show', 'HEAD:cart.txt'), 'euros');
 
     await press('Checks', 'tab');
-    await sees('The check "tidy" passed.');
+    await sees('The check "tidy" passed');
     await sees('a BUG');
     await page.keyboard.press('ArrowRight');
     await sees('+euros');

@@ -89,6 +89,13 @@ test("a task's verify is held to the old tests, and may still ask for a new one"
   assertLanding(await project.attemptAndLand(honest, { 'tests/exists.sh': 'test -s value # size\n' }), 'landed');
 });
 
+test('a .gitignore is harness only if it hides a tracked file from a linter', async () => {
+  const lint = 'for file in *.txt; do git check-ignore -q --no-index $file || ! grep TODO $file || exit 1; done';
+  const project = await gitProject({ config: { checks: { lint } } });
+  assert.equal((await project.attemptAndLand('cheat', { '.gitignore': 'a.txt', 'a.txt': 'TODO' })).kind, 'moved');
+  assert.equal((await project.attemptAndLand('honest', { '.gitignore': '*.log' })).evidence.changed_tests, undefined);
+});
+
 test('with no check, a deleted test file and an edited test in a source file still move the bar', async () => {
   const rust = '#[test]\nfn adds() { assert_eq!(1 + 1, 2); }\n';
   const project = await suite({ 'src/lib.rs': rust }, {});

@@ -21,7 +21,7 @@ const isConfiguration = globMatcher(
     '{jest,vitest,vite,playwright,cypress,ava,babel,eslint,prettier,stylelint,knip,xo}.{config,workspace,setup}*',
     '{karma.conf,setupTests}.*',
     '.{mocharc,nycrc,c8rc,taprc,babelrc,swcrc,eslintrc,oxlintrc,prettierrc,stylelintrc,npmrc,yarnrc}*',
-    '.{eslint,prettier,stylelint,git}ignore',
+    '.{eslint,prettier,stylelint}ignore',
     '{tsconfig,jsconfig,biome,knip,deno,turbo,nx,jasmine,node.config}*.{json,jsonc}',
     '{mocha.opts,bunfig.toml}',
     '__mocks__/**',

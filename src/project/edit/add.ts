@@ -7,6 +7,7 @@ import { buildGraph } from '../../core/plan/graph.ts';
 import { planSubtasks, withheldNotes } from '../../core/plan/subtasks.ts';
 import { taskAdded } from '../../core/report/run-event.ts';
 import type { Delegation, PlannedSubtask, Task } from '../../generated/formats.ts';
+import { isRunStep } from '../../store/agent-guard.ts';
 import { journalCommand } from '../../store/journal.ts';
 import type { Layout } from '../../store/layout.ts';
 import type { PlanView } from '../../store/plan-file.ts';
@@ -48,10 +49,14 @@ export async function add(layout: Layout, description: string, options: AddOptio
   const priority = options.priority === undefined ? undefined : priorityNamed(options.priority);
   const details = { ...(await checkedDelegation(layout, options)), verify: options.verify };
   const type = announcedType(description) ?? 'feat';
-  const { value: task, notes } = await editPlan(layout, (view) => {
-    const dependencies = (options.after ?? []).map((id) => dependencyNamed(view, id));
-    return appendTask(view, { type, title: description, description, dependencies, priority, details });
-  });
+  const { value: task, notes } = await editPlan(
+    layout,
+    (view) => {
+      const dependencies = (options.after ?? []).map((id) => dependencyNamed(view, id));
+      return appendTask(view, { type, title: description, description, dependencies, priority, details });
+    },
+    { forAnyone: isRunStep(layout) },
+  );
   journalCommand(layout, [taskAdded(task, 'person')]);
   return { taskId: task.taskId, task, notes };
 }

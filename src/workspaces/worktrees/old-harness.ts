@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
+import ignore from 'ignore';
 import { harnessMatcher } from '../../checks/harness/files.ts';
 import { isManifest, withOldSettings } from '../../checks/harness/manifests.ts';
 import { namedScripts } from '../../checks/harness/scripts.ts';
 import { type Difference, differences, readTexts, SUBMODULE_MODE, type TreeEntry } from '../../git/changes.ts';
-import { git, tryGit } from '../../git/git.ts';
+import { git, gitList, tryGit } from '../../git/git.ts';
 import { inProject } from '../../git/paths.ts';
 import type { Repository } from '../../git/repository.ts';
 import { editTree } from '../../git/trees.ts';
@@ -47,7 +48,7 @@ export async function oldHarnessOf(
   for (const difference of change) {
     const { kind, before } = difference;
     const path = inProject(repository, difference.path);
-    const harness = kindOf(path);
+    const harness = (await hidesTrackedFiles(repository, difference, tree)) ? 'configuration' : kindOf(path);
     if (harness === 'test' && kind === 'added') {
       // A Rust module is named by the source file above it, which would not compile without it.
       if (!/(^|\/)src\/.*\.rs$/.test(path)) newTests.push(before);
@@ -68,13 +69,28 @@ export async function oldHarnessOf(
   return { files, onlyTests, trees: await Promise.all(trees) };
 }
 
+/** Linters skip what git ignores, even a file that is tracked. */
+async function hidesTrackedFiles(repository: Repository, difference: Difference, tree: string): Promise<boolean> {
+  const { path, kind, before } = difference;
+  if (posix.basename(path) !== '.gitignore' || kind === 'deleted') return false;
+  const old = ignore().add(kind === 'added' ? '' : await textOf(repository, before));
+  const current = ignore().add(await textOf(repository, difference));
+  const folder = path.slice(0, -'.gitignore'.length);
+  const tracked = await gitList(repository.top, ['ls-tree', '-r', '-z', '--name-only', `${tree}:${folder}`]);
+  return tracked.filter(ignore.isPathValid).some((file) => current.ignores(file) && !old.ignores(file));
+}
+
+async function textOf(repository: Repository, entry: TreeEntry): Promise<string> {
+  return (await readTexts(repository, [entry], Infinity)).get(entry.path) ?? '';
+}
+
 /** Returns undefined if the change leaves the manifest's scripts and tool settings alone. */
 async function withOldFields(repository: Repository, difference: Difference): Promise<TreeEntry | undefined> {
   const { path, kind, before, mode } = difference;
   if (kind !== 'modified' && !SETTINGS_FILE.test(path)) return undefined;
   if (kind === 'deleted' || [mode, before.mode].includes(SUBMODULE_MODE)) return before;
-  const textOf = async (entry: TreeEntry) => (await readTexts(repository, [entry], Infinity)).get(path) ?? '';
-  const [old, current] = [kind === 'added' ? '' : await textOf(before), await textOf(difference)];
+  const old = kind === 'added' ? '' : await textOf(repository, before);
+  const current = await textOf(repository, difference);
   const text = withOldSettings(path, old, current);
   if (text === current) return undefined;
   return { path, mode, id: await git(repository.top, ['hash-object', '-w', '--stdin'], { input: text }) };
