@@ -73,9 +73,8 @@ function complaintsOf({ complaints, details }: CheckRun): Complaints {
 
 function newComplaints(before: Complaints, after: Complaints): string | undefined {
   const fresh = without(after.each, before.each, ({ key }) => key).map(({ text }) => text);
-  if (fresh.length === 0 && after.total && before.total && after.total.count > before.total.count) {
-    fresh.push(after.total.text);
-  }
+  const risen = after.totals.find(({ count }, index) => count > (before.totals[index]?.count ?? 0));
+  if (fresh.length === 0 && risen) fresh.push(risen.text);
   if (fresh.length === 0) return undefined;
   const quoted = fresh.slice(0, MOST_QUOTED).map((text) => `"${headline(text)}"`);
   const more = fresh.length > MOST_QUOTED ? `, and ${plural(fresh.length - MOST_QUOTED, 'more line')}` : '';

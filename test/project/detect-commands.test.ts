@@ -15,7 +15,7 @@ const CASES = {
   'an empty folder': [{}, { setup: undefined, test: undefined, lint: undefined }],
   npm: [
     { ...node({ test: 'jest', lint: 'eslint .' }), 'package-lock.json': '' },
-    { setup: 'npm ci', test: 'npm test', lint: 'npm run lint', fix: 'npm run lint -- --fix' },
+    { setup: 'npm ci', test: 'npm test -- --verbose', lint: 'npm run lint', fix: 'npm run lint -- --fix' },
   ],
   "npm's placeholder, and no lock file": [
     node({ test: 'echo "Error: no test specified" && exit 1' }),
@@ -51,15 +51,20 @@ const CASES = {
     { 'pyproject.toml': '[project]\ndependencies = [\'a>=1; os_name == "nt"\']', 'requirements-dev.txt': '' },
     { setup: /install -q -r requirements-dev.txt "a>=1; os_name == 'nt'" &&/, test: undefined },
   ],
-  Go: [{ 'go.mod': '' }, { setup: 'go mod download', test: 'go test ./...', lint: 'go vet ./...', fix: undefined }],
-  Cargo: [{ 'Cargo.toml': '[workspace]' }, { test: 'cargo test --workspace', lint: 'cargo clippy --workspace' }],
+  Go: [{ 'go.mod': '' }, { setup: 'go mod download', test: 'go test -v ./...', lint: 'go vet ./...', fix: undefined }],
+  Cargo: [{ 'Cargo.toml': '[workspace]' }, { test: 'cargo test --no-fail-fast --workspace', lint: 'cargo clippy --workspace', keep: ['target/'] }],
+  Vitest: [node({ test: 'vitest run' }), { test: 'npm test -- --reporter=verbose' }],
+  unittest: [{ 'setup.py': '', 'tests/test_a.py': 'TestCase' }, { test: /-m unittest discover -v -s tests$/ }],
+  Maven: [{ 'pom.xml': '' }, { test: 'mvn -B --fail-at-end test', keep: [], leaves: ['target/'] }],
+  "Maven's wrapper, beside Cargo": [{ 'pom.xml': '', mvnw: '', 'Cargo.toml': '' }, { test: / && \.\/mvnw -B /, keep: [] }],
+  Gradle: [{ 'build.gradle.kts': '', gradlew: '' }, { test: './gradlew --continue test', keep: ['.gradle/'] }],
   make: [
     { Makefile: '.PHONY: test\ntest := 1\ninstall:\n\tcp a /b\ncheck lint: a\n\tx\nfmt:\n\ty\n' },
     { setup: undefined, test: 'make check', lint: 'make lint', fix: 'make fmt' },
   ],
   'two languages, which go before make': [
     { ...node({ test: 'x' }), 'go.mod': '', Makefile: 'test:\n\tx\n' },
-    { test: 'npm test && go test ./...' },
+    { test: 'npm test && go test -v ./...' },
   ],
 };
 for (const [what, [files, expected]] of Object.entries(CASES)) {
@@ -67,7 +72,7 @@ for (const [what, [files, expected]] of Object.entries(CASES)) {
     const commands = detectCommands(folderWith(files));
     for (const [key, want] of Object.entries(expected)) {
       if (want instanceof RegExp) assert.match(commands[key], want);
-      else assert.equal(commands[key], want, key);
+      else assert.deepEqual(commands[key], want, key);
     }
   });
 }
@@ -81,7 +86,7 @@ test("a monorepo's package uses the lock file above it, but not one outside the 
 test('a manifest that cannot be read is named, and stops nothing', () => {
   const { notes, test } = detectCommands(folderWith({ 'package.json': '{', 'pyproject.toml': '[', 'go.mod': '' }));
   assert.match(notes.join('\n'), /^package\.json cannot be read.*\npyproject\.toml cannot be read/);
-  assert.equal(test, 'go test ./...');
+  assert.equal(test, 'go test -v ./...');
 });
 
 const noPython = spawnSync('python3', ['-V']).status !== 0 && 'python3 is not installed';

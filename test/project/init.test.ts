@@ -46,13 +46,13 @@ test("every example in the config's comments is valid once switched on", async (
 });
 
 test('detected commands reach the config, and what git should ignore is ignored or named', async () => {
-  const scripts = { test: 'jest', lint: 'biome check .' };
+  const scripts = { test: 'node --test', lint: 'biome check .' };
   const root = folderWith({ 'package.json': JSON.stringify({ scripts, dependencies: { a: '1' } }) });
   gitIn(root)('init');
   const { detected, notes } = await initProject(root);
   assert.deepEqual(detected, { setup: 'npm install --no-package-lock', test: 'npm test', lint: 'npm run lint' });
-  const { setup, checks } = configOf(root);
-  assert.equal(setup, detected.setup);
+  const { setup, checks, unproven, keep } = configOf(root);
+  assert.deepEqual([setup, unproven, keep], [detected.setup, 'ask', []]);
   assert.deepEqual(
     checks.map(({ name, run, fix }) => [name, run, fix]),
     [

@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../base/problem.ts';
+import { askForNames } from '../../checks/reports/ask-for-names.ts';
 import { readText } from '../../formats/encoding.ts';
 import { manifestText } from '../../project/read/manifests.ts';
+import { detectJava } from './detect-java.ts';
 import { detectNode } from './detect-node.ts';
 import { detectPython } from './detect-python.ts';
 import type { ProjectCommands } from './project-commands.ts';
@@ -11,16 +13,18 @@ const MANIFESTS = ['package.json', 'pyproject.toml', 'requirements.txt', 'Cargo.
 
 /** Reads the project's manifests and runs nothing. Each language found contributes, and a Makefile fills the gaps. */
 export function detectCommands(root: string): ProjectCommands {
-  const found = [detectNode, detectPython, detectGo, detectCargo].map((detect) => detect(root));
-  const all = (key: 'setup' | 'test' | 'lint' | 'fix'): string | undefined =>
+  const found = [detectNode, detectPython, detectGo, detectCargo, detectJava].map((detect) => detect(root));
+  const all = (key: 'setup' | 'lint' | 'fix'): string | undefined =>
     found.flatMap((commands) => commands[key] ?? []).join(' && ') || undefined;
   const make = detectMake(root);
+  const tests = found.flatMap(({ test }) => (test ? askForNames(test, root) : []));
   return {
     setup: all('setup') ?? make.setup,
-    test: all('test') ?? make.test,
+    test: tests.join(' && ') || make.test,
     lint: all('lint') ?? make.lint,
     fix: all('lint') ? all('fix') : make.fix,
     leaves: found.flatMap((commands) => commands.leaves ?? []),
+    keep: found.flatMap((commands) => commands.keep ?? []),
     notes: [...MANIFESTS.flatMap((file) => unreadable(root, file)), ...found.flatMap(({ notes }) => notes ?? [])],
   };
 }
@@ -54,6 +58,8 @@ function detectCargo(root: string): ProjectCommands {
     lint: `cargo clippy${scope}`,
     fix: `cargo clippy${scope} --fix --allow-dirty --allow-staged`,
     leaves: ['target/'],
+    // Maven would share the folder, and it runs the classes of sources that are gone.
+    keep: existsSync(join(root, 'pom.xml')) ? [] : ['target/'],
     notes: existsSync(join(root, 'Cargo.lock'))
       ? []
       : ["If cargo writes a Cargo.lock here, commit or ignore it, or it will become part of a task's change."],

@@ -7,5 +7,7 @@ export interface ProjectCommands {
   fix?: string;
   /** What the commands leave in the folder, and git therefore has to ignore. */
   leaves?: string[];
+  /** Caches that cannot make a tree pass, whatever tree they were made from. */
+  keep?: string[];
   notes?: string[];
 }
