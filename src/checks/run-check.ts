@@ -35,7 +35,7 @@ export async function runCheck(check: Check, target: CheckTarget, base: string |
   return readRun(command, result, target, files);
 }
 
-/** Like `describeRun`, with the tests that the command's output and its report files show. */
+/** Describes a command that has ended, with the tests that its output and its report files show. */
 export async function readRun(
   command: string,
   result: ShellResult,
@@ -57,7 +57,7 @@ export async function readRun(
   return { ...run, details: framed(command, text, result), report, complaints };
 }
 
-export function describeRun(command: string, result: ShellResult, signal: AbortSignal): CheckRun {
+function describeRun(command: string, result: ShellResult, signal: AbortSignal): CheckRun {
   if (result.exitCode === 0) return { outcome: 'pass', details: '' };
   const output = new BoundedOutput(MOST_DETAILS);
   output.add(result.output.trimEnd());

@@ -52,12 +52,21 @@ const CASES = {
     { setup: /install -q -r requirements-dev.txt "a>=1; os_name == 'nt'" &&/, test: undefined },
   ],
   Go: [{ 'go.mod': '' }, { setup: 'go mod download', test: 'go test -v ./...', lint: 'go vet ./...', fix: undefined }],
-  Cargo: [{ 'Cargo.toml': '[workspace]' }, { test: 'cargo test --no-fail-fast --workspace', lint: 'cargo clippy --workspace', keep: ['target/'] }],
+  Cargo: [
+    { 'Cargo.toml': '[workspace]' },
+    { test: 'cargo test --no-fail-fast --workspace', lint: 'cargo clippy --workspace', keep: ['target/'] },
+  ],
   Vitest: [node({ test: 'vitest run' }), { test: 'npm test -- --reporter=verbose' }],
   unittest: [{ 'setup.py': '', 'tests/test_a.py': 'TestCase' }, { test: /-m unittest discover -v -s tests$/ }],
   Maven: [{ 'pom.xml': '' }, { test: 'mvn -B --fail-at-end test', keep: [], leaves: ['target/'] }],
-  "Maven's wrapper, beside Cargo": [{ 'pom.xml': '', mvnw: '', 'Cargo.toml': '' }, { test: / && \.\/mvnw -B /, keep: [] }],
-  Gradle: [{ 'build.gradle.kts': '', gradlew: '' }, { test: './gradlew --continue test', keep: ['.gradle/'] }],
+  "Maven's wrapper, beside Cargo": [
+    { 'pom.xml': '', mvnw: '', 'Cargo.toml': '' },
+    { test: / && \.\/mvnw -B /, keep: [] },
+  ],
+  Gradle: [
+    { 'build.gradle.kts': '', gradlew: '' },
+    { test: './gradlew --continue test', keep: ['.gradle/'] },
+  ],
   make: [
     { Makefile: '.PHONY: test\ntest := 1\ninstall:\n\tcp a /b\ncheck lint: a\n\tx\nfmt:\n\ty\n' },
     { setup: undefined, test: 'make check', lint: 'make lint', fix: 'make fmt' },

@@ -9,8 +9,12 @@ export function installed(names, setting) {
   const folders = process.env.PATH.split(delimiter);
   const path =
     process.env[setting] || names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
-  if (path) return { path, skip: false };
-  const why = `${names[0]} is not on PATH, and ${setting} does not name it`;
+  return { path, skip: required(path, `${names[0]} is not on PATH, and ${setting} does not name it`) };
+}
+
+/** The `skip` option of a test that needs something else. */
+export function required(isThere, why) {
+  if (isThere) return false;
   if (process.env.TASKBUS_REQUIRE_PROGRAMS) throw new Error(why);
-  return { skip: why };
+  return why;
 }

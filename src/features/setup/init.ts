@@ -30,7 +30,8 @@ const CONFIG = '.state/config.yaml';
 const NO_RUNNER =
   'No agent was found: no ANTHROPIC_API_KEY, and no claude, codex, gemini or opencode on the PATH. `taskbus doctor` says how to get one.';
 const KEEP_COMMENT = '\n## Caches that stay between runs of the checks. Other build output is removed first.\n';
-const UNPROVEN_COMMENT = '\n## A change that cannot be proven waits for you. With `land`, it lands and is marked as unproven.\n';
+const UNPROVEN_COMMENT =
+  '\n## A change that cannot be proven waits for you. With `land`, it lands and is marked as unproven.\n';
 const FOLDERS = 'tasks specs design docs reports questions knowledge modes flows archive journal'.split(' ');
 
 /** Makes whatever a project lacks and overwrites nothing, so it is safe to repeat, as in a teammate's clone. */
@@ -97,7 +98,9 @@ function commandSettings({ setup, test, lint, fix, keep = [] }: ProjectCommands)
     (setup ? yaml({ setup }) : example({ setup: 'npm ci' })) +
     (test || lint
       ? yaml({ checks: { lint: lint && fix ? { run: lint, fix } : lint, test } }) +
- (keep.length > 0 ? KEEP_COMMENT + yaml({ keep }) : '') + UNPROVEN_COMMENT + yaml({ unproven: 'ask' })
+        (keep.length > 0 ? KEEP_COMMENT + yaml({ keep }) : '') +
+        UNPROVEN_COMMENT +
+        yaml({ unproven: 'ask' })
       : example({ checks: { lint: { run: 'npm run lint', fix: 'npm run format' }, test: 'npm test' } }))
   );
 }

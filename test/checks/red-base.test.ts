@@ -1,0 +1,47 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { compareRuns, lostTests } from '../../src/checks/compare-reports.ts';
+import { askForNames } from '../../src/checks/reports/ask-for-names.ts';
+import { folderWith } from '../support/programs.ts';
+
+const eslint = (file, line) => `${file}\n  ${line}:7  error  'x' is never used  no-unused-vars\n`;
+const rustc = (file, line) => `error: unneeded return\n --> ${file}:${line}:5\n  |\n${line} |     return ${line};\n`;
+const plain = (file, line) => `${file}:${line}:1: E501 line too long\n`;
+const noise = (n) => `pid ${n}41 wrote /tmp/run-${n}a/log at 2026-01-0${n}T10:00:00Z\nDone in ${n}.2s\n`;
+const kindOf = (before, after) => compareRuns({ details: before }, { details: after }).kind;
+
+for (const [tool, complaint] of Object.entries({ eslint, rustc, plain })) {
+  test(`${tool}: only a new complaint is worse than a red base`, () => {
+    const old = complaint('a.x', 3);
+    assert.equal(kindOf(old + noise(1), complaint('a.x', 9) + noise(2)), 'unproven', 'the line moved');
+    assert.equal(kindOf(old + complaint('b.x', 1), old), 'unproven', 'one was fixed');
+    assert.equal(kindOf(old, old + complaint('a.x', 9)), 'worse', 'the same again');
+    assert.equal(kindOf(old, complaint('b.x', 3)), 'worse', 'one for another');
+  });
+}
+
+test('a count of problems may fall, but not rise', () => {
+  assert.deepEqual(
+    [kindOf('Found 2 errors.', 'Found 1 error.'), kindOf('Found 2 errors.', 'Found 3 errors.')],
+    ['unproven', 'worse'],
+  );
+});
+
+test('tests are lost by name, and by count where there are no names', () => {
+  const report = (passed, ran = passed.length) => ({ passed, failed: [], ran, complete: true });
+  assert.deepEqual(lostTests(report(['a', 'b']), report(['a', 'c'])), ['b']);
+  assert.deepEqual(lostTests(report(['x.js > a']), report(['y.js > a'])), []);
+  assert.deepEqual(lostTests(report([], 40), report([], 37)), ['3 of its 40 tests']);
+  assert.deepEqual(lostTests(report(['a']), undefined), ['a']);
+});
+
+test('a runner is asked for names only where nothing else reads its output', () => {
+  const folder = folderWith({ 'package.json': '{ "scripts": { "test": "tsc && jest" } }' });
+  for (const [command, asked = command] of [
+    ['npm test', 'npm test -- --verbose'],
+    ['go vet && CGO_ENABLED=0 go test ./...', 'go vet && CGO_ENABLED=0 go test -v ./...'],
+    ['go test ./... | tail -1'],
+    ['cd web && npm test'],
+  ])
+    assert.equal(askForNames(command, folder), asked);
+});
