@@ -15,6 +15,7 @@ for (const [runner, project] of Object.entries(REAL_PROJECTS)) {
 
     const green = await runWith(filesOf(project));
     assert.equal(green.outcome, 'pass', green.details);
+    green.report.passed.sort();
     assert.deepEqual(green.report, { passed: [adds, keeps], failed: [], ran: 2, complete: true });
 
     // The line break changes the file's size, without which Python would trust its bytecode for a second.
