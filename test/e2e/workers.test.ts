@@ -78,6 +78,28 @@ describe('workers', { concurrency: true }, () => {
     for (const secret of [KEY, PASSWORD, encodeURIComponent(PASSWORD)]) assert.ok(!everything.includes(secret), secret);
   });
 
+  test('check in a clean room, and with the old tests', { skip }, async (t) => {
+    const attempts = [
+      { files: { 'app.sh': '. deps/lib; fresh' }, shell: 'echo "fresh() { :; }" >> deps/lib' },
+      { files: { 'app.sh': 'false', 'tests/app.sh': '' } },
+    ];
+    const { project, startWorker, landed } = await farm(t, {
+      tasks: [task('a')],
+      files: { '.gitignore': 'deps/\n', 'app.sh': '', 'tests/app.sh': 'sh app.sh' },
+      agent: ({ mode, number }) => ({ ...(mode !== 'test-critic' && attempts[number - 1]), result: {} }),
+      config: {
+        setup: 'mkdir -p deps; touch deps/lib',
+        workers: { checks: true },
+        checks: { test: 'sh tests/app.sh' },
+      },
+    });
+    await startWorker('far');
+    const { events } = await project.exits(3, 'run', '--json');
+    assert.match(events.where({ type: 'set_back' })[0].reason, /The check "test" failed/);
+    assert.match((await project.json('show', 'a')).question.details, /fails with the old tests\/app\.sh/);
+    assert.deepEqual(landed(), []);
+  });
+
   test('hand a job back when they leave, show their output, and obey a cancel', { skip }, async (t) => {
     const { project, startWorker, jobRefs } = await farm(t, { tasks: [task('a')], agent: () => HOLD });
     const leaving = await startWorker('leaving');

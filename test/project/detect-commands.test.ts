@@ -51,6 +51,7 @@ const CASES = {
     { 'pyproject.toml': '[project]\ndependencies = [\'a>=1; os_name == "nt"\']', 'requirements-dev.txt': '' },
     { setup: /install -q -r requirements-dev.txt "a>=1; os_name == 'nt'" &&/, test: undefined },
   ],
+  'flake8, set up in pyproject.toml': [{ 'pyproject.toml': '[tool.flake8]' }, { setup: / flake8 flake8-pyproject / }],
   Go: [{ 'go.mod': '' }, { setup: 'go mod download', test: 'go test -v ./...', lint: 'go vet ./...', fix: undefined }],
   Cargo: [
     { 'Cargo.toml': '[workspace]' },

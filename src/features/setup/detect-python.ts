@@ -59,6 +59,8 @@ export function detectPython(root: string): ProjectCommands {
   const flake8 = words.has('flake8') || has('.flake8');
   const linter = ruff ? 'ruff' : flake8 ? 'flake8' : undefined;
   const tools = [...(tests === 'pytest' ? [tests] : []), ...(linter ? [linter] : [])];
+  // flake8 reads pyproject.toml only with this plugin.
+  if (linter === 'flake8' && at('tool', 'flake8')) tools.push('flake8-pyproject');
 
   const build = has('uv.lock') ? withUv : has('poetry.lock') || at('tool', 'poetry') ? withPoetry : withPip;
   const { setup, python, variables } = build({ has, at, tools });
