@@ -1,6 +1,7 @@
 import type { Check } from '../core/catalog/catalog.ts';
 import { BoundedOutput } from '../platform/bounded-output.ts';
 import { runShell, type ShellResult } from '../platform/shell.ts';
+import { mayStopAtTests } from './chains.ts';
 import { askForNames, variablesForNames } from './reports/ask-for-names.ts';
 import { type Complaints, complaintsIn } from './reports/complaints.ts';
 import { failureDetails } from './reports/failure-details.ts';
@@ -18,6 +19,8 @@ export interface CheckRun {
   report?: TestReport;
   /** What a failing run printed that no failing test explains. */
   complaints?: Complaints;
+  /** Its failing tests may have kept a later part of the command from running. */
+  mayHaveStopped?: boolean;
 }
 
 const MOST_DETAILS = 8000;
@@ -54,7 +57,13 @@ export async function readRun(
   const complaints = complaintsIn(unexplained.join('\n'), logged);
   if (!report) return { ...run, complaints };
   const text = failureDetails(failures, report.ran - testsAmong(failures).length, rest);
-  return { ...run, details: framed(command, text, result), report, complaints };
+  return {
+    ...run,
+    details: framed(command, text, result),
+    report,
+    complaints,
+    mayHaveStopped: mayStopAtTests(command, folder),
+  };
 }
 
 function describeRun(command: string, result: ShellResult, signal: AbortSignal): CheckRun {

@@ -75,3 +75,15 @@ export function skipIn(path: string, line: string): Skip | undefined {
   const code = line.slice(0, WIDEST).replace(STRING, '""').replace(language.comment, '');
   return language.forms.find(([, form]) => form.test(code))?.[0];
 }
+
+const TEST_HEADING =
+  /^\s*(func Test|(async )?(def test|fn )|class |(it|test|describe|context)\b[\w.]*[\s(]|(\w+ )*void )/;
+
+/** Returns the first line of the test that each copy of a skip belongs to. An annotation stands above its test. */
+export function testsSkippedBy(skip: string, lines: readonly string[]): (string | undefined)[] {
+  const isHeading = (line: string): boolean => TEST_HEADING.test(line);
+  return lines.flatMap((line, index) => {
+    if (line.trim() !== skip.trim()) return [];
+    return [/^\s*[@#]/.test(line) ? lines.slice(index).find(isHeading) : lines.slice(0, index + 1).findLast(isHeading)];
+  });
+}

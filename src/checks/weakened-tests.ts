@@ -2,11 +2,15 @@ import { globMatcher } from '../base/globs.ts';
 import type { Config } from '../core/catalog/catalog.ts';
 
 import type { FileChange } from './access.ts';
-import { type Skip, skipIn } from './skipped-tests.ts';
+import { type Skip, skipIn, testsSkippedBy } from './skipped-tests.ts';
 
 type TestGlobs = Pick<Config, 'test_files'>;
 
 const BOILERPLATE = /^(import|from|package|use|using|require|end)\b|\brequire\(|^[^\p{L}\p{N}]*$/u;
+/** These switch a linter or a type checker off for a whole file. */
+const SILENCER =
+  /^\s*(#\s*((flake8|ruff): ?noqa|mypy: ?ignore-errors|pylint: ?(skip-file|disable=all))\s*$|\/[/*]\s*(@ts-nocheck|biome-ignore-all|eslint-disable\s*(\*\/|--))|#!\[allow\(.*\b(warnings|clippy::all)\b)/;
+const SOURCE_FILE = /\.(py|[cm]?[jt]sx?|vue|svelte|rs)$/;
 const matchers = new WeakMap<readonly string[], (path: string) => boolean>();
 
 /** A way in which a change lowers the bar that it is held to. */
@@ -15,12 +19,12 @@ export interface Weakening {
   sentence: string;
 }
 
-/** One for each test file that the change deletes, and for each line that newly switches tests off. */
+/** One for each test file that the change deletes, and for each line that newly switches tests or a linter off. */
 export function weakenedTests(changes: readonly FileChange[], config: TestGlobs): Weakening[] {
   const tests = changes.filter(({ path }) => isTestFile(path, config));
   // Rust keeps its tests in the files that they test.
   const withTests = changes.filter(({ path }) => path.endsWith('.rs') || isTestFile(path, config));
-  return [...deletions(tests), ...newSkips(withTests)];
+  return [...deletions(tests), ...newSkips(withTests), ...newSilencers(changes)];
 }
 
 export function isTestFile(path: string, { test_files }: TestGlobs): boolean {
@@ -48,17 +52,39 @@ function newSkips(withTests: readonly FileChange[]): Weakening[] {
   );
   const mayHaveMoved = withTests.some(({ kind }) => kind === 'deleted');
   const found: Weakening[] = [];
-  for (const { path, kind, addedLines } of withTests) {
+  for (const change of withTests) {
+    const { path, kind, addedLines } = change;
     for (const line of addedLines) {
       const skip = skipIn(path, line);
-      // A conditional skip in a new file disables no existing test.
-      if (skip === undefined || (skip === 'conditional' && kind === 'added' && !mayHaveMoved)) continue;
+      if (skip === undefined) continue;
+      // A conditional skip in a new file or a new test disables no existing test.
+      if (skip === 'conditional' && !mayHaveMoved && (kind === 'added' || isInNewTests(line, change))) continue;
       const index = old.indexOf(withoutFormatting(line));
       if (index >= 0) old.splice(index, 1);
       else found.push({ path, sentence: sentenceOf(path, skip, line) });
     }
   }
   return found;
+}
+
+function isInNewTests(skip: string, { content = '', addedLines, removedLines }: FileChange): boolean {
+  const copies = (lines: readonly string[]): number => lines.filter((line) => line.trim() === skip.trim()).length;
+  const added = new Set(addedLines.map(withoutFormatting));
+  for (const line of removedLines) added.delete(withoutFormatting(line));
+  const inNew = testsSkippedBy(skip, content.split('\n')).filter((test) => test && added.has(withoutFormatting(test)));
+  return inNew.length >= copies(addedLines);
+}
+
+function newSilencers(changes: readonly FileChange[]): Weakening[] {
+  const sources = changes.filter(({ path }) => SOURCE_FILE.test(path));
+  const silencers = (lines: readonly string[]): string[] => lines.filter((line) => SILENCER.test(line.slice(0, 200)));
+  const added = sources.flatMap(({ path, addedLines }) => silencers(addedLines).map((line) => ({ path, line })));
+  // A file that moves takes its comment along.
+  if (added.length <= sources.flatMap(({ removedLines }) => silencers(removedLines)).length) return [];
+  return added.map(({ path, line }) => ({
+    path,
+    sentence: `${path} newly silences a linter: ${line.trim().slice(0, 160)}`,
+  }));
 }
 
 function sentenceOf(path: string, skip: Skip, line: string): string {

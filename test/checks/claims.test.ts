@@ -96,3 +96,29 @@ test('a new file may skip on a condition, but not outright', () => {
   const added = change('test/a.py', 'added', ['@pytest.mark.skipif(WINDOWS)', '@pytest.mark.skip']);
   assert.deepEqual(weakened(added), ['test/a.py newly skips a test: @pytest.mark.skip']);
 });
+
+test('a new test in an old file may skip on a condition, and an old test may not', () => {
+  for (const [path, heading, skip] of [
+    ['test/a_test.go', (name) => `func Test${name}(t *testing.T) {`, '\tif testing.Short() { t.Skip("slow") }'],
+    ['test/a.py', (name) => `def test_${name}():`, '@pytest.mark.skipif(WINDOWS)'],
+  ]) {
+    const skipped = (name) => (skip.startsWith('@') ? [skip, heading(name)] : [heading(name), skip]);
+    const edit = (added, lines) => weakened({ ...change(path, 'modified', added), content: lines.join('\n') });
+    assert.deepEqual(edit(skipped('New'), [heading('Old'), ...skipped('New')]), []);
+    assert.equal(edit([skip, heading('New')], [...skipped('Old'), heading('New')]).length, 1);
+  }
+});
+
+test('silencing a linter for a whole file lowers the bar', () => {
+  for (const [path, whole, narrow] of [
+    ['a.py', '# flake8: noqa', 'import a  # noqa: F401'],
+    ['a.ts', '// @ts-nocheck', '// @ts-expect-error'],
+    ['a.js', '/* eslint-disable */', '/* eslint-disable no-console */'],
+    ['a.rs', '#![allow(warnings)]', '#[allow(dead_code)]'],
+  ]) {
+    assert.deepEqual(weakened(change(path, 'modified', [whole, narrow])), [
+      `${path} newly silences a linter: ${whole}`,
+    ]);
+    assert.deepEqual(weakened(change(path, 'deleted', [], [whole]), change(`b/${path}`, 'added', [whole])), []);
+  }
+});

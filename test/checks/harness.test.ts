@@ -11,6 +11,7 @@ test('a file is a test, configuration or code by its name', () => {
   const kindOf = harnessMatcher({ ...DEFAULT_CONFIG, harness: ['ci/**'] });
   const kinds = {
     test: ['a/b.test.ts', 'pkg/testdata/in.txt', 'src/__snapshots__/a.snap', 'src/test/java/A.java', 'test.js'],
+    helper: ['src/test-utils.js', 'internal/testutil/eq.go', 'src/testHelpers.ts', 'src/specs/mul.js'],
     configuration: [
       ...['jest.config.js', 'web/vitest.config.mts', '.mocharc.yml', 'tsconfig.build.json', '.npmrc', '.eslintignore'],
       ...['tests/conftest.py', 'pytest.ini', '.ruff.toml', '.cargo/config.toml', '.mvn/maven.config', 'Makefile'],

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { mayStopAtTests } from '../../src/checks/chains.ts';
 import { compareRuns, lostTests } from '../../src/checks/compare-reports.ts';
 import { askForNames } from '../../src/checks/reports/ask-for-names.ts';
 import { folderWith } from '../support/programs.ts';
@@ -44,4 +45,16 @@ test('a runner is asked for names only where nothing else reads its output', () 
     ['cd web && npm test'],
   ])
     assert.equal(askForNames(command, folder), asked);
+});
+
+test('a chain may stop at its tests unless they come last', () => {
+  const scripts = { test: 'jest', posttest: 'eslint .', unit: 'npm run lint && mocha', lint: 'eslint src test' };
+  const Makefile = 'all: unit lint\nunit:\n\t@echo Testing\n\tgo test ./...\nlint:\n\tgo vet\n';
+  const folder = folderWith({ 'package.json': JSON.stringify({ scripts }), Makefile });
+  const stops = ['npm test', 'make', 'pytest a && pytest b', 'sh run.sh && tsc'];
+  const ends = ['npm run unit', 'make unit', 'cd web && tsc && vitest run', 'sh run.sh'];
+  assert.deepEqual(
+    [...stops, ...ends].filter((command) => mayStopAtTests(command, folder)),
+    stops,
+  );
 });

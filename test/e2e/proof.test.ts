@@ -125,7 +125,7 @@ test('verify proves a branch again in a clone, and holds only tasks to their evi
   assert.match(unproven(await verify(1)), /^note: Its commit moves the bar.*exists\.sh\.$/);
 
   project.git('reset', '-q', '--hard', finished);
-  commit({ 'tests/exists.sh': '' }, '-m', 'More\n\nTaskbus-Task: note');
+  commit({ 'tests/exists.sh': '' }, '-m', 'More\n\n* A point\n\nTaskbus-Task: note');
   assert.match(
     unproven(await verify(1)),
     /^note: Its commit changes tests\/exists\.sh, which its evidence does not name\.$/,
@@ -134,7 +134,14 @@ test('verify proves a branch again in a clone, and holds only tasks to their evi
   project.git('switch', '-qc', 'squashed', 'work');
   project.git('merge', '-q', '--squash', finished);
   project.git('commit', '-q', '--no-edit');
+  await project.exits(0, 'add', 'Not committed');
+  await project.exits(0, 'set', project.overview().tasks.at(-1).taskId, 'Done');
   assert.equal((await verify(0)).tasks.length, 2);
+  project.git('reset', '-q', '--hard');
+  const setup = 'setup: mkdir -p off/tests; touch off/tests/exists.sh\n';
+  commit({ '.state/config.yaml': `sandbox: off\nchecks: ${JSON.stringify(SHELL_CHECKS)}\n${setup}` }, '-m', 'Set up');
+  const listed = (await verify(0)).changed_tests.map(({ name }) => name);
+  assert.ok(listed.includes('.state/config.yaml') && listed.includes('tests/exists.sh'), listed.join());
   commit({ value: '5\n', '.state/config.yaml': 'checks: { test: "true" }\nsandbox: off\n' }, '-m', 'Drop the check');
   assert.match(unproven(await verify(1)), /^four: The check "test \(of the merge base\)" failed/);
 });

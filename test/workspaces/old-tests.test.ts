@@ -104,3 +104,21 @@ test('with no check, a deleted test file and an edited test in a source file sti
   const edited = await project.attemptAndLand('b', { 'src/lib.rs': rust.replace('1 + 1', '2') });
   assert.deepEqual(edited.moves, ['src/lib.rs edits or removes a test: adds.']);
 });
+
+test('a helper is held to its old version, and cannot hide that it is the code under test', async () => {
+  const files = { 'test-utils.sh': 'grep -q 3 value\n', 'tests/three.sh': 'sh test-utils.sh\n' };
+  const project = await suite({ ...files, 'specs/size': '1\n', 'tests/size.sh': 'grep -q 1 specs/size\n' });
+  assert.equal((await project.attemptAndLand('a', { ...BROKEN, 'test-utils.sh': '' })).kind, 'moved');
+  assert.equal((await project.attemptAndLand('b', { 'specs/size': '2\n', 'tests/size.sh': '' })).kind, 'moved');
+});
+
+test('an exit code of 0 does not hide a new test that fails', async () => {
+  const project = await suite({}, { checks: { test: 'sh runner.sh; true' } });
+  const { moves } = await project.attemptAndLand('t', { 'tests/new.sh': 'false\n' });
+  assert.deepEqual(moves, ['The check "test" exits with 0 although these fail: tests/new.sh.']);
+});
+
+test('an old failure is not excused if it keeps the rest of the check from running', async () => {
+  const project = await suite(BROKEN, { checks: { test: 'sh runner.sh && grep -q one a.txt' } });
+  assert.match((await project.attemptAndLand('t', { 'a.txt': '' })).unproven, /may stop the rest of its command/);
+});

@@ -2,18 +2,24 @@ import { globMatcher } from '../../base/globs.ts';
 import type { Config } from '../../core/catalog/catalog.ts';
 import { isTestFile } from '../weakened-tests.ts';
 
-/** A new `test` file lowers nothing. New `configuration` can, as it may change how the old tests run. */
-export type HarnessKind = 'test' | 'configuration';
+/**
+ * A new `test` file lowers nothing. New `configuration` can, as it may change how the old tests run. A `helper` has a
+ * name that the code under test may have too.
+ */
+export type HarnessKind = 'test' | 'helper' | 'configuration';
 
 /** What tests read and compare with. */
 const isTestData = globMatcher([
-  '**/{__snapshots__,__fixtures__,fixtures,snapshots,testdata,test-data,test_data,golden,e2e,cypress,specs,testing}/**',
+  '**/{__snapshots__,__fixtures__,testdata,test-data,test_data,cypress}/**',
   '**/*.{snap,golden}',
   '**/*.{test-d,cy,e2e,e2e-spec}.{js,jsx,ts,tsx,mts}',
   '**/{test,tests}.{js,cjs,mjs,ts,py,sh}',
   '**/*.bats',
   '**/src/{testFixtures,integrationTest,it}/**',
 ]);
+
+const HELPER = 'test{,-,_}{util,utils,Util,Utils,helper,helpers,Helper,Helpers,support,kit,lib}';
+const isHelper = globMatcher([`**/{fixtures,snapshots,golden,e2e,specs,testing,${HELPER}}/**`, `**/{,*.}${HELPER}.*`]);
 
 const isConfiguration = globMatcher(
   [
@@ -51,6 +57,7 @@ export function harnessMatcher(
     if (path.startsWith('.state/')) return undefined;
     if (isConfiguration(path)) return 'configuration';
     if (isTestFile(path, config) || isTestData(path)) return 'test';
-    return isListed(path) ? 'configuration' : undefined;
+    if (isListed(path)) return 'configuration';
+    return isHelper(path) ? 'helper' : undefined;
   };
 }

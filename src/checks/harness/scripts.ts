@@ -92,7 +92,7 @@ async function linesRunBy(words: string[], files: string[], folder: string, read
 }
 
 /** A prerequisite comes back as one more `make` command. With no target, make takes the first. */
-function recipesOf(makefile: string, args: readonly string[]): string[] {
+export function recipesOf(makefile: string, args: readonly string[]): string[] {
   const rules = [...makefile.matchAll(/^(\w[^\n:=]*):(?!=)(.*)((?:\r?\n\t.*)*)/gm)];
   const targets = args.filter((word) => !LEAD_IN.test(word));
   return rules

@@ -42,7 +42,7 @@ export function detailText(task: TaskDetail): string[] {
       State: task.reason && `${task.reason}${task.remedy ? paint.cyan(` → ${task.remedy}`) : ''}`,
       Archived: task.archived ? 'yes' : undefined,
       Commit: progress?.no_changes ? 'no changes' : progress?.commit,
-      Proof: doubt ? paint.yellow(doubt) : isDone(task) ? 'proven' : undefined,
+      Proof: [isDone(task) && !task.unproven && 'proven', doubt && paint.yellow(doubt)].filter(Boolean).join('; '),
       Verdict: task.validation_result,
       'Kept work': task.kept_work && `${task.kept_work}  ${paint.dim(`(taskbus diff ${task.taskId})`)}`,
       Attempts: progress?.attempts

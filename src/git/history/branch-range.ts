@@ -7,6 +7,8 @@ import { LOG } from './task-commits.ts';
 
 /** A squash indents the messages that it joins, or leaves their trailers in the middle of its own. */
 const TRAILER = new RegExp(String.raw`^([ \t]*)${TASK_TRAILER}:[ \t]*(\S.*?)\s*$`, 'gm');
+/** The subject, which follows a line of ids, ends with the pull request's number, and the joined commits are a list. */
+const GITHUB_SQUASH = /^.*\n.*\(#\d+\)\n\n\* /;
 const DEFAULT_REFS = ['origin/HEAD', 'origin/main', 'origin/master', 'main', 'master'];
 
 export interface LandedCommit extends Tip {
@@ -65,7 +67,7 @@ export async function branchRange(repository: Repository, given?: string): Promi
       tree,
       parent: await readHead(repository, parent),
       taskIds: trailers.map(([, , taskId = '']) => taskId),
-      isSquash: trailers.length > 1 || Boolean(trailers[0]?.[1]) || /^\* /m.test(text),
+      isSquash: trailers.length > 1 || Boolean(trailers[0]?.[1]) || GITHUB_SQUASH.test(text),
     });
   }
   return { ref, base: await readHead(repository, mergeBase), head: await readHead(repository), taskCommits };

@@ -24,6 +24,7 @@ export interface ChangedTestsReview {
 /** Runs the old tests on the new code, and holds each task's commit to what its evidence names. */
 export async function reviewChangedTests(
   context: Context,
+  forCommits: Context,
   range: BranchRange,
   finished: readonly Task[],
   tasksOf: (commit: LandedCommit) => Task[],
@@ -40,7 +41,7 @@ export async function reviewChangedTests(
     // A file that the branch has put back is no longer the reviewer's concern.
     const missing = files.filter((file) => !named.includes(file) && whole.files.includes(file));
     // Only running each commit apart can tell a task's moved bar from a person's.
-    const own = isExplained || missing.length > 0 ? undefined : await barBetween(context, commit.parent, commit, []);
+    const own = isExplained || missing.length > 0 ? undefined : await barBetween(forCommits, commit.parent, commit, []);
     const reason =
       missing.length > 0
         ? `Its commit changes ${someOf(missing)}, which its evidence does not name.`

@@ -14,6 +14,7 @@ import { differences } from '../../git/changes.ts';
 import { forgetInheritedRepository } from '../../git/git.ts';
 import { type BranchRange, branchRange, type LandedCommit } from '../../git/history/branch-range.ts';
 import { namePaths } from '../../git/paths.ts';
+import { editedPaths } from '../../git/status.ts';
 import { Pool } from '../../git/worktree/pool.ts';
 import type { Layout } from '../../store/layout.ts';
 import { readArchive, readPlan } from '../../store/plan-file.ts';
@@ -21,8 +22,11 @@ import { withCheckout } from '../../workspaces/worktrees/checkout.ts';
 import { type Context, createContext } from '../../workspaces/worktrees/context.ts';
 import { blameSetup, type CheckedTree, findingsFor } from '../../workspaces/worktrees/judging.ts';
 import { repositoryOf } from '../edit/review.ts';
-import { finishedAt, withBaseRules } from './at-base.ts';
-import { type ChangedTest, reviewChangedTests } from './changed-tests.ts';
+import { CONFIG_FILE, changesRules, configAt, OF_BASE, tasksAt, withBaseRules } from './at-base.ts';
+import { type ChangedTest, type ChangedTestsReview, reviewChangedTests } from './changed-tests.ts';
+
+const KEEP_OLD_CHECK =
+  'If this branch replaces that check on purpose, keep the old command working, as an alias of the new one, until it is merged.';
 
 export interface Verification {
   ok: boolean;
@@ -42,16 +46,20 @@ export async function verify(
   const { since, notice } = options;
   forgetInheritedRepository(process.env);
   const own = valueOrThrow(loadConfig(layout));
-  const known = new Map(
-    [...readArchive(layout), ...readPlan(layout).overview.tasks].map((task) => [idKey(task.taskId), task]),
-  );
+  const inFolder = [...readArchive(layout), ...readPlan(layout).overview.tasks];
   const repository = await repositoryOf(layout);
   const range = await branchRange(repository, since);
+  const edited = [...(await editedPaths(repository))];
+  if (edited.length > 0)
+    notice(`This proves HEAD, without your uncommitted edits to ${namePaths(repository, edited)}.`);
+  const committed = own.commit_state ? await tasksAt(repository, range.head.commit) : undefined;
+  const known = new Map((committed ?? inFolder).map((task) => [idKey(task.taskId), task]));
 
   // A task that has left the plan still answers for its commit.
   const landed = new Map(range.taskCommits.flatMap(({ taskIds }) => taskIds.map((taskId) => [idKey(taskId), taskId])));
   for (const [key, taskId] of landed) if (!known.has(key)) known.set(key, { taskId, status: 'Done' });
-  const before = await finishedAt(repository, range.base.commit);
+  const earlierTasks = (await tasksAt(repository, range.base.commit)) ?? [];
+  const before = new Set(earlierTasks.filter(isDone).map(({ taskId }) => idKey(taskId)));
   const finished = [...known].flatMap(([key, task]) =>
     isDone(task) && (landed.has(key) || !before.has(key)) ? task : [],
   );
@@ -60,11 +68,20 @@ export async function verify(
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'taskbus-verify-')));
   const pool = new Pool(repository, scratch);
   try {
-    const config = await withBaseRules(repository, range.base.commit, own, scratch, notice);
+    const base = (await configAt(repository, range.base.commit, { layout, scratch }, notice)) ?? own;
+    const config = withBaseRules(base, own);
     const disposed = new AbortController().signal;
-    const context = createContext({ layout: { ...layout, run: scratch }, repository, config, notice, pool, disposed });
+    const contextIn = (run: string): Context =>
+      createContext({ layout: { ...layout, run }, repository, config, notice, pool, disposed });
+    const context = { ...contextIn(scratch), earlier: { tree: range.base.tree, setup: base.setup } };
+    // A task's commit and its parent get the same `setup`, or the task would answer for a person's change to it.
+    const forCommits = base.setup === own.setup ? context : contextIn(join(scratch, 'commits'));
     await context.checks.prepareSandbox();
-    return await verifyIn(context, range, finished, tasksOf);
+    const review = (passed: readonly Task[]) => reviewChangedTests(context, forCommits, range, passed, tasksOf);
+    const verification = await verifyIn(context, range, finished, review);
+    if (changesRules(base, own)) verification.changed_tests.unshift({ kind: 'file', name: CONFIG_FILE });
+    if (verification.failures.some(({ reason }) => reason.includes(OF_BASE))) notice(KEEP_OLD_CHECK);
+    return verification;
   } finally {
     rmSync(scratch, { recursive: true, force: true });
     pool.sweep();
@@ -75,17 +92,12 @@ async function verifyIn(
   context: Context,
   range: BranchRange,
   finished: readonly Task[],
-  tasksOf: (commit: LandedCommit) => Task[],
+  review: (passed: readonly Task[]) => Promise<ChangedTestsReview>,
 ): Promise<Verification> {
   const verdict = await runOnHead(context, range, finished);
   const { listed, unnamed } = blocksLanding(verdict)
     ? { listed: [], unnamed: new Map<string, string>() }
-    : await reviewChangedTests(
-        context,
-        range,
-        finished.filter((task) => !failureOf(task, verdict)),
-        tasksOf,
-      );
+    : await review(finished.filter((task) => !failureOf(task, verdict)));
   const proofFor = (task: Task): Proof => {
     const failure = failureOf(task, verdict)?.reason ?? unnamed.get(task.taskId);
     if (failure) return { unproven: failure };

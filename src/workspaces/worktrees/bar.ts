@@ -4,6 +4,7 @@ import { appliesTo, type RoomRun } from '../../checks/check-runs.ts';
 import { compareRuns, lostTests } from '../../checks/compare-reports.ts';
 import { editedInlineTests, mayHoldInlineTests } from '../../checks/harness/inline-tests.ts';
 import type { CheckTarget } from '../../checks/target.ts';
+import type { TestReport } from '../../checks/test-report.ts';
 import { isTestFile, weakenedTests } from '../../checks/weakened-tests.ts';
 import type { Check } from '../../core/catalog/catalog.ts';
 import type { Task } from '../../generated/formats.ts';
@@ -35,7 +36,7 @@ export function joinBars(bars: readonly (Partial<Bar> | undefined)[]): Bar {
   return { files: all('files'), tests: all('tests'), moves: all('moves'), outputs: all('outputs') };
 }
 
-/** Finds what the diff alone shows: deleted test files, new skips, and edits to tests in source files. */
+/** Finds what the diff alone shows: deleted test files, new skips, silenced linters, and edits to tests in source files. */
 export async function barInDiff(context: Context, patch: Patch): Promise<Bar> {
   const { changes } = await context.inspector.inspect(patch);
   const weakened = weakenedTests(changes, context.config);
@@ -60,8 +61,7 @@ export async function barInRuns(
   for (const check of context.config.checks.filter((one) => appliesTo(one, target))) {
     const run = await runs.settled(check, target);
     latest.set(check, run);
-    const tests = lostTests(await runs.reportAtBase(check, target), run.report);
-    if (tests.length > 0) bars.push({ tests, moves: [`The check "${check.name}" no longer runs ${someOf(tests)}.`] });
+    bars.push(...againstBase(check, await runs.reportAtBase(check, target), run));
   }
 
   const old = await oldHarnessOf(context, base, checkout.tree, tasks.flatMap(verifyCommands));
@@ -77,6 +77,15 @@ export async function barInRuns(
     });
   }
   return joinBars([{ files: old?.files }, ...bars]);
+}
+
+function againstBase({ name }: Check, before: TestReport | undefined, { outcome, report }: RoomRun): Partial<Bar>[] {
+  const hidden = (outcome === 'pass' && report?.failed.filter((test) => !before?.failed.includes(test))) || [];
+  const lost = lostTests(before, report).filter((test) => !hidden.includes(test));
+  return [
+    { tests: hidden, moves: [`The check "${name}" exits with 0 although these fail: ${someOf(hidden)}.`] },
+    { tests: lost, moves: [`The check "${name}" no longer runs ${someOf(lost)}.`] },
+  ].filter(({ tests }) => tests.length > 0);
 }
 
 /** The old run is held against the new one and not against the base, or emptying a red test would pass for fixing it. */

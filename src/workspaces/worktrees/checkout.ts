@@ -96,7 +96,9 @@ export class Checkout implements CleanRoom {
   async enter(): Promise<void> {
     if (this.#isReady) return;
     const { tip, signal, works = [] } = this.#subject;
-    await prepareCleanRoom(this.worktree, { base: tip.commit, tree: this.tree }, this.#context.config, signal);
+    const { config, earlier } = this.#context;
+    const setup = earlier?.tree === this.tree ? earlier.setup : config.setup;
+    await prepareCleanRoom(this.worktree, { base: tip.commit, tree: this.tree }, { ...config, setup }, signal);
     for (const work of works) await writeIgnoredArtifacts(this.worktree, work);
     this.#seen = new Set(works.flatMap(({ ignoredArtifacts }) => Object.keys(ignoredArtifacts)));
     this.#isReady = true;

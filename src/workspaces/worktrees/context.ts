@@ -18,6 +18,8 @@ export interface Context {
   remoteChecks?: RemoteChecks;
   inspector: Inspector;
   disposed: AbortSignal;
+  /** A tree that has a `setup` of its own, as the merge base of a branch that edits the config. */
+  earlier?: { tree: string; setup: Config['setup'] };
 }
 
 export function createContext(

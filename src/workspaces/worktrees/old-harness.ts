@@ -54,6 +54,10 @@ export async function oldHarnessOf(
       if (!/(^|\/)src\/.*\.rs$/.test(path)) newTests.push(before);
       continue;
     }
+    if (harness === 'helper') {
+      if (kind !== 'added') named.push(before);
+      continue;
+    }
     const entry = harness ? before : isManifest(path) ? await withOldFields(repository, difference) : undefined;
     const isScript = kind !== 'added' && scripts.has(path);
     if (entry) restored.push(entry);
@@ -62,7 +66,8 @@ export async function oldHarnessOf(
   }
   if (restored.length + named.length === 0) return undefined;
 
-  // A script that a check names may be the code under test, whose old version would hide what the old tests find.
+  // A helper, or a script that a check names, may be the code under test, whose old version would hide what the old
+  // tests find.
   const variants = [named.length > 0 && [...restored, ...named], restored.length > 0 && restored];
   const trees = variants.flatMap((entries) => (entries ? editTree(repository, tree, [...newTests, ...entries]) : []));
   const files = [...restored, ...named].map(({ path }) => inProject(repository, path));
