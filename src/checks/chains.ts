@@ -24,7 +24,7 @@ export function mayStopAtTests(command: string, folder: string): boolean {
   const partsOf = (line: string, depth: number): string[] =>
     line.split('&&').flatMap((text) => {
       const part = text.trim().replace(/^@/, '');
-      if (part === '' || /^(echo|cd) /.test(part)) return [];
+      if (part === '' || /^(echo |cd |test -|\[ )/.test(part)) return [];
       const lines = depth < DEEPEST ? linesOf(part) : [];
       return lines.length > 0 ? lines.flatMap((one) => partsOf(one, depth + 1)) : [part];
     });

@@ -105,7 +105,7 @@ export class Session {
     return this.#stopper.signal;
   }
 
-  /** The tasks that this session has finished so far. */
+  /** The tasks that have been finished so far. */
   get finished(): ReadonlySet<string> {
     return this.#reporter.finished;
   }
