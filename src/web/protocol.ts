@@ -54,6 +54,8 @@ export interface TimedAttempt {
   outcome?: string;
   /** Why the attempt's result was refused. */
   set_back?: string;
+  /** A message or a usage limit set it back, and no fault of its own. */
+  blameless?: true;
 }
 
 export interface RunRecord {

@@ -79,12 +79,13 @@ class RunTally {
     else if (entry.type === 'run_ended') this.#ended = entry;
     else if (entry.type === 'paused') this.#pause = entry;
     else if (entry.type === 'resumed') this.#pause = undefined;
-    else if (entry.type === 'notice') append(this.#notices, entry.text, MOST_NOTICES);
+    else if (entry.type === 'notice') append(this.#notices, noticeText(entry), MOST_NOTICES);
     else if (entry.type === 'attempt_started') this.#start(entry);
     else if (entry.type === 'attempt_ended') this.#end(entry);
     else if (entry.type === 'set_back') {
       const attempt = this.#lastEnded.get(entry.taskId);
-      if (attempt) attempt.set_back ??= headline(entry.reason);
+      if (attempt && attempt.set_back === undefined)
+        Object.assign(attempt, { set_back: headline(entry.reason), blameless: entry.message ?? entry.limited });
     }
   }
 
@@ -126,6 +127,10 @@ class RunTally {
     this.#slots[attempt.slot] = undefined;
     this.#lastEnded.set(taskId, attempt);
   }
+}
+
+function noticeText({ taskId, text }: Entry<'notice'>): string {
+  return taskId === undefined || text.includes(taskId) ? text : `${taskId}: ${text}`;
 }
 
 /** Returns the item that had to make room, if any. */

@@ -41,7 +41,10 @@ export async function taskPage(
     ...task.thread.flatMap(({ outputs }) => outputs ?? []),
     ...(task.result?.output_references ?? []),
   ]);
-  const hasChange = task.kept_work || family.some((one) => one.progress?.commit || one.progress?.running);
+  // A subtask that has had an attempt may hold work that has yet to land.
+  const hasChange =
+    task.kept_work ||
+    family.some((one) => one.progress?.commit || one.progress?.running || (one !== own && one.progress?.attempts));
   const planned = hasUnreleasedPlan(own) ? descendantsOf(graph, taskId).filter((one) => !isClosed(one)) : undefined;
   return {
     ...task,

@@ -169,8 +169,12 @@ function Timeline({ run, isLive }: { run: RunRecord; isLive: boolean }): JSX.Ele
   );
 }
 
-function endingOf({ end, status, outcome, set_back: setBack }: TimedAttempt, isLive: boolean): keyof typeof ENDINGS {
+function endingOf(
+  { end, status, outcome, set_back: setBack, blameless }: TimedAttempt,
+  isLive: boolean,
+): keyof typeof ENDINGS {
   if (end === undefined && isLive) return 'running';
+  if (blameless) return 'sent back';
   if (status === 'Blocked') return 'blocked';
   if (status === 'Done' || status === 'Validated' || (!status && outcome === 'pass'))
     return setBack ? 'sent back' : 'done';

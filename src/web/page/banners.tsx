@@ -1,8 +1,18 @@
-import { LoaderCircle, type LucideIcon, Pause, TriangleAlert, Undo2, Unplug, Wallet } from 'lucide-preact';
+import {
+  LoaderCircle,
+  type LucideIcon,
+  MessageSquareWarning,
+  Pause,
+  TriangleAlert,
+  Undo2,
+  Unplug,
+  Wallet,
+} from 'lucide-preact';
 import type { ComponentChildren, JSX } from 'preact';
 import type { Problem } from '../../base/problem.ts';
 import { plural } from '../../base/text.ts';
 import { dollars } from '../../core/report/spend.ts';
+import { setDraft, useUnsentDrafts } from './drafts.ts';
 import { BudgetForm } from './forms.tsx';
 import { ActionButton, Message, Problems, type Tone } from './parts.tsx';
 import { isOutOfBudget, useProject } from './project.ts';
@@ -14,6 +24,7 @@ export function Banners({ view }: { view: string }): JSX.Element {
   const stopped = !isExplained && isConnected && run?.ended !== running ? run?.stopped : undefined;
   // The list of requests shows these itself.
   const waiting = view === 'requests' ? [] : project.request_list.filter(({ state }) => state === 'Waiting');
+  const unsent = useUnsentDrafts(project);
   return (
     <div class="banners">
       {!isConnected && (
@@ -61,6 +72,19 @@ export function Banners({ view }: { view: string }): JSX.Element {
           </p>
         </Banner>
       )}
+      {unsent.map(([round, { question, text }]) => (
+        <Banner key={round} tone="asking" icon={MessageSquareWarning}>
+          <div>
+            <p>
+              <strong>Your words were not sent, because their question is closed:</strong> {question}
+            </p>
+            <p class="prose">{text}</p>
+          </div>
+          <button type="button" onClick={() => setDraft(round)}>
+            Discard
+          </button>
+        </Banner>
+      ))}
       {waiting.map(({ id, request }) => (
         <Banner key={id} tone="quiet" icon={running ? LoaderCircle : Pause}>
           <p>

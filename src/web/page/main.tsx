@@ -24,6 +24,7 @@ import { Requests } from './requests/list.tsx';
 import { RequestPage } from './requests/request.tsx';
 import { send, useSnapshot } from './server.ts';
 import { Task } from './task/task.tsx';
+import { revealAllText } from './text.tsx';
 
 const TOAST_MS = 4000;
 const MS_PER_CHARACTER = 40;
@@ -147,4 +148,5 @@ function takeShortcut(event: KeyboardEvent, openForm: Project['openForm']): void
 
 document.documentElement.dataset.theme = localStorage.getItem('taskbus-theme') ?? '';
 keepPosition();
+revealAllText();
 render(<Page />, document.body.appendChild(document.createElement('div')));

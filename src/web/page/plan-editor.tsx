@@ -1,7 +1,6 @@
 import { Pencil, Trash2 } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { revealed } from '../../base/text.ts';
 import type { EditableTask } from '../protocol.ts';
 import { Form } from './form.tsx';
 import { EditForm } from './forms.tsx';
@@ -24,8 +23,8 @@ export function PlanEditor({ plan }: { plan: readonly EditableTask[] }): JSX.Ele
               {mode && <span class="tag">{mode}</span>}
               {status === 'Pending' && <TaskEdits task={task} />}
             </div>
-            <p class="prose words">{revealed(description)}</p>
-            {details && details !== description && <p class="prose">{revealed(details)}</p>}
+            <p class="prose words">{description}</p>
+            {details && details !== description && <p class="prose">{details}</p>}
             <dl>
               <Facts label="Done when" items={criteria} />
               <Facts label="After" items={dependencies.map((id) => byId.get(id)?.description || id)} />
@@ -43,7 +42,7 @@ function Facts({ label, items }: { label: string; items: readonly string[] }): J
   return items.length === 0 ? null : (
     <div>
       <dt>{label}</dt>
-      <dd class="prose">{revealed(items.join('\n'))}</dd>
+      <dd class="prose">{items.join('\n')}</dd>
     </div>
   );
 }

@@ -1,14 +1,14 @@
 import { Clock } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { plural, revealed } from '../../base/text.ts';
+import { plural } from '../../base/text.ts';
 import { isClosed } from '../../core/plan/statuses.ts';
 import type { Change } from '../../generated/formats.ts';
 import type { Action, OpenQuestion, TaskPage } from '../protocol.ts';
+import { sendDraft, useDraft } from './drafts.ts';
 import { ActionButton, Fold, isSecondClick, isSubmitKey, Message, TaskLink } from './parts.tsx';
-import { useKept } from './place.ts';
 import { PlanEditor } from './plan-editor.tsx';
-import { dismissalOf, roundOf, subtasksOf, useProject } from './project.ts';
+import { dismissalOf, subtasksOf, useProject } from './project.ts';
 import { PendingComments, useComments, withComments } from './review/comments.tsx';
 import { Review } from './review/review.tsx';
 import { Verbatim } from './text.tsx';
@@ -66,7 +66,7 @@ export function QuestionForm({ question, work }: { question: OpenQuestion; work?
             <Verbatim text={details} />
           </Fold>
         )}
-        {kind === 'plan' && plan && lead && <p class="prose">{revealed(lead)}</p>}
+        {kind === 'plan' && plan && lead && <p class="prose">{lead}</p>}
         {plan && <PlanEditor plan={plan} />}
         {changing.length > 0 && (
           <Fold title="The changes in full">
@@ -91,7 +91,7 @@ export function QuestionForm({ question, work }: { question: OpenQuestion; work?
 function Choices({ question }: { question: OpenQuestion }): JSX.Element {
   const { id, kind, taskId = '', options = [], effects, free_text: freeText, earlier = [] } = question;
   const project = useProject();
-  const [typed, setTyped] = useKept(`answer ${roundOf(question)}`, '');
+  const [typed, setTyped] = useDraft(question);
   const [comments, setComments] = useComments(kind === 'proposal' ? '' : taskId);
   const [isBusy, setBusy] = useState(false);
   const words = withComments(typed, comments);
@@ -102,10 +102,7 @@ function Choices({ question }: { question: OpenQuestion }): JSX.Element {
   const perform = async (event: UIEvent, action: Action): Promise<void> => {
     if (isSecondClick(event)) return;
     setBusy(true);
-    if (await project.act(action)) {
-      setTyped(undefined);
-      setComments(undefined);
-    }
+    if (await sendDraft(question, () => project.act(action))) setComments(undefined);
     setBusy(false);
   };
   const reply = (event: UIEvent, label?: string): Promise<void> =>

@@ -1,11 +1,18 @@
-import type { JSX } from 'preact';
+import { type JSX, options } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { revealed } from '../../base/text.ts';
+
+/** Spells out the characters that hide or reorder text in every text node, so that no view can forget to. */
+export function revealAllText(): void {
+  options.vnode = (node: { props: unknown }) => {
+    if (typeof node.props === 'string') node.props = revealed(node.props);
+  };
+}
 
 /** Text as it was written. If it holds a patch, that is marked as one. */
 export function Verbatim({ text }: { text: string }): JSX.Element {
   const whole = text.trimEnd();
-  return /^@@ .* @@|^-.*\n\+/m.test(text) ? <Lines lines={whole.split('\n')} /> : <pre>{revealed(whole)}</pre>;
+  return /^@@ .* @@|^-.*\n\+/m.test(text) ? <Lines lines={whole.split('\n')} /> : <pre>{whole}</pre>;
 }
 
 /** Stays at its end as it grows, unless the reader has scrolled up. */
@@ -32,7 +39,7 @@ function Lines({ lines }: { lines: readonly string[] }): JSX.Element {
     <pre class="lines">
       {lines.map((line, index) => (
         <span key={index} class={kinds[line.charAt(0)]}>
-          {revealed(line) || ' '}
+          {line || ' '}
         </span>
       ))}
     </pre>

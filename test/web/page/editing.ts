@@ -98,6 +98,15 @@ pageTest('edits the plan with no run, by keyboard in a narrow window, and outlas
   await sees('Round the tax', 'aside');
   assert.equal(await page.getByRole('alert').count(), 0);
 
+  await press('Edit');
+  await page.getByLabel('Description').fill('Email receipts');
+  project.edit(({ tasks }) => Object.assign(tasks[3], { status: 'Failed' }));
+  await sees('It failed.');
+  await press('Save');
+  await sees('only a Pending task', 'dialog');
+  assert.equal(await page.getByLabel('Description').inputValue(), 'Email receipts');
+  await press('Close');
+
   assert.equal((await ui.kill('SIGINT')).code, 0);
   await sees('Not connected.');
   assert.equal(await page.getByRole('status').textContent(), 'Not connected');

@@ -78,7 +78,7 @@ pageTest('takes a request from an edited plan through a revision to its pull req
   for (const words of [/with no script/, /It works offline/, /Use single quotes\./]) assert.match(brief, words);
 
   await page.goto(ui.url);
-  await page.locator('.request', { hasText: /Let customers log in.*Done.*Proven.*\$1\.00/ }).waitFor();
+  await page.locator('.request', { hasText: /Let customers log in.*Done.*Proven2 tasks\$1\.00/ }).waitFor();
   await press('Let customers log in', 'link');
   await sees('2 files');
   assert.equal(await page.locator('.graph .card').count(), 4);
@@ -86,12 +86,13 @@ pageTest('takes a request from an edited plan through a revision to its pull req
   await page.getByRole('textbox', { name: 'Comment on form.js:1' }).fill('Say Sign in.');
   await press('Revise');
   await sees('Sign in', '.added');
-  await page.locator('.graph .card', { hasText: /(Done|Validated).*Act on my comments/ }).waitFor();
+  await page.locator('.graph .card', { hasText: /(Done|Validated).*Act on my comment on form\.js:1/ }).waitFor();
   await audit('request');
 
   await press('Open pull request');
   await sees('Asked for: "Let customers log in"', 'dialog');
   assert.deepEqual(github.pulls, []);
+  assert.ok(await page.locator('dialog').evaluate((box) => box.scrollHeight <= box.clientHeight));
   await page.getByLabel('As a draft').check();
   await audit('pull-request');
   await press('Push and open');

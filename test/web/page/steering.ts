@@ -7,21 +7,26 @@ import { HOLD, rig, task } from '../../support/rig.ts';
 
 const code = (currency) =>
   `// The cart's total.\nexport function total(items) {\n  const sum = items.reduce((a, b) => a + b.price, 0);\n  return format(sum, '${currency}');\n}\n`;
+const ONE_OLD_FAILURE = "printf 'TAP version 13\\nok 1 adds\\nnot ok 2 rounds\\n1..2\\n'; exit 1";
 
 pageTest(
   'follows a run, takes a message, an answer and comments on lines, and stops an agent left behind',
   async (t) => {
     const project = await rig(t, {
       git: true,
-      tasks: [task('cart', { description: MARKUP }), task('page', { dependencies: ['cart'] })],
-      config: { autonomy: 'suggest', clarity: false, checks: { tidy: '! grep BUG cart.js' } },
-      files: { 'cart.js': code('USD') },
+      tasks: [
+        task('cart', { description: MARKUP }),
+        task('page', { dependencies: ['cart'], parentTaskId: 'shop' }),
+        task('shop'),
+      ],
+      config: { autonomy: 'suggest', clarity: false, checks: { tidy: '! grep BUG cart.js', unit: ONE_OLD_FAILURE } },
+      files: { 'cart.js': code('USD'), 'cart.test.js': '// USD\n' },
       agent: () => HOLD,
     });
     const attempt = (number) => project.attempts.until({ taskId: 'cart', number });
     const { page, card, press, sees, audit } = await open(t, project);
     assert.equal(await card('cart', 'Pending').locator('strong').textContent(), MARKUP);
-    assert.equal(await page.locator('.canvas path.longest').count(), 1);
+    assert.equal(await page.locator('.canvas path.longest').count(), 2);
 
     await press('Start run');
     await (await attempt(1)).act({ print: `reading ${MARKUP}` });
@@ -36,10 +41,10 @@ pageTest(
     await press('Brief', 'tab');
     await sees(MARKUP, '[role=tabpanel]');
 
-    const blocked = { status: 'Blocked', blocked_on: { kind: 'decision', detail: 'Which currency?' } };
+    const blocked = { status: 'Blocked', blocked_on: { kind: 'decision', detail: 'Which \u202ecurrency?' } };
     await (await attempt(2)).finish({ result: blocked });
     await press(/^Inbox 1/, 'link');
-    await sees('Which currency?', '.inbox');
+    await sees('Which ‹U+202E›currency?', '.inbox h2');
     assert.equal(await page.title(), '(1) test · taskbus');
     await page.getByLabel('Your own words').fill('Prices are in euros.');
     await press(/^Send/);
@@ -71,7 +76,10 @@ pageTest(
       (await attempt(5)).brief,
       /cart\.js:4\s+> return format\(sum, 'GBP'\);\s+Euros, I said\.\s+cart\.js:4 \(removed\)\s+> .*USD.*\s+Keep this/,
     );
-    await (await attempt(5)).finish({ files: { 'cart.js': code('EUR') }, result: { usage: { cost_usd: 0.5 } } });
+    await (await attempt(5)).finish({
+      files: { 'cart.js': code('EUR'), 'cart.test.js': '// EUR\n' },
+      result: { usage: { cost_usd: 0.5 } },
+    });
     await sees('EUR', '.question .added');
     assert.equal(project.read('cart.js'), code('USD'));
     await press(/^Approve/);
@@ -85,6 +93,8 @@ pageTest(
     await sees('a BUG');
     await page.keyboard.press('ArrowRight');
     await sees('tidy passed', '[aria-label=Proof]');
+    await sees(/unit fails only where it did before · 2 tests.*Excused \(1\)rounds/, '[aria-label=Proof]');
+    await sees(/Tests changed.*cart\.test\.js/, '[aria-label=Proof]');
     await page.keyboard.press('ArrowRight');
     await page.locator('.files summary').click();
     await sees(`Notes ${MARKUP}`);
@@ -95,7 +105,9 @@ pageTest(
     await sees(/^still going$/m, '.output');
 
     const running = await project.attempts.until({ taskId: 'page' });
+    await running.act({ files: { 'page.js': 'half\n' } });
     await press('Activity', 'link');
+    await page.getByTitle(/^cart, attempt 1 by coder-monk: sent back.*A message came/).waitFor();
     await page.getByTitle(/^cart, attempt 3 by coder-monk: sent back.*"tidy" failed/).waitFor();
     await page.getByTitle(/^page, attempt 1 by coder-monk: running/).waitFor();
     await sees('$0.75 of $10.00');
@@ -106,6 +118,8 @@ pageTest(
     await press('Stop');
     await running.ended;
     await sees(/^No run$/, 'header');
+    await page.evaluate("location.hash = '#/task/shop?tab=Diff'");
+    await sees('Do pagenot landed', '.diff');
   },
 );
 
@@ -141,6 +155,16 @@ pageTest('saves a request that no run can take, goes on from a spent budget, and
   await keyless.sees('The run could not go on.');
   await keyless.press('Withdraw');
   await keyless.lacks('Add a wish list');
+
+  const config = project.read('.state/config.yaml');
+  project.write({ '.state/config.yaml': 'jobs: [' });
+  await keyless.press('New request');
+  await keyless.page.getByLabel('What do you want done?').fill('Add gift cards');
+  await keyless.press('Submit and run');
+  await keyless.sees('Start a run to take this up: Add gift cards');
+  await keyless.press('Withdraw');
+  await keyless.lacks('Add gift cards');
+  project.write({ '.state/config.yaml': config });
 
   await project.exits(3, 'run', '--budget', '1');
   await keyless.sees("The run's budget of $1.00 is spent.");
@@ -231,13 +255,18 @@ pageTest('shows what an approval rests on, keeps a draft, takes one of two answe
   for (const tab of [page, other.page]) await tab.getByRole('link', { name: /^Inbox/ }).click();
   await page.getByLabel('Your own words').fill('Not from strangers.');
   await press(/^Cancel Give the task up/);
+  await other.page.getByLabel('Your own words').fill('I know them.');
   await other.press(/^Approve/);
   await bothSent;
   await Promise.all(held.map((route) => route.continue()));
   const toasts = await Promise.all([page, other.page].map((tab) => tab.locator('.toast').textContent()));
   const winner = toasts.findIndex((text) => text.startsWith('Answered.'));
   assert.match(toasts[1 - winner], /answered meanwhile.*Your answer was not used/);
-  assert.equal(answers()[0], ['cancel: Not from strangers.', 'approve'][winner]);
+  assert.equal(answers()[0], ['cancel: Not from strangers.', 'approve: I know them.'][winner]);
+  const loser = [other.page, page][winner];
+  await loser.getByRole('alert').getByText(['I know them.', 'Not from strangers.'][winner]).waitFor();
+  await loser.getByRole('button', { name: 'Discard' }).click();
+  for (const tab of [page, other.page]) assert.equal(await tab.getByText('Your words were not sent').count(), 0);
 
   project.write({
     '.state/questions/p.json': { id: 'p', kind: 'proposal', question: 'Tidy up?', options, answer: '' },

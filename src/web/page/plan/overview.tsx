@@ -10,6 +10,7 @@ export function Overview(): JSX.Element {
   const project = useProject();
   const { view, params } = useRoute();
   const { tasks, groups, questions, run, running, spend, isConnected } = project;
+  const { archived } = project.project;
   const count = (group: Group): number => groups.get(group)?.length ?? 0;
   const done = groups.get('finished')?.filter(isDone).length ?? 0;
   const wanted = tasks.length - count('finished') + done;
@@ -51,7 +52,9 @@ export function Overview(): JSX.Element {
       )}
       {tile(
         'finished',
-        `${done.toLocaleString()} of ${wanted.toLocaleString()}`,
+        tasks.length === 0 && archived > 0
+          ? `${archived.toLocaleString()} archived`
+          : `${done.toLocaleString()} of ${wanted.toLocaleString()}`,
         <progress class="good" value={done} max={wanted || 1} aria-label="Finished" />,
       )}
       <a class="tile" href="#/activity">

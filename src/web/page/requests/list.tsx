@@ -74,7 +74,12 @@ function Request({ request }: { request: RequestCard }): JSX.Element {
           )}
         </h3>
         {revised && <p class="hint">Revises “{revised}”</p>}
-        {note && <p class={answer ? '' : stuck ? 'hint asking' : 'hint'}>{note}</p>}
+        {note && (
+          <p class={stuck ? 'hint asking' : 'hint'}>
+            {answer && 'Answer: '}
+            {note}
+          </p>
+        )}
       </div>
       <div class="state">
         {hasTask ? (

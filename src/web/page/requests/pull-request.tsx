@@ -1,7 +1,6 @@
 import { GitPullRequestArrow } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { revealed } from '../../../base/text.ts';
 import type { PullPreview } from '../../protocol.ts';
 import { Form } from '../form.tsx';
 import { Problems } from '../parts.tsx';
@@ -47,8 +46,9 @@ function PullForm({ close }: { close(): void }): JSX.Element {
             branch
           </p>
           <div class="description">
-            <h3>{revealed(preview.value.title)}</h3>
-            <pre>{revealed(preview.value.body)}</pre>
+            <h3>{preview.value.title}</h3>
+            {/* biome-ignore lint/a11y/noNoninteractiveTabindex: A box that scrolls must take the keyboard. */}
+            <pre tabIndex={0}>{preview.value.body}</pre>
           </div>
           <label class="row">
             <input

@@ -1,6 +1,6 @@
 import { X } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { headline, plural } from '../../../base/text.ts';
+import { headline, plural, someOf } from '../../../base/text.ts';
 import { keep, kept, useKept } from '../place.ts';
 import type { FileChange, Line } from './patch.ts';
 
@@ -31,10 +31,14 @@ export function setComment(taskId: string, key: string, comment?: Comments[strin
 
 /** The user's words and their comments, as one message. */
 export function withComments(words: string, comments: Comments): string {
-  const quoted = Object.values(comments)
-    .filter(({ text }) => text.trim() !== '')
-    .map(({ place, code, text }) => `${place}\n> ${headline(code)}\n${text.trim()}`);
-  const lead = words.trim() || (quoted.length > 0 ? 'Act on my comments on these lines.' : '');
+  const written = Object.values(comments).filter(({ text }) => text.trim() !== '');
+  const quoted = written.map(({ place, code, text }) => `${place}\n> ${headline(code)}\n${text.trim()}`);
+  // The first line becomes a revision's title, in the list of requests and in the pull request.
+  const places = someOf(
+    written.map(({ place }) => place),
+    2,
+  );
+  const lead = words.trim() || (places && `Act on my ${written.length === 1 ? 'comment' : 'comments'} on ${places}`);
   return [lead, ...quoted].join('\n\n');
 }
 

@@ -1,6 +1,5 @@
 import { Fragment, type JSX } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { revealed } from '../../../base/text.ts';
 import { Verbatim } from '../text.tsx';
 import { colour, type Token } from './colours.ts';
 import { commentKey, placeOf, setComment, useComments } from './comments.tsx';
@@ -147,10 +146,10 @@ function Cell({ taskId, file, line, tokens = [], numbers, isTabStop }: CellProps
         {tokens.map(({ text, classes }, index) =>
           classes ? (
             <span key={index} class={classes}>
-              {revealed(text)}
+              {text}
             </span>
           ) : (
-            revealed(text)
+            text
           ),
         )}
       </code>

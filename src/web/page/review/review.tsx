@@ -1,17 +1,19 @@
 import { Columns2, Rows2 } from 'lucide-preact';
 import { Fragment, type JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { plural, revealed } from '../../../base/text.ts';
+import { plural } from '../../../base/text.ts';
+import { isClosed } from '../../../core/plan/statuses.ts';
 import type { TaskPage } from '../../protocol.ts';
 import { Fold, Some } from '../parts.tsx';
 import { useKept } from '../place.ts';
-import { NARROW } from '../project.ts';
+import { NARROW, taskLink, useProject } from '../project.ts';
 import { FileDiff } from './file-diff.tsx';
 import { type FileChange, readDiff } from './patch.ts';
 import { ProofList } from './proof.tsx';
 
 /** Up to this many lines are all drawn at once, so that the browser's search finds any of them. */
 const EAGER_LINES = 1000;
+const NO_CHANGE = 'It has no change in git.';
 
 /** A task's whole change, with its files and its proof beside it. A click on a line's number starts a comment. */
 export function Review({ task, pendingProof }: { task: TaskPage; pendingProof?: string }): JSX.Element {
@@ -26,6 +28,8 @@ export function Review({ task, pendingProof }: { task: TaskPage; pendingProof?: 
     addEventListener('resize', measure);
     return () => removeEventListener('resize', measure);
   }, []);
+  if (diff === '' && proofs.length === 0 && pendingProof === undefined)
+    return <p class="hint prose">{note ?? (isClosed(task) ? NO_CHANGE : 'It has changed nothing yet.')}</p>;
   const isSplit = wantsSplit && isWide;
   const sum = (key: 'added' | 'removed'): number => files.reduce((total, file) => total + file[key], 0);
   const goTo = (file: FileChange): void => {
@@ -40,12 +44,13 @@ export function Review({ task, pendingProof }: { task: TaskPage; pendingProof?: 
         {files.length > 0 && (
           <section class="file-list" aria-label="Files">
             <h3>
-              {plural(files.length, 'file')} <Tally added={sum('added')} removed={sum('removed')} />
+              {plural(new Set(files.map(({ path }) => path)).size, 'file')}{' '}
+              <Tally added={sum('added')} removed={sum('removed')} />
             </h3>
             <Some name="files" items={files} most={40}>
               {(file) => (
                 <button key={`${file.part} ${file.path}`} type="button" title={file.part} onClick={() => goTo(file)}>
-                  <code>{revealed(file.path)}</code> <Tally {...file} />
+                  <code>{file.path}</code> <Tally {...file} />
                 </button>
               )}
             </Some>
@@ -66,13 +71,11 @@ export function Review({ task, pendingProof }: { task: TaskPage; pendingProof?: 
             </span>
           </div>
         ) : (
-          !note && <p class="hint">It has no change in git.</p>
+          !note && <p class="hint">{NO_CHANGE}</p>
         )}
         {files.map((file, index) => (
           <Fragment key={`${file.part} ${file.path}`}>
-            {file.part !== files[index - 1]?.part && (
-              <h3>{proofs.find((proof) => proof.taskId === file.part)?.title ?? file.part}</h3>
-            )}
+            {file.part && file.part !== files[index - 1]?.part && <PartTitle taskId={file.part} proofs={proofs} />}
             <div class="file">
               <Fold title={<FileTitle file={file} />} open>
                 <FileDiff taskId={taskId} file={file} isSplit={isSplit} isLazy={isLazy} />
@@ -93,13 +96,25 @@ export function Review({ task, pendingProof }: { task: TaskPage; pendingProof?: 
   );
 }
 
+/** The proof beside a diff is only of its finished parts, so any other says that it is not. */
+function PartTitle({ taskId, proofs }: Pick<TaskPage, 'taskId' | 'proofs'>): JSX.Element {
+  const card = useProject().byId.get(taskId);
+  const proof = proofs.find((one) => one.taskId === taskId);
+  return (
+    <h3>
+      <a href={taskLink(taskId)}>{proof?.title ?? (card?.description || taskId)}</a>
+      {!proof && <span class="tag asking">not landed</span>}
+    </h3>
+  );
+}
+
 function FileTitle({ file }: { file: FileChange }): JSX.Element {
   return (
     <>
-      <code>{revealed(file.path)}</code>
+      <code>{file.path}</code>
       {file.facts.map((fact) => (
         <span key={fact} class="tag">
-          {revealed(fact)}
+          {fact}
         </span>
       ))}
       <Tally {...file} />

@@ -4,7 +4,7 @@ import { useMemo, useState } from 'preact/hooks';
 import { SerialQueue } from '../../../base/serial-queue.ts';
 import { plural } from '../../../base/text.ts';
 import { isClosed, isDone } from '../../../core/plan/statuses.ts';
-import type { TaskPage } from '../../protocol.ts';
+import type { EditableTask, TaskPage } from '../../protocol.ts';
 import { Form } from '../form.tsx';
 import { EditForm, PriorityOptions } from '../forms.tsx';
 import { ActionButton, Some, TaskLine } from '../parts.tsx';
@@ -13,7 +13,8 @@ import { subtasksOf, useProject } from '../project.ts';
 export function TaskActions({ task }: { task: TaskPage }): JSX.Element {
   const project = useProject();
   const { taskId: id, status, editable } = task;
-  const [form, openForm] = useState<'edit' | 'cancel'>();
+  // An edit holds its task, so that its form stays open with the user's words if the task starts meanwhile.
+  const [form, openForm] = useState<EditableTask | 'cancel'>();
   const close = (): void => openForm(undefined);
   const open = subtasksOf(project, id).filter((subtask) => !isClosed(subtask));
   const mayRetry =
@@ -27,7 +28,7 @@ export function TaskActions({ task }: { task: TaskPage }): JSX.Element {
         </ActionButton>
       )}
       {editable && (
-        <button type="button" onClick={() => openForm('edit')}>
+        <button type="button" onClick={() => openForm(editable)}>
           <Pencil /> Edit
         </button>
       )}
@@ -46,7 +47,7 @@ export function TaskActions({ task }: { task: TaskPage }): JSX.Element {
             Cancel task
           </ActionButton>
         ))}
-      {form === 'edit' && editable && <EditForm task={editable} close={close} />}
+      {typeof form === 'object' && <EditForm task={form} close={close} />}
       {form === 'cancel' && (
         <Form
           title={`Cancel it and its ${plural(open.length, 'open subtask')}?`}

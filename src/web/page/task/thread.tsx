@@ -1,6 +1,6 @@
 import { Bot, CircleCheck, CircleX, Info, LoaderCircle, MessageSquare, Terminal, Undo2, User } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { headline, plural, revealed } from '../../../base/text.ts';
+import { headline, plural } from '../../../base/text.ts';
 import type { ThreadEntry } from '../../../core/engine/events.ts';
 import type { Message } from '../../../generated/formats.ts';
 import type { AttemptPage, PastAttempt, TaskPage } from '../../protocol.ts';
@@ -62,14 +62,14 @@ function Turns({ id, bytes }: { id: string; bytes?: number }): JSX.Element | nul
   return (
     <div class="turns">
       {reply.value.turns.map(({ kind, text }, index) => {
-        if (kind === 'printed') return <Output key={index} text={revealed(text)} />;
+        if (kind === 'printed') return <Output key={index} text={text} />;
         if (kind === 'said')
           return (
             <p key={index} class="prose">
-              {revealed(text)}
+              {text}
             </p>
           );
-        const calls = revealed(text).split('\n');
+        const calls = text.split('\n');
         const title = (
           <>
             {plural(calls.length, 'tool call')} <code>{headline(calls.at(-1) ?? '', 80)}</code>
