@@ -160,6 +160,21 @@ test('a hosted model with no price is charged to the budget, and a local one is 
   const { stop, used } = await attempt(t, script, { model: 'openai/gpt-9' });
   assert.deepEqual([stop.reason, used.length, used[0].cost_usd], ['budget', 2, null]);
   assert.equal((await attempt(t, script)).result.status, 'Done');
+
+  const proxy = await startProxy(t, (await startRawModel(t, script)).url);
+  const job = { provider: provider('ollama', { url: 'http://models.invalid' }) };
+  assert.equal((await attempt(t, [], { job, env: { HTTP_PROXY: proxy.url } })).stop?.reason, 'budget');
+});
+
+test('what a stream wrote before it broke is paid for', async (t) => {
+  const long = { text: 'word'.repeat(5000) };
+  const replies = { openai: (_body, answer) => chatReply(answer), anthropic: messagesReply };
+  for (const [api, reply] of Object.entries(replies)) {
+    const broken = (body) => reply(body, long).replace(/(event: message_delta|data: [^\n]*"stop").*/s, '');
+    const script = (body, index) => (index === 0 ? broken(body) : reply(body, DONE));
+    const { used, waits } = await attempt(t, script, { settings: { api } });
+    assert.deepEqual([waits.length, used[0].output_tokens >= 5000], [1, true], api);
+  }
 });
 
 test('images that the server refuses are withdrawn, and the attempt goes on', async (t) => {

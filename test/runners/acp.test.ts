@@ -139,8 +139,10 @@ describe('an agent over the Agent Client Protocol', { concurrency: 2 }, () => {
     assert.deepEqual(sessions(), [1, 2]);
   });
 
-  test('is cancelled once the budget is spent', async (t) => {
-    const turns = [[costs(2), edit('a.txt'), { end: { stopReason: 'cancelled' } }]];
+  test('is cancelled once the budget is spent, also by a model with no price', async (t) => {
+    const used = { sessionUpdate: 'agent_message_chunk', content: { type: 'text', text: '' } };
+    const update = { ...used, _meta: { usage: { inputTokens: 200_000 } } };
+    const turns = [[{ update }, edit('a.txt'), { end: { stopReason: 'cancelled' } }]];
     const { project, received } = await acpRig(t, { turns });
     const { events } = await project.exits(3, 'run', '--budget', '1', '--json');
     assert.equal(events.where({ type: 'paused' })[0].cause, 'budget');
@@ -231,10 +233,10 @@ test('a permission is decided by the kind of tool and every file that it names',
 });
 
 test("each agent's way of reporting usage is counted once", () => {
-  const read = (updates, usage, onSubscription = false) => {
+  const read = (updates, usage, onSubscription = false, model = 'm') => {
     const spent = [];
     const counter = Object.assign(new UsageCounter({ m: { input: 1, output: 10, cache_read: 0 } }), { onSubscription });
-    const reader = new UsageReader(counter, 'm', (one) => spent.push(one));
+    const reader = new UsageReader(counter, model, (one) => spent.push(one));
     for (const update of updates) reader.take(update);
     reader.endTurn({ usage });
     reader.finish();
@@ -250,6 +252,8 @@ test("each agent's way of reporting usage is counted once", () => {
     [0, 0, 0, 0.5],
     [1000, 500, 100, 0],
   ]);
+  assert.deepEqual(read([costs(0).update], opencode), [[1000, 500, 100, 0]]);
+  assert.deepEqual(read([costs(0).update], opencode, false, 'gateway/gpt-9'), [[1000, 500, 100, null]]);
   assert.deepEqual(read([], undefined), [[0, 0, 0, null]]);
   assert.deepEqual(read([], undefined, true), []);
   assert.deepEqual(read([costs(0.5).update], undefined, true), [[0, 0, 0, 0]]);

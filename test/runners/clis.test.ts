@@ -153,6 +153,9 @@ test('a spent budget ends a paid attempt between its calls, and none on a subscr
       hear(name, linesOf(name, 'coder-monk'), { subscription, budgetStop: () => SPENT }).stop;
     assert.deepEqual([stopOf(undefined), stopOf(true)], [SPENT, undefined]);
   }
+  const atNoCost = linesOf('opencode', 'coder-monk').map((line) => line.replace(/"cost":[\d.]+/, '"cost":0'));
+  const stopOn = (model) => hear('opencode', atNoCost, { model, budgetStop: () => SPENT }).stop;
+  assert.deepEqual([stopOn('gateway/gpt-9'), stopOn('ollama/small')], [SPENT, undefined]);
 });
 
 test('a limit waits until it lifts, and a key or a model stops the run with the remedy', () => {

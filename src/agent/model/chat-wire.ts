@@ -9,6 +9,8 @@ interface Delta {
   content?: string | null;
   refusal?: string | null;
   reasoning_content?: string | null;
+  /** OpenRouter's and Ollama's name for it. They do not want it back. */
+  reasoning?: string | null;
   reasoning_details?: object[] | null;
   tool_calls?: { index?: number; id?: string; function?: { name?: string; arguments?: unknown } }[] | null;
 }
@@ -25,6 +27,8 @@ interface Chunk {
   choices?: { delta?: Delta; message?: Delta; finish_reason?: string | null }[];
   usage?: ChatUsage | null;
 }
+
+type Counted = Omit<Used, 'characters'>;
 
 const STOP_REASONS: Record<string, string> = { length: 'max_tokens', content_filter: 'refusal' };
 
@@ -49,15 +53,15 @@ export function chatWire({ url, key }: Server, fetch: typeof globalThis.fetch): 
   };
   return async (call) => {
     const reply = new ChatReply();
-    let used: Used = {};
+    let counted: Counted = {};
     for await (const data of piecesOf(await send(call))) {
       if (data === '[DONE]') return reply.finished();
       const chunk = parsed(data) as Chunk | undefined;
       if (!chunk) throw new Error('what it sent is not a chat completion');
       if (chunk.error) throw new ApiFault(chunk);
-      if (chunk.usage) used = usedIn(chunk.usage);
-      call.onUsage(used);
+      if (chunk.usage) counted = countedIn(chunk.usage);
       reply.add(chunk);
+      call.onUsage({ ...counted, characters: reply.characters });
     }
     if (!reply.hasEnded) throw new Error('the reply broke off');
     return reply.finished();
@@ -73,6 +77,7 @@ async function* piecesOf(response: Response): AsyncIterable<string> {
 
 /** Joins the pieces of one reply. */
 class ChatReply {
+  characters = 0;
   #text = '';
   #refusal = '';
   #finishReason: string | undefined;
@@ -87,6 +92,7 @@ class ChatReply {
     const { message, delta = message, finish_reason: reason } = choices?.[0] ?? {};
     this.#finishReason = reason || this.#finishReason;
     this.#text += delta?.content ?? '';
+    this.characters += (delta?.content || delta?.reasoning_content || delta?.reasoning || '').length;
     this.#refusal += delta?.refusal ?? '';
     const kept = this.#reasoning;
     if (delta?.reasoning_content) kept.reasoning_content = (kept.reasoning_content ?? '') + delta.reasoning_content;
@@ -101,7 +107,9 @@ class ChatReply {
       }
       call.name ||= part?.name ?? '';
       const json = part?.arguments ?? '';
-      call.json += typeof json === 'string' ? json : JSON.stringify(json);
+      const piece = typeof json === 'string' ? json : JSON.stringify(json);
+      call.json += piece;
+      this.characters += piece.length;
     }
   }
 
@@ -121,7 +129,7 @@ class ChatReply {
 }
 
 /** The count of the prompt includes its cached tokens. */
-function usedIn(usage: ChatUsage): Used {
+function countedIn(usage: ChatUsage): Counted {
   const read = amount(usage.prompt_tokens_details?.cached_tokens);
   const written = amount(usage.prompt_tokens_details?.cache_write_tokens);
   const tokens = {

@@ -1,5 +1,7 @@
 import type { Tokens } from '../../core/report/prices.ts';
+import { tokensOf } from '../../core/report/spend.ts';
 import type { Prompt } from '../conversation.ts';
+import type { Used } from './wire.ts';
 
 /** Characters in a token: the fewest that code usually has, the usual number, and the most that any text has. */
 const PER_TOKEN = { fewest: 3, usual: 4, most: 6 };
@@ -61,11 +63,14 @@ export class ContextWindow {
   }
 }
 
-/** A guess at a call's tokens for a server that counts none, so that the budget and the limits still apply. */
-export function estimatedTokens(prompt: Prompt, reply: unknown = ''): Tokens {
+/** A call's tokens. What the server has not counted is estimated, so that the budget and the limits still apply. */
+export function tokensUsed(prompt: Prompt, { tokens, characters }: Used, isBroken: boolean): Tokens {
+  const written = Math.ceil(characters / PER_TOKEN.usual);
+  if (tokens && tokensOf(tokens) > 0)
+    return isBroken ? { ...tokens, output_tokens: Math.max(tokens.output_tokens, written) } : tokens;
   return {
     input_tokens: Math.ceil(charactersIn(prompt) / PER_TOKEN.usual),
-    output_tokens: Math.ceil(JSON.stringify(reply).length / PER_TOKEN.usual),
+    output_tokens: written,
     cache_read_tokens: 0,
     cache_write_tokens: 0,
   };

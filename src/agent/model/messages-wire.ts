@@ -30,10 +30,13 @@ export function messagesWire(server: Server, fetch: typeof globalThis.fetch, env
     let message: Message | undefined;
     let cost: number | undefined;
     let hasStopped = false;
+    let characters = 0;
     stream.on('streamEvent', (event, snapshot) => {
       message = snapshot;
       hasStopped ||= event.type === 'message_stop';
       if (event.type === 'message_delta') cost = costIn(event.usage as ReportedCost);
+      if (event.type === 'content_block_delta')
+        characters += Object.values({ ...event.delta, type: '' }).join('').length;
       const { usage } = snapshot;
       const tokens = {
         input_tokens: amount(usage?.input_tokens),
@@ -41,7 +44,7 @@ export function messagesWire(server: Server, fetch: typeof globalThis.fetch, env
         cache_read_tokens: amount(usage?.cache_read_input_tokens),
         cache_write_tokens: amount(usage?.cache_creation_input_tokens),
       };
-      onUsage({ tokens, cost });
+      onUsage({ tokens, cost, characters });
     });
     try {
       message = await stream.finalMessage();

@@ -1,14 +1,13 @@
 import { TaskbusError } from '../../base/problem.ts';
 import { ANTHROPIC, addressSetting, type Server, serverOf } from '../../catalog/providers.ts';
 import { isHostedModel } from '../../core/report/prices.ts';
-import { tokensOf } from '../../core/report/spend.ts';
 import { fetchFor } from '../../platform/network/fetch.ts';
 import { isNearby } from '../../platform/network/hosts.ts';
 import { type Attempt, type Stop, timeoutMs } from '../attempt.ts';
 import type { Prompt } from '../conversation.ts';
 import type { UsageTracker } from '../usage-tracker.ts';
 import { contextSize } from './context-size.ts';
-import { ContextWindow, estimatedTokens } from './context-window.ts';
+import { ContextWindow, tokensUsed } from './context-window.ts';
 import { classify, type FinalFault, type PassingFault, setup } from './faults.ts';
 import type { Reply, Used, Wire } from './wire.ts';
 
@@ -113,8 +112,10 @@ export class Model {
       clearInterval(heartbeat);
       // A stream that broke is paid for too.
       if (used) {
-        const tokens = used.tokens && tokensOf(used.tokens) > 0 ? used.tokens : estimatedTokens(prompt, reply);
-        this.usage.record(tokens, used.cost ?? (this.server.isFree ? 0 : undefined), this.isLocal);
+        // Ollama and vLLM are also sold by the token, at a public address.
+        const isOwn = this.isLocal && isNearby(this.server.url);
+        const cost = used.cost ?? (isOwn && this.server.isFree ? 0 : undefined);
+        this.usage.record(tokensUsed(prompt, used, reply === undefined), cost, isOwn);
       }
     }
     // Ollama tells the size only of a model that it has loaded.

@@ -23,6 +23,8 @@ export interface Used {
   tokens?: Tokens;
   /** In US dollars, if the server says. */
   cost?: number;
+  /** The length of the reply so far. A server counts a reply's tokens only at its end. */
+  characters: number;
 }
 
 export interface Reply {

@@ -2,7 +2,7 @@ import type { PromptResponse, SessionUpdate } from '@agentclientprotocol/sdk';
 import { amount, type Tokens } from '../../core/report/prices.ts';
 import type { Usage } from '../../core/report/spend.ts';
 import { isFields } from '../../formats/values.ts';
-import type { UsageCounter } from '../clis/interpreter.ts';
+import { isKnownCost, type UsageCounter } from '../clis/interpreter.ts';
 
 const NO_TOKENS: Tokens = { input_tokens: 0, output_tokens: 0, cache_read_tokens: 0, cache_write_tokens: 0 };
 
@@ -23,6 +23,7 @@ export class UsageReader {
 
   take(update: SessionUpdate): void {
     if (update.sessionUpdate === 'usage_update' && update.cost?.currency === 'USD') {
+      if (!isKnownCost(update.cost.amount, this.#model)) return;
       this.#givesCost = true;
       this.#report(this.#counter.rest({ type: 'total', tokens: NO_TOKENS, cost: update.cost.amount }));
     } else if (update.sessionUpdate === 'agent_message_chunk' && isFields(update._meta?.usage)) {

@@ -3,7 +3,7 @@ import type { AgentEvent } from '../../agent/protocol.ts';
 import { editMatcher } from '../../base/globs.ts';
 import { headline, someOf } from '../../base/text.ts';
 import type { AgentCliName } from '../../core/catalog/catalog.ts';
-import { amount, assumedCost, costOf, type Tokens } from '../../core/report/prices.ts';
+import { amount, assumedCost, costOf, isHostedModel, type Tokens } from '../../core/report/prices.ts';
 import { tokensOf, type Usage } from '../../core/report/spend.ts';
 import type { Price } from '../../generated/formats.ts';
 import { parseLine } from '../../platform/json-lines.ts';
@@ -121,6 +121,7 @@ export class UsageCounter {
   readonly #prices: Record<string, Price>;
   readonly #tokens: Tokens = { input_tokens: 0, output_tokens: 0, cache_read_tokens: 0, cache_write_tokens: 0 };
   #cost = 0;
+  #hasUnpriced = false;
 
   constructor(prices: Record<string, Price>, before?: Omit<Session, 'id'>) {
     this.#prices = prices;
@@ -133,14 +134,14 @@ export class UsageCounter {
   }
 
   get isCharged(): boolean {
-    return this.#cost > 0 && !this.onSubscription;
+    return (this.#cost > 0 || this.#hasUnpriced) && !this.onSubscription;
   }
 
   /** Counts one model call. With `totalFollows`, a call with no known price is left for the program's total. */
   call({ model, cost, ...event }: Extract<CliEvent, { type: 'used' }>, totalFollows: boolean): Usage | undefined {
     const tokens = { ...event.tokens };
     for (const kind of KINDS) tokens[kind] = amount(tokens[kind]);
-    const priced = this.#priced(model, tokens, typeof cost === 'number' ? amount(cost) : undefined);
+    const priced = this.#priced(model, tokens, isKnownCost(cost, model) ? amount(cost) : undefined);
     return priced === null && totalFollows ? undefined : this.#count(model, tokens, priced);
   }
 
@@ -165,6 +166,12 @@ export class UsageCounter {
     const usage = { model, ...tokens, cost_usd: cost };
     if (tokensOf(usage) === 0 && !cost) return undefined;
     if (this.onSubscription) return { ...usage, cost_usd: 0, notional_usd: cost ?? undefined };
+    this.#hasUnpriced ||= cost === null;
     return cost === null ? { ...usage, assumed_usd: assumedCost(tokens) } : usage;
   }
+}
+
+/** A program may report 0 for a model whose price it lacks, so that is not believed of one that is only sold. */
+export function isKnownCost(cost: unknown, model = ''): boolean {
+  return typeof cost === 'number' && (cost > 0 || !isHostedModel(model));
 }
