@@ -77,7 +77,7 @@ class Agent {
       case 'late':
         return this.giveUp('The time limit was reached while the model was answering.');
       case 'garbled':
-        return this.nudge(NOTES.discarded);
+        return this.discard();
       case 'full':
         return this.restart();
       case 'refused':
@@ -103,7 +103,7 @@ class Agent {
 
   private async act({ content, stopReason: reason, explanation = '' }: Reply): Promise<Ending | undefined> {
     if (reason === 'refusal') return this.giveUp(`The model refused the task. ${explanation}`.trim());
-    if (reason === 'schema_enforcement_failed') return this.nudge(NOTES.discarded);
+    if (reason === 'schema_enforcement_failed') return this.discard();
     const full = reason === 'model_context_window_exceeded';
     const cutOff = full || reason === 'max_tokens' ? content.at(-1) : undefined;
     // A hosted model does not make this mistake, and its server refuses a reply that has been changed.
@@ -160,17 +160,23 @@ class Agent {
     return times === 2 ? this.conversation.tell(NOTES.repeated) : undefined;
   }
 
-  private nudge(note: string): Ending | undefined {
-    if (++this.nudges > MOST_NUDGES) return this.giveUp('The model ended its turn three times and gave no result.');
+  private discard(): Ending | undefined {
+    return this.nudge(NOTES.discarded, ' Its last call was not valid JSON.');
+  }
+
+  private nudge(note: string, cause = ''): Ending | undefined {
+    if (++this.nudges > MOST_NUDGES)
+      return this.giveUp(`The model ended its turn three times and gave no result.${cause}`);
     return this.conversation.tell(note);
   }
 
   private restart(): Ending | undefined {
     const { tokens } = this.model.window;
-    if (this.conversation.isFresh && this.hasSmallContext)
-      return setup(
-        `The brief does not fit in the ${tokens} tokens of context that ${this.attempt.job.model} has. ${MORE_CONTEXT}`,
-      );
+    // A local server that does not tell its size has usually been left at a small default.
+    const isSmall = tokens === undefined ? this.model.isLocal : this.hasSmallContext;
+    const context = tokens === undefined ? 'context' : `${tokens} tokens of context`;
+    if (this.conversation.isFresh && isSmall)
+      return setup(`The brief does not fit in the ${context} that ${this.attempt.job.model} has. ${MORE_CONTEXT}`);
     if (this.conversation.isFresh) return this.giveUp("The brief alone fills the model's context window.");
     if (++this.restarts > MOST_RESTARTS) return this.giveUp(`The context window filled up ${this.restarts} times.`);
     this.attempt.emit({ type: 'activity', text: 'going on in a fresh conversation' });

@@ -61,10 +61,10 @@ export function serverOf(provider: Provider, env: NodeJS.ProcessEnv): Server {
   const { keyVariables, urlVariable = '', needsKey } = provider;
   const keyVariable = keyVariables.find((name) => env[name]?.trim()) ?? keyVariables[0] ?? '';
   const given = env[urlVariable]?.trim();
-  const url = (given || provider.url).replace(/\/+$/, '');
+  const url = (given || provider.url).replace(/\/+$/, '').replace(/\/chat\/completions$|(?<=\/v1)\/messages$/, '');
   return {
     ...provider,
-    // People write a server's address with and without the path that its API starts with.
+    // People write a server's address with and without the path that its API starts with, or copy a whole endpoint.
     url: provider.api === 'anthropic' ? url.replace(/\/v1$/, '') : url.replace(/^\w+:\/\/[^/]+$/, '$&/v1'),
     needsKey: needsKey && !given,
     key: env[keyVariable]?.trim() || undefined,

@@ -93,7 +93,9 @@ test('the workspace id is sent, through the proxy', async (t) => {
 test('the ways in which other servers bend the format are taken', async (t) => {
   const write = (path, more) => ({ ...more, function: { name: 'write', arguments: { path, content: '' } } });
   const reasoning = { reasoning_content: 'Hm.', reasoning_details: [{ type: 'reasoning.encrypted', data: 'x' }] };
-  const whole = { choices: [{ message: { content: '{"status":"Done"}' }, finish_reason: 'stop' }] };
+  const whole = {
+    choices: [{ message: { content: [{ type: 'text', text: '{"status":"Done"}' }] }, finish_reason: 'stop' }],
+  };
   const { result, requests, path, used } = await attempt(t, [
     refusal(400, { message: 'Unsupported parameter.', param: 'max_tokens', code: 'unsupported_parameter' }),
     `: PROCESSING\r\n\r\n${chunks(delta(reasoning), delta({ tool_calls: [write('a'), write('b')] }, 'stop'))}`,
@@ -215,6 +217,28 @@ test('a refusal teaches the size, and a context that no brief fits in stops the 
   const tooSmall = refusal(400, { type: 'exceed_context_size_error', n_ctx: 2048 });
   const { stop } = await attempt(t, [tooSmall], { brief: 'A long brief. '.repeat(600) });
   assert.match(`${stop.reason}: ${stop.detail}`, /^setup: .* 2048 tokens.*--ctx-size/);
+  const untold = await attempt(t, [refusal(400, 'The prompt is larger than the context length.')]);
+  assert.match(`${untold.stop?.reason}: ${untold.stop?.detail}`, /^setup: .* in the context that small has/);
+});
+
+test('a limit on the reply that the model does not allow is lowered, but not without end', async (t) => {
+  const tooLarge = refusal(400, { message: 'max_tokens is too large.', param: 'max_tokens' });
+  const limitsOf = ({ requests }) => requests.map(({ body }) => body.max_tokens);
+  assert.deepEqual(limitsOf(await attempt(t, [tooLarge, chatReply(calling('list', {})), FINISH])), [8192, 4096, 4096]);
+  const never = await attempt(t, () => tooLarge);
+  assert.deepEqual([limitsOf(never), never.stop.reason], [[8192, 4096, 2048], 'setup']);
+});
+
+test("a server's address may be its root, its API or a whole endpoint", () => {
+  for (const [api, paths, expected] of [
+    ['openai', ['', '/v1/', '/v1/chat/completions'], '/v1'],
+    ['anthropic', ['/', '/v1', '/v1/messages'], ''],
+  ])
+    for (const path of paths)
+      assert.equal(
+        serverOf(provider('mine', { api, url: `http://a.invalid${path}` }), {}).url,
+        `http://a.invalid${expected}`,
+      );
 });
 
 test('a reply to a prompt that the server cut in silence is not acted on', async (t) => {
@@ -255,11 +279,14 @@ test('small slips are taken, success after an unseen failure is not, and endless
   const { result, requests } = await attempt(t, script.map(chatReply), { files: { a: 'one\ntwo\n' } });
   assert.deepEqual([toolSaid(requests[1]), result.status], ['2\ttwo\n', 'Failed']);
   assert.match(toolSaid(requests[2]), /not recorded/);
-  const lost = await attempt(t, (_body, index) => chatReply(calling(index % 2 ? `tool${index}` : 'read', { index })));
+  const lost = await attempt(t, (_body, index) =>
+    chatReply(calling(index % 2 ? `tool${index}` : 'read', { path: { toString: index } })),
+  );
   assert.deepEqual(
     [lost.result.error_message, lost.requests.length],
     ['The model made no valid call in 6 replies.', 6],
   );
+  assert.match((await attempt(t, () => chatReply(calling('read', '{path')))).result.error_message, /not valid JSON/);
 });
 
 test('a local model may be silent for minutes, while a hosted one is given up on', async (t) => {

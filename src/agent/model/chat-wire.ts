@@ -6,7 +6,8 @@ import { chatRequest } from './chat-request.ts';
 import { ApiFault, type Call, callBlock, costIn, type Reply, type ReportedCost, type Used, type Wire } from './wire.ts';
 
 interface Delta {
-  content?: string | null;
+  /** Some servers send a list of parts. */
+  content?: string | { text?: string }[] | null;
   refusal?: string | null;
   reasoning_content?: string | null;
   /** OpenRouter's and Ollama's name for it. They do not want it back. */
@@ -91,8 +92,9 @@ class ChatReply {
   add({ choices }: Chunk): void {
     const { message, delta = message, finish_reason: reason } = choices?.[0] ?? {};
     this.#finishReason = reason || this.#finishReason;
-    this.#text += delta?.content ?? '';
-    this.characters += (delta?.content || delta?.reasoning_content || delta?.reasoning || '').length;
+    const text = Array.isArray(delta?.content) ? delta.content.map((part) => part.text).join('') : delta?.content;
+    this.#text += text ?? '';
+    this.characters += (text || delta?.reasoning_content || delta?.reasoning || '').length;
     this.#refusal += delta?.refusal ?? '';
     const kept = this.#reasoning;
     if (delta?.reasoning_content) kept.reasoning_content = (kept.reasoning_content ?? '') + delta.reasoning_content;

@@ -19,6 +19,8 @@ const LONGEST_CALL_SECONDS = 3600;
 const LONGEST_SILENCE_MS = 300_000;
 const LONGEST_BACKOFF_SECONDS = 60;
 const MOST_WAITING_SECONDS = 600;
+const REPLY_LIMIT = /max_(completion_|output_)?tokens/;
+const SHORTEST_REPLY_LIMIT = 2048;
 /** Consecutive tries. An endpoint that has answered before gets more than an address that may be wrong. */
 const MOST_TRIES = { busy: 10, lost: 6, neverReached: 3 };
 
@@ -33,7 +35,9 @@ export class Model {
   private readonly usage: UsageTracker;
   private readonly server: Server;
   /** It runs on the user's own hardware, as far as its address and its name show. */
-  private readonly isLocal: boolean;
+  readonly isLocal: boolean;
+  /** A local model's whole window may be smaller than what a hosted one can think and write in one reply. */
+  private longestReply: number;
   private wire: Wire | undefined;
   private waited = 0;
   private reached = false;
@@ -43,6 +47,7 @@ export class Model {
     this.usage = usage;
     this.server = serverOf(attempt.job.provider ?? ANTHROPIC, attempt.env);
     this.isLocal = this.server.isFree === true || (isNearby(this.server.url) && !isHostedModel(attempt.job.model));
+    this.longestReply = /claude|gpt-[5-9]|gemini/.test(attempt.job.model) ? 32_000 : 8192;
     this.longestSilenceMs = this.isLocal ? undefined : LONGEST_SILENCE_MS;
   }
 
@@ -55,7 +60,7 @@ export class Model {
     const wire = this.wire ?? (await this.connect());
     if (typeof wire !== 'function') return wire;
     this.wire = wire;
-    const maxTokens = this.window.roomAfter(prompt, this.longestReply());
+    const maxTokens = this.window.roomAfter(prompt, this.longestReply);
     if (maxTokens === undefined) return { type: 'full' };
     for (let tries = 1; ; tries++) {
       const answer = this.usage.budgetStop() ?? (await this.call(wire, prompt, maxTokens));
@@ -63,6 +68,11 @@ export class Model {
         this.window.tokens = answer.contextTokens;
         // Some servers refuse a prompt that fits, because the longest reply would not.
         if ((this.window.roomAfter(prompt, maxTokens) ?? maxTokens) < maxTokens) return this.ask(prompt);
+      }
+      // No server lists a model's longest reply in a common form, and a refusal is free.
+      if (answer.type === 'rejected' && REPLY_LIMIT.test(answer.detail) && maxTokens > SHORTEST_REPLY_LIMIT) {
+        this.longestReply = Math.max(SHORTEST_REPLY_LIMIT, Math.floor(maxTokens / 2));
+        return this.ask(prompt);
       }
       if (answer.type !== 'busy' && answer.type !== 'lost') return answer;
       const stop = await this.wait(answer, tries);
@@ -87,11 +97,6 @@ export class Model {
       if (!(error instanceof TaskbusError)) throw error;
       return setup(error.message);
     }
-  }
-
-  /** A local model's whole window may be smaller than what a hosted one can think and write in one reply. */
-  private longestReply(): number {
-    return /claude|gpt-[5-9]|gemini/.test(this.attempt.job.model) ? 32_000 : 8192;
   }
 
   private async call(wire: Wire, prompt: Prompt, maxTokens: number): Promise<Answer | PassingFault> {

@@ -35,13 +35,8 @@ export async function callTool(
   room = OUTPUT_CHARACTERS,
 ): Promise<ToolOutput> {
   const { command, pattern, path, question } = (input ?? {}) as Record<string, unknown>;
-  const step = shorten(
-    attempt
-      .mask(`${name} ${command ?? pattern ?? path ?? question ?? ''}`)
-      .replace(/\s+/g, ' ')
-      .trim(),
-    STEP_CHARACTERS,
-  );
+  const subject = [command, pattern, path, question].find((field) => typeof field === 'string') ?? '';
+  const step = shorten(attempt.mask(`${name} ${subject}`).replace(/\s+/g, ' ').trim(), STEP_CHARACTERS);
   attempt.emit({ type: 'activity', text: step, isCall: true });
   let output: ToolOutput;
   try {
