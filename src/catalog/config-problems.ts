@@ -11,10 +11,13 @@ import { runnerNames } from './runner-names.ts';
 /** Reports runners and providers that the config names but does not define, or defines wrongly. */
 export function runnerProblems(config: Config): ValueProblem[] {
   const runners = runnerNames(config);
-  const check = (name: string | undefined, ...path: string[]): ValueProblem[] =>
-    name === undefined || runners.includes(name)
-      ? []
-      : [unknown('runner', name, path, runners, 'Define it under runners, or use')];
+  const check = (name: string | undefined, ...path: string[]): ValueProblem[] => {
+    if (name === undefined || runners.includes(name)) return [];
+    if (!providerNames(config).includes(name))
+      return [unknown('runner', name, path, runners, 'Define it under runners, or use')];
+    const remedy = `Write "provider: ${name}" instead, and the built-in agent will use it.`;
+    return [{ path, message: `${name} is a provider of models, and not a runner.`, remedy }];
+  };
   return [
     ...check(config.runner, 'runner'),
     ...check(config.fallback, 'fallback'),
@@ -44,8 +47,13 @@ function* definitionProblems(config: Config): Iterable<ValueProblem> {
   }
 }
 
-function* providerProblems({ provider, providers, models }: Config): Iterable<ValueProblem> {
-  const known = [...new Set([...READY_PROVIDERS, ...Object.keys(providers)])];
+function providerNames({ providers }: Config): string[] {
+  return [...new Set([...READY_PROVIDERS, ...Object.keys(providers)])];
+}
+
+function* providerProblems(config: Config): Iterable<ValueProblem> {
+  const { provider, providers, models } = config;
+  const known = providerNames(config);
   for (const tier of Object.keys(provider) as Tier[]) {
     const name = provider[tier];
     if (!known.includes(name)) {

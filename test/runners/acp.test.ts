@@ -187,15 +187,20 @@ describe('an agent over the Agent Client Protocol', { concurrency: 2 }, () => {
     assert.deepEqual(prompts(), []);
   });
 
-  test('is named as the fault if its program exits, is silent or speaks another version', async () => {
-    const reply = `console.log('{"jsonrpc":"2.0","id":0,"result":{"protocolVersion":7}}'); process.stdin.resume()`;
+  test('is named as the fault if its program exits, is silent, speaks another version or opens no session', async () => {
+    const replying = (...replies) =>
+      `const all = ${JSON.stringify(replies)};
+      process.stdin.on('data', (line) => all[0] && console.log(JSON.stringify({ jsonrpc: '2.0', id: JSON.parse(line).id, ...all.shift() })))`;
+    const hello = (protocolVersion) => ({ result: { protocolVersion } });
     for (const [code, seconds, cause] of [
       ['process.exit(4)', 60, /it exited with 4/],
       ['process.stdin.resume()', 0.1, /no answer in the protocol within 0.1 s/],
-      [reply, 60, /version 7 of the protocol/],
+      [replying(hello(7)), 60, /version 7 of the protocol/],
+      [replying(hello(1)), 0.3, /no answer in the protocol within 0.3 s/],
+      [replying(hello(1), { error: { code: -32603, message: 'Its settings are broken.' } }), 60, /are broken/],
     ]) {
       const agent = acpAgentNamed({ runners: { mine: { acp: [process.execPath, '-e', code] } } }, 'mine');
-      const [{ state, text, remedy }] = await probe(agent, seconds);
+      const { state, text, remedy } = (await probe(agent, seconds)).at(-1);
       assert.equal(state, 'error');
       assert.match(text, cause);
       assert.match(remedy, /runners\.mine\.acp/);
@@ -270,8 +275,9 @@ test('an entry under runners adds to a ready agent, or names exactly one program
     plain: { command: 'a', models: {} },
   };
   assert.deepEqual(
-    runnerProblems({ ...DEFAULT_CONFIG, runner: 'copilot', runners }).map(({ message }) => message),
+    runnerProblems({ ...DEFAULT_CONFIG, runner: 'copilot', fallback: 'ollama', runners }).map(({ message }) => message),
     [
+      'ollama is a provider of models, and not a runner.',
       'The runner none names no program.',
       'The runner both has both "command" and "acp".',
       'A runner with a "command" has no use for "models".',

@@ -1,6 +1,7 @@
 import { appendFileSync, readFileSync, realpathSync } from 'node:fs';
 import type {
   AnyMessage,
+  InitializeResponse,
   PromptResponse,
   RequestPermissionOutcome,
   RequestPermissionRequest,
@@ -92,7 +93,9 @@ export class AcpAttempt {
     const ticker = setInterval(() => this.#interruptForMessages(), TICK_MS);
     let complaint: string | undefined;
     try {
-      complaint = await this.#converse(await this.#open(brief), resultPath);
+      this.#emit({ type: 'busy', busy: true });
+      const first = await this.#connection.start((hello) => this.#open(hello, brief));
+      complaint = await this.#converse(first, resultPath);
     } catch (error) {
       if (!this.#isEnding) this.#stop = stopForAgent(agent, error);
       complaint = `${agent.title} failed: ${messageOf(error)}`;
@@ -114,11 +117,9 @@ export class AcpAttempt {
   }
 
   /** Opens a session, and returns its first prompt. */
-  async #open(brief: string): Promise<string> {
+  async #open({ agentCapabilities = {} }: InitializeResponse, brief: string): Promise<string> {
     const { agent, resume, prices, model, files } = this.#job;
     const connection = this.#connection;
-    this.#emit({ type: 'busy', busy: true });
-    const { agentCapabilities = {} } = await connection.initialize();
     // An agent may keep a session's commands in its first folder, where another task may be working by now.
     const reopened =
       resume?.folder === this.#workspace

@@ -20,7 +20,7 @@ import { messageOf } from '../../base/problem.ts';
 import type { AcpAgent } from '../../catalog/acp-agents.ts';
 import { isFields } from '../../formats/values.ts';
 import type { CliFailure } from '../clis/agent-cli.ts';
-import { type Stop, stopOf } from '../clis/stops.ts';
+import { kindOf, type Stop, stopOf } from '../clis/stops.ts';
 
 const START_SECONDS = 120;
 const EXIT_GRACE_MS = 1000;
@@ -91,10 +91,25 @@ export class AgentConnection {
     this.#child.once('exit', () => setTimeout(() => this.#connection.close(), EXIT_GRACE_MS).unref());
   }
 
-  /** taskbus offers no files and no terminal, so the agent uses its own tools. */
-  async initialize(seconds = START_SECONDS): Promise<InitializeResponse> {
+  /**
+   * Greets the agent and lets `open` prepare a session, all within `seconds`. No task has been named yet, so a failure
+   * of no known kind is the program's.
+   */
+  async start<Opened>(open: (hello: InitializeResponse) => Promise<Opened>, seconds = START_SECONDS): Promise<Opened> {
     const silent = { kind: 'program', message: `it gave no answer in the protocol within ${seconds} s` } as const;
     const timer = setTimeout(() => this.#connection.close(new AgentFailure(silent)), seconds * 1000);
+    try {
+      return await open(await this.#initialize());
+    } catch (error) {
+      if (!(error instanceof AgentFailure) || kindOf(error.failure)) throw error;
+      throw new AgentFailure({ kind: 'program', message: error.message });
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  /** taskbus offers no files and no terminal, so the agent uses its own tools. */
+  async #initialize(): Promise<InitializeResponse> {
     try {
       const hello = await this.request('initialize', { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} });
       if (hello?.protocolVersion === PROTOCOL_VERSION) return hello;
@@ -102,8 +117,6 @@ export class AgentConnection {
     } catch (error) {
       const isLogin = error instanceof AgentFailure && error.code === AUTH_REQUIRED;
       throw isLogin ? error : new AgentFailure({ kind: 'program', message: messageOf(error) });
-    } finally {
-      clearTimeout(timer);
     }
   }
 

@@ -72,7 +72,7 @@ export function stopOf({ title, login, install, keys }: Remedies, failure: CliFa
     const retryAfterSeconds = Math.min(seconds, LONGEST_WAIT_SECONDS);
     return { type: 'stop', reason: 'limit', detail: `${title} ${cause}: ${said}`, retryAfterSeconds };
   };
-  switch (failure.kind ?? kindOf(failure)) {
+  switch (kindOf(failure)) {
     case 'licence':
       return setup('does not serve this account', login);
     case 'account':
@@ -96,8 +96,12 @@ export function stopOf({ title, login, install, keys }: Remedies, failure: CliFa
   }
 }
 
-function kindOf({ message, status = Number(STATUS.exec(message)?.[1]) }: CliFailure): FailureKind | undefined {
-  return SIGNS.find(([, statuses, words]) => statuses.includes(status) || words.test(message))?.[0];
+export function kindOf({
+  kind,
+  message,
+  status = Number(STATUS.exec(message)?.[1]),
+}: CliFailure): FailureKind | undefined {
+  return kind ?? SIGNS.find(([, statuses, words]) => statuses.includes(status) || words.test(message))?.[0];
 }
 
 /** Codex gives a local time without seconds: "try again at 3:45 PM", or "at Dec 27th, 2026 3:45 PM". */
