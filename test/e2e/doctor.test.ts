@@ -34,12 +34,14 @@ test('doctor names each fault with its remedy, and starts only the runners that 
       runner: 'codex',
       fallback: 'gemini',
       runners: { mine: { command: ['./mine'] } },
+      providers: { ollama: { endpoint: 'http://127.0.0.1:1' } },
       checks: { test: 'echo 1 failed; exit 1', lint: 'no-such-linter', audit: { run: 'exit 1', on_demand: true } },
     },
   });
   fallbackKey(project, { claude: agent('claude'), codex: agent('codex') });
   const { stdout } = await project.exits(1, 'doctor');
   for (const finding of [
+    /^! files .*config\.yaml:\d+.*"endpoint" is not a known key.*\n +The keys here are url/m,
     /^! git .*no git repository.*\n +Run `git init`/m,
     /^✓ runner +codex: Codex 1\.2\.3 at /m,
     /^! key +Codex is not logged in\.\n +Run `codex login`/m,
@@ -55,6 +57,7 @@ test('doctor names each fault with its remedy, and starts only the runners that 
 
   project.write({
     '../outside/login': '',
+    '.state/config.yaml': project.read('.state/config.yaml').replace('endpoint', 'url'),
     '../outside/bin/gemini': `#!/bin/sh\n${agent('gemini')}`,
     mine: '#!/bin/sh\n',
     '.state/config.local.yaml': { checks: { test: 'true', lint: 'true' } },

@@ -1,5 +1,5 @@
 import { type Diagnosis, fine } from '../../base/diagnosis.ts';
-import { TaskbusError } from '../../base/problem.ts';
+import { formatProblem, TaskbusError } from '../../base/problem.ts';
 import { plural } from '../../base/text.ts';
 import { loadCatalog } from '../../catalog/load-catalog.ts';
 import type { Config } from '../../core/catalog/catalog.ts';
@@ -62,6 +62,9 @@ async function* examine(layout: Layout, { skipChecks, live, signal }: DoctorOpti
   const catalog = loadCatalog(layout);
   if (!catalog.ok) return;
   const { config } = catalog.value;
+  // A misspelt `url` leaves a provider at its default address.
+  for (const { remedy, ...warning } of catalog.warnings)
+    yield { topic: 'files', state: 'warning', text: formatProblem(warning), remedy };
 
   const isCommitted = config.commit_state && !isPrivate(layout) && findHeadFile(layout.root) !== undefined;
   for (const { what, remedy, apply } of isCommitted ? quietStateGaps(layout.root) : [])
