@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import { plural } from '../../../base/text.ts';
 import { acceptanceText, type Proof } from '../../../core/report/proof.ts';
 import type { CommandEvidence } from '../../../generated/formats.ts';
-import type { TaskProof } from '../../protocol.ts';
+import type { TaskPage, TaskProof } from '../../protocol.ts';
 import { Fold, Some } from '../parts.tsx';
 import { taskLink } from '../project.ts';
 
@@ -27,7 +27,7 @@ export function ProofLabel({ unproven, excused }: Proof): JSX.Element {
 }
 
 /** `pending` is what the checks said of a change that has yet to land. */
-export function ProofList({ proofs, pending }: { proofs: readonly TaskProof[]; pending?: string }): JSX.Element {
+export function ProofList({ task: { taskId, proofs }, pending }: { task: TaskPage; pending?: string }): JSX.Element {
   return (
     <section class="proof" aria-label="Proof">
       <h3>Proof</h3>
@@ -43,7 +43,9 @@ export function ProofList({ proofs, pending }: { proofs: readonly TaskProof[]; p
         <p class="hint">{pending === undefined ? 'The checks run before it lands.' : 'No check ran on it.'}</p>
       )}
       <Some name="proofs" items={proofs}>
-        {(proof) => <OneProof key={proof.taskId} proof={proof} isNamed={proofs.length > 1} />}
+        {(proof) => (
+          <OneProof key={proof.taskId} proof={proof} isNamed={proofs.length > 1 || proof.taskId !== taskId} />
+        )}
       </Some>
     </section>
   );

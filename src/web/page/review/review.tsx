@@ -40,7 +40,7 @@ export function Review({ task, pendingProof }: { task: TaskPage; pendingProof?: 
   return (
     <div class="review">
       <div class="beside">
-        <ProofList proofs={proofs} pending={pendingProof} />
+        <ProofList task={task} pending={pendingProof} />
         {files.length > 0 && (
           <section class="file-list" aria-label="Files">
             <h3>
