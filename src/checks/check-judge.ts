@@ -6,8 +6,8 @@ import { runShell } from '../platform/shell.ts';
 import type { BaseChecks } from './base-checks.ts';
 import type { CheckRuns, RoomRun } from './check-runs.ts';
 import { deservesRerun } from './check-runs.ts';
-import { type Comparison, compareRuns } from './compare-reports.ts';
-import type { CheckResult, CheckTarget } from './target.ts';
+import { type Comparison, compareRuns, isSameFailure } from './compare-reports.ts';
+import type { BatchFailure, CheckResult, CheckTarget } from './target.ts';
 import { asBase } from './target.ts';
 
 /** How many more times a check, or its `fix` command, may change the code. */
@@ -36,15 +36,22 @@ export class CheckJudge {
   }
 
   async judge(check: Check, target: CheckTarget, fixes: FixBudget): Promise<CheckResult> {
-    const { run, fixed } = await this.#runUntilUnchanged(check, target, fixes);
+    const { failure, isBatch, base } = target;
+    const known = failure?.command === check.run && failure.codeId === (await target.codeId?.()) ? failure : undefined;
+    const { run, fixed } = known ? { run: known.run } : await this.#runUntilUnchanged(check, target, fixes);
     if (run.outcome === 'pass' || run.outcome === 'stopped')
       return { ...verdictOf(check, run), ...(fixed && { fixed }) };
-    const isNewFailure =
-      target.isBatch && target.base && !run.beside && this.#runs.rememberedAt(check, target.base)?.outcome === 'pass';
-    if (isNewFailure) return verdictOf(check, run);
+    const ran = known?.ran ?? [...(target.room?.ran ?? [])];
+    if (isBatch && base && this.#runs.rememberedAt(check, base)?.outcome === 'pass') {
+      const codeId = await target.codeId?.();
+      return { ...verdictOf(check, run), failure: { command: check.run, codeId, run, ran, seenAt: Date.now() } };
+    }
     this.#explaining++;
     try {
-      return { ...(await this.#explain(check, target, fixes, run)), ...(fixed && { fixed }) };
+      return {
+        ...(await this.#explain(check, target, fixes, { run, ran, seenAt: known?.seenAt })),
+        ...(fixed && { fixed }),
+      };
     } finally {
       this.#explaining--;
     }
@@ -79,8 +86,12 @@ export class CheckJudge {
     return { run: first };
   }
 
-  async #explain(check: Check, target: CheckTarget, fixes: FixBudget, first: RoomRun): Promise<CheckResult> {
-    const ranBefore = new Set(target.room?.ran);
+  async #explain(
+    check: Check,
+    target: CheckTarget,
+    fixes: FixBudget,
+    { run: first, ran, seenAt }: Pick<BatchFailure, 'run' | 'ran'> & { seenAt?: number },
+  ): Promise<CheckResult> {
     const fixedRun = first.outcome === 'fail' && (await this.#fix(check, target, fixes));
     if (fixedRun) {
       const reason = `The check "${check.name}" passed after its fix command.`;
@@ -90,7 +101,7 @@ export class CheckJudge {
     const second = deservesRerun(first) ? await this.#runs.again(check, target) : first;
     if (second.outcome === 'pass') {
       // The first run lacked what an earlier check builds, which is no fault of this one.
-      if ([...(target.room?.ran ?? [])].some((command) => !ranBefore.has(command))) return verdictOf(check, second);
+      if ([...(target.room?.ran ?? [])].some((command) => !ran.includes(command))) return verdictOf(check, second);
       if (first.beside) {
         this.#runs.exclusive.add(check.run);
         this.#notice(
@@ -112,7 +123,9 @@ export class CheckJudge {
       return isNew ? verdictOf(check, second) : againstRedBase(check, before, first, second);
     };
     const remembered = this.#runs.rememberedAt(check, base);
-    const mustRerun = remembered !== undefined && against(remembered).outcome === second.outcome;
+    // A pass between two like failures rules an outage out, as a rerun of the base would.
+    const isRuledOut = seenAt !== undefined && this.#runs.hasPassedSince(check, seenAt) && isSameFailure(first, second);
+    const mustRerun = remembered !== undefined && !isRuledOut && against(remembered).outcome === second.outcome;
     const verdict = against(await this.#base[mustRerun ? 'rerun' : 'run'](check, base, signal));
     // This code becomes the next change's base if it lands.
     if (verdict.outcome === 'pass') await this.#runs.rememberFailure(check, target, second);

@@ -31,6 +31,8 @@ export class CheckRuns {
   readonly #seconds: RunCache<number>;
   // Failures stay in memory only: a database that was down yesterday must not excuse today's failures.
   readonly #failures = new Map<string | undefined, RoomRun>();
+  /** When the latest passing run of each command began. */
+  readonly #passedAt = new Map<string, number>();
 
   constructor(config: Config, folder: string) {
     this.#config = config;
@@ -47,6 +49,15 @@ export class CheckRuns {
   /** How long the regular checks take together, as far as that is known. */
   suiteSeconds(): number {
     return this.#config.checks.reduce((sum, check) => sum + (check.on_demand ? 0 : (this.secondsOf(check) ?? 0)), 0);
+  }
+
+  /** Whether some check cannot run beside another. */
+  takeTurns(): boolean {
+    return this.exclusive.size > 0 || this.#config.checks.some(({ exclusive }) => exclusive);
+  }
+
+  hasPassedSince({ run }: Check, time: number): boolean {
+    return (this.#passedAt.get(run) ?? 0) > time;
   }
 
   /** Runs the check, unless it has passed on this code and left it unchanged. */
@@ -141,10 +152,12 @@ export class CheckRuns {
   }
 
   async #timed(check: Check, target: CheckTarget): Promise<CheckRun> {
-    const start = performance.now();
+    const start = Date.now();
     const run = await runCheck(check, target, target.base?.commit);
-    const seconds = Math.floor((performance.now() - start) / 1000);
-    if (run.outcome === 'pass' && seconds !== this.secondsOf(check)) this.#seconds.set(check.run, seconds);
+    if (run.outcome !== 'pass') return run;
+    this.#passedAt.set(check.run, start);
+    const seconds = Math.floor((Date.now() - start) / 1000);
+    if (seconds !== this.secondsOf(check)) this.#seconds.set(check.run, seconds);
     return run;
   }
 

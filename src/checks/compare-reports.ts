@@ -1,3 +1,4 @@
+import { failurePattern } from '../base/changing-text.ts';
 import { headline, plural } from '../base/text.ts';
 import { type Complaints, complaintsIn } from './reports/complaints.ts';
 import { stableText } from './reports/stable-text.ts';
@@ -42,6 +43,13 @@ export function lostTests(before: TestReport | undefined, after: TestReport | un
   if (is === was) return names;
   // A test that is fixed is counted and no longer named. So is every test of a runner that has stopped naming them.
   return was === 0 ? phrase(names.length - is) : [...passes, ...phrase(failures.length - (is - was))];
+}
+
+/** Whether two runs fail in the same tests or, where none is named, with the same output. */
+export function isSameFailure(one: CheckRun, other: CheckRun): boolean {
+  const symptom = ({ outcome, report, details }: CheckRun): string =>
+    [outcome, ...(report?.failed.length ? report.failed.toSorted() : [failurePattern(details)])].join('\n');
+  return symptom(one) === symptom(other);
 }
 
 /** Compares two failing runs of a check. `tests` names the failures that are new, where a report does. */

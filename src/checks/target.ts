@@ -1,5 +1,6 @@
 import type { CheckVerdict } from '../core/report/verdicts.ts';
 import type { CommandEvidence } from '../generated/formats.ts';
+import type { CheckRun } from './run-check.ts';
 
 /** A folder that holds the code to check, and what is known about that code. */
 export interface CheckTarget {
@@ -15,8 +16,21 @@ export interface CheckTarget {
   checkpoint?(): Promise<{ rollBack(): Promise<void> }>;
   /** It joins several changes, which are judged apart if it fails. So a failure needs no second run to be believed. */
   isBatch?: boolean;
+  /** It stands in for the check's first run, if the code is still the same. */
+  failure?: BatchFailure;
   /** In place there is none, and commands run on whatever the folder holds. */
   room?: CleanRoom;
+}
+
+/** A check's failure on several changes, kept for when the one at fault is judged alone. */
+export interface BatchFailure {
+  command: string;
+  codeId?: string;
+  run: CheckRun & { beside?: boolean };
+  /** The commands that had run in the room by then. */
+  ran: string[];
+  /** When the batch first failed in this way. */
+  seenAt: number;
 }
 
 export interface Base {
@@ -55,6 +69,7 @@ export type CheckResult = CheckVerdict & {
   fixed?: boolean;
   /** What ran, if nothing blocks the landing. */
   commands?: CommandEvidence[];
+  failure?: BatchFailure;
 };
 
 /** Describes a target that holds no change as its own base, so that it is not prepared a second time. */

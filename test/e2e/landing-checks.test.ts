@@ -71,7 +71,7 @@ describe('the checks on a claim', { concurrency: 2 }, () => {
       },
       git: true,
     });
-    assert.match((await project.exits(0, 'run')).stdout, /idle {2}Done {2}no changes/);
+    assert.match((await project.exits(0, 'run')).stdout, /idle {2}Done {2}no changes; unproven: It changed nothing/);
     assertAllTried(project, attempts);
     assert.deepEqual(landedTasks(project).sort(), ['bounds', 'outputs', 'proves', 'removes', 'weakens']);
     assert.deepEqual(filesOf(project, commitOf(project, 'outputs')), ['a.txt']);

@@ -37,7 +37,7 @@ test('a task lands as one readable commit, whatever the agent did with git, and 
   assert.equal(project.git('branch'), '* main');
 });
 
-test('requests that overlap are checked once, and a pair that fails only together is found by halving', async () => {
+test('requests that overlap are checked once, and a pair that fails only together is found', async () => {
   const project = await gitProject({ config: { checks: { test: NO_CLASH } } });
   await project.workspaces.prepare();
   const landAll = async (ids) => {
@@ -49,6 +49,24 @@ test('requests that overlap are checked once, and a pair that fails only togethe
 
   const [left, innocent, right] = await landAll(['left', 'innocent', 'right']);
   assert.deepEqual([innocent, [left, right].sort()], ['landed', ['landed', 'refused']]);
+});
+
+test('the search of a failing batch repeats no known run, and those behind the fault land together', async () => {
+  const test = 'echo $(ls ? 2>/dev/null) >> $OUTSIDE/runs; test ! -e d';
+  const project = await gitProject({ config: { checks: { test: { run: test, exclusive: true } } } });
+  await project.workspaces.prepare();
+  const ids = [...'abcdef'];
+  for (const id of ids) await project.attempt(id, { [id]: id });
+  const landings = await Promise.all(ids.map((id) => project.land(id)));
+  assert.deepEqual(
+    ids.filter((_, at) => landings[at].kind !== 'landed'),
+    ['d'],
+  );
+  const runs = project.traces('runs').filter(Boolean);
+  const repeated = runs.filter((run, at) => runs.indexOf(run) < at);
+  // The order of the batch is that of arrival. The change at fault fails twice, and the base is rerun if nothing passed meanwhile.
+  assert.deepEqual([repeated.length, repeated[0].includes('d')], [1, true], runs.join('\n'));
+  assert.ok(runs.length <= 6, runs.join('\n'));
 });
 
 test('a reader who opens a conflict without markers does not settle it, and settling it is within any bounds', async () => {

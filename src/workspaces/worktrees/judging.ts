@@ -1,6 +1,6 @@
 import { refusal } from '../../base/problem.ts';
 import { blocksLanding, verifyCommands } from '../../checks/check-runner.ts';
-import type { CheckResult } from '../../checks/target.ts';
+import type { BatchFailure, CheckResult } from '../../checks/target.ts';
 import type { Findings } from '../../core/report/proof.ts';
 import type { Task } from '../../generated/formats.ts';
 import { namePaths } from '../../git/paths.ts';
@@ -16,6 +16,7 @@ export interface CheckSubject extends Subject {
   /** `change` also holds the tree to the base's tests. `no change` runs every check, and a red one refuses nothing. */
   toLand?: 'change' | 'no change';
   isBatch?: boolean;
+  failure?: BatchFailure;
 }
 
 /** The verdict is about `tree`, which differs from the subject's if a check or its `fix` command changed files. */
@@ -72,7 +73,7 @@ export async function blameSetup(context: Context, subject: Subject, error: unkn
 async function judgeIn(context: Context, checkout: Checkout, subject: CheckSubject): Promise<CheckedTree> {
   const { checks } = context;
   const { which, verify, toLand } = subject;
-  const target = { ...(await checkout.forChecks()), isBatch: subject.isBatch };
+  const target = { ...(await checkout.forChecks()), isBatch: subject.isBatch, failure: subject.failure };
   let verdict: CheckResult | undefined;
   if (which && toLand === 'no change') verdict = await checks.runOnUnchanged({ ...target, changed: undefined });
   else if (which) verdict = await checks.runProjectChecks(target, which);

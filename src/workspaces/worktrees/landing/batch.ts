@@ -16,9 +16,10 @@ import { type MovedBar, STOPPED } from '../../workspaces.ts';
 import { type Bar, barInDiff, joinBars } from '../bar.ts';
 import { keepAs } from '../check-step.ts';
 import type { Context } from '../context.ts';
-import { type CheckedTree, findingsFor, judge } from '../judging.ts';
+import { type CheckedTree, type CheckSubject, findingsFor, judge } from '../judging.ts';
 import { acceptanceOf } from './acceptance.ts';
 import { type Candidate, refusedLanding } from './candidate.ts';
+import { findFault } from './find-fault.ts';
 import { inTheWay, takenBy } from './in-the-way.ts';
 import { buildStack, type ReportLanding, type Stack } from './stack.ts';
 
@@ -26,59 +27,86 @@ const MOST_OVERTAKEN = 8;
 const MOST_FIXES = 3;
 
 /**
- * Reports an outcome for every candidate. A group is checked as one tree, and lands whole or not at all. A failing
- * group is bisected until the failing change is alone on the tip.
+ * Reports an outcome for each candidate. A group is checked as one tree, and lands whole or not at all. In a failing
+ * group, the change at fault is found and judged alone on the tip. Those behind it are returned, for the next batch.
  */
 export async function landBatch(
   context: Context,
   candidates: readonly Candidate[],
   report: ReportLanding,
-): Promise<void> {
+): Promise<Candidate[]> {
+  const behind: Candidate[] = [];
   const alone = candidates.filter(({ request }) => request.needsApproval || request.fromFolder || request.opinion);
   const groups = [candidates.filter((candidate) => !alone.includes(candidate)), ...alone.map((one) => [one])];
   for (let group = groups.shift(); group; group = groups.shift()) {
     for (const candidate of group.filter((one) => isStopped(context, one))) report(candidate, STOPPED);
     const wanted = group.filter((candidate) => !isStopped(context, candidate));
-    if (wanted.length > 0) groups.unshift(...(await landGroup(context, wanted, report)));
+    if (wanted.length > 0) groups.unshift(...(await landGroup(context, wanted, report, behind)));
   }
+  return behind;
 }
 
 /** Returns the groups to try next, made of the candidates that have no outcome yet. */
-async function landGroup(context: Context, group: readonly Candidate[], report: ReportLanding): Promise<Candidate[][]> {
+async function landGroup(
+  context: Context,
+  group: readonly Candidate[],
+  report: ReportLanding,
+  behind: Candidate[],
+): Promise<Candidate[][]> {
   const { tip, obstacle } = await context.branch.read();
   if (obstacle && !group[0]?.request.needsApproval) {
     for (const candidate of group) report(candidate, { kind: 'held', reason: obstacle });
     return [];
   }
   const stack = await buildStack(context, group, tip, report);
-  const again = stack.layers.length > 0 ? await landStack(context, stack, tip, report) : [];
+  const again = stack.layers.length > 0 ? await landStack(context, stack, tip, report, behind) : [];
   return [...again, stack.deferred];
 }
 
-async function landStack(context: Context, stack: Stack, tip: Head, report: ReportLanding): Promise<Candidate[][]> {
+async function landStack(
+  context: Context,
+  stack: Stack,
+  tip: Head,
+  report: ReportLanding,
+  behind: Candidate[],
+): Promise<Candidate[][]> {
   const members = stack.layers.map(({ candidate }) => candidate);
   const requests = members.map(({ request }) => request);
   const signal = AbortSignal.any([context.disposed, ...requests.map((request) => request.signal)]);
   const since = members[0]?.since;
-  const verdict = await judge(context, {
+  const unlessStopped = <T>(work: Promise<T>): Promise<T | undefined> =>
+    work.catch((error) => (signal.aborted ? undefined : Promise.reject(error)));
+  const upTo = (count: number): CheckSubject => ({
     tip,
     since,
-    tree: stack.top.tree,
+    tree: stack.layers.slice(0, count).findLast(({ patch }) => patch)?.patch?.tree ?? tip.tree,
     signal,
     task: requests[0]?.task,
-    works: members.map(({ kept }) => kept),
+    works: members.slice(0, count).map(({ kept }) => kept),
     which: 'all',
     isBatch: members.length > 1,
-    toLand: stack.top === tip ? 'no change' : 'change',
-    verify: requests.filter(({ final }) => final).map(({ task }) => task),
-  }).catch((error) => (signal.aborted ? undefined : Promise.reject(error)));
+    verify: requests.slice(0, count).flatMap(({ final, task }) => (final ? task : [])),
+  });
+  const [first] = members;
+  const failure = first?.failure;
+  if (first) first.failure = undefined;
+  const toLand = stack.top === tip ? 'no change' : 'change';
+  const verdict = await unlessStopped(judge(context, { ...upTo(members.length), toLand, failure }));
   if (!verdict || signal.aborted) return [members];
 
-  const [first] = members;
+  if (members.length > 1 && blocksLanding(verdict)) {
+    const subjects = members.map((_, index) => upTo(index + 1));
+    const fault = await unlessStopped(findFault(context, subjects, verdict));
+    const suspect = fault && members[fault.index];
+    if (!suspect || signal.aborted) return [members];
+    suspect.failure = fault.failure;
+    behind.push(...members.slice(fault.index + 1));
+    return [members.slice(0, fault.index), [suspect]];
+  }
   const isFixed = verdict.tree !== stack.top.tree;
   const half = Math.ceil(members.length / 2);
   const halves = [members.slice(0, half), members.slice(half)];
-  if (!first || (members.length > 1 && (blocksLanding(verdict) || isFixed))) return halves;
+  if (!first || (members.length > 1 && isFixed)) return halves;
   if (blocksLanding(verdict)) {
     // A command that uses git fails if the tree was pruned under it, and that is no fault of the change.
     await requireObjects(context.repository, stack.top.commit, tip.commit);

@@ -1,6 +1,7 @@
 import { LIMITS } from '../../../base/limits.ts';
 import { shellWord } from '../../../base/text.ts';
 import { maskSecrets, type Secret } from '../../../checks/secrets.ts';
+import type { BatchFailure } from '../../../checks/target.ts';
 import type { Landing } from '../../../core/report/verdicts.ts';
 import { commitMessages } from '../../../git/branch/commit-message.ts';
 import type { Tip } from '../../../git/head.ts';
@@ -28,6 +29,8 @@ export interface Candidate {
   /** The hooks and the proof have passed. */
   vetted?: boolean;
   unproven?: string;
+  /** How its batch failed, if the search led to this change. */
+  failure?: BatchFailure;
   /** How often the branch has moved under it. */
   overtaken: number;
   /** How often a `fix` command has changed it. */

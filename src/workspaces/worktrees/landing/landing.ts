@@ -1,8 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf, TaskbusError } from '../../../base/problem.ts';
 import type { SerialQueue } from '../../../base/serial-queue.ts';
-import { blocksLanding, redChecks } from '../../../checks/check-runner.ts';
+import { blocksLanding, redChecks, verifyCommands } from '../../../checks/check-runner.ts';
 import type { Landing } from '../../../core/report/verdicts.ts';
+import type { Task } from '../../../generated/formats.ts';
 import { recoverBranch } from '../../../git/branch/move-branch.ts';
 import { amendSnapshot, readSnapshot } from '../../../git/folder/snapshot.ts';
 import type { Tip } from '../../../git/head.ts';
@@ -17,7 +18,7 @@ import { committedSince } from '../attempts/own-edits.ts';
 import { barInDiff, joinBars } from '../bar.ts';
 import type { Context } from '../context.ts';
 import type { FirstTrial } from '../first-trial.ts';
-import { findingsFor, judge } from '../judging.ts';
+import { type CheckedTree, findingsFor, judge } from '../judging.ts';
 import { landBatch } from './batch.ts';
 import { admit, type Candidate, refusedLanding } from './candidate.ts';
 import { takeForLanding } from './from-folder.ts';
@@ -34,7 +35,7 @@ export class LandingQueue {
   readonly #branchQueue: SerialQueue;
   readonly #byId = new Map<string, Promise<Outcome>>();
   readonly #admitting = new Set<Promise<unknown>>();
-  readonly #waiting = new Map<Candidate, { resolve(landing: Outcome): void; reject(error: unknown): void }>();
+  #waiting = new Map<Candidate, { resolve(landing: Outcome): void; reject(error: unknown): void }>();
 
   readonly #trial: FirstTrial;
   readonly #leases: Leases;
@@ -117,7 +118,12 @@ export class LandingQueue {
     const batch = new Map([...this.#waiting].slice(0, LARGEST_BATCH));
     for (const candidate of batch.keys()) this.#waiting.delete(candidate);
     try {
-      await landBatch(this.#context, [...batch.keys()], (candidate, landing) => batch.get(candidate)?.resolve(landing));
+      const behind = await landBatch(this.#context, [...batch.keys()], (candidate, landing) =>
+        batch.get(candidate)?.resolve(landing),
+      );
+      if (behind.length === 0) return;
+      this.#waiting = new Map([...[...batch].filter(([candidate]) => behind.includes(candidate)), ...this.#waiting]);
+      void this.#branchQueue.take(() => this.#landWaiting());
     } catch (error) {
       for (const { reject } of batch.values()) reject(error);
     }
@@ -149,9 +155,8 @@ export class LandingQueue {
       const doubt = move ? `Its work was committed by hand, with no second opinion on the tests. ${move}` : rewritten;
       return { kind: 'landed', ...findingsFor(task, verdict), ...(doubt && { unproven: doubt }) };
     }
-    const red = task.progress?.sent_back_empty ? redChecks(verdict) : [];
-    const unproven = `It changed nothing, and these checks are red: ${red.join(', ')}.`;
-    return { kind: 'empty', ...findingsFor(task, verdict), ...(red.length > 0 && { unproven }) };
+    const unproven = task.progress?.sent_back_empty && doubtAboutNoChange(task, verdict);
+    return { kind: 'empty', ...findingsFor(task, verdict), ...(unproven && { unproven }) };
   }
 
   async #finish({ task }: LandingRequest, kept: KeptWork | undefined): Promise<void> {
@@ -173,6 +178,15 @@ export class LandingQueue {
       details: rest.join('\n') || undefined,
     };
   }
+}
+
+/** The checks passed before the task too, so only its own `verify` can show that no change was needed. */
+function doubtAboutNoChange(task: Task, verdict: CheckedTree): string | undefined {
+  const red = redChecks(verdict);
+  if (red.length > 0) return `It changed nothing, and these checks are red: ${red.join(', ')}.`;
+  return verifyCommands(task).length > 0
+    ? undefined
+    : 'It changed nothing, and has no verify command to show that this is right.';
 }
 
 function landedBy({ commit, evidence, unproven }: Receipt): Landing {
