@@ -18,15 +18,19 @@ async function onPlanOf(size: number, most: number, mostMegabytes?: number): Pro
     // By turns, so that each one writes.
     set: `${taskbus} set ${idOf(size - 1)} $([ $((i % 2)) = 0 ] && echo Blocked || echo Pending)`,
   };
+  // A plan has its history because taskbus wrote it. One that someone else has saved is checked in full.
+  cost(project, lines.set, { times: 2 });
+  const edited = projectOf(withHistory(halfDone(size)));
   let peak = 0;
-  const [node = 0, ...times] = await inTurns(
-    5,
-    Object.values(lines).map((line) => () => {
-      const { cpuMs, mb } = cost(project, line, { times: TIMES });
-      peak = Math.max(peak, mb);
-      return cpuMs;
-    }),
-  );
+  const measure = (folder: string, line: string) => (): number => {
+    const { cpuMs, mb } = cost(folder, line, { times: TIMES });
+    peak = Math.max(peak, mb);
+    return cpuMs;
+  };
+  const [node = 0, ...times] = await inTurns(5, [
+    ...Object.values(lines).map((line) => measure(project, line)),
+    measure(edited, lines['status --json']),
+  ]);
   const tasks = `${size.toLocaleString('en')} tasks`;
   return [
     ...Object.keys(lines)
@@ -39,6 +43,7 @@ async function onPlanOf(size: number, most: number, mostMegabytes?: number): Pro
           most,
         ),
       ),
+    ratioRow('`status --json`, the same after an edit by hand', times.at(-1) ?? 0, { name: '`node -e 0`', ms: node }),
     ...(mostMegabytes ? [memoryRow(`The most memory of those, ${tasks}`, peak, mostMegabytes)] : []),
   ];
 }

@@ -6,6 +6,7 @@ import { type BuildOptions, build, type Metafile, type Plugin, type TransformOpt
 
 const AGENT = `const { TASKBUS_RESULT: path, TASKBUS_TASK_ID: taskId } = process.env;
   require('fs').writeFileSync(path, JSON.stringify({ taskId, status: 'Done' }))`;
+const EXPORTS = /^export \{([^}]*)\};$/m;
 const REHEARSED = [
   'add First',
   'add Second',
@@ -48,7 +49,7 @@ export async function buildBin(dist: string, shared: BuildOptions): Promise<Meta
   mkdirSync(outdir, { recursive: true });
   await Promise.all(
     outputFiles.map(async ({ path, text }) => {
-      const { code } = await transform(text, {
+      const { code } = await transform(text.replace(EXPORTS, withPlainExports), {
         format: 'cjs',
         target: shared.target,
         supported: { 'dynamic-import': false },
@@ -62,6 +63,11 @@ export async function buildBin(dist: string, shared: BuildOptions): Promise<Meta
   await build({ ...shared, entryPoints: ['src/cli/launcher.ts'], outfile, splitting: false, format: 'cjs' });
   chmodSync(outfile, 0o755);
   return metafile;
+}
+
+/** esbuild would export getters, which cost each chunk their set-up and a call at each use. No chunk assigns to one later. */
+function withPlainExports(_: string, names: string): string {
+  return `module.exports = { __esModule: true, ${names.replace(/([\w$]+) as ([\w$]+)/g, '$2: $1')} };`;
 }
 
 /** Names are shortened only in chunks with none of our code, so that our stack traces stay readable. */

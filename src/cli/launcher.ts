@@ -36,6 +36,5 @@ function evaluate(filename: string): object {
   scripts.set(bytecode, script);
   const chunk = { exports: {} };
   script.runInThisContext()(load, chunk, `${folderUrl}main.js`);
-  // The exports are getters, which would cost a call at each use. No chunk assigns to one later.
-  return Object.defineProperty({ ...chunk.exports }, '__esModule', { value: true });
+  return chunk.exports;
 }

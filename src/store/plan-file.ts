@@ -40,15 +40,19 @@ export interface PlanView {
 export interface SavedFile {
   bytes: Buffer;
   stamp: string;
+  /** Set if it has a copy of these very bytes. */
+  memory?: PlanMemory;
 }
 
 /** Takes no lock and writes nothing. Throws a TaskbusError if the overview is unusable. */
 export function readPlan(layout: Layout, memory = new PlanMemory(layout)): PlanView {
   const { log, lastSeen } = memory.read();
   const saved = readSaved(layout);
-  if (log.length === 0 && (lastSeen === undefined || lastSeen.equals(saved.bytes))) return viewOf(layout, saved);
-  return viewOf(layout, saved, (document) => {
-    const parsed = lastSeen && !lastSeen.equals(saved.bytes) ? parseOverview(lastSeen, { skipGraph: true }) : undefined;
+  const isOurs = lastSeen?.equals(saved.bytes);
+  const file = isOurs ? { ...saved, memory } : saved;
+  if (log.length === 0 && isOurs !== false) return viewOf(layout, file);
+  return viewOf(layout, file, (document) => {
+    const parsed = lastSeen && !isOurs ? parseOverview(lastSeen, { skipGraph: true }) : undefined;
     return replay(parsed?.ok ? parsed.value.overview : document.overview, log);
   });
 }
@@ -70,12 +74,13 @@ export function readSaved(layout: Layout): SavedFile {
 /** Parses the saved file, and merges it with any newer state that `known` gives. */
 export function viewOf(
   layout: Layout,
-  { bytes, stamp }: SavedFile,
+  { bytes, stamp, memory }: SavedFile,
   known?: (document: OverviewDocument) => Omit<Known, 'archived'>,
 ): PlanView {
   const { archived, archivedSpend } = archiveIndex(layout);
-  const read = (from: Buffer) => parseOverview(from, { archived, skipGraph: known !== undefined });
-  const parsed = read(bytes);
+  const read = (from: Buffer, isPlain = false) =>
+    parseOverview(from, { archived, skipGraph: known !== undefined, isPlain });
+  const parsed = read(bytes, memory?.isPlain(archived));
   const document = valueOrThrow(parsed);
   const view = {
     document,

@@ -72,7 +72,7 @@ export function writePlan(
 ): boolean {
   const isUnchanged = (): boolean => stampOf(layout.overview) === read.stamp;
   if (next !== read.document && !writeDurably(layout.overview, next.bytes, isUnchanged)) return false;
-  memory.remember(next.bytes);
+  memory.remember(next);
   if (next.overview.revision !== read.document.overview.revision) rememberNumbers(layout, next.overview.tasks);
   return true;
 }

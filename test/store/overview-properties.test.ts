@@ -119,6 +119,39 @@ test('splice after splice, the text says the new plan', () => {
   );
 });
 
+test('a plan is called plain only while reading it unchecked gives the same, and no check would speak', () => {
+  const faults = [
+    {},
+    {},
+    { dependencies: ['t0', 'missing'] },
+    { dependencies: ['t0', 't1'] },
+    { taskId: 'T1' },
+    { status: 'done' },
+    { priority: 'urgent!' },
+    { dependsOn: ['old1'] },
+    { after: 't1' },
+    { subtasks: ['More'] },
+    { description: '' },
+  ];
+  const seen = new Set();
+  const holds = (plan, later) => {
+    let document = accepted(read(Buffer.from(JSON.stringify(plan))));
+    for (const [at, fault, edit] of later) {
+      const { tasks } = document.overview;
+      const task = { taskId: `t${at}`, status: 'Pending', ...tasks[at], ...plain(edit), ...fault };
+      document = spliceOverview(document, { ...document.overview, tasks: tasks.toSpliced(at, 1, task) });
+      seen.add(Boolean(document.plainBeside));
+      if (!document.plainBeside) return;
+      const checked = read(document.bytes);
+      assert.deepEqual(checked.warnings, []);
+      assert.deepEqual(accepted(parseOverview(document.bytes, { isPlain: true })).overview, checked.value.overview);
+    }
+  };
+  const edits = fc.array(fc.tuple(fc.nat(5), fc.constantFrom(...faults), fields), { minLength: 1, maxLength: 3 });
+  fc.assert(fc.property(overview, edits, holds), RUNS);
+  assert.equal(seen.size, 2);
+});
+
 test('converting changes the words and not the plan', () => {
   const holds = (plan, how) => {
     const converted = accepted(read(convertOverview(accepted(read(written(plan, how)))).bytes));

@@ -82,7 +82,7 @@ function parseTolerantly(text: string): { written: unknown } | SyntaxProblem {
   return written !== undefined && countKeys(written, 1) === keys ? { written } : firstSyntaxProblem(strict);
 }
 
-function parseStrict(text: string): unknown {
+export function parseStrict(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

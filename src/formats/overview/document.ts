@@ -9,6 +9,7 @@ import { homesIn, spliceFields } from '../json/splice.ts';
 import { type Form, formUnder } from '../schema/form.ts';
 import { type Fields, sameValue, without } from '../values.ts';
 import { OVERVIEW_FILE, type OverviewLayout } from './layout.ts';
+import { staysPlain } from './plain.ts';
 import { type ReadOptions, readOverview } from './read.ts';
 import { OVERVIEW_FORM, OverviewText, TASK_FORM } from './text.ts';
 
@@ -21,15 +22,18 @@ export interface OverviewDocument {
   readonly text: OverviewText;
   /** The bytes have tasks in shorthand, which `text` has in full. */
   readonly hasShorthand: boolean;
+  /** Set if the bytes are plain (see `ReadOverview`): the archived ids that this rests on. */
+  readonly plainBeside?: ReadonlySet<string>;
   locate(problem: ValueProblem, severity?: Problem['severity']): Problem;
 }
 
 export function parseOverview(bytes: Buffer, options: ReadOptions = {}): Parsed<OverviewDocument> {
   const read = readOverview(bytes, options);
   if (!read.ok) return read;
-  const { text, overview, locator = text, pins } = read.value;
+  const { text, overview, locator = text, pins, isPlain } = read.value;
   const full = (pins && splicedText(text, ...pins)?.text) ?? text;
-  return { ...read, value: documentOf(full, overview, bytes, locator) };
+  const plainBeside = isPlain ? (options.archived ?? new Set()) : undefined;
+  return { ...read, value: { ...documentOf(full, overview, bytes, locator), plainBeside } };
 }
 
 /**
@@ -38,7 +42,10 @@ export function parseOverview(bytes: Buffer, options: ReadOptions = {}): Parsed<
  */
 export function spliceOverview(document: OverviewDocument, next: Overview): OverviewDocument {
   const spliced = splicedText(document.text, document.overview, next);
-  return spliced ? documentOf(spliced.text, spliced.overview) : inFull(document);
+  if (!spliced) return inFull(document);
+  const { overview, plainBeside } = document;
+  const isPlain = plainBeside && staysPlain(overview, spliced.overview, plainBeside);
+  return { ...documentOf(spliced.text, spliced.overview), ...(isPlain && { plainBeside }) };
 }
 
 /** The same plan in the current layout and key names; the same document if it has them already. */

@@ -6,11 +6,11 @@ import { graphProblems, hasCycle, idProblems, isSoundGraph } from '../../core/pl
 import { idKey } from '../../core/plan/ids.ts';
 import type { Overview, Task } from '../../generated/formats.ts';
 import { validate } from '../../generated/validate-overview.js';
-import { valueAt } from '../json/scan.ts';
-import { locateInJson, readJson } from '../json/source.ts';
+import { skipBlank, valueAt } from '../json/scan.ts';
+import { locateInJson, parseStrict, readJson } from '../json/source.ts';
 import { located, placerOf, type ReaderProblem } from '../places.ts';
 import { conform, versionProblem } from '../schema/conform.ts';
-import { type Fields, isFields, own, without } from '../values.ts';
+import { type Fields, isFields, own, sameValue, without } from '../values.ts';
 import { findTaskHolder, OVERVIEW_FILE } from './layout.ts';
 import { type Links, resolveLinks } from './links.ts';
 import { mayBeShorthand, type SpelledOut, spelledOut } from './shorthand.ts';
@@ -22,6 +22,8 @@ export interface ReadOptions {
   file?: string;
   /** Skips missing dependencies, missing parents and cycles, which the caller checks later with `graphProblems`. */
   skipGraph?: boolean;
+  /** These very bytes are known to be plain beside this archive, so they need no checks. */
+  isPlain?: boolean;
 }
 
 const NOT_A_PLAN: ReaderProblem = {
@@ -40,6 +42,8 @@ export interface ReadOverview {
   locator?: OverviewText;
   /** Set if the text names a task by its description: the plan as the text has it, and with ids in their place. */
   pins?: [written: Overview, pinned: Overview];
+  /** The file says just what `overview` does: reading it corrected nothing, and warned of nothing. */
+  isPlain: boolean;
 }
 
 /** Each round reads the whole plan again. */
@@ -47,6 +51,8 @@ const MOST_ROUNDS = 10;
 
 export function readOverview(bytes: Buffer, options: ReadOptions): Parsed<ReadOverview> {
   const { file = OVERVIEW_FILE, archived = new Set<string>() } = options;
+  const plain = options.isPlain && readPlain(bytes, file);
+  if (plain) return accepted(plain);
   const read = readJson(bytes, file, LIMITS.overviewBytes);
   if (!read.ok) return read;
   const { written, ...source } = read.value;
@@ -66,7 +72,10 @@ export function readOverview(bytes: Buffer, options: ReadOptions): Parsed<ReadOv
     const full = hasShorthand ? spelledOut(saved, archived, unsplit) : undefined;
     const blamed = new Map<string, Problem>();
     const parsed = readTasks(saved, written, full, { ...options, archived }, blamed);
-    if (parsed.ok) return accepted(parsed.value, [...warnings, ...parsed.warnings]);
+    if (parsed.ok) {
+      const all = [...warnings, ...parsed.warnings];
+      return accepted({ ...parsed.value, isPlain: parsed.value.isPlain && !hasShorthand && all.length === 0 }, all);
+    }
     const owners = [...new Set(full?.owners.values())];
     first ??= parsed;
     if (owners.length === 0) return first;
@@ -80,6 +89,16 @@ export function readOverview(bytes: Buffer, options: ReadOptions): Parsed<ReadOv
       warnings.push({ ...problem, severity: 'warning', message });
     }
   }
+}
+
+/** Undefined if the bytes need the tolerant reader, as they do with a comment or a byte order mark. */
+function readPlain(bytes: Buffer, file: string): ReadOverview | undefined {
+  const text = bytes.toString();
+  const overview = parseStrict(text) as Overview | undefined;
+  const source = { text, root: skipBlank(text, 0), encoding: { name: 'utf-8', bom: false } } as const;
+  return (
+    overview && { text: new OverviewText(file, source, { layout: 'current', key: 'tasks' }), overview, isPlain: true }
+  );
 }
 
 /** `blamed` gets the first error in each task's list of subtasks, by that task's id. */
@@ -138,7 +157,8 @@ function readTasks(
     );
   }
   const pins: ReadOverview['pins'] = pinned && [valid.value, { ...valid.value, tasks: pinned }];
-  return accepted({ text, locator, pins, overview: { ...valid.value, tasks } }, warnings);
+  const isPlain = sound && tasks.every((task, index) => task === entries[index]) && sameValue(valid.value, written);
+  return accepted({ text, locator, pins, overview: { ...valid.value, tasks }, isPlain }, warnings);
 }
 
 /** The caller merges the plan with what taskbus knows, which drops a subtask that was appended a second time. */
