@@ -45,15 +45,8 @@ export function requestCards(layout: Layout, graph: Graph, archived: ReadonlySet
     .map((task) => ({
       ...requestLine(graph, task, archived),
       ...proofOf(task),
-      ...extentOf(descendantsOf(graph, task.taskId)),
       request: headline(task.description ?? '', TITLE_CHARACTERS),
       answer: isDone(task) ? task.progress?.answer : undefined,
       pull_url: [task, ...descendantsOf(graph, task.taskId)].map(({ taskId }) => pulls.get(taskId)).find(Boolean),
     }));
-}
-
-/** Counts the tasks as the plan's approval does: without the request itself, and without those that were dropped. */
-function extentOf(subtasks: Task[]): Pick<RequestCard, 'closed' | 'total'> {
-  const wanted = subtasks.filter(({ status }) => status !== 'Cancelled');
-  return { closed: wanted.filter(isClosed).length, total: wanted.length };
 }

@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { headline } from '../base/text.ts';
 import type { Spend, SpendReport } from '../core/report/run-event.ts';
 import { addToReport, emptySpendReport, noSpend, sumSpend } from '../core/report/spend.ts';
@@ -15,7 +15,7 @@ const MOST_NOTICES = 8;
 interface JournalSummary {
   stamp: string;
   spend: SpendReport;
-  /** Absent for the journal file of a command or a sync. */
+  /** Absent for the journal file of a command or a sync, and for a sealed request's, which has parts of several runs. */
   run?: RunRecord;
 }
 
@@ -49,7 +49,8 @@ export class Runs {
       if (entry.type === 'spent') addToReport(spend, { ...entry, taskId: undefined });
       tally.add(entry);
     }
-    return { stamp, spend, run: tally.record(basename(path, '.jsonl'), spend) };
+    const isSealed = dirname(path) === this.#layout.archivedJournal;
+    return { stamp, spend, run: isSealed ? undefined : tally.record(basename(path, '.jsonl'), spend) };
   }
 
   /** Adds the cost of running attempts from the budget file, because the journal has it only once they end. */
@@ -103,7 +104,8 @@ class RunTally {
       cause: this.#pause?.cause,
       jobs: started.jobs,
       budget_usd: started.budget_usd,
-      spend,
+      // Sealing may have moved some of its entries.
+      spend: ended?.summary?.spend ?? spend,
       attempts: this.#attempts,
       attempt_count: this.#count,
       notices: this.#notices,

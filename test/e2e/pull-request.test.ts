@@ -97,9 +97,15 @@ test("pr leaves a person's commit and an amended one alone, follows a rebase, an
   project.git('commit', '-q', '--allow-empty', '-m', 'Later');
   project.git('push', '-q', 'origin', 'main');
   project.git('rebase', '-q', 'main', 'work');
+  project.edit(({ tasks }) => {
+    const progress = { revision: 1, status: 'Blocked', origin: 'request', revises: tasks[0].taskId };
+    tasks.push({ taskId: 'third', description: 'Cart three', status: 'Blocked', progress });
+  });
+  const { stdout, stderr } = await project.exits(0, 'pr');
+  assert.match(stderr, /third is Blocked, so the branch lacks its work/);
   assert.match(
-    (await project.exits(0, 'pr')).stdout,
-    /How it was proven[\s\S]*Pushed work, and opened no pull request into main. There is no token/,
+    stdout,
+    /How it was proven[\s\S]*Not finished:\n\n- Cart three \(Blocked\)[\s\S]*Pushed work, and opened no pull request into main. There is no token/,
   );
   assert.deepEqual(subjects(project, 'main..origin/work').slice(0, -1), ['Mine', 'Write cart two', 'Write login two']);
 

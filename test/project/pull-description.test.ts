@@ -15,6 +15,7 @@ test("each part goes under the template's heading that fits it", () => {
     ['**Summary**\n\n**Test plan:**', '**Summary** | WHAT | WHY | **Test plan:** | PROOF'],
     ['## Summary\n```sh\n# test it\n```', `## Summary | \`\`\`sh | # test it | \`\`\` | WHAT | WHY | ${proof}`],
     ['<!--\n# Tests\n-->\n## Summary', `<!-- | # Tests | --> | ## Summary | WHAT | WHY | ${proof}`],
+    ['## Summary\n<!-- Say\nwhy. -->\n<!-- bot -->', `## Summary | <!-- bot --> | WHAT | WHY | ${proof}`],
   ]) {
     const body = newBody({ parts, template });
     assert.equal(lines(body), expected);

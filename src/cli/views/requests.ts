@@ -32,7 +32,7 @@ export function requestRows({
     state === 'Waiting' && `taskbus run takes it up, and taskbus cancel ${shellWord(id)} withdraws it`,
     state === 'Unclear' && 'taskbus inbox has its question',
     revises !== undefined && `revises ${revises}`,
-    total > 1 && closed < total && `${closed} of ${plural(total - 1, 'subtask')} finished`,
+    closed < total && `${closed} of ${plural(total, 'subtask')} finished`,
     commits.length > 0 &&
       someOf(
         commits.map((commit) => commit.slice(0, 7)),

@@ -1,9 +1,9 @@
-import { duration, plural, shellWord, someOf, toList } from '../../base/text.ts';
+import { plural, shellWord, someOf, toList } from '../../base/text.ts';
 import { shorten } from '../../brief/fit.ts';
 import { entryText, withoutRepeats } from '../../brief/thread-text.ts';
 import { isDone } from '../../core/plan/statuses.ts';
 import { evidenceLines, proofText, SET_BY_HAND } from '../../core/report/proof.ts';
-import type { TimeSpent } from '../../core/report/time-spent.ts';
+import { timeText } from '../../core/report/time-spent.ts';
 import type { Task } from '../../generated/formats.ts';
 import type { TaskDetail } from '../../project/read/show.ts';
 import type { Next } from '../../project/read/status.ts';
@@ -113,10 +113,4 @@ function facts(values: Record<string, string | undefined>): string[] {
 
 function section(title: string, lines: readonly string[]): string[] {
   return lines.length > 0 ? ['', paint.dim(`${title}:`), ...lines.map((line) => indent(line))] : [];
-}
-
-function timeText({ setup, agents, checks, person }: TimeSpent): string {
-  return Object.entries({ setup, agents, checks, 'waiting for you': person })
-    .flatMap(([what, seconds]) => (seconds > 0 ? `${what} ${duration(seconds)}` : []))
-    .join(', ');
 }

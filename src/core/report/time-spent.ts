@@ -1,3 +1,4 @@
+import { duration } from '../../base/text.ts';
 import type { TimedEvent } from './run-event.ts';
 
 /** Seconds by what was waited for. Tasks that run side by side each count. */
@@ -31,4 +32,11 @@ export function timeSpent(events: Iterable<TimedEvent>): TimeSpent {
     }
   }
   return { ...time, agents: Math.max(0, Math.round(time.agents)), person: Math.round(time.person) };
+}
+
+/** Empty if nothing took a second. */
+export function timeText({ setup, agents, checks, person }: TimeSpent): string {
+  return Object.entries({ setup, agents, checks, 'waiting for you': person })
+    .flatMap(([what, seconds]) => (seconds > 0 ? `${what} ${duration(seconds)}` : []))
+    .join(', ');
 }

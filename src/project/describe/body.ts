@@ -12,6 +12,8 @@ const HEADINGS: Record<Part, { title?: string; matches?: RegExp }> = {
   details: {},
 };
 const PARTS = Object.keys(HEADINGS) as Part[];
+/** A comment that says what to write under a heading. One of a single word is some bot's marker. */
+const INSTRUCTIONS = /^<!--(?!\s*\S*?\s*-->)[\s\S]*?-->[ \t]*\n*/gm;
 /** A checklist is for the person to tick, whatever its heading says. */
 const NOT_FOR_PROSE = /checklist|types? of|kind of|changelog|release note|breaking/i;
 
@@ -29,7 +31,10 @@ export function newBody({ parts, template = '' }: Description): string {
 
   const blocks = (wanted: readonly Part[], index?: number): string[] =>
     wanted.filter((part) => homes.get(part) === index).map((part) => marked(part, parts[part], index === undefined));
-  const filled = sections.flatMap((section, index) => [section.trim(), ...blocks(PARTS, index)]);
+  const filled = sections.flatMap((section, index) => {
+    const own = blocks(PARTS, index);
+    return [(own.length > 0 ? section.replace(INSTRUCTIONS, '') : section).trim(), ...own];
+  });
   return `${[...blocks(['what', 'why']), ...filled, ...blocks(['proof', 'notes', 'details'])].filter(Boolean).join('\n\n')}\n`;
 }
 

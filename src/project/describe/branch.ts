@@ -2,9 +2,9 @@ import { LIMITS } from '../../base/limits.ts';
 import { valueOrThrow } from '../../base/problem.ts';
 import { headline, oneLine, plural, someOf, toList } from '../../base/text.ts';
 import { titleOf } from '../../core/plan/definition.ts';
-import type { Graph } from '../../core/plan/graph.ts';
 import { ancestorsOf, buildGraph, descendantsOf } from '../../core/plan/graph.ts';
 import { ownerFinder } from '../../core/plan/identity.ts';
+import { withRevisions } from '../../core/plan/requests.ts';
 import { isClosed, isDone } from '../../core/plan/statuses.ts';
 import { changeSubject } from '../../core/plan/subject.ts';
 import { acceptanceText, evidenceLines } from '../../core/report/proof.ts';
@@ -34,6 +34,8 @@ export type Part = 'what' | 'why' | 'proof' | 'notes' | 'details';
 export interface Description {
   title: string;
   parts: Record<Part, string>;
+  /** The branch's tasks and revisions that are still open. */
+  unfinished?: Task[];
   /** The repository's own template for pull requests. */
   template?: string;
 }
@@ -50,9 +52,9 @@ export async function describeBranch(
   const ownerOf = ownerFinder(graph.tasks.values());
   const landed = commits.flatMap(({ landed: ids, time }) => ids.flatMap((id) => ownerOf(id, time) ?? []));
   const roots = [...new Set(landed.map((task) => ancestorsOf(graph, task).at(-1) ?? task))];
-  const tasks = roots
-    .flatMap((root) => [root, ...descendantsOf(graph, root.taskId)])
-    .filter(({ status }) => status !== 'Cancelled');
+  const tasks = [...new Set(roots.flatMap((root) => withRevisions(graph, root)))].filter(
+    ({ status }) => status !== 'Cancelled',
+  );
   // A request is worded as a wish, and a revision as a retort, so a reviewer knows a task best by its commit.
   const subjectOf = (task: Task): string => {
     const family = [task, ...descendantsOf(graph, task.taskId)];
@@ -63,13 +65,15 @@ export async function describeBranch(
   const requests = roots.filter(
     ({ progress, status }) => !progress?.revises && !progress?.feedback && status !== 'Cancelled',
   );
+  const unfinished = tasks.filter((task) => !isClosed(task) && !graph.children.has(task.taskId));
   return {
+    unfinished,
     title: titleFor(requests.map(subjectOf), commits),
     parts: {
       what: changesIn(commits),
       why: askedFor(requests, commits),
       proof: proofLines(tasks, verification, (task) => prose(subjectOf(task))).join('\n'),
-      notes: notesOn(graph, tasks),
+      notes: notesOn(tasks, unfinished),
       details: foldedAway(tasks),
     },
     template: await templateAt(repository, tip),
@@ -127,7 +131,7 @@ function proofLines(
   verification: Verification | undefined,
   nameOf: (task: Task) => string,
 ): string[] {
-  if (!verification) return ['The checks have not been run on this branch yet.'];
+  if (!verification) return ['Before this is opened, the checks run again on a clean checkout, and are listed here.'];
   const { checks, failures, changed_tests: changed } = verification;
   const named = new Map(tasks.map((task) => [task.taskId, task]));
   const unproven = verification.tasks.flatMap(({ taskId, reason }) => {
@@ -174,15 +178,13 @@ function withCommand(line: string, command: string): string {
   return line.endsWith(`: ${command}`) ? `${prose(line.slice(0, -command.length))} ${code(command)}` : prose(line);
 }
 
-function notesOn(graph: Graph, tasks: readonly Task[]): string {
+function notesOn(tasks: readonly Task[], unfinished: readonly Task[]): string {
   const lists = {
     'Assumed, and not asked': tasks.flatMap(({ progress }) => progress?.assumptions ?? []).map(prose),
     'Open findings': tasks
       .flatMap(({ progress }) => progress?.findings ?? [])
       .map(({ severity, detail }) => `${severity}: ${prose(detail)}`),
-    'Not finished': tasks
-      .filter((task) => !isClosed(task) && !graph.children.has(task.taskId))
-      .map((task) => `${prose(titleOf(task))} (${task.status})`),
+    'Not finished': unfinished.map((task) => `${prose(titleOf(task))} (${task.status})`),
   };
   return Object.entries(lists)
     .flatMap(([title, lines]) => (lines.length > 0 ? `${title}:\n\n${items([...new Set(lines)]).join('\n')}` : []))

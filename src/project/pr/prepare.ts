@@ -87,6 +87,8 @@ async function prepare(layout: Layout, repository: Repository, options: PrepareO
   if (mergeBase === folded.tip.commit && own.commits.length === 0 && bundles.length === 0)
     throw refusal(`${current} has nothing that ${base.ref} lacks.`, 'Ask for something first: taskbus run "…"');
   const draft = await describeBranch(layout, repository, range);
+  for (const { taskId, status } of draft.unfinished ?? [])
+    notice(`${taskId} is ${status}, so the branch lacks its work.`);
   const branch = isOnBase ? await freeBranchName(layout, repository, draft.title) : current;
   if (dryRun) {
     const sealing = bundles.length > 0 ? `, with ${plural(bundles.length, 'request')} sealed` : '';

@@ -18,7 +18,7 @@ export interface RequestLine {
   request: string;
   /** `Waiting` is for triage, and `Unclear` for the user's answer. */
   state: TaskStatus | 'Waiting' | 'Unclear';
-  /** How many of its tasks are closed, itself included. */
+  /** How many of its subtasks are finished, without those that were cancelled. */
   closed: number;
   total: number;
   /** The oldest first. */
@@ -41,12 +41,13 @@ export function requests(layout: Layout, { all = false } = {}): { requests: Requ
 
 export function requestLine(graph: Graph, task: Task, archived: ReadonlySet<string>): RequestLine {
   const family = [task, ...descendantsOf(graph, task.taskId)];
+  const subtasks = family.slice(1).filter(({ status }) => status !== 'Cancelled');
   return {
     id: task.taskId,
     request: task.description ?? '',
     state: task.status,
-    closed: family.filter(isClosed).length,
-    total: family.length,
+    closed: subtasks.filter(isClosed).length,
+    total: subtasks.length,
     commits: family.flatMap(({ progress }) => progress?.commit ?? []),
     spend: sumSpend(family.map(taskSpend)),
     unproven: proofOf(task).unproven,

@@ -89,6 +89,8 @@ pageTest('edits the plan with no run, by keyboard in a narrow window, and outlas
   project.write({ 'project_overview.json': good.replace('coder-monk', 'coder-mnk') });
   await sees(/project_overview\.json:\d+:\d+ tax: .*coder-mnk.*Did you mean coder-monk/, '[role=alert]');
   await sees('Do tax', '[aria-label="Needs you"]');
+  project.write({ 'project_overview.json': good.replace(/"suggested_mode": ?"coder-monk"/, '"flow": "reveiw"') });
+  await sees(/tax: .*reveiw/, '[role=alert]');
   project.write({ 'project_overview.json': good.replace('"Test it",', '"Test it"') });
   await sees(/^project_overview\.json:4:/, '[role=alert]');
   await audit('broken');

@@ -12,7 +12,8 @@ const PLAN = [
 function agent({ taskId, mode, brief }) {
   if (taskId === undefined) return { result: { outcome: brief.includes('Where is the tax') ? 'question' : 'plan' } };
   if (taskId === 'chore') return HOLD;
-  if (mode === 'strategic-planner') return { result: { summary: 'The form comes first.', planned_subtasks: PLAN } };
+  const summary = `${brief.includes('Keep it small.') ? 'A small plan. ' : ''}The form comes first.`;
+  if (mode === 'strategic-planner') return { result: { summary, planned_subtasks: PLAN } };
   if (mode === 'guardian-validator')
     return { result: { outcome: brief.includes('`validated`') ? 'validated' : 'approved' } };
   if (mode !== 'coder-monk') return { result: { summary: 'In tax.js, for each line.' } };
@@ -77,10 +78,22 @@ pageTest('takes a request from an edited plan through a revision to its pull req
   const { brief } = await project.attempts.until(({ taskId }) => taskId?.includes('form'));
   for (const words of [/with no script/, /It works offline/, /Use single quotes\./]) assert.match(brief, words);
 
+  await ask('Add a wish list');
+  await press(/^Inbox 1/, 'link');
+  await sees('this plan of 3 tasks');
+  await page.getByLabel('Your own words').fill('Keep it small.');
+  await press('Ask for changes');
+  await sees('A small plan.');
+  await page.getByLabel('Your own words').fill('Not this year.');
+  await press(/^Cancel Give it up/);
+  await sees('Nothing waits for you');
+
   await page.goto(ui.url);
   await page.locator('.request', { hasText: /Let customers log in.*Done.*Proven2 tasks\$1\.00/ }).waitFor();
   await press('Let customers log in', 'link');
   await sees('2 files');
+  await sees(/^Time: .*waiting for you \d/, '.facts .hint');
+  assert.equal(project.attempts.where({ mode: 'strategic-planner' }).length, 3, 'a cancelled plan is not made again');
   assert.equal(await page.locator('.graph .card').count(), 4);
   await press('Add a comment on form.js:1');
   await page.getByRole('textbox', { name: 'Comment on form.js:1' }).fill('Say Sign in.');

@@ -171,7 +171,7 @@ pageTest('saves a request that no run can take, goes on from a spent budget, and
   await keyless.lacks('The run could not go on.');
   await keyless.sees('The budget is spent', '.glance');
 
-  const { page, card, press, sees, audit } = await open(t, project);
+  const { ui, page, card, press, sees, audit } = await open(t, project);
   await page.getByLabel('New budget').fill('lots');
   await press('Go on');
   await sees('"lots" is not a budget.', '.toast');
@@ -185,6 +185,10 @@ pageTest('saves a request that no run can take, goes on from a spent budget, and
   await page.getByText('2 tool calls').click();
   await sees('read cart.js');
   await audit('thread');
+  await page.getByRole('button', { name: 'Stop' }).waitFor();
+  await ui.kill('SIGKILL');
+  await sees(/^Not connected$/, 'header');
+  await project.exits(0, 'stop');
 });
 
 pageTest('shows what an approval rests on, keeps a draft, takes one of two answers, and notifies', async (t) => {

@@ -4,6 +4,7 @@ import { useMemo } from 'preact/hooks';
 import { headline } from '../../../base/text.ts';
 import { isDone } from '../../../core/plan/statuses.ts';
 import { dollars } from '../../../core/report/spend.ts';
+import { timeText } from '../../../core/report/time-spent.ts';
 import { Empty, Panel, Problems, StatusLabel, TaskLink } from '../parts.tsx';
 import { PlanGraph } from '../plan/graph.tsx';
 import { questionFor, roundOf, useProject } from '../project.ts';
@@ -40,6 +41,7 @@ export function RequestPage({ id }: { id: string }): JSX.Element | null {
   const { taskId, description = '', status } = task;
   const request = requests.find((one) => one.id === taskId);
   const question = questionFor(project, taskId);
+  const time = timeText(task.time);
   const title = headline(description, 160);
   const isReviewed = question && showsReview(question, task);
   return (
@@ -51,6 +53,7 @@ export function RequestPage({ id }: { id: string }): JSX.Element | null {
             {isDone(task) && !request?.answer && <ProofLabel {...task} />}
             <PullLink url={request?.pull_url} />
             {request && <span class="hint">{dollars(request.spend)}</span>}
+            {time && <span class="hint">Time: {time}</span>}
             <TaskLink taskId={taskId} />
           </p>
           <h2>{title}</h2>

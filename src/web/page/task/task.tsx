@@ -3,6 +3,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { headline, stringsIn, toList } from '../../../base/text.ts';
 import { proofText } from '../../../core/report/proof.ts';
 import { dollars } from '../../../core/report/spend.ts';
+import { timeText } from '../../../core/report/time-spent.ts';
 import type { TaskPage } from '../../protocol.ts';
 import { Shares } from '../activity.tsx';
 import { Empty, Fold, Message, Panel, Problems, Some, StatusLabel, TaskLine } from '../parts.tsx';
@@ -115,6 +116,7 @@ export function Task({ id }: { id: string }): JSX.Element | null {
               {Object.keys(task.spend.by_model).join(', ') || 'an unnamed model'}
             </p>
           )}
+          {timeText(task.time) && <p class="hint">Time: {timeText(task.time)}</p>}
         </Panel>
       </aside>
     </div>
