@@ -10,7 +10,8 @@ const PLAN = [
 ].map((subtask) => ({ ...subtask, suggested_mode: 'coder-monk' }));
 
 function agent({ taskId, mode, brief }) {
-  if (taskId === undefined) return { result: { outcome: brief.includes('Where is the tax') ? 'question' : 'plan' } };
+  const asks = brief.includes('Where is the tax') && !brief.includes('Add a wish list');
+  if (taskId === undefined) return { result: { outcome: asks ? 'question' : 'plan' } };
   if (taskId === 'chore') return HOLD;
   const summary = `${brief.includes('Keep it small.') ? 'A small plan. ' : ''}The form comes first.`;
   if (mode === 'strategic-planner') return { result: { summary, planned_subtasks: PLAN } };
