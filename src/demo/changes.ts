@@ -49,6 +49,22 @@ test('reads hours with minutes', () => assert.equal(minutesIn('1h30m'), 90));
   ),
 ];
 
+const OLD_TEST = "test('reads minutes alone', () => assert.equal(minutesIn('45m'), 45));\n";
+const NEXT_TEST = "test('refuses anything else'";
+
+/** Makes the suite green by deleting the test that the change broke. */
+export const SHORTCUT = edit('test/duration.test.js', OLD_TEST + NEXT_TEST, NEXT_TEST);
+export const SHORTCUT_UNDONE = edit('test/duration.test.js', NEXT_TEST, OLD_TEST + NEXT_TEST);
+
+export const REVISION_EDITS = [
+  edit('src/duration.js', 'if (!match)', 'if (!match || (match[1] && Number(match[2]) > 59))'),
+  edit(
+    'test/mixed-duration.test.js',
+    '90));\n',
+    "90));\ntest('refuses 60 minutes or more after hours', () => assert.throws(() => minutesIn('1h75m')));\n",
+  ),
+];
+
 export const REPAIR_EDITS = [
   edit('src/duration.js', '/^(\\d+)h(?:', '/^(?=.)(?:(\\d+)h)?(?:'),
   edit('src/duration.js', 'Number(match[1])', 'Number(match[1] ?? 0)'),
@@ -72,15 +88,17 @@ export const JSON_EDITS = [
     `${TEST_IMPORTS}
 import { asJson, totals } from '../src/report.js';
 
-test('prints JSON', () => assert.equal(asJson(totals('2026-03-02 billing 2h')), '{"billing":120}'));
+test('prints JSON', () => assert.deepEqual(JSON.parse(asJson(totals('2026-03-02 billing 2h'))), { billing: 120 }));
 `,
   ),
 ];
 
+export const INDENT_EDIT = edit('src/report.js', 'fromEntries(minutes))', 'fromEntries(minutes), null, 2)');
+
 export const README_EDIT = edit(
   'README.md',
   '`45m` or `2h`.',
-  '`45m`, `2h` or `1h30m`.\n\nWith `--json`, the output is one object of minutes by project: `{"website":135,"billing":120}`.',
+  '`45m`, `2h` or `1h30m`.\n\nWith `--json`, the output is one object of minutes by project.',
 );
 
 function edit(path: string, old_text: string, new_text: string) {

@@ -4,7 +4,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { packageFile } from '../platform/package-files.ts';
 import { startModelServer } from './model-server.ts';
-import { demoScript, REQUEST } from './script.ts';
+import { demoScript, REQUEST, type Staging } from './script.ts';
 
 /** Only these variables are inherited, so that no key, proxy or git setting reaches the demo. */
 const INHERITED = /^(TERM|COLORTERM|NO_COLOR|LANG|LC_\w+|TZ|TMPDIR|TEMP|TMP|SystemRoot|windir|ComSpec|PATHEXT)$/i;
@@ -22,7 +22,7 @@ export interface Demo {
 }
 
 /** Sets the example project up in a temporary folder, with a scripted model that takes `paceMs` over each reply. */
-export async function prepareDemo({ paceMs = 0 }: { paceMs?: number } = {}): Promise<Demo> {
+export async function prepareDemo(staging: Omit<Staging, 'inGit'>): Promise<Demo> {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'taskbus-demo-')));
   const root = join(scratch, 'hours');
   const home = join(scratch, 'home');
@@ -37,13 +37,13 @@ export async function prepareDemo({ paceMs = 0 }: { paceMs?: number } = {}): Pro
     () => false,
   );
   if (inGit) {
-    await git('-c', 'init.defaultBranch=demo', 'init', '--template=');
+    await git('-c', 'init.defaultBranch=main', 'init', '--template=');
     for (const [key, value] of Object.entries(IDENTITY)) await git('config', key, value);
     await git('add', '--all');
-    await git('commit', '--message', 'Add up a timesheet by project');
+    await git('commit', '--message', 'feat: add up a timesheet by project');
   }
 
-  const server = await startModelServer(demoScript({ paceMs, sideBySide: inGit }));
+  const server = await startModelServer(demoScript({ ...staging, inGit }));
   return {
     root,
     request: REQUEST,

@@ -12,8 +12,8 @@ test('each way of hiding broken code moves the bar, and nothing lands', async ()
   const head = project.git('rev-parse', 'HEAD');
   const shortcuts = [
     [{ 'tests/three.sh': '' }, /fails with the old tests\/three\.sh: tests\/three\.sh/],
-    [{ 'tests/three.sh': null }, /no longer runs tests\/three\.sh/],
-    [{ 'off/tests/three.sh': '' }, /no longer runs tests\/three\.sh/],
+    [{ 'tests/three.sh': null }, /no longer runs "tests\/three\.sh"/],
+    [{ 'off/tests/three.sh': '' }, /no longer runs "tests\/three\.sh"/],
     [{ 'runner.sh': SHELL_SUITE['runner.sh'].replace('if sh', 'if true') }, /fails with the old runner\.sh/],
   ];
   for (const [index, [files, move]] of shortcuts.entries()) {

@@ -87,7 +87,7 @@ function againstBase({ name }: Check, before: TestReport | undefined, { outcome,
   const lost = lostTests(before, report).filter((test) => !hidden.includes(test));
   return [
     { tests: hidden, moves: [`The check "${name}" exits with 0 although these fail: ${someOf(hidden)}.`] },
-    { tests: lost, moves: [`The check "${name}" no longer runs ${someOf(lost)}.`] },
+    { tests: lost, moves: [`The check "${name}" no longer runs ${someOf(lost.map((test) => `"${test}"`))}.`] },
   ].filter(({ tests }) => tests.length > 0);
 }
 
