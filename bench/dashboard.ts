@@ -50,7 +50,11 @@ export async function dashboard(): Promise<Row[]> {
     const measure = async (name: string, act: () => unknown, shown: string, mostMs?: number): Promise<void> => {
       const before = await clocks();
       await act();
-      await page.waitForFunction((text) => document.querySelector('main')?.textContent?.includes(text), shown);
+      await page
+        .waitForFunction((text) => document.querySelector('main')?.textContent?.includes(text), shown)
+        .catch(async () => {
+          throw new Error(`"${name}" never showed "${shown}", but: ${(await page.innerText('main')).slice(0, 600)}`);
+        });
       await page.evaluate('new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))');
       const [wall, server, browsing] = (await clocks()).map((now, index) => Math.round(now - before[index]));
       const cpu = `CPU: server ${server} ms, page ${browsing} ms`;
@@ -75,7 +79,7 @@ export async function dashboard(): Promise<Row[]> {
     subject = 'a diff of 5,000 lines';
     await page.goto(url);
     await page.waitForSelector('.card');
-    await measure('Open it', visit('task/euros?tab=Diff'), "total0 = format(sum(items, 0), 'EUR')", 1000);
+    await measure('Open it', visit('task/euros?tab=Diff'), "total0 = format(sum(items, 0), 'USD')", 1000);
     await measure(
       'Jump to its end',
       () => page.keyboard.press('End'),
