@@ -133,7 +133,7 @@ test('verify proves a branch again in a clone, and holds only tasks to their evi
   });
   assert.ok(byPerson.changed_tests.some(({ name, taskId }) => name === 'tests/exists.sh' && !taskId));
   commit({}, '--amend', '-m', 'More\n\nTaskbus-Task: note');
-  assert.match(unproven(await verify(1)), /^note: Its commit moves the bar.*exists\.sh\.$/);
+  assert.match(unproven(await verify(1)), /^note: Its commit moves the bar.*exists\.sh"\.$/);
 
   project.git('reset', '-q', '--hard', finished);
   commit({ 'tests/exists.sh': '' }, '-m', 'More\n\n* A point\n\nTaskbus-Task: note');
