@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunContext } from '../attempts/context.ts';
 import type { Graph } from '../core/plan/graph.ts';
 import { hasRecord, idsOf } from '../core/plan/identity.ts';
@@ -46,6 +47,7 @@ export async function clearReusedIds(
     const { taskId } = task;
     // One that has a record is the deleted task itself, put back.
     if (!hasRecord(task)) {
+      if (reused.length === 0) await nextSecond();
       const aside = `${taskId}.deleted-${compactTime(new Date())}`;
       for (const path of results.pathsOf(taskId)) {
         const read = readResult(path, path, taskId);
@@ -65,4 +67,10 @@ export async function clearReusedIds(
     unretireId(layout, taskId);
   }
   return reused;
+}
+
+/** Commits are told apart by their time in whole seconds, and the deleted task's last one may be from this second. */
+async function nextSecond(): Promise<void> {
+  const start = Math.floor(Date.now() / 1000) * 1000;
+  while (Math.floor(Date.now() / 1000) * 1000 === start) await sleep(start + 1000 - Date.now());
 }

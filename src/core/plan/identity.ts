@@ -16,10 +16,10 @@ export function ownerFinder(tasks: Iterable<Task>): (id: string, time?: string) 
   const owners = new Map<string, Task[]>();
   for (const task of tasks)
     for (const key of idsOf(task).map(idKey)) owners.set(key, [...(owners.get(key) ?? []), task]);
-  const startOf = ({ progress }: Task): number => Date.parse(progress?.since ?? '') || 0;
+  // git keeps whole seconds, so an id changes hands at the start of one.
+  const startOf = ({ progress }: Task): number => Math.floor(Date.parse(progress?.since ?? '') / 1000) * 1000 || 0;
   return (id, time) => {
-    // git keeps whole seconds.
-    const at = time === undefined ? Number.POSITIVE_INFINITY : Date.parse(time) + 999;
+    const at = time === undefined ? Number.POSITIVE_INFINITY : Date.parse(time);
     return owners
       .get(idKey(id))
       ?.filter((task) => startOf(task) <= at)
