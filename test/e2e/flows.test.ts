@@ -17,8 +17,9 @@ test('validated: a red check and an unmet criterion go back, and the change land
   };
   const tasks = [task('a', { flow: 'validated', verify: 'grep green a.txt' })];
   const project = await rig(t, { git: true, tasks, agent });
-  await project.exits(0, 'run');
+  const { stdout } = await project.exits(0, 'run');
   assert.deepEqual(stepsOf(project), ['write', 'write', 'validate', 'write', 'validate']);
+  assert.deepEqual(stdout.match(/attempt \d/g), ['attempt 2', 'attempt 4'], 'only work that is done over is numbered');
   assert.match(briefAt(project, { step: 'write' }), /grep green a\.txt.*major finding: It is not whole\./s);
   assert.deepEqual([project.statuses(), landed(project)], [{ a: 'Validated' }, ['a']]);
   assert.equal(project.read('a.txt'), 'green and whole');

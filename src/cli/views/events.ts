@@ -37,7 +37,7 @@ export function eventText(event: RunEvent): string | undefined {
       const facts = [
         event.step !== 'work' && event.step,
         event.tier,
-        event.attempt > 1 && `attempt ${event.attempt}`,
+        event.again && `attempt ${event.attempt}`,
         event.holder !== undefined && `claimed by ${event.holder}`,
         event.adopted && 'adopted from an earlier run',
       ].filter(Boolean);

@@ -81,6 +81,8 @@ export type RunEvent =
       /** Who claimed it. */
       holder?: string;
       adopted?: boolean;
+      /** The work of this step is being done over. */
+      again?: boolean;
     }
   | {
       type: 'attempt_ended';

@@ -37,8 +37,7 @@ function explain(graph: Graph, task: Task, isHere: IsHere): [reason: string, rem
     const holder = stage.attempts.find((attempt) => attempt.holder !== undefined)?.holder;
     if (holder !== undefined)
       return [`Claimed by ${holder}, at the step "${stage.step}".`, `taskbus report ${shellWord(taskId)}`];
-    if (stage.attempts.every(({ id }) => isHere(id)))
-      return [`Attempt ${attempts} is under way, at the step "${stage.step}".`];
+    if (stage.attempts.every(({ id }) => isHere(id))) return [`An attempt is under way, at the step "${stage.step}".`];
     return [
       `Attempt ${attempts} was started in another clone, or .state/run/ was deleted. It waits for its result.`,
       retry,

@@ -92,7 +92,16 @@ export function startStep(tx: Transition, ready: Task, claim?: Claiming): void {
   const who =
     work.kind === 'mode' ? { mode: work.mode, tier: work.tier, runner: work.runner } : { command: work.command };
   const claimed = claim && { runner: EXTERNAL, tier: undefined, holder: claim.holder };
-  report(tx, { type: 'attempt_started', taskId, attempt: attempt.number, step: step.name, ...who, ...claimed });
+  const again = isRepeat(ready, step) && { again: true };
+  const started = { taskId, attempt: attempt.number, step: step.name };
+  report(tx, { type: 'attempt_started', ...started, ...who, ...claimed, ...again });
+}
+
+/** Attempts are numbered through all of a task's steps, so a high number alone does not say that one is tried again. */
+function isRepeat(task: Task, step: Step): boolean {
+  const { attempts = 0, stage, writer, interrupted, last_failure: failure } = progressOf(task);
+  const isRestart = stage === undefined && attempts > 0;
+  return isRestart || writer === step.name || interrupted === true || failure?.step === positionOf(task, step.name);
 }
 
 export function startChecks(tx: Transition, task: Task): void {
