@@ -51,14 +51,17 @@ export async function runAttempt(
   input: BriefInput,
   signal: AbortSignal,
 ): Promise<JobResult> {
-  const { id, taskId, number } = order;
+  const { id } = order;
   const { shares } = context.meter;
-  const onWait = (): void =>
-    context.emit({ type: 'activity', taskId, attempt: number, text: 'Waiting for a share of the budget' });
+  const onWait = (): void => showActivity(context, order, 'Waiting for a share of the budget');
   const shareUsd = await shares.take(claimantOf(context, order), signal, onWait);
   if (shareUsd === undefined)
     return unstarted(id, { kind: 'interrupted', reason: signal.aborted ? 'It was stopped.' : 'The budget is spent.' });
   return runWithShare(context, order, input, shareUsd, signal).finally(() => shares.release(id));
+}
+
+function showActivity(context: RunContext, { taskId, number }: AttemptSpec, text: string): void {
+  context.emit({ type: 'activity', taskId, attempt: number, text });
 }
 
 function claimantOf({ catalog }: RunContext, { id, taskId, work }: AttemptSpec): Claimant {
@@ -85,9 +88,12 @@ async function runWithShare(
   try {
     // The branches of a parallel step share a workspace, and another may work in it.
     const needsSetup = order.branch !== undefined || (!runner?.worksElsewhere && runsCode(context, order));
+    const mayWait = needsSetup && !workspaces.inPlace && Boolean(context.catalog.config.setup);
+    if (mayWait) showActivity(context, order, 'Waiting for its worktree to be set up');
     workspace = await timed(context.emit, { phase: 'setup', taskId: task.taskId }, () =>
       workspaces.open(task.taskId, needsSetup),
     );
+    if (mayWait) showActivity(context, order, 'Started');
   } catch (error) {
     if (!(error instanceof TaskbusError)) throw error;
     if (signal.aborted) return unstarted(order.id, { kind: 'interrupted', reason: 'It was stopped.' });

@@ -31,6 +31,7 @@ test('setup runs beside triage and planning, and a slow check of the base beside
     ['base', 'setup', 'triage'],
   );
   assert.equal(project.read('made'), '1');
+  assert.match(events.where({ type: 'activity' })[0]?.text, /Waiting for its worktree/);
 });
 
 test('a setup that turns out broken after triage stops the run before any coder is paid', async (t) => {
