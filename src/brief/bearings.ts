@@ -1,3 +1,4 @@
+import { plural } from '../base/text.ts';
 import { fenced } from './fit.ts';
 
 // What every agent would otherwise pay a turn to find out: how the project is laid out, and the lines that matter.
@@ -30,7 +31,19 @@ export function mapText(paths: readonly string[]): string {
 
 function contentsOf(names: readonly string[], most: number): string {
   if (names.length <= most) return names.join(' ');
+  const entries = entriesOf(names);
+  if (entries.length <= most) return entries.join(' ');
   return `(${names.length} files${most > 0 ? `, such as ${names[names.length >> 1]}` : ''})`;
+}
+
+/** Counts each subfolder, so that a large one, as of translations, does not hide the code beside it. */
+function entriesOf(names: readonly string[]): string[] {
+  const counts = new Map<string, number>();
+  for (const name of names) {
+    const entry = name.replace(/\/.*/s, '/');
+    counts.set(entry, (counts.get(entry) ?? 0) + 1);
+  }
+  return [...counts].map(([entry, count]) => (entry.endsWith('/') ? `${entry} (${plural(count, 'file')})` : entry));
 }
 
 /** Quotes each `path:from-to` that `context` names. `textOf` gives a file's text, if it may be quoted. */
@@ -46,7 +59,7 @@ export function passagesText(context: string, textOf: (path: string) => string |
         ?.replace(/\r?\n$/, '')
         .split(/\r?\n/)
         .slice(start - 1, end) ?? [];
-    const text = lines.map((line, at) => `${start + at}\t${line.slice(0, PASSAGES.lineCharacters)}`).join('\n');
+    const text = lines.map((line, at) => `${start + at}\t${clipped(line)}`).join('\n');
     if (lines.length === 0 || text.length > room) continue;
     room -= text.length;
     quoted.push(`${path}\n${fenced(text)}`);
@@ -54,4 +67,10 @@ export function passagesText(context: string, textOf: (path: string) => string |
   const lead =
     'These are the lines as they are now, so you need not read them again. Other work may have shifted them.';
   return quoted.length > 0 ? [lead, ...quoted].join('\n\n') : '';
+}
+
+/** The agent is told not to read the lines again, so it must see that one is cut. */
+function clipped(line: string): string {
+  const most = PASSAGES.lineCharacters;
+  return line.length > most ? `${line.slice(0, most).toWellFormed()}[the rest of this line is cut]` : line;
 }

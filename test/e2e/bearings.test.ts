@@ -13,6 +13,8 @@ test('the map names the files of small folders, counts those of large ones, and 
     mapText(['README.md', '.github/ci.yml', 'src/a.js', 'src/b/c/d.js', ...tests]),
     './ README.md\nsrc/ a.js\nsrc/b/ c/d.js\ntests/ (30 files, such as t15.js)',
   );
+  const app = ['a.py', ...tests, 'z.py'].map((path) => `src/app/${path}`);
+  assert.equal(mapText(app), 'src/app/ a.py tests/ (30 files) z.py');
   const wide = mapText(Array.from({ length: 5000 }, (_, n) => `packages/p${n}/index.js`));
   assert.ok(wide.length < 1600 && wide.endsWith('and more folders'));
 });
@@ -21,6 +23,8 @@ test('a passage is quoted once, with its numbers, and no further than its file o
   const quote = (context, text) => passagesText(context, () => text).match(/^\d+\t.*/gm) ?? [];
   assert.deepEqual(quote('`a.js:2-9`, and a.js:2-9 again', 'one\r\ntwo\r\nthree\r\n'), ['2\ttwo', '3\tthree']);
   assert.equal(quote('a.js:1-500', numbered(500)).length, 80);
+  const [long] = quote('a.js:1-1', `a${'😀'.repeat(200)}`);
+  assert.ok(long.isWellFormed() && long.endsWith('is cut]'));
   assert.deepEqual(quote('a.js:9-2, a.js:50-60, http://host:1-2', numbered(10)), []);
 });
 
