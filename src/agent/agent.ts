@@ -120,7 +120,7 @@ class Agent {
       this.malformed = outputs.every(({ isMalformed }) => isMalformed) ? this.malformed + 1 : 0;
       if (this.malformed >= MOST_MALFORMED)
         return this.giveUp(`The model made no valid call in ${MOST_MALFORMED} replies.`);
-      return this.watchRepeats(calls);
+      return this.watchRepeats(calls, outputs);
     }
     if (reason === 'pause_turn') return this.conversation.tell(NOTES.goOn);
     if (cutOff) return this.nudge(NOTES.replyCutOff);
@@ -154,9 +154,13 @@ class Agent {
     return this.conversation.tell(NOTES.finishAgain);
   }
 
-  private watchRepeats(calls: { name: string; input: unknown }[]): Ending | undefined {
+  private watchRepeats(calls: { name: string; input: unknown }[], outputs: ToolOutput[]): Ending | undefined {
     const { times, name } = this.repeats.count(calls);
-    if (times >= 3) return this.giveUp(`The model made the same ${name} call three times, with nothing new between.`);
+    // Without this, neither the user nor the next attempt learns what the model could not get past.
+    const refused = outputs.find(({ isError }, at) => isError && calls[at]?.name === name);
+    const cause = refused ? ` It was told: ${headline(refused.text.trim(), 200)}` : '';
+    if (times >= 3)
+      return this.giveUp(`The model made the same ${name} call three times, with nothing new between.${cause}`);
     return times === 2 ? this.conversation.tell(NOTES.repeated) : undefined;
   }
 

@@ -123,6 +123,8 @@ test('the third of the same call stops the attempt, after a warning', async (t) 
   assertPartial(result, /same list call three times/);
   assert.deepEqual([requests.length, result.output_references], [4, ['a']]);
   assert.match(requests[3].said, /A third ends/);
+  const refused = await agentRig(t).run(() => calling('finish', { status: 'Maybe' }));
+  assertPartial(refused.result, /three times.* It was told: The result was not accepted/);
 });
 
 test('a cycle of old calls is a repeat, and the same call after each new edit is none', async (t) => {
