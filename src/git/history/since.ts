@@ -3,6 +3,7 @@ import { OVERVIEW_FILE } from '../../formats/overview/layout.ts';
 import type { Task } from '../../generated/formats.ts';
 import { tryGit } from '../git.ts';
 import type { Repository } from '../repository.ts';
+import { commitOf } from './branch-range.ts';
 import { commitsByTask, readLog } from './task-commits.ts';
 
 export interface Since {
@@ -14,11 +15,10 @@ export interface Since {
   overview?: Buffer;
 }
 
-export async function since({ top, prefix }: Repository, ref: string, tasks: Iterable<Task>): Promise<Since> {
-  const found = await tryGit(top, ['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`]);
-  if (found.exitCode !== 0)
-    throw refusal(`"${ref}" is not a commit in this repository.`, 'Name a branch, a tag or a commit.');
-  const base = found.stdout.toString().trim();
+export async function since(repository: Repository, ref: string, tasks: Iterable<Task>): Promise<Since> {
+  const { top, prefix } = repository;
+  const base = await commitOf(repository, ref);
+  if (!base) throw refusal(`"${ref}" is not a commit in this repository.`, 'Name a branch, a tag or a commit.');
 
   const [log, overview] = await Promise.all([
     readLog(top, [`${base}..HEAD`, '--']),
