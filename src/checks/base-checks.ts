@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Problem } from '../base/problem.ts';
 import { TaskbusError } from '../base/problem.ts';
 import type { Check } from '../core/catalog/catalog.ts';
-import type { CheckRuns, RoomRun } from './check-runs.ts';
+import { type CheckRuns, isOutdated, type RoomRun } from './check-runs.ts';
 import { compareRuns } from './compare-reports.ts';
 import { RunCache } from './run-cache.ts';
 import type { Base } from './target.ts';
@@ -41,9 +41,15 @@ export class BaseChecks {
     return checks.some((check) => this.#doubts.get(keyOf(check, base)));
   }
 
+  /** Whether what is remembered of the check can no longer be believed. */
+  mustRerun(check: Check, base: Base): boolean {
+    const known = this.#runs.rememberedAt(check, base);
+    return this.hasDoubts([check], base) || (known !== undefined && isOutdated(known, base));
+  }
+
   /** May answer from memory. */
   async run(check: Check, base: Base, signal: AbortSignal): Promise<RoomRun> {
-    if (this.#doubts.get(keyOf(check, base))) return this.rerun(check, base, signal);
+    if (this.mustRerun(check, base)) return this.rerun(check, base, signal);
     return this.#screen(check, base, await this.#runs.atBase(check, base), signal);
   }
 

@@ -97,7 +97,8 @@ export class CheckRunner {
     const timeoutSeconds = this.#options.config.timeouts.check_seconds;
     const codeId = await target.codeId?.();
     // One command may prepare for the next, so their pass is cached as a whole.
-    const key = codeId && JSON.stringify([codeId, written, task.taskId]);
+    const base = written.some((run) => run.includes('TASKBUS_BASE')) && target.base?.commit;
+    const key = codeId && JSON.stringify([codeId, written, task.taskId, target.roomId, base]);
     const known = this.#verified.get(key);
     if (known) return known;
 

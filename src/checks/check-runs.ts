@@ -14,6 +14,8 @@ export interface RoomRun extends CheckRun {
   keep?: Traces['keep'];
   /** It failed while another check ran. */
   beside?: boolean;
+  /** That of the target, for a pass that is remembered. */
+  roomId?: string;
 }
 
 /** Runs single checks in a clean room, after the checks that build what they need, and remembers the results. */
@@ -60,10 +62,10 @@ export class CheckRuns {
     return (this.#passedAt.get(run) ?? 0) > time;
   }
 
-  /** Runs the check, unless it has passed on this code and left it unchanged. */
+  /** Runs the check, unless it has passed on this code in such a room, and left it unchanged. */
   async first(check: Check, target: CheckTarget): Promise<RoomRun> {
     const known = this.#passes.get(await keyAt(check, target));
-    if (known && !known.edited) return known;
+    if (known && !known.edited && !isOutdated(known, target)) return known;
     await this.build(target, check);
     return this.#runAndCache(check, target);
   }
@@ -85,7 +87,8 @@ export class CheckRuns {
   /** Runs the check on code that is not being judged, such as the base. It counts as failing only if it fails twice. */
   async settled(check: Check, target: CheckTarget): Promise<RoomRun> {
     const key = await keyAt(check, target);
-    let run = this.#known(key) ?? (await this.first(check, target));
+    const known = this.#known(key);
+    let run = known && !isOutdated(known, target) ? known : await this.first(check, target);
     if (deservesRerun(run) && !this.#failures.has(key)) run = await this.again(check, target);
     if (run.outcome === 'fail' || run.outcome === 'timeout') await this.rememberFailure(check, target, run);
     const isBase = target.base !== undefined && target.base.codeId === (await target.codeId?.());
@@ -147,7 +150,7 @@ export class CheckRuns {
   async #runAndCache(check: Check, target: CheckTarget): Promise<RoomRun> {
     const key = await keyAt(check, target);
     const run = await this.#run(check, target);
-    if (run.outcome === 'pass') this.#passes.set(key, run);
+    if (run.outcome === 'pass') this.#passes.set(key, { ...run, roomId: target.roomId });
     return run;
   }
 
@@ -173,6 +176,11 @@ export class CheckRuns {
     if (run.outcome === 'pass' && !known && known !== built) this.#builds.set(check.run, built);
     return edited.length > 0 ? { ...run, edited, keep } : run;
   }
+}
+
+/** Such a pass proves nothing now. It is still remembered, since a base that turns red must stop the run. */
+export function isOutdated(run: RoomRun, { roomId }: Pick<CheckTarget, 'roomId'>): boolean {
+  return run.outcome === 'pass' && run.roomId !== roomId;
 }
 
 /** Waiting out a second timeout is worth it only if another check may have caused the first. */

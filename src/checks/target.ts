@@ -8,6 +8,8 @@ export interface CheckTarget {
   signal: AbortSignal;
   /** Identifies the code as it is now, less the live state. Passes are cached by it and the command. */
   codeId?(): Promise<string>;
+  /** Identifies what the folder gets besides the code. A pass with another id proves nothing here. */
+  roomId?: string;
   /** The project-relative paths that the change touches. If they are absent, every check applies. */
   changed?: string[];
   /** The code before the change, which a failing check is compared with. If it is absent, no failure is excused. */
@@ -36,6 +38,7 @@ export interface BatchFailure {
 export interface Base {
   commit: string;
   codeId: string;
+  roomId?: string;
   /** Calls `use` with a folder that holds the base. */
   visit<T>(use: (target: CheckTarget) => Promise<T>): Promise<T>;
 }

@@ -58,6 +58,20 @@ test('kept caches and copied files stay, and other ignored files go', async () =
   assert.deepEqual(project.traces('found'), ['dist: key', 'cache: old dist: key']);
 });
 
+test('a pass proves nothing once a copied file or setup has changed', async () => {
+  const checks = { test: 'echo run >> $OUTSIDE/runs; sh app.sh' };
+  const project = await room({ copy: ['env.out'], checks });
+  const request = { task: taskOf('t'), which: 'all', signal: new AbortController().signal };
+  const outcome = async () => (await project.workspaces.check(request)).outcome;
+  project.write({ 'env.out': 'on' });
+  await project.attempt('t', { 'app.sh': 'grep -q on env.out\n' });
+  assert.deepEqual([await outcome(), await outcome(), project.traces('runs').length], ['pass', 'pass', 1]);
+  project.config.setup = 'true';
+  assert.deepEqual([await outcome(), project.traces('runs').length], ['pass', 2]);
+  project.write({ 'env.out': 'off' });
+  assertLanding(await project.land('t'), 'refused');
+});
+
 test('a check gets what an earlier one builds, even if that pass is cached or that check is not asked for', async () => {
   const project = await room({ checks: { build: 'cp app.sh app.out', test: 'sh app.out' } });
   await project.attempt('t', { 'app.sh': 'echo new\n' });

@@ -1,11 +1,14 @@
 import { createHash } from 'node:crypto';
-import { existsSync, lstatSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { digestOf } from '../../base/digest.ts';
 import { globMatcher } from '../../base/globs.ts';
 import type { Config } from '../../core/catalog/catalog.ts';
 import { textOf } from '../../platform/files.ts';
 import { entryAt, inProject, isMisnamed, isWithin, parentsOf, removeMisnamed } from '../paths.ts';
+import type { Repository } from '../repository.ts';
 import { codeId, type Patch } from '../trees.ts';
+import { namedByCopy } from './copy-untracked.ts';
 import { initSubmodules, reset } from './prepare-worktree.ts';
 import { installKey, isLockFile, runSetup } from './setup.ts';
 import type { SetupProducts, Stamped, Worktree } from './worktree.ts';
@@ -55,6 +58,15 @@ export async function prepareCleanRoom(
     await reset(worktree, patch, config);
   }
   if (JSON.stringify(record) !== before) worktree.save();
+}
+
+/** Identifies what a checking worktree gets besides its tree. None of it need be committed, so no tree's id covers it. */
+export async function cleanRoomId(repository: Repository, { setup, copy, keep }: Config): Promise<string> {
+  const copied = (await namedByCopy(repository, copy)).map((path) => {
+    const entry = statSync(join(repository.top, path), { throwIfNoEntry: false });
+    return [path, entry?.size, entry?.mtimeMs];
+  });
+  return digestOf([setup?.trim(), keep, copied]);
 }
 
 /** The files in a checking worktree that git does not track. */

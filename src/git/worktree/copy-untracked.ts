@@ -10,11 +10,12 @@ import type { Worktree } from './worktree.ts';
 
 /** Lists the untracked files that a worktree needs: the config's `copy` list, and uncommitted artifacts. */
 export async function untrackedToCopy(repository: Repository, copy: readonly string[]): Promise<Set<string>> {
-  const wanted = [
-    ...artifactSpecs(repository),
-    ...copy.map((pattern) => posix.join(repository.prefix, pattern)).flatMap(patternSpecs),
-  ];
+  const wanted = [...artifactSpecs(repository), ...copySpecs(repository, copy)];
   return new Set(withoutVirtualenvs(await untrackedFiles(repository, wanted)));
+}
+
+export async function namedByCopy(repository: Repository, copy: readonly string[]): Promise<string[]> {
+  return withoutVirtualenvs(await untrackedFiles(repository, copySpecs(repository, copy)));
 }
 
 /** Copies files into the worktree. It skips paths in the checked-out tree, which are the task's own versions. */
@@ -77,6 +78,10 @@ function artifactSpecs(repository: Repository): string[] {
   return artifactFolders(repository)
     .filter((folder) => existsSync(join(repository.top, folder)))
     .map(literal);
+}
+
+function copySpecs({ prefix }: Repository, copy: readonly string[]): string[] {
+  return copy.map((pattern) => posix.join(prefix, pattern)).flatMap(patternSpecs);
 }
 
 function patternSpecs(pattern: string): string[] {

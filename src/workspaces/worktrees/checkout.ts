@@ -10,7 +10,7 @@ import type { Work } from '../../git/kept-work.ts';
 import { entryAt, inProject, isWithin, unlandedState } from '../../git/paths.ts';
 import { codeId } from '../../git/trees.ts';
 import { writeIgnoredArtifacts } from '../../git/worktree/artifacts.ts';
-import { prepareCleanRoom } from '../../git/worktree/clean-room.ts';
+import { cleanRoomId, prepareCleanRoom } from '../../git/worktree/clean-room.ts';
 import type { Worktree } from '../../git/worktree/worktree.ts';
 import { timed } from '../phases.ts';
 import { violationsOf } from './attempts/edits.ts';
@@ -61,7 +61,7 @@ export class Checkout implements CleanRoom {
   }
 
   async forChecks(): Promise<CheckTarget> {
-    const { repository } = this.#context;
+    const { repository, config } = this.#context;
     const { signal } = this.#subject;
     const tip = this.#subject.since ?? this.#subject.tip;
     const ids = new Map<string, Promise<string>>();
@@ -70,14 +70,24 @@ export class Checkout implements CleanRoom {
       ids.set(tree, id);
       return id;
     };
-    const [change, baseId] = await Promise.all([differences(repository, tip.tree, this.tree), idOf(tip.tree)]);
+    const [change, baseId, roomId] = await Promise.all([
+      differences(repository, tip.tree, this.tree),
+      idOf(tip.tree),
+      cleanRoomId(repository, config),
+    ]);
     this.#changed = change.map(({ path }) => path);
     return {
       folder: this.worktree.folder,
       signal,
       room: this,
+      roomId,
       changed: this.#changed.map((path) => inProject(repository, path)),
-      base: { commit: tip.commit, codeId: baseId, visit: (use) => this.visit({ tree: tip.tree, works: [] }, use) },
+      base: {
+        commit: tip.commit,
+        codeId: baseId,
+        roomId,
+        visit: (use) => this.visit({ tree: tip.tree, works: [] }, use),
+      },
       codeId: () => idOf(this.tree),
       checkpoint: async () => {
         const saved = this.tree;

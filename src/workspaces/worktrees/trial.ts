@@ -65,7 +65,8 @@ export async function tryWorktree(
       const base = asBase({ ...(await checkout.forChecks()), changed: undefined });
       if (!context.checks.base.hasDoubts(checks, base)) onSetUp?.();
       const run = (check: Check): Promise<CheckRun> => {
-        const onPhase = context.checks.runs.rememberedAt(check, base) ? undefined : context.onPhase;
+        const isKnown = context.checks.runs.rememberedAt(check, base) && !context.checks.base.mustRerun(check, base);
+        const onPhase = isKnown ? undefined : context.onPhase;
         return timed(onPhase, { phase: 'base', name: check.name }, () => context.checks.base.run(check, base, signal));
       };
       let passed = true;
