@@ -25,7 +25,6 @@ import { definitionText, type KeptText, keepTexts } from '../store/definition-te
 import { fingerprint } from '../store/file-changes.ts';
 import type { Layout } from '../store/layout.ts';
 import { readThread } from '../store/threads.ts';
-import { bearingsFor } from './bearings.ts';
 import { commitGuide } from './commit-guide.ts';
 import type { RunContext } from './context.ts';
 import type { Briefed } from './continuation.ts';
@@ -86,7 +85,6 @@ export async function briefAttempt(
       repository && writesProject(work.edit) && (!inPlace || reportsBy === 'claim')
         ? await commitGuide(repository, input.graph, task)
         : undefined,
-    ...(repository && (await bearingsFor(repository, folder, task, order.number === 1))),
     resultPath,
     houseRules: houseRules(folder, (problem) => nameOnce(context, problem)),
     notes: await notesFor(context, mode, task),

@@ -43,8 +43,6 @@ interface BriefFacts extends Pick<Reporting, 'resultPath' | 'reportsBy' | 'canno
   revised?: Revised;
   /** Absent if the attempt's work is not committed. */
   commitGuide?: string;
-  map?: string;
-  passages?: string;
   /** What AGENTS.md and CLAUDE.md say. */
   houseRules: string;
   /** The notes that bear on the task, as text. */
@@ -63,7 +61,7 @@ interface Bounds {
   conflicts: readonly string[];
 }
 
-/** A part of a brief. One that is `history` is left out for an agent that goes on, which knows it already. */
+/** A part of a brief. One that is `history` says what happened before, which an agent that was there knows. */
 export interface BriefSection extends Section {
   title: string;
   history?: true;
@@ -105,13 +103,11 @@ export function briefSections(facts: BriefFacts): BriefSection[] {
       rest: 'Read AGENTS.md and CLAUDE.md for the rest.',
     },
     { title: 'The project', text: [project.project_name, project.goal].filter(Boolean).join(': '), weight: 1 },
-    { title: 'Its files', history: true, text: facts.map ?? '', weight: 1 },
     { title: 'What you may choose from', text: plans ? choicesText(catalog, others) : '', weight: 3 },
     { title: `Your task: ${task.taskId}`, text: taskText(task, ancestors), weight: 6, rest: inPlan },
     { title: 'The plan that it is a part of', text: premisesText(catalog, planners), weight: 4, rest: inPlan },
     { title: 'The rest of the plan', text: siblingsText(graph, task), weight: 1, rest: inPlan },
     { title: 'Context', text: contextText(task), weight: 3, rest: inPlan },
-    { title: 'The passages that it points to', history: true, text: facts.passages ?? '', weight: 1 },
     {
       title: 'Constraints',
       text: constraintsText({ ...facts, edit: work.edit, worktree: order.worktree ? facts.folder : undefined }),
