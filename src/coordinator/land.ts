@@ -19,7 +19,7 @@ const MOST_OPINIONS = 3;
 
 export async function land(
   context: RunContext,
-  { id, task, request: asked, final, needsApproval }: Extract<Effect, { type: 'land' }>,
+  { id, task, request: asked, subtasks, final, needsApproval }: Extract<Effect, { type: 'land' }>,
   signal: AbortSignal,
 ): Promise<CoreEvent> {
   const workspaces = await whereWorkIs(context, task);
@@ -29,6 +29,7 @@ export async function land(
   const request: LandingRequest = {
     id,
     task,
+    subtasks,
     final,
     needsApproval,
     needsProof: context.catalog.config.unproven === 'ask' && !task.progress?.approved && !isVouchedFor(task),

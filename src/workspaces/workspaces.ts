@@ -104,6 +104,8 @@ export interface CheckRequest {
 export interface LandingRequest extends Authorship {
   id: string;
   task: Task;
+  /** What they have landed is the task's own work, and so excuses no failure. */
+  subtasks?: readonly Task[];
   /** False when a step lands its change ahead of its subtasks: `verify` then waits for the end. */
   final: boolean;
   /** Whether a step could write outside `.state/`. In place, the project's checks are skipped if none could. */

@@ -23,6 +23,20 @@ test("a check that the task's own subtask turned red is not excused, even if onl
   assert.equal(coverage.outcome, 'fail');
 });
 
+test("a test that a subtask broke outside its check's paths is no old failure", async (t) => {
+  const tap = (name) =>
+    `echo 1..2; echo ok 1 - fine; test -e ${name} && echo not ok 2 - ${name} && exit 1; echo ok 2 - ${name}`;
+  const checks = { lint: 'true', web: { run: tap('lib'), paths: ['web'] }, api: { run: tap('old'), paths: ['api'] } };
+  const agent = ({ taskId }) =>
+    taskId === 't'
+      ? { files: {}, result: { planned_subtasks: [{ description: 'Build it' }] } }
+      : { files: { lib: '' } };
+  const tasks = [task('t', { suggested_mode: 'strategic-planner' })];
+  const project = await rig(t, { git: true, tasks, files: { old: '' }, config: { checks }, agent });
+  const { stdout } = await project.exits(0, 'run', '--yes');
+  assert.match(stdout, /t {2}Done .*unproven: .* too narrow: web\.; excused for old failures: old$/m);
+});
+
 test('a deploy names the judged commit, and code that came after it is judged before it is offered', async (t) => {
   const steps = {
     check: { checks: 'all', max_visits: 3, outcomes: { pass: 'offer' } },

@@ -96,7 +96,7 @@ export type Effect =
   | { type: 'startAttempt'; order: AttemptSpec }
   | { type: 'adoptAttempt'; id: string }
   | { type: 'runChecks'; id: string; task: Task; subtasks: Task[]; which: string }
-  | { type: 'land'; id: string; task: Task; request: Task; final: boolean; needsApproval: boolean }
+  | { type: 'land'; id: string; task: Task; request: Task; subtasks: Task[]; final: boolean; needsApproval: boolean }
   | { type: 'review'; id: string; task: Task; subtasks: Task[]; findings: Finding[] }
   /** Passes messages to a running attempt. One whose runner cannot take them is ended, and the next one is told. */
   | { type: 'tell'; id: string; runner?: string; messages: Message[] }

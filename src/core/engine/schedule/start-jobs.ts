@@ -131,7 +131,8 @@ export function startLanding(tx: Transition, { taskId, progress }: Task): void {
   if (state.settings.inPlace && !checks && !needsApproval) return endLanding(tx, taskId, { kind: 'landed' });
   state.jobs.set(id, { id, taskId, kind: 'landing', uses: checks ? 'checks' : undefined });
   const request = ancestorsOf(state.graph, task).at(-1) ?? task;
-  tx.effects.push({ type: 'land', id, task, request, final: !hasSubtaskPlan(task), needsApproval });
+  const subtasks = descendantsOf(state.graph, taskId);
+  tx.effects.push({ type: 'land', id, task, request, subtasks, final: !hasSubtaskPlan(task), needsApproval });
   if (progress?.stage !== 'held') report(tx, { type: 'checking', taskId });
 }
 

@@ -22,6 +22,7 @@ import { type CheckedTree, findingsFor, judge } from '../judging.ts';
 import { landBatch } from './batch.ts';
 import { admit, type Candidate, refusedLanding } from './candidate.ts';
 import { takeForLanding } from './from-folder.ts';
+import { brokenBySubtasks } from './passed-over.ts';
 
 type Outcome = Landing | MovedBar;
 
@@ -133,7 +134,8 @@ export class LandingQueue {
    * Runs the checks and `verify` on the tip for a task that has no change to land. The checks are mostly cached. With
    * `since`, the task's work is in the commits since then, and is judged as a change.
    */
-  async #verifyAlone({ task, final, signal: stopped }: LandingRequest, since: Tip | undefined): Promise<Landing> {
+  async #verifyAlone(request: LandingRequest, since: Tip | undefined): Promise<Landing> {
+    const { task, subtasks = [], final, signal: stopped } = request;
     if (!final) return { kind: 'empty' };
     const { tip } = await this.#context.branch.read();
     const signal = AbortSignal.any([stopped, this.#context.disposed]);
@@ -155,6 +157,9 @@ export class LandingQueue {
       const doubt = move ? `Its work was committed by hand, with no second opinion on the tests. ${move}` : rewritten;
       return { kind: 'landed', ...findingsFor(task, verdict), ...(doubt && { unproven: doubt }) };
     }
+    const broken = await brokenBySubtasks(this.#context, { tip, tree: tip.tree, signal }, task, subtasks, verdict);
+    if (signal.aborted) return STOPPED;
+    if (broken) return { kind: 'empty', ...broken };
     const unproven = task.progress?.sent_back_empty && doubtAboutNoChange(task, verdict);
     return { kind: 'empty', ...findingsFor(task, verdict), ...(unproven && { unproven }) };
   }
