@@ -49,6 +49,19 @@ for (const [name, config] of Object.entries({
   });
 }
 
+test('the next run takes the worktree that setup has built for its code', async () => {
+  const project = await room({ setup: 'echo run >> $OUTSIDE/setups; touch app.out', checks: { test: 'true' } });
+  const check = (id) =>
+    project.workspaces.check({ task: taskOf(id), which: 'all', signal: new AbortController().signal });
+  await project.workspaces.prepare();
+  for (const id of ['one', 'two']) await project.attempt(id, { [id]: '' });
+  await Promise.all(['one', 'two'].map(check));
+  assertLanding(await project.land('one'), 'landed');
+  const before = project.traces('setups').length;
+  for (const _ of ['first', 'second']) await project.workspaces.prepare();
+  assert.equal(project.traces('setups').length, before);
+});
+
 test('kept caches and copied files stay, and other ignored files go', async () => {
   const list = 'ls cache dist | xargs >> $OUTSIDE/found; mkdir -p cache; touch cache/old dist/old';
   const project = await room({ keep: ['cache'], copy: ['dist/.env', 'dist/key'], checks: { test: list } });

@@ -37,8 +37,11 @@ export class Pool {
     return [...worktrees];
   }
 
-  /** Takes a free worktree. It prefers the task's last one, then one that no task will return to. */
-  async take(taskId?: string, role?: WorktreeRecord['role']): Promise<Worktree> {
+  /**
+   * Takes a free worktree. It prefers one that `setup` built for this code, then the task's last one, then one that no
+   * task will return to.
+   */
+  async take(taskId?: string, role?: WorktreeRecord['role'], code?: string): Promise<Worktree> {
     this.#siblings ??= findSiblings(this.#repository, this.#options.config);
     const [siblings, filters] = await Promise.all([this.#siblings, filtersId(this.#repository)]);
     const nest = nestFor(this.#repository, siblings);
@@ -50,14 +53,15 @@ export class Pool {
     const free = idle.filter((one) => one.record.role === role && !outdated.includes(one));
     const lastOf = (id: string | undefined) => free.find(({ record }) => record.lastTask === id);
     const spare = free.find((one) => !mayBeOpen(one));
-    const chosen = lastOf(taskId) ?? lastOf(undefined) ?? spare ?? this.#add({ role, nest, filters });
+    const built = code === undefined ? undefined : free.find(({ record }) => record.made?.code === code);
+    const chosen = built ?? lastOf(taskId) ?? lastOf(undefined) ?? spare ?? this.#add({ role, nest, filters });
     linkSiblings(this.#repository, chosen.top, siblings);
     this.hold(chosen);
     return chosen;
   }
 
-  async borrow<T>(role: WorktreeRecord['role'], use: (worktree: Worktree) => Promise<T>): Promise<T> {
-    const worktree = await this.take(undefined, role);
+  async borrow<T>(role: WorktreeRecord['role'], use: (worktree: Worktree) => Promise<T>, code?: string): Promise<T> {
+    const worktree = await this.take(undefined, role, code);
     try {
       return await use(worktree);
     } finally {

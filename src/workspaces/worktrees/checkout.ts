@@ -33,12 +33,16 @@ export interface Subject {
 }
 
 /** Calls `use` with a checking worktree for the subject. No attempt has ever worked there. */
-export function withCheckout<T>(
+export async function withCheckout<T>(
   context: Context,
   subject: Subject,
   use: (checkout: Checkout) => Promise<T>,
 ): Promise<T> {
-  return context.pool.borrow('checks', (worktree) => use(new Checkout(context, worktree, subject)));
+  const { pool, repository } = context;
+  // Where `setup` runs for each tree, the wrong worktree would cost another run of it.
+  const hasChoice = pool.all().filter(({ record }) => record.made?.built || record.made?.copiesProject).length > 1;
+  const code = hasChoice ? await codeId(repository, subject.tree) : undefined;
+  return pool.borrow('checks', (worktree) => use(new Checkout(context, worktree, subject)), code);
 }
 
 export class Checkout implements CleanRoom {
