@@ -224,6 +224,11 @@ test("in a history of plain subjects, a planned request and its revision read as
     body,
     /Asked for: "I'd like a shop"[\s\S]*passed: `test ! -e broken`[\s\S]*second agent checked "Write cart one"/,
   );
+
+  const pushed = project.git('rev-parse', 'HEAD');
+  for (const words of ['cart three', 'login two']) await project.exits(0, 'revise', '010', words);
+  await project.exits(0, 'pr');
+  assert.deepEqual(subjects(project, `${pushed}..HEAD`).slice(0, -1), ['Write cart three', 'Write login two']);
 });
 
 test('a request that is sealed again leaves the other tasks in its file', async (t) => {

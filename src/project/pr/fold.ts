@@ -2,7 +2,7 @@ import { authorshipIn } from '../../attempts/authorship.ts';
 import { refusal } from '../../base/problem.ts';
 import { headline } from '../../base/text.ts';
 import type { Graph } from '../../core/plan/graph.ts';
-import { ancestorsOf, buildGraph, parentOf } from '../../core/plan/graph.ts';
+import { ancestorsOf, buildGraph, descendantsOf, parentOf } from '../../core/plan/graph.ts';
 import { ownerFinder } from '../../core/plan/identity.ts';
 import { soleAuthorOf, withRevisions } from '../../core/plan/requests.ts';
 import type { Task } from '../../generated/formats.ts';
@@ -41,12 +41,12 @@ export async function foldCommits(
   const skipped: string[] = [];
   let groups: Group[] = [];
   for (const commit of commits.filter(({ isState }) => !isState)) {
-    const related = relatedTo(graph, tasksOf([commit]));
-    const target = await closest(
-      repository,
-      commit,
-      groups.filter((group) => tasksOf(group).some((task) => related.has(task))),
-    );
+    const { own, related } = relatedTo(graph, tasksOf([commit]));
+    const holding = (wanted: Set<Task>) => groups.filter((group) => tasksOf(group).some((task) => wanted.has(task)));
+    const candidates = holding(related);
+    // Two revisions of work that is pushed may have nothing to do with each other.
+    const isPlain = candidates.length === 1 && holding(own).length === 1;
+    const target = isPlain ? candidates[0] : await closest(repository, commit, candidates);
     const folded = groups.map((group) => (group === target ? [...group, commit] : group));
     const isSound = target && (await treesOf(repository, floor, folded)) !== undefined;
     if (target && !isSound)
@@ -74,24 +74,28 @@ export async function foldCommits(
   return { tip, groups: made, skipped };
 }
 
-/** The tasks whose commits these may join: themselves, the work that they revise, and for a closing review's fix its request's. */
-function relatedTo(graph: Graph, tasks: readonly Task[]): Set<Task> {
-  return new Set(
-    tasks.flatMap((task) => {
-      const [revises] = [task, ...ancestorsOf(graph, task)].flatMap(({ progress }) => progress?.revises ?? []);
-      const followed = task.progress?.fix_up ? parentOf(graph, task) : graph.tasks.get(revises ?? '');
-      return [task, ...(followed ? withRevisions(graph, followed) : [])];
-    }),
-  );
+/**
+ * The tasks whose commits these may join. `own` has themselves, the work that they revise, and for a closing review's fix
+ * its request's. `related` adds the other revisions of that work.
+ */
+function relatedTo(graph: Graph, tasks: readonly Task[]): { own: Set<Task>; related: Set<Task> } {
+  const followed = tasks.flatMap((task) => {
+    const [revises] = [task, ...ancestorsOf(graph, task)].flatMap(({ progress }) => progress?.revises ?? []);
+    return (task.progress?.fix_up ? parentOf(graph, task) : graph.tasks.get(revises ?? '')) ?? [];
+  });
+  return {
+    own: new Set([...tasks, ...followed, ...followed.flatMap(({ taskId }) => descendantsOf(graph, taskId))]),
+    related: new Set([...tasks, ...followed.flatMap((task) => withRevisions(graph, task))]),
+  };
 }
 
-/** Among several, the last that changed one of the same files. A change to other files is a commit in its own right. */
+/** The last that changed one of the same files. A change to other files is a commit in its own right. */
 async function closest(
   repository: Repository,
   commit: OwnCommit,
   candidates: readonly Group[],
 ): Promise<Group | undefined> {
-  if (candidates.length < 2) return candidates[0];
+  if (candidates.length === 0) return undefined;
   const pathsOf = async ({ commit: id }: OwnCommit): Promise<string[]> =>
     (await differences(repository, `${id}^`, id)).map(({ path }) => path);
   const changed = new Set(await pathsOf(commit));
