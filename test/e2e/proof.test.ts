@@ -114,7 +114,7 @@ test('verify proves a branch again in a clone, and holds only tasks to their evi
   );
   project.git('-C', clone, ...fetch.split(' ').slice(1));
   project.env.GITHUB_STEP_SUMMARY = join(project.outside, 'summary.md');
-  await project.exits(0, 'verify', '--since', 'origin/work', '-C', clone);
+  assert.match((await project.exits(0, 'verify', '--since', 'origin/work', '-C', clone)).stderr, /^Checking the/m);
   assert.match(
     readFileSync(project.env.GITHUB_STEP_SUMMARY, 'utf8'),
     /2 of the 2 tasks[\s\S]*`tests\/three\.sh`: Changed by four\. test-critic/,

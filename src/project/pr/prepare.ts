@@ -114,7 +114,6 @@ async function prepare(layout: Layout, repository: Repository, options: PrepareO
     if (failure) throw refusal(`The state could not be committed. ${failure}`, 'Run taskbus pr again.');
   }
 
-  notice('Checking the branch as a fresh clone would.');
   const { commit: tip } = await readHead(repository);
   const verification = await verify(layout, { since: base.ref, signal, notice });
   signal?.throwIfAborted();

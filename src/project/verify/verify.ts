@@ -69,6 +69,7 @@ export async function verify(
   const isNew = (task: Task): boolean => !before.has(task) && (committed !== undefined || !task.progress?.commit);
   const finished = tasks.filter((task) => isDone(task) && (landed.has(task) || isNew(task)));
 
+  notice('Checking the branch as a fresh clone would.');
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'taskbus-verify-')));
   const pool = new Pool(repository, { config: own, owner: scratch });
   try {
