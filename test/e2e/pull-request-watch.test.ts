@@ -122,6 +122,7 @@ suite('pr --watch', { concurrency: true }, () => {
     github.comment('maintainer', 'Rename it.');
     const { code, stdout } = await watch.exited;
     assert.deepEqual([code, project.attempts.all.length], [3, 2]);
+    assert.match(stdout, /Answered the conflict with \w{7}\.$/m);
     assert.match(stdout, /The budget of \$1\.00 for this watch is spent/);
   });
 

@@ -77,7 +77,7 @@ export async function readNews(github: GitHub, watched: Watched): Promise<News> 
   for (const task of revisions.filter(({ taskId }) => watched.pushed.has(taskId)))
     for (const key of task.progress?.feedback?.keys ?? [])
       if (await reply(github, number, comments, key, answerOf(task, key)))
-        watched.sayOnce(`Answered ${key.slice(0, 20).replace(':', ' ')}.`);
+        watched.sayOnce(`Answered ${subjectOf(key)}.`);
   for (const { author, url } of comments.remarks)
     watched.sayOnce(`${author} has written on no line of the code, so that is left to you: ${url}`);
   if (isCurrent && data.mergeable === false) return { kind: 'conflict' };
@@ -143,6 +143,12 @@ async function commentFeedback(watched: Watched, comments: readonly Comment[], t
       `Only the first ${MOST_FROM_STRANGERS} comments by people who cannot write to the repository are taken. The rest are left to you.`,
     );
   return feedback;
+}
+
+function subjectOf(key: string): string {
+  const [kind, id = ''] = key.split(':');
+  if (kind === 'comment' || kind === 'review') return `${kind} ${id}`;
+  return `the ${kind === 'ci' ? 'failed CI run on' : 'conflict with'} ${id.slice(0, 7)}`;
 }
 
 /** A stranger's text has steered the agent, so nothing that the agent says in reply is posted. */
