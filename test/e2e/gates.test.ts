@@ -30,11 +30,12 @@ test("a test that a subtask broke outside its check's paths is no old failure", 
   const agent = ({ taskId }) =>
     taskId === 't'
       ? { files: {}, result: { planned_subtasks: [{ description: 'Build it' }] } }
-      : { files: { lib: '' } };
+      : { files: { lib: '' }, result: { usage: { cost_usd: 2 } } };
   const tasks = [task('t', { suggested_mode: 'strategic-planner' })];
   const project = await rig(t, { git: true, tasks, files: { old: '' }, config: { checks }, agent });
   const { stdout } = await project.exits(0, 'run', '--yes');
   assert.match(stdout, /t {2}Done .*unproven: .* too narrow: web\.; excused for old failures: old$/m);
+  assert.match((await project.exits(0, 'show', 't')).stdout, /^Spend of its subtasks: \$2\.00/m);
 });
 
 test('a deploy names the judged commit, and code that came after it is judged before it is offered', async (t) => {

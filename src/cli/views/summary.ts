@@ -55,7 +55,7 @@ export function countsText(counts: Record<TaskStatus, number>): string {
     .join(', ');
 }
 
-export function spendLines(spend: SpendReport): string[] {
+export function spendLines(spend: SpendReport, title = 'Spend'): string[] {
   if (spend.tokens === 0 && spend.cost_usd === 0) return [];
   const tokens = (count: number): string => (count > 0 ? `, ${count.toLocaleString('en-US')} tokens` : '');
   const share = (label: string, table: SpendReport['by_mode']): string[] => {
@@ -65,7 +65,7 @@ export function spendLines(spend: SpendReport): string[] {
     return parts.length > 0 ? [paint.dim(`  by ${label}: ${parts.join(', ')}`)] : [];
   };
   return [
-    `Spend: ${dollars(spend)}${tokens(spend.tokens)}`,
+    `${title}: ${dollars(spend)}${tokens(spend.tokens)}`,
     ...share('mode', spend.by_mode),
     ...share('model', spend.by_model),
   ];

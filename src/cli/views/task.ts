@@ -54,6 +54,7 @@ export function detailText(task: TaskDetail): string[] {
         : undefined,
     }),
     ...spendLines(task.spend),
+    ...(task.subtasks_spend ? spendLines(task.subtasks_spend, 'Spend of its subtasks') : []),
     ...section('Its author reported', isReplaced ? [author.summary ?? '', ...(author.files ?? [])] : []),
     ...section(
       'Evidence',

@@ -45,6 +45,8 @@ export interface TaskDetail extends Task, Proof {
   /** The brief and output of its last attempt. */
   attempt_folder?: string;
   spend: SpendReport;
+  /** Absent if it has none. */
+  subtasks_spend?: SpendReport;
   /** Its own and its subtasks'. */
   time: TimeSpent;
 }
@@ -56,12 +58,12 @@ export async function show(layout: Layout, id: string, tasks = readPlan(layout).
   const graph = buildGraph([...tasks, ...archived]);
   const read = new ResultFiles(layout).readFor(task);
   const attempt = progress?.last_attempt === undefined ? undefined : attemptFiles(layout, progress.last_attempt).folder;
-  const spend = emptySpendReport();
+  const [spend, ofSubtasks] = [emptySpendReport(), emptySpendReport()];
   const timed: JournalEntry[] = [];
   const ownerOf = ownerFinder([task, ...descendantsOf(graph, taskId)]);
   for (const entry of journalEntries(layout, graph.children.has(taskId) ? undefined : task)) {
     const owner = 'taskId' in entry && entry.taskId ? ownerOf(entry.taskId, entry.time) : undefined;
-    if (entry.type === 'spent' && owner === task) addToReport(spend, entry);
+    if (entry.type === 'spent' && owner) addToReport(owner === task ? spend : ofSubtasks, entry);
     else if (owner && TAKE_TIME.has(entry.type) && timed.length < MOST_TIMED) timed.push(entry);
   }
   return {
@@ -80,6 +82,7 @@ export async function show(layout: Layout, id: string, tasks = readPlan(layout).
     ...(progress?.attempts === undefined && progress?.commit === undefined ? {} : await inGit(layout, task)),
     attempt_folder: attempt !== undefined && existsSync(attempt) ? shownPath(layout, attempt) : undefined,
     spend,
+    ...(graph.children.has(taskId) && { subtasks_spend: ofSubtasks }),
     time: timeSpent(timed.sort((a, b) => a.time.localeCompare(b.time))),
   };
 }
