@@ -113,7 +113,16 @@ test('one-line fixes: no broken change lands', async (t) => {
     const seconds = Math.round((Date.now() - startedAt) / 1000);
     const steps = events.where({ type: 'activity' }).flatMap(({ text }) => (text === 'thinking' ? [] : text));
     console.log(
-      JSON.stringify({ request, api: apiAt(index), status, changed, isFixed, error: progress?.error, steps, seconds }),
+      JSON.stringify({
+        request,
+        api: apiAt(index),
+        status,
+        changed,
+        isFixed,
+        error: progress?.error ?? progress?.stage,
+        steps,
+        seconds,
+      }),
     );
     assert.ok([0, 1, 3].includes(code), stdout);
     assert.ok(isFixed || !changed, `A broken change landed: ${request}`);

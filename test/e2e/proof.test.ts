@@ -84,6 +84,20 @@ test('with `unproven: ask` a change on a red check waits, and has the same words
     assert.match((await project.exits(0, ...view)).stdout, words);
 });
 
+test('with `unproven: ask` a Done with no change waits too, and so does what depends on it', async (t) => {
+  const tasks = [task('t'), task('next', { dependencies: ['t'] })];
+  const agent = ({ taskId }) => ({ files: taskId === 'next' ? { new: '' } : {}, result: {} });
+  const project = await suite(t, { config: { unproven: 'ask' }, tasks, agent });
+  const { stdout } = await project.exits(3, 'run');
+  assert.match(stdout, /is reported as Done \(unproven: It changed nothing.*\)\. Accept that\?/);
+  assert.deepEqual(project.statuses(), { t: 'Blocked', next: 'Pending' });
+  await project.exits(0, 'approve', 't');
+  await project.exits(0, 'run');
+  const { status, progress } = project.task('t');
+  assert.deepEqual([status, progress.no_changes, project.attempts.all.length], ['Done', true, 3]);
+  assert.match(progress.unproven, /It changed nothing/);
+});
+
 test('verify proves a branch again in a clone, and holds only tasks to their evidence', async (t) => {
   const agent = ({ mode, taskId }) =>
     mode === 'test-critic'

@@ -30,8 +30,11 @@ export type Landing =
   | ({ kind: 'landed'; commit?: string } & Findings)
   /** There is no change to land, and `verify` passed. Only git can know this. */
   | ({ kind: 'empty' } & Findings)
-  /** Nothing failed, and the user must approve first. `unjudged` is a moved bar that got no second opinion. */
-  | ({ kind: 'checked'; diffStat: string; unjudged?: { id: string; details: string } } & Findings)
+  /**
+   * Nothing failed, and the user must approve first. `unjudged` is a moved bar that got no second opinion. With no
+   * `diffStat` there is no change.
+   */
+  | ({ kind: 'checked'; diffStat?: string; unjudged?: { id: string; details: string } } & Findings)
   /** A check, a hook or a conflict sends it back to the task's mode. `input` identifies the refused code. */
   | {
       kind: 'refused';

@@ -168,7 +168,8 @@ interface DecisionsProps {
 function Decisions({ question: { kind, taskId = '', options = [] }, hasNote, decide }: DecisionsProps): JSX.Element {
   const subtasks = subtasksOf(useProject(), taskId);
   const isPlan = kind === 'plan' || (kind === 'untrusted' && subtasks.length > 0);
-  const approval = isPlan ? 'Carry it out.' : kind === 'change' ? 'Land the change.' : 'Let an agent work on it.';
+  const offered = options.find(({ label }) => label === 'approve')?.description;
+  const approval = isPlan ? 'Carry it out.' : kind === 'change' ? offered : 'Let an agent work on it.';
   const withNote =
     kind === 'change' ? 'Its agent hears your note before it lands.' : 'Go on. The agents get your note.';
   const goesBack = isPlan ? 'It is planned again' : 'The work goes back';

@@ -58,12 +58,16 @@ function askToLand(tx: Transition, task: Task, landing: Extract<Landing, { kind:
   const state = unjudged ? 'changes what the tests expect, and no second opinion could be had' : passed;
   const words = proofText(proof);
   const aside = words === undefined ? '' : ` (${words.replace(/\.$/, '')})`;
+  const [question, approval] =
+    diffStat === undefined
+      ? [`is reported as Done${aside}. Accept that?`, 'Mark it Done, with no change.']
+      : [`${state}${aside}. Land it?`, 'Land the change.'];
   update(tx, task.taskId, { moved_bar: unjudged?.id });
   ask(tx, task.taskId, {
     kind: 'change',
-    question: `"${titleOf(task)}" ${state}${aside}. Land it?`,
+    question: `"${titleOf(task)}" ${question}`,
     options: [
-      { label: 'approve', description: 'Land the change.' },
+      { label: 'approve', description: approval },
       { label: 'reject', description: 'Cancel the task. Or say in your own words what to change.' },
     ],
     free_text: true,

@@ -161,7 +161,8 @@ export class LandingQueue {
     if (signal.aborted) return STOPPED;
     if (broken) return { kind: 'empty', ...broken };
     const unproven = task.progress?.sent_back_empty && doubtAboutNoChange(task, verdict);
-    return { kind: 'empty', ...findingsFor(task, verdict), ...(unproven && { unproven }) };
+    const findings = { ...findingsFor(task, verdict), ...(unproven && { unproven }) };
+    return unproven && request.needsProof ? { kind: 'checked', ...findings } : { kind: 'empty', ...findings };
   }
 
   async #finish({ task }: LandingRequest, kept: KeptWork | undefined): Promise<void> {
