@@ -5,6 +5,7 @@ import { TaskbusError } from '../base/problem.ts';
 import { headline, oneLine } from '../base/text.ts';
 import { confinedTo, writesProject } from '../core/catalog/catalog.ts';
 import type { AttemptSpec, CoreEvent, Ending } from '../core/engine/events.ts';
+import { PLANNER } from '../core/plan/requests.ts';
 import { claimsSuccess } from '../core/plan/statuses.ts';
 import { dollars, sumByModel, type Usage } from '../core/report/spend.ts';
 import { apiKeys, mask } from '../platform/api-keys.ts';
@@ -94,6 +95,7 @@ async function runWithShare(
       workspaces.open(task.taskId, needsSetup),
     );
     if (mayWait) showActivity(context, order, 'Started');
+    if (order.work.kind === 'mode' && order.work.mode === PLANNER && !runner?.worksElsewhere) workspaces.warm();
   } catch (error) {
     if (!(error instanceof TaskbusError)) throw error;
     if (signal.aborted) return unstarted(order.id, { kind: 'interrupted', reason: 'It was stopped.' });

@@ -19,6 +19,7 @@ export function createInPlace(options: WorkspacesOptions): Workspaces {
     prepare: () => checks.prepare(),
     probe: () => checks.prepare(),
     open: async () => ({ folder: options.layout.root, conflicts: [] }),
+    warm: () => {},
     openForClaim: async () => ({ folder: options.layout.root, conflicts: [] }),
     // With no diff, a missing output may be one that the change deleted.
     close: async () => ({ secrets: [] }),

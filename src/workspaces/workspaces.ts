@@ -28,6 +28,8 @@ export interface Workspaces {
    * until each has closed it. Throws a TaskbusError if the environment is broken, as when `setup` fails.
    */
   open(taskId: string, needsSetup?: boolean): Promise<Workspace>;
+  /** Begins to set up folders for the attempts that a plan will bring. A failure is left for `open` to find. */
+  warm(): void;
   /** As `open`, for a claim. Its holder may go on editing after it is closed, so no attempt gets that folder. */
   openForClaim(taskId: string): Promise<Workspace>;
   /** Keeps what an attempt did, however it ended, and takes the folder back. Safe to repeat after a crash. */
@@ -59,6 +61,8 @@ export interface Preparation {
   task?: Task;
   /** The run is stopping. */
   signal?: AbortSignal;
+  /** How many attempts may run at a time. */
+  jobs?: number;
   /** Triage comes first, so nothing is waited for here. */
   isTriaged?: boolean;
   /** Gets what would stop every task, if that turns up after `prepare` has returned. */

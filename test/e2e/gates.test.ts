@@ -38,6 +38,14 @@ test("a test that a subtask broke outside its check's paths is no old failure", 
   assert.match((await project.exits(0, 'show', 't')).stdout, /^Spend of its subtasks: \$2\.00/m);
 });
 
+test('a request of one task gets every check, whatever its paths', async (t) => {
+  const checks = { web: { run: 'test ! -e lib', paths: ['web'] } };
+  const config = { checks, retry: { times: 0 } };
+  const project = await rig(t, { git: true, config, agent: () => ({ files: { lib: '' } }) });
+  assert.match((await project.exits(1, 'run', 'Add lib', '--mode', 'coder-monk')).stdout, /The check "web" failed/);
+  assert.equal(project.read('lib'), undefined);
+});
+
 test('a deploy names the judged commit, and code that came after it is judged before it is offered', async (t) => {
   const steps = {
     check: { checks: 'all', max_visits: 3, outcomes: { pass: 'offer' } },

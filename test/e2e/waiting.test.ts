@@ -34,6 +34,25 @@ test('setup runs beside triage and planning, and a slow check of the base beside
   assert.match(events.where({ type: 'activity' })[0]?.text, /Waiting for its worktree/);
 });
 
+test("the coder's worktree is set up while the planner works", async (t) => {
+  const agent = ({ mode }) =>
+    mode === 'strategic-planner'
+      ? {
+          shell: 'until [ "$(grep -c . "$OUTSIDE/runs")" = 2 ]; do sleep 0.02; done',
+          result: { planned_subtasks: [{ description: 'Code it' }] },
+        }
+      : { shell: 'cp installed made' };
+  const project = await rig(t, {
+    git: true,
+    files: { '.gitignore': 'installed\n', '../outside/runs': '' },
+    tasks: [task('a', { suggested_mode: 'strategic-planner' })],
+    config: { setup: 'echo 1 > installed; echo ran >> "$OUTSIDE/runs"' },
+    agent,
+  });
+  await project.exits(0, 'run', '--yes', '--jobs', '1');
+  assert.deepEqual([project.read('made'), project.read('../outside/runs')], ['1\n', 'ran\nran\n']);
+});
+
 test('a setup that turns out broken after triage stops the run before any coder is paid', async (t) => {
   const project = await rig(t, {
     git: true,

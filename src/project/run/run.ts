@@ -132,6 +132,7 @@ async function work(
       {
         quoted: options.document,
         task: firstTask(intent),
+        jobs,
         isTriaged: intent.request !== undefined && !intent.chosen && !options.revises,
       },
       options.watch,

@@ -15,6 +15,8 @@ export interface CheckSubject extends Subject {
   verify: readonly Task[];
   /** `change` also holds the tree to the base's tests. `no change` runs every check, and a red one refuses nothing. */
   toLand?: 'change' | 'no change';
+  /** Every check runs, whatever its `paths`. */
+  inFull?: boolean;
   isBatch?: boolean;
   failure?: BatchFailure;
 }
@@ -74,6 +76,7 @@ async function judgeIn(context: Context, checkout: Checkout, subject: CheckSubje
   const { checks } = context;
   const { which, verify, toLand } = subject;
   const target = { ...(await checkout.forChecks()), isBatch: subject.isBatch, failure: subject.failure };
+  if (subject.inFull) target.changed = undefined;
   let verdict: CheckResult | undefined;
   if (which && toLand === 'no change') verdict = await checks.runOnUnchanged({ ...target, changed: undefined });
   else if (which) verdict = await checks.runProjectChecks(target, which);

@@ -15,6 +15,7 @@ import { entriesOf } from '../../git/worktree/pool-folder.ts';
 import type { Workspaces, WorkspacesOptions } from '../workspaces.ts';
 import { checksNotRun } from '../workspaces.ts';
 import { Leases } from './attempts/leases.ts';
+import { Spares } from './attempts/spares.ts';
 import { takeFromFolder } from './attempts/take-from-folder.ts';
 import { checkWork } from './check-step.ts';
 import { type Context, createContext } from './context.ts';
@@ -30,9 +31,11 @@ export function createWorktrees(options: WorkspacesOptions & Pick<Context, 'repo
   const disposal = new AbortController();
   const context = createContext({ ...options, pool: new Pool(repository, { config }), disposed: disposal.signal });
   const branchQueue = new SerialQueue();
-  const leases = new Leases(context);
+  const spares = new Spares(context);
+  const leases = new Leases(context, spares);
   const trial = new FirstTrial(context);
   const landings = new LandingQueue(context, branchQueue, trial, leases);
+  let jobs = 1;
   const running = new Set<Promise<unknown>>();
   const tracked = <T>(work: Promise<T>): Promise<T> => {
     running.add(work);
@@ -58,6 +61,7 @@ export function createWorktrees(options: WorkspacesOptions & Pick<Context, 'repo
       await leases.recover(busy);
     },
     async prepare(preparation = {}) {
+      jobs = preparation.jobs ?? jobs;
       await tracked(prepareRun(context, preparation));
       const started = trial.start(preparation);
       tracked(trial.ended).catch(() => {});
@@ -68,6 +72,7 @@ export function createWorktrees(options: WorkspacesOptions & Pick<Context, 'repo
       if (needsSetup) await trial.allowsAttempts;
       return tracked(leases.open(taskId, needsSetup));
     },
+    warm: () => void tracked(spares.prepare(jobs, trial.allowsAttempts)),
     close: (taskId, folder, access) => tracked(leases.close(taskId, folder, access)),
     openForClaim: (taskId) => tracked(leases.open(taskId, true, 'claims')),
     takeFromFolder: (...taking) => tracked(despiteOtherGit(repository, () => takeFromFolder(context, ...taking))),

@@ -14,6 +14,7 @@ import type { Context } from '../context.ts';
 import { FolderWatch } from './folder-watch.ts';
 import { describeWork, keepAttempt } from './keep-attempt.ts';
 import { resumeClaim } from './late-edits.ts';
+import type { Spares } from './spares.ts';
 
 /** The time from an attempt's end to its request to land. */
 const HANDOVER_MS = 300;
@@ -22,6 +23,7 @@ const LOST = { reason: "The attempt's worktree was removed or moved before its w
 /** Lends worktrees to attempts and takes them back. */
 export class Leases {
   readonly #context: Context;
+  readonly #spares: Spares;
   readonly #folder: FolderWatch;
   /** How many attempts are in each worktree. */
   readonly #holders = new Map<Worktree, number>();
@@ -29,8 +31,9 @@ export class Leases {
 
   #lastClosed = { taskId: '', at: 0 };
 
-  constructor(context: Context) {
+  constructor(context: Context, spares: Spares) {
     this.#context = context;
+    this.#spares = spares;
     this.#folder = new FolderWatch(context);
   }
 
@@ -61,6 +64,7 @@ export class Leases {
       const { pool, repository } = this.#context;
       const worktree =
         pool.all().find(({ record }) => record.lease?.taskId === taskId && (!role || record.role === role)) ??
+        (needsSetup && !role ? await this.#spares.take(taskId) : undefined) ??
         (await pool.take(taskId, role));
       pool.hold(worktree);
       try {

@@ -84,6 +84,7 @@ async function landStack(
     task: requests[0]?.task,
     works: members.slice(0, count).map(({ kept }) => kept),
     which: 'all',
+    inFull: requests.slice(0, count).some(({ final, task }) => final && task.progress?.origin === 'request'),
     isBatch: members.length > 1,
     verify: requests.slice(0, count).flatMap(({ final, task }) => (final ? task : [])),
   });
