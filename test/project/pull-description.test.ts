@@ -12,6 +12,8 @@ test("each part goes under the template's heading that fits it", () => {
     ['', `## What and why | WHAT | WHY | ${proof}`],
     ['## Problem\n## Solution\n## ChangeLog', `## Problem | WHY | ## Solution | WHAT | ## ChangeLog | ${proof}`],
     ['# Motivation\n# Additional context', `# Motivation | WHAT | WHY | # Additional context | ${proof}`],
+    ['Fixes #\n\nChanges proposed:\n\n* \n* \n', `Fixes # | Changes proposed: | WHAT | WHY | ${proof}`],
+    ['## Summary\n-\n- [ ] Read', `## Summary | - [ ] Read | WHAT | WHY | ${proof}`],
     ['**Summary**\n\n**Test plan:**', '**Summary** | WHAT | WHY | **Test plan:** | PROOF'],
     ['## Summary\n```sh\n# test it\n```', `## Summary | \`\`\`sh | # test it | \`\`\` | WHAT | WHY | ${proof}`],
     ['<!--\n# Tests\n-->\n## Summary', `<!-- | # Tests | --> | ## Summary | WHAT | WHY | ${proof}`],

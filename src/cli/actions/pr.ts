@@ -40,7 +40,8 @@ export async function prCommand(call: Call, { watch, budget: budgetUsd, ...flags
     const { watchPull } = await import('../../features/github/pull/watch.ts');
     const end = await watchPull(layout, pull, {
       ...options,
-      notice: (text) => display.take({ time: new Date().toISOString(), type: 'notice', text }),
+      // These tell of progress, so they go without the mark of a run's warnings.
+      notice: (text) => void call.show({ time: new Date().toISOString(), type: 'notice', text }, (said) => said.text),
     });
     await call.show({ type: 'watch_ended', ...end }, ({ ended }) => ended);
     return end.exit_code;

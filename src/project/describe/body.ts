@@ -14,6 +14,12 @@ const HEADINGS: Record<Part, { title?: string; matches?: RegExp }> = {
 const PARTS = Object.keys(HEADINGS) as Part[];
 /** A comment that says what to write under a heading. One of a single word is some bot's marker. */
 const INSTRUCTIONS = /^<!--(?!\s*\S*?\s*-->)[\s\S]*?-->[ \t]*\n*/gm;
+/** Bullets that are there to be filled in. */
+const BLANKS = /^[*-][ \t]*$\n?/gm;
+/** A line that leads in to such bullets does the work of a heading. */
+const LEAD_IN = /^[^\s<].*:(?=\s*\n[*-][ \t]*$)/m;
+const HEADING = new RegExp(`^#{1,6} [^<\\n]*|^\\*\\*[^*\\n]+\\*\\*:?[ \\t]*$|${LEAD_IN.source}`, 'm');
+const NOT_TEXT = /<!--[\s\S]*?-->|^(```|~~~)[\s\S]*?^\1/;
 /** A checklist is for the person to tick, whatever its heading says. */
 const NOT_FOR_PROSE = /checklist|types? of|kind of|changelog|release note|breaking/i;
 
@@ -33,20 +39,21 @@ export function newBody({ parts, template = '' }: Description): string {
     wanted.filter((part) => homes.get(part) === index).map((part) => marked(part, parts[part], index === undefined));
   const filled = sections.flatMap((section, index) => {
     const own = blocks(PARTS, index);
-    return [(own.length > 0 ? section.replace(INSTRUCTIONS, '') : section).trim(), ...own];
+    return [(own.length > 0 ? section.replace(INSTRUCTIONS, '').replace(BLANKS, '') : section).trim(), ...own];
   });
   return `${[...blocks(['what', 'why']), ...filled, ...blocks(['proof', 'notes', 'details'])].filter(Boolean).join('\n\n')}\n`;
 }
 
 /** Splits the template before each heading. A `#` in a comment or a block of code starts none. */
 function sectionsOf(template: string): string[] {
-  const found = template.matchAll(/<!--[\s\S]*?-->|^(```|~~~)[\s\S]*?^\1|^(#{1,6} |\*\*[^*\n]+\*\*:?[ \t]*$)/gm);
+  const found = template.matchAll(new RegExp(`${NOT_TEXT.source}|(${HEADING.source})`, 'gm'));
   const starts = [0, ...[...found].flatMap((match) => (match[2] ? match.index : []))];
   return starts.map((start, index) => template.slice(start, starts[index + 1]));
 }
 
 function fits(part: Part, section: string): boolean {
-  const [heading = ''] = /^(#+ |\*\*).*/.exec(section) ?? [];
+  const found = HEADING.exec(section);
+  const heading = found?.index === 0 ? found[0] : '';
   return HEADINGS[part].matches?.test(heading) === true && !NOT_FOR_PROSE.test(heading);
 }
 
