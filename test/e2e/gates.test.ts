@@ -34,7 +34,7 @@ test("a test that a subtask broke outside its check's paths is no old failure", 
   const tasks = [task('t', { suggested_mode: 'strategic-planner' })];
   const project = await rig(t, { git: true, tasks, files: { old: '' }, config: { checks }, agent });
   const { stdout } = await project.exits(0, 'run', '--yes');
-  assert.match(stdout, /t {2}Done .*unproven: .* too narrow: web\.; excused for old failures: old$/m);
+  assert.match(stdout, /t {2}Done .*unproven: .* too narrow: web; excused for old failures: old$/m);
   assert.match((await project.exits(0, 'show', 't')).stdout, /^Spend of its subtasks: \$2\.00/m);
 });
 

@@ -49,7 +49,7 @@ export function proofOf({ status, progress }: Pick<Task, 'status' | 'progress'>)
 /** The words that go beside the status, wherever it is shown. */
 export function proofText({ unproven, excused }: Proof): string | undefined {
   const parts = [unproven && `unproven: ${unproven}`, excused && `excused for old failures: ${someOf(excused)}`];
-  return parts.filter(Boolean).join('; ') || undefined;
+  return parts.filter(Boolean).join('; ').replace('.; excused', '; excused') || undefined;
 }
 
 export function proofSentence(task: Task): string | undefined {
