@@ -72,10 +72,13 @@ test('nothing outside the workspace is read or written, by any link', async (t) 
 });
 
 test('edit replaces exact text once, or everywhere when asked, and shows a diff', async (t) => {
-  const rig = agentRig(t, { files: { a: 'x = 1\ny = 1\n', latin: Buffer.from([0x78, 0xe9]) } });
+  const rig = agentRig(t, {
+    files: { a: 'x = 1\ny = 1\n', long: 'x\n'.repeat(2000), latin: Buffer.from([0x78, 0xe9]) },
+  });
   const edit = (old_text, new_text, rest) => rig.tool('edit', { path: 'a', old_text, new_text, ...rest });
   chmodSync(rig.path('a'), 0o755);
-  await refused(edit('z', ''), /not in a/);
+  await refused(edit('z', ''), /not in a.*\nx = 1\ny = 1/);
+  await refused(edit('z', '', { path: 'long' }), /not in long\. Read the file/);
   await refused(edit('= 1', '= 2'), /occurs 2 times/);
   await refused(edit('x', 'y', { path: 'latin' }), /not UTF-8/);
   await edit('x', '$&');

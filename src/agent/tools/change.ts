@@ -9,6 +9,8 @@ import { readTextFile } from './read.ts';
 import { defineTool, type ToolOutput } from './tool.ts';
 
 const DIFF_CHARACTERS = 20_000;
+/** Quoting a file this short costs less than the call that would read it. */
+const QUOTED_CHARACTERS = 2000;
 
 export const write = defineTool<{ path: string; content: string }>({
   name: 'write',
@@ -38,7 +40,13 @@ export const edit = defineTool<{ path: string; old_text: string; new_text: strin
     if (!isUtf8(bytes)) throw new Error(`${path} is not UTF-8, and an edit would damage it.`);
     const before = bytes.toString();
     const spans = spansOf(old_text, before);
-    if (spans.length === 0) throw new Error(`old_text is not in ${path}. Read the file, and copy the text exactly.`);
+    if (spans.length === 0) {
+      const remedy =
+        before.length > QUOTED_CHARACTERS
+          ? 'Read the file, and copy the text exactly.'
+          : `Edit it again, with text copied exactly from the file:\n${attempt.mask(before).replaceAll('\r\n', '\n')}`;
+      throw new Error(`old_text is not in ${path}. ${remedy}`);
+    }
     if (spans.length > 1 && !replace_all) {
       throw new Error(`old_text occurs ${spans.length} times in ${path}. Add lines around it, or set replace_all.`);
     }
