@@ -17,6 +17,8 @@ export interface ListedProcess extends ProcessIdentity {
 }
 
 const POLL_MS = 20;
+/** Looking for this many pids costs less than a listing of /proc. */
+const PIDS_TRIED_SINGLY = 64;
 let bootId: string | undefined;
 
 /** Undefined if no live process has this pid. A zombie is not alive. */
@@ -132,13 +134,10 @@ export function signalProcess(pid: number, signal: NodeJS.Signals | 0): boolean 
   }
 }
 
-/** The live processes, or none on Windows. `wanted` spares Linux the reading of the others. */
-export function listProcesses(wanted: (pid: number) => boolean = () => true): ListedProcess[] {
+/** The live processes, or none on Windows. `among` spares Linux the reading of the other pids. */
+export function listProcesses(among?: { first: number; last: number; wanted(pid: number): boolean }): ListedProcess[] {
   if (process.platform === 'win32') return [];
-  if (process.platform === 'linux') {
-    const pids = existsSync('/proc/self') ? readdirSync('/proc').map(Number) : [];
-    return pids.flatMap((pid) => (pid > 0 && wanted(pid) && linuxStatus(pid)) || []);
-  }
+  if (process.platform === 'linux') return linuxPids(among).flatMap((pid) => linuxStatus(pid) ?? []);
   return (outputOf('ps', ['-axo', 'pid=,ppid=,pgid=,state=,lstart=']) ?? '').split('\n').flatMap((line) => {
     const [, pid, parent, group, started] = /^\s*(\d+)\s+(\d+)\s+(\d+)\s+[^Z\s]\S*\s+(.*\S)/.exec(line) ?? [];
     return started ? [{ pid: Number(pid), parent: Number(parent), group: Number(group), started }] : [];
@@ -162,12 +161,28 @@ function startTime(pid: number): string | undefined {
   return line === undefined || line.startsWith('Z') ? undefined : line.replace(/^\S+\s+/, '');
 }
 
+function linuxPids({
+  first = 1,
+  last = Number.POSITIVE_INFINITY,
+  wanted = (_pid: number): boolean => true,
+} = {}): number[] {
+  if (last - first < PIDS_TRIED_SINGLY)
+    return Array.from({ length: last - first + 1 }, (_, at) => first + at).filter(
+      (pid) => wanted(pid) && existsSync(`/proc/${pid}`),
+    );
+  return (existsSync('/proc/self') ? readdirSync('/proc').map(Number) : []).filter(
+    (pid) => pid >= first && wanted(pid),
+  );
+}
+
 function linuxStatus(pid: number, { orZombie = false } = {}): ListedProcess | undefined {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
     // The program's name comes in brackets, and may itself hold spaces and brackets.
     const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
     if ((fields[0] === 'Z' && !orZombie) || fields[0] === 'X') return undefined;
+    // A thread can be looked up like a process, and differs in having no exit signal.
+    if (fields[35] === '-1') return undefined;
     const [, parent = 0, group = 0, session] = fields.map(Number);
     return { pid, started: `${currentBoot()}${fields[19]}`, parent, group, session, ticks: Number(fields[19]) };
   } catch {
@@ -193,5 +208,19 @@ export function outputOf(program: string, args: string[]): string | undefined {
     );
   } catch {
     return undefined;
+  }
+}
+
+export function commandOf(pid: number): string {
+  if (process.platform === 'linux') return procText(`/proc/${pid}/cmdline`).replaceAll('\0', ' ');
+  return outputOf('ps', ['-ww', '-o', 'command=', '-p', String(pid)]) ?? '';
+}
+
+/** Empty for a process that has ended, or is another user's. */
+export function procText(file: string): string {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch {
+    return '';
   }
 }

@@ -11,6 +11,8 @@ import { IS_POSIX } from './system.ts';
 const FIRST_PORT = 21_000;
 const PORTS_PER_SLOT = 10;
 const MOST_SLOTS = 1100;
+/** Trying ten ports takes as long as an instant task, and says as little of this second as of the next. */
+const TRIED_FOR_MS = 1000;
 
 /** A number and ten ports that no other running attempt or check of this user has. */
 export interface Slot {
@@ -19,12 +21,20 @@ export interface Slot {
   giveTo(pid: number): void;
   /** The lease of the process `except` stays. */
   release(except?: number): void;
+  /** As `release`, once its user has left no process behind. If its ports were only just tried, it is lent again as it is. */
+  recycle(): void;
 }
 
 const heldHere = new Set<number>();
+const recycled = new Map<number, Slot>();
 
 /** Takes the lowest slot that nobody holds, and whose ports are all free. */
-export async function takeSlot(folder = leaseFolder()): Promise<Slot> {
+export async function takeSlot(given?: string): Promise<Slot> {
+  const lowest = Math.min(...recycled.keys());
+  const ready = recycled.get(lowest);
+  recycled.delete(lowest);
+  if (ready) return ready;
+  const folder = given ?? leaseFolder();
   const heldElsewhere = new Set(leasesIn(folder).map(({ number }) => number));
   for (let number = 1; number <= MOST_SLOTS; number++) {
     if (heldHere.has(number) || heldElsewhere.has(number)) continue;
@@ -56,15 +66,26 @@ function lease(folder: string | undefined, number: number): Slot {
   heldHere.add(number);
   giveTo(process.pid);
   let isHeld = true;
-  return {
+  let isFresh = true;
+  setTimeout(() => {
+    isFresh = false;
+    if (recycled.get(number) === slot) slot.release();
+  }, TRIED_FOR_MS).unref();
+  const slot: Slot = {
     env: { TASKBUS_SLOT: String(number), TASKBUS_PORT: String(FIRST_PORT + PORTS_PER_SLOT * number) },
     giveTo,
     release(except) {
       for (const file of files.splice(0)) if (!file.endsWith(`-${except}`)) discard(file);
-      if (isHeld) heldHere.delete(number);
+      if (isHeld) for (const held of [heldHere, recycled]) held.delete(number);
       isHeld = false;
     },
+    recycle() {
+      if (!isFresh || !isHeld) return slot.release();
+      for (const file of files.splice(1)) discard(file);
+      recycled.set(number, slot);
+    },
   };
+  return slot;
 }
 
 /** Removes the leases of processes that have gone. */

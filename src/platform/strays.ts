@@ -1,17 +1,19 @@
 import { randomUUID } from 'node:crypto';
-import { readFileSync, readlinkSync } from 'node:fs';
+import { readlinkSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { headline } from '../base/text.ts';
 import { apiKeys, mask } from './api-keys.ts';
 import { packageFile } from './package-files.ts';
 import {
+  commandOf,
   familyOf,
   isAlive,
   type ListedProcess,
   listProcesses,
   outputOf,
   type ProcessIdentity,
+  procText,
   signalProcess,
 } from './processes.ts';
 
@@ -33,6 +35,8 @@ const TICKS_PER_SECOND = 100;
 const SHARED_HELPER =
   /^(\S*\/)?(gpg-agent|dirmngr|keyboxd|sccache|watchman|adb|bazel\(|ssh: |tmux|git\S* .*(fsmonitor--daemon|credential-cache|gc |maintenance ))|GradleDaemon|KotlinCompileDaemon|mvnd\.home/;
 
+/** The marks of the processes that a search has just read. Commands that run side by side would each read them all. */
+const marksRead = { since: 0, byPid: new Map<number, string>() };
 const listeners = new Set<(text: string) => void>();
 
 /** Tells `listener` of each process that a command leaves running. Returns the function that ends this. */
@@ -52,9 +56,14 @@ export const UNMARKED: NodeJS.ProcessEnv = { [VARIABLE]: undefined };
 
 /**
  * Ends the strays that are certainly the command's, and names those that only seem to be. `endGroup` ends the command
- * itself. If that `isRunning`, its children are listed first, while their parents still show whose they are.
+ * itself. If that `isRunning`, its children are listed first, while their parents still show whose they are. Returns
+ * whether there were none.
  */
-export async function endWithStrays(origin: Origin, isRunning: boolean, endGroup: () => Promise<void>): Promise<void> {
+export async function endWithStrays(
+  origin: Origin,
+  isRunning: boolean,
+  endGroup: () => Promise<void>,
+): Promise<boolean> {
   const before = isRunning ? straysOf(origin).certain : [];
   await endGroup();
   const { certain, suspected } = straysOf(origin);
@@ -71,11 +80,16 @@ export async function endWithStrays(origin: Origin, isRunning: boolean, endGroup
     const text = `Process ${pid} (${command}) began while a command ran in ${origin.folder}, and still runs. If it is not needed: kill ${pid}`;
     for (const listener of listeners) listener(text);
   }
+  return strays.length + suspected.length === 0;
 }
 
 function straysOf({ mark, leader, folder }: Origin): { certain: ListedProcess[]; suspected: ListedProcess[] } {
-  const younger = processesSince(leader);
+  if (performance.now() - marksRead.since > 1000)
+    Object.assign(marksRead, { since: performance.now(), byPid: new Map() });
+  const younger = processesSince(leader, (pid) => marksRead.byPid.get(pid)?.includes(mark) !== false);
   const environments = environmentsOf(younger);
+  for (const [pid, environment] of environments)
+    if (environment.includes(`${VARIABLE}=`)) marksRead.byPid.set(pid, environment);
   // Once the leader has gone, a session with its id may be a later process's.
   const isLeaderAlive = younger.some(({ pid, started }) => pid === leader.pid && started === leader.started);
   const family = familyOf(
@@ -97,20 +111,20 @@ function straysOf({ mark, leader, folder }: Origin): { certain: ListedProcess[];
 }
 
 /** Every command ends with this search, so after a short one only the pids given out since are read. */
-function processesSince({ pid: first, started }: ProcessIdentity): ListedProcess[] {
+function processesSince({ pid: first, started }: ProcessIdentity, wanted: (pid: number) => boolean): ListedProcess[] {
   if (process.platform !== 'linux') return listProcesses();
   const boot = started.slice(0, started.indexOf(':') + 1);
   const ticks = started.slice(boot.length);
-  const age = Number.parseFloat(textOf('/proc/uptime')) - Number(ticks) / TICKS_PER_SECOND;
-  const last = Number(textOf('/proc/sys/kernel/ns_last_pid'));
+  const age = Number.parseFloat(procText('/proc/uptime')) - Number(ticks) / TICKS_PER_SECOND;
+  const last = Number(procText('/proc/sys/kernel/ns_last_pid'));
   const isBrief = age > -1 && age < BRIEFLY_SECONDS && last >= first;
-  return listProcesses((pid) => !isBrief || pid >= first).filter(
+  return listProcesses(isBrief ? { first, last, wanted } : undefined).filter(
     (one) => one.started.startsWith(boot) && (one.ticks ?? 0) >= Number(ticks),
   );
 }
 
 function environmentsOf(processes: readonly ListedProcess[]): Map<number, string> {
-  if (process.platform === 'linux') return new Map(processes.map(({ pid }) => [pid, textOf(`/proc/${pid}/environ`)]));
+  if (process.platform === 'linux') return new Map(processes.map(({ pid }) => [pid, procText(`/proc/${pid}/environ`)]));
   const lines = processes.length > 0 ? outputOf('ps', ['-xEww', '-o', 'pid=,command='])?.split('\n') : [];
   return new Map(lines?.map((line) => [Number.parseInt(line, 10), line]));
 }
@@ -120,23 +134,9 @@ function isOwnDaemon(pid: number): boolean {
   return commandOf(pid).includes(packageFile('dist', 'daemon.js'));
 }
 
-function commandOf(pid: number): string {
-  if (process.platform === 'linux') return textOf(`/proc/${pid}/cmdline`).replaceAll('\0', ' ');
-  return outputOf('ps', ['-ww', '-o', 'command=', '-p', String(pid)]) ?? '';
-}
-
 function folderOf(pid: number): string {
   try {
     return readlinkSync(`/proc/${pid}/cwd`);
-  } catch {
-    return '';
-  }
-}
-
-/** Empty for a process that has ended, or is another user's. */
-function textOf(file: string): string {
-  try {
-    return readFileSync(file, 'utf8');
   } catch {
     return '';
   }

@@ -2,7 +2,7 @@ import { closeSync, fstatSync, ftruncateSync, openSync, readSync, statSync, watc
 import { dirname } from 'node:path';
 import { LIMITS } from '../base/limits.ts';
 import { whereNow } from './moved-folder.ts';
-import { familyOf, listProcesses, signalProcess } from './processes.ts';
+import { commandOf, familyOf, type ListedProcess, listProcesses, signalProcess } from './processes.ts';
 
 const HEAD_BYTES = 1 << 18;
 /** This is more than is searched for a result that was given as the last words. */
@@ -22,8 +22,12 @@ export function keepTrimmed(files: readonly string[], parent: number, around = (
     const full = files.map(whereNow).filter(isFull);
     if (full.length > 0) whilePaused(parent, () => around(() => full.forEach(cutMiddle)));
   };
-  const ticker = setInterval(look, POLL_MS).unref();
-  const watcher = watchQuietly(dirname(files[0] ?? '.'), look);
+  let watcher: ReturnType<typeof watchQuietly>;
+  const ticker = setInterval(() => {
+    // A command that ends before the first poll is spared the cost of a watch.
+    watcher ??= watchQuietly(dirname(whereNow(files[0] ?? '.')), look);
+    look();
+  }, POLL_MS).unref();
   return () => {
     clearInterval(ticker);
     watcher?.close();
@@ -54,7 +58,9 @@ function isFull(file: string): boolean {
 }
 
 function whilePaused(parent: number, work: () => void): void {
-  const paused = familyOf(listProcesses(), (one) => one.parent === parent).filter(
+  // The wrapper's watcher has its command line, and must stay awake to resume the rest if this process dies.
+  const isCommand = (one: ListedProcess): boolean => one.parent === parent && commandOf(one.pid) !== commandOf(parent);
+  const paused = familyOf(listProcesses(), isCommand).filter(
     ({ pid }) => pid !== process.pid && signalProcess(pid, 'SIGSTOP'),
   );
   try {

@@ -1,7 +1,8 @@
+import { type ChildProcessByStdio, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import type { Writable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
-import { execa } from 'execa';
 import { messageOf, refusal } from '../base/problem.ts';
 import { readIfPresent } from '../platform/files.ts';
 import { endChildGroup, endGroup, identify, isAlive, type ProcessIdentity, watchAlive } from '../platform/processes.ts';
@@ -55,21 +56,12 @@ async function startInSlot(
 ): Promise<AttemptProcess> {
   const { mark, env: marked } = newMark();
   const tethered = program.tethered === true && IS_POSIX;
-  const [file = '', ...args] = wrapped([program.file, ...program.args], files, { tethered });
-  const child = execa(file, args, {
-    cwd,
-    env: { ...program.env, ...slot.env, ...marked },
-    extendEnv: false,
-    stdio: ['pipe', 'ignore', 'ignore'],
-    detached: true,
-    cleanup: false,
-    reject: false,
-    buffer: false,
-    windowsHide: true,
+  const command = wrapped([program.file, ...program.args], files, { tethered });
+  const child = await spawnDetached(command, cwd, { ...program.env, ...slot.env, ...marked }).catch((error) => {
+    throw refusal(`${program.file} could not be started: ${messageOf(error)}`);
   });
-  const { pid } = child;
-  if (pid === undefined) throw refusal(`${program.file} could not be started: ${messageOf(await child)}`);
-  let running = true;
+  const { pid = 0 } = child;
+  let [running, hasEnded] = [true, false];
   const exited = once(child, 'exit').then(() => {
     running = false;
   });
@@ -88,14 +80,18 @@ async function startInSlot(
     adopted: false,
     exited,
     async end() {
-      await endWithStrays({ mark, leader, folder: cwd }, running, () =>
+      const leftNothing = await endWithStrays({ mark, leader, folder: cwd }, running, () =>
         endChildGroup(pid, running ? exited : undefined),
       );
+      hasEnded = true;
       stopTrimming();
-      slot.release();
+      if (leftNothing) slot.recycle();
+      else slot.release();
     },
     exitCode: () => exitCodeIn(files),
     detach() {
+      // Its slot may be another attempt's by now.
+      if (hasEnded) return;
       // The wrapper takes the trimming over when its input closes.
       stopTrimming();
       child.stdin.end();
@@ -103,6 +99,19 @@ async function startInSlot(
       slot.release(pid);
     },
   };
+}
+
+/** The wrapper needs nothing that execa adds, and that would take a tenth of an instant task's time. */
+async function spawnDetached(
+  [file = '', ...args]: readonly string[],
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+): Promise<ChildProcessByStdio<Writable, null, null>> {
+  const child = spawn(file, args, { cwd, env, stdio: ['pipe', 'ignore', 'ignore'], detached: true, windowsHide: true });
+  await once(child, 'spawn');
+  // The wrapper may have ended before it is written to.
+  child.stdin.on('error', () => {});
+  return child;
 }
 
 /** Ends a process that another coordinator started, and all that it started. */

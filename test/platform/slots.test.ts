@@ -21,3 +21,19 @@ test("a slot is not one that a live process holds, nor one with a busy port, and
   for (const slot of slots) slot.release();
   assert.deepEqual(readdirSync(folder), [`1-${process.ppid}`]);
 });
+
+test('a recycled slot stays leased, goes to one user at a time, and is given up once it is no longer fresh', async (t) => {
+  t.mock.timers.enable({ apis: ['setTimeout'] });
+  const folder = folderWith();
+  const first = await takeSlot(folder);
+  first.giveTo(process.ppid);
+  first.recycle();
+  assert.deepEqual(readdirSync(folder), [`${first.env.TASKBUS_SLOT}-${process.pid}`]);
+  const [again, other] = await Promise.all([takeSlot(folder), takeSlot(folder)]);
+  assert.equal(again.env.TASKBUS_SLOT, first.env.TASKBUS_SLOT);
+  assert.notEqual(other.env.TASKBUS_SLOT, first.env.TASKBUS_SLOT);
+  again.recycle();
+  t.mock.timers.tick(1000);
+  other.recycle();
+  assert.deepEqual(readdirSync(folder), []);
+});
