@@ -20,13 +20,13 @@ const REHEARSED = [
 
 /**
  * Two of proper-lockfile's imports load all of Node's streams, and do nothing for the lock: graceful-fs retries only
- * asynchronous calls, and src/store/lock.ts unloads signal-exit at once.
+ * asynchronous calls, and src/store/lock/lock.ts unloads signal-exit at once.
  */
 const LEAN_LOCK: Plugin = {
   name: 'lean-lock',
   setup({ onResolve, onLoad }) {
     onResolve({ filter: /^(graceful-fs|signal-exit)$/ }, ({ path, importer }) => {
-      if (!/proper-lockfile|store[\\/]lock\.ts$/.test(importer)) return undefined;
+      if (!/proper-lockfile|store[\\/]lock[\\/]lock\.ts$/.test(importer)) return undefined;
       return path === 'graceful-fs' ? { path: 'node:fs', external: true } : { path, namespace: 'unloaded' };
     });
     onLoad({ filter: /./, namespace: 'unloaded' }, () => ({

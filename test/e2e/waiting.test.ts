@@ -99,6 +99,17 @@ test('triage and a coder are sent only the tools and fields that they can use', 
   assert.ok(JSON.stringify(coder.body).length <= 11_000);
 });
 
+test("the everyday commands load none of Node's streams, which would take a tenth of their time", async (t) => {
+  const list = "process.on('exit', () => require('fs').writeFileSync('loaded', process.moduleLoadList.join('\\n')))";
+  const project = await rig(t, { tasks: [task('a')], files: { 'list.cjs': list } });
+  project.env.NODE_OPTIONS = '--require ./list.cjs';
+  for (const command of ['status --json', 'next', 'set a Blocked']) {
+    await project.exits(0, ...command.split(' '));
+    assert.match(project.read('loaded'), /^NativeModule fs$/m);
+    assert.doesNotMatch(project.read('loaded'), /^NativeModule stream$/m, command);
+  }
+});
+
 test("a task's time is told apart by what was waited for", () => {
   const events = [
     [0, { type: 'attempt_started', attempt: 1 }],
