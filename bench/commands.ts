@@ -49,7 +49,7 @@ async function onPlanOf(size: number, most: number, mostMegabytes?: number): Pro
 }
 
 /** As runs leave a plan: each finished task has the coordinator's record, and some have a parent. */
-function withHistory(tasks: ReturnType<typeof halfDone>): object[] {
+export function withHistory(tasks: ReturnType<typeof halfDone>): object[] {
   const record = { attempts: 1, started: 1, last_attempt: 'on1msk-1', writer: 'work', wrote: true, cost_usd: 0.12 };
   const progress = { revision: 3, status: 'Done', ...record, basis: '52eda8cd9355', digests: ['b34fb7f32c69'] };
   return tasks.map((task, index) =>

@@ -8,6 +8,7 @@ import { peers } from './peers.ts';
 import type { Row } from './rows.ts';
 import { handOver, schedule, throughput } from './scheduling.ts';
 import { tokens } from './tokens.ts';
+import { tuning } from './tuning.ts';
 import { broken, waiting } from './waiting.ts';
 import { workers } from './workers.ts';
 
@@ -22,6 +23,7 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   tokens,
   waiting,
   broken,
+  tuning,
   workers,
   dashboard,
 };
