@@ -8,11 +8,11 @@ import {
   readFileSync,
   realpathSync,
   renameSync,
-  rmSync,
   utimesSync,
   watch,
   writeFileSync,
 } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -55,7 +55,8 @@ export async function rig(
     await project.killAll();
     puppeteer.close();
     await server?.close();
-    rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+    // Agents outlive a killed run, and write their exit codes as they go. Only this `rm` lists a folder again to retry.
+    await rm(scratch, { recursive: true, force: true, maxRetries: 10 });
     assert.deepEqual(puppeteer.errors, []);
     assert.deepEqual(server?.rejected ?? [], []);
   });
