@@ -5,17 +5,27 @@ import { basename, join } from 'node:path';
 import { type BuildOptions, build, type Metafile, type Plugin, type TransformOptions, transform } from 'esbuild';
 
 const AGENT = `const { TASKBUS_RESULT: path, TASKBUS_TASK_ID: taskId } = process.env;
+  require('fs').appendFileSync('work.txt', taskId);
   require('fs').writeFileSync(path, JSON.stringify({ taskId, status: 'Done' }))`;
 const EXPORTS = /^export \{([^}]*)\};$/m;
 const REHEARSED = [
-  'add First',
-  'add Second',
-  'set 020 Blocked',
-  'next',
-  'status',
-  'status --json',
-  'run --in-place --only 010',
-  'set 020 Pending',
+  'taskbus add First',
+  'taskbus add Second',
+  'taskbus set 020 Blocked',
+  'taskbus next',
+  'taskbus status',
+  'taskbus status --json',
+  'taskbus run --in-place --only 010',
+  'taskbus set 020 Pending',
+  'git init -q',
+  'git config user.name Build',
+  'git config user.email build@example.com',
+  'git add -A',
+  'git commit -qm Start',
+  'git branch start',
+  'taskbus run',
+  'taskbus revise 020 Again',
+  'taskbus verify --since start',
 ];
 
 /**
@@ -79,22 +89,26 @@ export function compaction({ outputs }: Metafile, path: string): TransformOption
 
 /** V8 compiles a function when it is first called, so the everyday commands are run before their bytecode is kept. */
 export function keepBytecode(dist: string): void {
-  const cwd = mkdtempSync(join(tmpdir(), 'taskbus-build-'));
-  const config = { runner: 'own', runners: { own: { command: [process.execPath, '-e', AGENT] } } };
+  const home = mkdtempSync(join(tmpdir(), 'taskbus-build-'));
+  const cwd = join(home, 'project');
+  const runners = { own: { command: [process.execPath, '-e', AGENT] } };
+  const config = { runner: 'own', runners, sandbox: 'off', checks: { test: 'exit 0' } };
   const keeper = `const { scripts } = require(process.argv[1]);
     process.on('exit', () => scripts.forEach((script, path) => fs.writeFileSync(path, script.createCachedData())));`;
   try {
-    mkdirSync(join(cwd, '.state'));
+    mkdirSync(join(cwd, '.state'), { recursive: true });
     writeFileSync(join(cwd, '.state/config.yaml'), JSON.stringify(config));
     writeFileSync(join(cwd, 'project_overview.json'), '{\n  "tasks": []\n}\n');
-    writeFileSync(join(cwd, 'keeper.cjs'), `const fs = require('fs'); process.argv.splice(1, 1);\n${keeper}`);
+    writeFileSync(join(home, 'keeper.cjs'), `const fs = require('fs'); process.argv.splice(1, 1);\n${keeper}`);
     for (const line of REHEARSED) {
-      const args = ['keeper.cjs', join(dist, 'taskbus.cjs'), ...line.split(' ')];
-      execFileSync(process.execPath, args, { cwd, env: { PATH: process.env.PATH }, stdio: 'pipe' });
+      const [program, ...args] = line.split(' ');
+      const options = { cwd, env: { PATH: process.env.PATH, HOME: home, USERPROFILE: home }, stdio: 'pipe' } as const;
+      if (program === 'git') execFileSync(program, args, options);
+      else execFileSync(process.execPath, [join(home, 'keeper.cjs'), join(dist, 'taskbus.cjs'), ...args], options);
     }
   } catch (error) {
     console.warn(`taskbus works, but will start more slowly: its bytecode could not be kept. ${error}`);
   } finally {
-    rmSync(cwd, { recursive: true, force: true });
+    rmSync(home, { recursive: true, force: true });
   }
 }

@@ -26,7 +26,8 @@ const sources = readdirSync(folder, { recursive: true, encoding: 'utf8' })
 
 // A few tests run from their source, so that a failure names its line.
 const files = filters.length > 0 ? sources : await bundleTests(folder, sources);
-if (files !== sources) process.execArgv = [];
+// Each start of git copies the test's page tables, and a small young heap keeps those short.
+if (files !== sources) process.execArgv = ['--max-semi-space-size=2'];
 
 const count = { passed: 0, failed: 0, skipped: 0 };
 const events = run({ files, concurrency: availableParallelism() + 1, timeout: 280_000 });
