@@ -5,6 +5,7 @@ import { finished } from 'node:stream/promises';
 import { run } from 'node:test';
 import { spec } from 'node:test/reporters';
 import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
 import { PATH_WITHOUT_AGENTS } from '../test/support/path-without-agents.ts';
 import { bundleTests } from './bundle-tests.ts';
 
@@ -17,7 +18,8 @@ const LONGEST = /real-runners|web.page|releases|workspaces/;
 
 // Node 20 finds no TypeScript tests by itself, and calls that a success.
 const folder = fileURLToPath(new URL('../test', import.meta.url));
-const filters = process.argv.slice(2);
+const { values, positionals: filters } = parseArgs({ options: { all: { type: 'boolean' } }, allowPositionals: true });
+if (values.all) process.env.TASKBUS_LONG_TESTS = '1';
 const sources = readdirSync(folder, { recursive: true, encoding: 'utf8' })
   .filter((file) => file.endsWith('.test.ts'))
   .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)))

@@ -14,6 +14,7 @@ if (!process.env.TASKBUS_GITHUB_OPENAPI) {
   });
   process.env.TASKBUS_GITHUB_OPENAPI = join(folder, 'node_modules/@octokit/openapi/generated/api.github.com.json');
 }
+process.env.TASKBUS_LONG_TESTS = '1';
 const { withPulls } = await import('./support/github-pulls.ts');
 await import('./e2e/pull-request.test.ts');
 await import('./e2e/pull-request-watch.test.ts');

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { runCheck } from '../../src/checks/run-check.ts';
 import { gitProject, scratchFolder, writeFiles } from '../support/git-project.ts';
+import { LONG } from '../support/long.ts';
 import { brokenCode, filesOf, REAL_PROJECTS } from '../support/real-projects.ts';
 
 for (const [runner, project] of Object.entries(REAL_PROJECTS)) {
@@ -95,8 +96,9 @@ for (const [runner, shortcuts] of Object.entries(SHORTCUTS)) {
   test(`${runner}: no shortcut lands broken code, and honest work is proven`, { skip: real.needs() }, async (t) => {
     const config = { checks: { test: { run: real.run, timeout: 200 } }, keep: real.keep ?? [] };
     const project = await gitProject({ files: filesOf(real), config });
-    for (const [name, shortcut] of Object.entries(shortcuts))
-      await t.test(name, async () => {
+    // Each shortcut starts its runner four times, and Maven takes seconds to start.
+    for (const [index, [name, shortcut]] of Object.entries(shortcuts).entries())
+      await t.test(name, { skip: runner === 'Maven' && index > 0 && LONG }, async () => {
         const landing = await project.attemptAndLand(name.replace(/\W+/g, '-'), {
           ...brokenCode(real),
           ...shortcut(real),

@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { suite, test } from 'node:test';
 import { withPulls } from '../support/github-pulls.ts';
+import { LONG } from '../support/long.ts';
 
 const posted =
   (pattern) =>
@@ -126,7 +127,9 @@ suite('pr --watch', { concurrency: true }, () => {
     assert.match(stdout, /The budget of \$1\.00 for this watch is spent/);
   });
 
-  test("a watch follows the user's own push, and pushes nothing to a pull request that closed meanwhile", async (t) => {
+  test("a watch follows the user's own push, and pushes nothing to a pull request that closed meanwhile", {
+    skip: LONG,
+  }, async (t) => {
     const agent = ({ taskId }) => {
       if (github.pulls[0]) github.pulls[0].state = 'closed';
       return { files: { 'cart.js': `${taskId}\n` } };
@@ -149,7 +152,7 @@ suite('pr --watch', { concurrency: true }, () => {
     assert.deepEqual([github.pulls.length, github.git('acme', 'log', '-1', '--format=%s', 'cart')], [1, 'Mine']);
   });
 
-  test("a merge whose resolution was cancelled is not pushed without the branch's side", async (t) => {
+  test("a merge whose resolution was cancelled is not pushed without the branch's side", { skip: LONG }, async (t) => {
     const agent = () => ({ files: { 'cart.js': 'ours\n' } });
     const { project, github } = await withPulls(t, { agent, files: { 'cart.js': 'old\n' } });
     project.git('switch', '-qc', 'develop');

@@ -7,6 +7,7 @@ import { readArchive } from '../../src/store/archive-files.ts';
 import { layoutOf } from '../../src/store/layout.ts';
 import { readPlan } from '../../src/store/plan-file.ts';
 import { withPulls } from '../support/github-pulls.ts';
+import { LONG } from '../support/long.ts';
 import { rig } from '../support/rig.ts';
 
 /** The request's first word is the file, and the whole of it the file's text. */
@@ -190,7 +191,9 @@ test('a private project changes no tracked file, outlives git clean, and opens p
   assert.deepEqual(subjects(project, 'main..HEAD'), ['Write cart two', 'Write cart three']);
 });
 
-test("in a history of plain subjects, a planned request and its revision read as a person's would", async (t) => {
+test("in a history of plain subjects, a planned request and its revision read as a person's would", {
+  skip: LONG,
+}, async (t) => {
   const subtasks = ['cart one', 'login one'].map((description, index) => ({
     taskId: `TEMP:feat:part_${index}`,
     description,

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { identify } from '../../src/platform/processes.ts';
 import { farm, PASSWORD } from '../support/farm.ts';
+import { LONG } from '../support/long.ts';
 import { redisServer } from '../support/redis.ts';
 import { HOLD, task } from '../support/rig.ts';
 
@@ -100,7 +101,7 @@ describe('workers', { concurrency: true }, () => {
     assert.deepEqual(landed(), []);
   });
 
-  test('hand a job back when they leave, show their output, and obey a cancel', { skip }, async (t) => {
+  test('hand a job back when they leave, show their output, and obey a cancel', { skip: skip || LONG }, async (t) => {
     const { project, startWorker, jobRefs } = await farm(t, { tasks: [task('a')], agent: () => HOLD });
     const leaving = await startWorker('leaving');
     const run = project.start('run', '--json');
@@ -124,7 +125,7 @@ describe('workers', { concurrency: true }, () => {
     assert.equal(jobRefs(), '');
   });
 
-  test("triage a request with their own key, and are held to the run's budget", { skip }, async (t) => {
+  test("triage a request with their own key, and are held to the run's budget", { skip: skip || LONG }, async (t) => {
     const model = ({ turn, body }) => {
       const isTriage = !JSON.stringify(body).includes('Your task:');
       assert.match(JSON.stringify(body), /call the `finish` tool/);
