@@ -1,4 +1,4 @@
-// What src/cli/launcher.ts and src/cli/v8-tuning.ts buy: each is measured against the same build without it.
+// What src/cli/chunks.ts and src/cli/v8-tuning.ts buy: each is measured against the same build without it.
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageFile } from '../src/platform/package-files.ts';

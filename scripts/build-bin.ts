@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { type BuildOptions, build, type Metafile, type Plugin, type TransformOptions, transform } from 'esbuild';
@@ -8,13 +8,15 @@ const AGENT = `const { TASKBUS_RESULT: path, TASKBUS_TASK_ID: taskId } = process
   require('fs').appendFileSync('work.txt', taskId);
   require('fs').writeFileSync(path, JSON.stringify({ taskId, status: 'Done' }))`;
 const EXPORTS = /^export \{([^}]*)\};$/m;
-const REHEARSED = [
+const QUICK = [
   'taskbus add First',
   'taskbus add Second',
   'taskbus set 020 Blocked',
   'taskbus next',
   'taskbus status',
   'taskbus status --json',
+];
+const RUNS = [
   'taskbus run --in-place --only 010',
   'taskbus set 020 Pending',
   'git init -q',
@@ -45,12 +47,12 @@ const LEAN_LOCK: Plugin = {
   },
 };
 
-/** Builds the command line in the form that src/cli/launcher.ts runs. */
+/** Builds the command line and the library, which share their chunks, in the form that src/cli/chunks.ts runs. */
 export async function buildBin(dist: string, shared: BuildOptions): Promise<Metafile> {
   const outdir = join(dist, 'cli');
   const { outputFiles, metafile } = await build({
     ...shared,
-    entryPoints: { main: 'src/cli/main.ts' },
+    entryPoints: { main: 'src/cli/main.ts', index: 'src/index.ts' },
     outdir,
     write: false,
     metafile: true,
@@ -69,9 +71,20 @@ export async function buildBin(dist: string, shared: BuildOptions): Promise<Meta
       writeFileSync(path, `(function (require, module, chunkUrl) {"use strict";${code}})`);
     }),
   );
-  const outfile = join(dist, 'taskbus.cjs');
-  await build({ ...shared, entryPoints: ['src/cli/launcher.ts'], outfile, splitting: false, format: 'cjs' });
-  chmodSync(outfile, 0o755);
+  await build({
+    ...shared,
+    entryPoints: { taskbus: 'src/cli/launcher.ts', chunks: 'src/cli/chunks.ts' },
+    outdir: dist,
+    outExtension: { '.js': '.cjs' },
+    splitting: false,
+    format: 'cjs',
+  });
+  chmodSync(join(dist, 'taskbus.cjs'), 0o755);
+  const names = Object.values(metafile.outputs).find(({ entryPoint }) => entryPoint === 'src/index.ts')?.exports;
+  writeFileSync(
+    join(dist, 'index.js'),
+    `import { load } from './chunks.cjs';\nexport const { ${names?.join(', ')} } = load('./index.js');\n`,
+  );
   return metafile;
 }
 
@@ -95,17 +108,22 @@ export function keepBytecode(dist: string): void {
   const config = { runner: 'own', runners, sandbox: 'off', checks: { test: 'exit 0' } };
   const keeper = `const { scripts } = require(process.argv[1]);
     process.on('exit', () => scripts.forEach((script, path) => fs.writeFileSync(path, script.createCachedData())));`;
+  const rehearse = (line: string): void => {
+    const [program, ...args] = line.split(' ');
+    const options = { cwd, env: { PATH: process.env.PATH, HOME: home, USERPROFILE: home }, stdio: 'pipe' } as const;
+    if (program === 'git') execFileSync(program, args, options);
+    else execFileSync(process.execPath, [join(home, 'keeper.cjs'), join(dist, 'taskbus.cjs'), ...args], options);
+  };
   try {
     mkdirSync(join(cwd, '.state'), { recursive: true });
     writeFileSync(join(cwd, '.state/config.yaml'), JSON.stringify(config));
     writeFileSync(join(cwd, 'project_overview.json'), '{\n  "tasks": []\n}\n');
     writeFileSync(join(home, 'keeper.cjs'), `const fs = require('fs'); process.argv.splice(1, 1);\n${keeper}`);
-    for (const line of REHEARSED) {
-      const [program, ...args] = line.split(' ');
-      const options = { cwd, env: { PATH: process.env.PATH, HOME: home, USERPROFILE: home }, stdio: 'pipe' } as const;
-      if (program === 'git') execFileSync(program, args, options);
-      else execFileSync(process.execPath, [join(home, 'keeper.cjs'), join(dist, 'taskbus.cjs'), ...args], options);
-    }
+    QUICK.forEach(rehearse);
+    // The package takes only the quick commands' bytecode: the rest is 2 MB, and saves a run a tenth of a second.
+    const packed = readdirSync(join(dist, 'cli')).filter((name) => name.endsWith('.v8'));
+    writeFileSync(join(dist, 'cli', '.npmignore'), ['*.v8', ...packed.map((name) => `!${name}`)].join('\n'));
+    RUNS.forEach(rehearse);
   } catch (error) {
     console.warn(`taskbus works, but will start more slowly: its bytecode could not be kept. ${error}`);
   } finally {

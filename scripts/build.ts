@@ -35,7 +35,6 @@ await bundle({
     'attempt-proxy': 'src/features/workers/client/proxy-main.ts',
     trimmer: 'src/platform/trimmer-main.ts',
     wrapper: 'src/platform/wrapper-main.ts',
-    index: 'src/index.ts',
   },
   outdir: dist,
   banner: {

@@ -106,13 +106,13 @@ test('only the agent loads the SDK, in the source and in the build', () => {
     [],
   );
   const loadsSdk = (entry) => bundleOf(entry).some((text) => text.includes('X-Stainless-Lang'));
-  assert.deepEqual(['agent.js', 'cli/main.js', 'index.js'].filter(loadsSdk), ['agent.js']);
+  assert.deepEqual(['agent.js', 'cli/main.js', 'cli/index.js'].filter(loadsSdk), ['agent.js']);
   assert.ok(bundleOf('cli/main.js').some((text) => text.includes('function coordinate(')));
 });
 
 test("only its own process loads the Agent Client Protocol's SDK", () => {
   const loadsSdk = (entry) => bundleOf(entry).some((text) => text.includes('session/request_permission'));
-  assert.deepEqual(['acp.js', 'relay.js', 'cli/main.js', 'index.js'].filter(loadsSdk), ['acp.js']);
+  assert.deepEqual(['acp.js', 'relay.js', 'cli/main.js', 'cli/index.js'].filter(loadsSdk), ['acp.js']);
 });
 
 test('only the queue loads BullMQ and ioredis, and no other command does', () => {
