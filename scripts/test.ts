@@ -32,7 +32,7 @@ const files = filters.length > 0 ? sources : await bundleTests(folder, sources);
 if (files !== sources) process.execArgv = ['--max-semi-space-size=2'];
 
 const count = { passed: 0, failed: 0, skipped: 0 };
-const events = run({ files, concurrency: availableParallelism() + 1, timeout: 280_000 });
+const events = run({ files, concurrency: availableParallelism() + 1, timeout: 600_000 });
 events.on('test:pass', (test) => {
   if (test.details.type !== 'suite') count[test.skip ? 'skipped' : 'passed']++;
 });

@@ -108,6 +108,7 @@ class Agent {
     const cutOff = full || reason === 'max_tokens' ? content.at(-1) : undefined;
     // A hosted model does not make this mistake, and its server refuses a reply that has been changed.
     const repaired = cutOff || isHostedModel(this.attempt.job.model) ? undefined : withWrittenCalls(content);
+    if (repaired === 'garbled') return this.discard();
     const { calls, text } = this.conversation.addReply(repaired ?? content);
     if (calls.length > 0 && text.trim() !== '') this.attempt.emit({ type: 'activity', text: headline(text, 300) });
 

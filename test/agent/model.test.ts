@@ -64,7 +64,7 @@ test('waiting is bounded: by one wait, by their number, and by their sum over th
   const slow = { status: 429, retryAfter: 250 };
   for (const [script, waits, retryAfterSeconds] of [
     [[{ status: 429, retryAfter: 3600 }], 0, 3600],
-    [() => ({ status: 529, retryAfter: 0 }), 9, 0],
+    [() => ({ status: 529, retryAfter: 1 }), 9, 1],
     [[slow, calling('list', {}), slow, slow], 2, 250],
   ]) {
     const rig = agentRig(t);
@@ -74,6 +74,13 @@ test('waiting is bounded: by one wait, by their number, and by their sum over th
       [undefined, 'limit', retryAfterSeconds, waits],
     );
   }
+});
+
+test('a server that keeps asking for no wait is backed off from', async (t) => {
+  const rig = agentRig(t);
+  const { stop } = await rig.run(() => ({ status: 503, retryAfter: 0 }));
+  assert.ok(rig.waits[0] === 0 && rig.waits.slice(1).every((seconds) => seconds > 1), String(rig.waits));
+  assert.ok(stop.retryAfterSeconds >= 45);
 });
 
 test('a connection that drops when there is no time left to wait is no fault of the setup', async (t) => {

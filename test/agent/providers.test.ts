@@ -260,6 +260,11 @@ test('a call that is written as text is run, unless it is only an example', asyn
     [`<tool_call>[${json}]`, true],
     [`Like so:\n\`\`\`json\n${json}\n\`\`\`\n`, true],
     [json.replace('arguments', 'parameters'), true],
+    [`[1] First I write.\n\`\`\`json\n${json}\n\`\`\``, true],
+    [`[1] First I write.\n${json}`, true],
+    [`<tool_call>${json}</tool_call><tool_call>{"name":"write","arguments":{"content":"a\nb"}}</tool_call>`, false],
+    ['<tool_call>{"name":</tool_call>\n```json\n{"status":"Done"}\n```', false],
+    [`[${json},{"name":"write"}]`, false],
     [`I could send\n\`\`\`json\n${json}\n\`\`\`\nbut should not.`, false],
     ['<tool_call>[null]</tool_call>', false],
   ]) {
@@ -267,6 +272,13 @@ test('a call that is written as text is run, unless it is only an example', asyn
     const last = requests[1].body.messages.at(-1);
     assert.deepEqual([existsSync(path('a')), last.role, result.status], [runs, runs ? 'tool' : 'user', 'Done'], text);
   }
+});
+
+test('a whole reply needs no finish_reason', async (t) => {
+  const call = { id: 'c', function: { name: 'finish', arguments: '{"status":"Done"}' } };
+  const whole = { status: 200, body: { choices: [{ message: { tool_calls: [call] } }] } };
+  const { result, requests } = await attempt(t, [whole]);
+  assert.deepEqual([result.status, requests.length], ['Done', 1]);
 });
 
 test('small slips are taken, success after an unseen failure is not, and endless bad calls end the attempt', async (t) => {

@@ -241,7 +241,7 @@ test("each agent's way of reporting usage is counted once", () => {
   const read = (updates, usage, onSubscription = false, model = 'm') => {
     const spent = [];
     const counter = Object.assign(new UsageCounter({ m: { input: 1, output: 10, cache_read: 0 } }), { onSubscription });
-    const reader = new UsageReader(counter, model, (one) => spent.push(one));
+    const reader = new UsageReader(counter, model ?? undefined, (one) => spent.push(one));
     for (const update of updates) reader.take(update);
     reader.endTurn({ usage });
     reader.finish();
@@ -259,6 +259,7 @@ test("each agent's way of reporting usage is counted once", () => {
   ]);
   assert.deepEqual(read([costs(0).update], opencode), [[1000, 500, 100, 0]]);
   assert.deepEqual(read([costs(0).update], opencode, false, 'gateway/gpt-9'), [[1000, 500, 100, null]]);
+  assert.deepEqual(read([costs(0).update], opencode, false, null), [[1000, 500, 100, null]]);
   assert.deepEqual(read([], undefined), [[0, 0, 0, null]]);
   assert.deepEqual(read([], undefined, true), []);
   assert.deepEqual(read([costs(0.5).update], undefined, true), [[0, 0, 0, 0]]);

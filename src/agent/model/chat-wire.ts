@@ -91,7 +91,8 @@ class ChatReply {
 
   add({ choices }: Chunk): void {
     const { message, delta = message, finish_reason: reason } = choices?.[0] ?? {};
-    this.#finishReason = reason || this.#finishReason;
+    // A reply that is not streamed is whole, whether or not it says why it ended.
+    this.#finishReason = reason || this.#finishReason || (message && delta === message ? 'stop' : undefined);
     const text = Array.isArray(delta?.content) ? delta.content.map((part) => part.text).join('') : delta?.content;
     this.#text += text ?? '';
     this.characters += (text || delta?.reasoning_content || delta?.reasoning || '').length;

@@ -134,7 +134,8 @@ export class Model {
   private async wait(fault: PassingFault, tries: number): Promise<Stop | undefined> {
     const { attempt, server } = this;
     const backoff = Math.min(LONGEST_BACKOFF_SECONDS, 2 ** (tries - 1)) * (0.75 + Math.random() / 4);
-    const seconds = fault.retryAfter ?? backoff;
+    // A server that asks for no wait is believed once, or an outage would use up every try at once.
+    const seconds = fault.retryAfter || (fault.retryAfter === 0 && tries === 1 ? 0 : backoff);
     // Waiting must leave time for the work, or a rate limit would end as the task's failure.
     const waitBudget = Math.min(MOST_WAITING_SECONDS, attempt.job.limits.seconds / 3) - this.waited;
     const mayBeWrong = fault.type === 'lost' && !this.reached;

@@ -23,7 +23,9 @@ export class UsageReader {
 
   take(update: SessionUpdate): void {
     if (update.sessionUpdate === 'usage_update' && update.cost?.currency === 'USD') {
-      if (!isKnownCost(update.cost.amount, this.#model)) return;
+      // An agent's default model is seldom free.
+      const isDoubtful = update.cost.amount === 0 && this.#model === undefined;
+      if (isDoubtful || !isKnownCost(update.cost.amount, this.#model)) return;
       this.#givesCost = true;
       this.#report(this.#counter.rest({ type: 'total', tokens: NO_TOKENS, cost: update.cost.amount }));
     } else if (update.sessionUpdate === 'agent_message_chunk' && isFields(update._meta?.usage)) {
