@@ -98,6 +98,21 @@ test('with `unproven: ask` a Done with no change waits too, and so does what dep
   assert.match(progress.unproven, /It changed nothing/);
 });
 
+test('a planner with no plan is asked once more, and a request that still has none is not proven', async (t) => {
+  const plan = { planned_subtasks: [{ description: 'Write it' }] };
+  const agent = ({ mode, brief, number }) =>
+    mode === 'strategic-planner'
+      ? { result: number > 1 && /Plan late/.test(brief.split('# Your task')[1].slice(0, 200)) ? plan : {} }
+      : { files: mode === 'coder-monk' ? { new: '' } : {}, result: {} };
+  const project = await suite(t, { tasks: [], agent });
+  await project.exits(0, 'run', 'Plan never', '--mode', 'strategic-planner', '--yes');
+  assert.equal(project.attempts.all.length, 2);
+  await project.exits(0, 'run', 'Plan late', '--mode', 'strategic-planner', '--yes');
+  const [never, late, child] = project.overview().tasks;
+  assert.match(never.progress.unproven, /It changed nothing/);
+  assert.deepEqual([late.status, late.progress.unproven, child.status], ['Done', undefined, 'Done']);
+});
+
 test('verify proves a branch again in a clone, and holds only tasks to their evidence', async (t) => {
   const agent = ({ mode, taskId }) =>
     mode === 'test-critic'

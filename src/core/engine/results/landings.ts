@@ -84,11 +84,15 @@ function takeEmptyChange(tx: Transition, task: Task, findings: Findings): void {
     update(tx, taskId, { no_changes: true });
     return finish(tx, task, findings);
   }
-  const reason = 'The result says Done, but no file changed.';
-  const details = 'Make the change. If none is needed, report Done again and say why in the summary.';
-  note(tx, taskId, { kind: 'setback', attempt: progress.attempts, text: reason, details });
-  report(tx, { type: 'set_back', taskId, reason, next: 'asking once more' });
   returnToWriter(tx, taskId);
+  sendBackEmpty(tx, taskId, 'The result says Done, but no file changed.', 'Make the change.');
+}
+
+/** If the task comes back with nothing again, it is Done and unproven. */
+export function sendBackEmpty(tx: Transition, taskId: string, reason: string, remedy: string): void {
+  const details = `${remedy} If none is needed, report Done again and say why in the summary.`;
+  note(tx, taskId, { kind: 'setback', attempt: taskIn(tx, taskId).progress?.attempts, text: reason, details });
+  report(tx, { type: 'set_back', taskId, reason, next: 'asking once more' });
   makeDue(tx, taskId, { sent_back_empty: true });
 }
 

@@ -16,7 +16,8 @@ import { takeBlock } from './blocks.ts';
 import { noteSuccess } from './common-cause.ts';
 import { escalate, type Failure } from './escalation.ts';
 import { recordFindings } from './findings.ts';
-import { leafErrorsAt, recordSubtasks, subtaskPolicy, withoutSubtasks } from './subtask-policy.ts';
+import { sendBackEmpty } from './landings.ts';
+import { leafErrorsAt, owesPlan, recordSubtasks, subtaskPolicy, withoutSubtasks } from './subtask-policy.ts';
 import { failTarget, holdPass, verdictTarget } from './verdicts.ts';
 
 const MOST_REJECTED_PLANS = 2;
@@ -61,6 +62,13 @@ export function takeResult(
   if (tooBig.length > 0) return rejectPlan(tx, taskId, tooBig);
   const errors = proposalErrors(tx.state, taskIn(tx, taskId), proposals);
   if (errors.length > 0) return rejectPlan(tx, taskId, errors);
+  if (
+    step &&
+    !wrote &&
+    planned.length + proposals.length === 0 &&
+    owesPlan(tx.state, taskIn(tx, taskId), step, judged.outcome)
+  )
+    return sendBackEmpty(tx, taskId, 'The result says Done, but has no planned_subtasks.', 'Return the plan.');
 
   holdPass(tx, taskId, target, step?.name);
   if (!target && !wrote && passesOwnTask(result, judged.outcome)) update(tx, taskId, { validated: true });
@@ -68,6 +76,7 @@ export function takeResult(
   noteSuccess(tx, { checked: false });
   forgetFailure(tx, taskId);
   if (plan || proposals.length > 0) {
+    update(tx, taskId, { sent_back_empty: undefined });
     adoptChildren(tx, taskId, plan ?? { children: [], withheld: new Map() }, {
       outcome: judged.outcome ?? NO_OUTCOME,
       lands: policy === 'land',

@@ -2,6 +2,7 @@ import { headline, newest } from '../../../base/text.ts';
 import type { Finding, PlannedSubtask, Result, Task } from '../../../generated/formats.ts';
 import { writesProject } from '../../catalog/catalog.ts';
 import { END, isJudgedLater, type Step, targetOf } from '../../catalog/flow.ts';
+import { PLANNER } from '../../plan/requests.ts';
 import { leafErrors } from '../../plan/subtasks.ts';
 import { mainFlow, modeOf } from '../flow/position.ts';
 import type { State } from '../state.ts';
@@ -61,6 +62,14 @@ export function withoutSubtasks(result: Result): Result {
 
 export function mustPlan(step: Step): boolean {
   return step.must_plan === true || (step.leaf_minutes ?? step.min_subtasks) !== undefined;
+}
+
+/** Whether a result with no plan would end a request for which nothing has been done, and is the first such. */
+export function owesPlan(state: State, task: Task, step: Step, outcome: string | undefined): boolean {
+  const { origin, wrote, detour, by_hand: byHand, sent_back_empty: sentBack } = task.progress ?? {};
+  if (origin !== 'request' || wrote || detour || byHand || sentBack || state.graph.children.has(task.taskId))
+    return false;
+  return modeOf(state, task, step)?.slug === PLANNER && maySplit(state, task, step) && targetOf(step, outcome) === END;
 }
 
 /** What is wrong with the plan of a step that must plan. Only an outcome other than its first may come with no plan. */
