@@ -2,3 +2,4 @@
 import './page/steering.ts';
 import './page/requests.ts';
 import './page/editing.ts';
+import './page/comments.ts';

@@ -17,12 +17,13 @@ export function useFields<Name extends string>(
   key: string,
   initial: Record<Name, string>,
 ): { values: Record<Name, string>; field(name: Name): Field; clear(): void } {
-  const [values] = useKept(key, initial);
+  // Only what was typed is kept, so that the other fields follow `initial`.
+  const values = { ...initial, ...useKept<Partial<typeof initial>>(key, {})[0] };
   return {
     values,
     field: (name) => ({
       value: values[name],
-      onInput: ({ currentTarget }) => keep(key, { ...(kept<object>(key) ?? initial), [name]: currentTarget.value }),
+      onInput: ({ currentTarget }) => keep(key, { ...kept<object>(key), [name]: currentTarget.value }),
     }),
     clear: () => keep(key, undefined),
   };

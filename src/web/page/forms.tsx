@@ -126,7 +126,7 @@ export function EditForm({ task: newest, close }: Closing & { task: EditableTask
     criteria: criteria.join('\n'),
     after: [...dependencies, ''].join('\n'),
   };
-  const { values, field, clear } = useFields(`edit ${id} ${digest}`, initial);
+  const { values, field, clear } = useFields(`edit ${id}`, initial);
   const changed = Object.entries(values).filter(([name, value]) => value !== initial[name as keyof typeof initial]);
   return (
     <Form

@@ -9,7 +9,7 @@ import { sendDraft, useDraft } from './drafts.ts';
 import { ActionButton, Fold, isSecondClick, isSubmitKey, Message, TaskLink } from './parts.tsx';
 import { PlanEditor } from './plan-editor.tsx';
 import { dismissalOf, subtasksOf, useProject } from './project.ts';
-import { PendingComments, useComments, withComments } from './review/comments.tsx';
+import { PendingComments, removeComments, useComments, withComments } from './review/comments.tsx';
 import { Review } from './review/review.tsx';
 import { Verbatim } from './text.tsx';
 
@@ -92,7 +92,7 @@ function Choices({ question }: { question: OpenQuestion }): JSX.Element {
   const { id, kind, taskId = '', options = [], effects, free_text: freeText, earlier = [] } = question;
   const project = useProject();
   const [typed, setTyped] = useDraft(question);
-  const [comments, setComments] = useComments(kind === 'proposal' ? '' : taskId);
+  const comments = useComments(kind === 'proposal' ? '' : taskId);
   const [isBusy, setBusy] = useState(false);
   const words = withComments(typed, comments);
   const round = String(earlier.length);
@@ -102,7 +102,7 @@ function Choices({ question }: { question: OpenQuestion }): JSX.Element {
   const perform = async (event: UIEvent, action: Action): Promise<void> => {
     if (isSecondClick(event)) return;
     setBusy(true);
-    if (await sendDraft(question, () => project.act(action))) setComments(undefined);
+    if (await sendDraft(question, () => project.act(action))) removeComments(...Object.keys(comments));
     setBusy(false);
   };
   const reply = (event: UIEvent, label?: string): Promise<void> =>
@@ -166,7 +166,9 @@ interface DecisionsProps {
 
 /** An approval has three choices, and a note never turns one into another. */
 function Decisions({ question: { kind, taskId = '', options = [] }, hasNote, decide }: DecisionsProps): JSX.Element {
-  const subtasks = subtasksOf(useProject(), taskId);
+  const project = useProject();
+  const subtasks = subtasksOf(project, taskId);
+  const waiting = [...project.byId.values()].filter((task) => !isClosed(task) && task.dependencies.includes(taskId));
   const isPlan = kind === 'plan' || (kind === 'untrusted' && subtasks.length > 0);
   const offered = options.find(({ label }) => label === 'approve')?.description;
   const approval = isPlan ? 'Carry it out.' : kind === 'change' ? offered : 'Let an agent work on it.';
@@ -192,7 +194,10 @@ function Decisions({ question: { kind, taskId = '', options = [] }, hasNote, dec
       )}
       <button type="button" class="option" onClick={(click) => decide(click, 'cancel')}>
         <strong>Cancel</strong>
-        <small>{cancelText(subtasks, 'Give the task up.')}</small>
+        <small>
+          {cancelText(subtasks, 'Give the task up.')}
+          {waiting.length > 0 && ` That leaves ${plural(waiting.length, 'task')} stuck behind it.`}
+        </small>
       </button>
     </div>
   );

@@ -4,29 +4,45 @@ import { headline, plural, someOf } from '../../../base/text.ts';
 import { keep, kept, useKept } from '../place.ts';
 import type { FileChange, Line } from './patch.ts';
 
-/** A comment on a line, by its key. It holds the line's text, so that it still makes sense once the diff has changed. */
-export type Comments = Record<string, { place: string; code: string; text: string }>;
+/** It holds the line's text, so that it still makes sense once the diff has changed. */
+interface Comment {
+  place: string;
+  code: string;
+  text: string;
+  /** The task that changed the line, and the one on whose page it was written. Both show it. */
+  author: string;
+  page: string;
+}
 
+export type Comments = Record<string, Comment>;
+
+const KEY = 'comments';
 const NONE: Comments = {};
 
-export function useComments(taskId: string): [Comments, (comments: Comments | undefined) => void] {
-  return useKept(`comments ${taskId}`, NONE);
+export function useComments(taskId: string): Comments {
+  const [all] = useKept(KEY, NONE);
+  return commentsWhere(all, ({ author, page }) => author === taskId || page === taskId);
+}
+
+export function commentsWhere(comments: Comments, test: (comment: Comment) => boolean): Comments {
+  return Object.fromEntries(Object.entries(comments).filter(([, comment]) => test(comment)));
 }
 
 export function placeOf({ path }: FileChange, { before, after }: Line): string {
   return after === undefined ? `${path}:${before} (removed)` : `${path}:${after}`;
 }
 
-export function commentKey(file: FileChange, line: Line): string {
-  return `${file.part ?? ''} ${placeOf(file, line)}`;
+/** The code is part of it, so that a comment never appears under another line that has taken its number. */
+export function commentKey(taskId: string, file: FileChange, line: Line): string {
+  return `${file.part ?? taskId} ${placeOf(file, line)} ${headline(line.text)}`;
 }
 
-/** With no `comment`, this removes it. */
-export function setComment(taskId: string, key: string, comment?: Comments[string]): void {
-  const all = { ...kept<Comments>(`comments ${taskId}`) };
-  if (comment) all[key] = comment;
-  else delete all[key];
-  keep(`comments ${taskId}`, all);
+export function setComment(key: string, comment: Comment): void {
+  keep(KEY, { ...kept<Comments>(KEY), [key]: comment });
+}
+
+export function removeComments(...keys: string[]): void {
+  keep(KEY, Object.fromEntries(Object.entries(kept<Comments>(KEY) ?? NONE).filter(([key]) => !keys.includes(key))));
 }
 
 /** The user's words and their comments, as one message. */
@@ -43,7 +59,7 @@ export function withComments(words: string, comments: Comments): string {
 }
 
 export function PendingComments({ taskId }: { taskId: string }): JSX.Element | null {
-  const written = Object.entries(useComments(taskId)[0]).filter(([, { text }]) => text.trim() !== '');
+  const written = Object.entries(useComments(taskId)).filter(([, { text }]) => text.trim() !== '');
   return written.length === 0 ? null : (
     <div class="pending">
       <p class="hint">With {plural(written.length, 'comment')} on lines:</p>
@@ -56,7 +72,7 @@ export function PendingComments({ taskId }: { taskId: string }): JSX.Element | n
               type="button"
               class="plain icon"
               aria-label={`Remove the comment on ${place}`}
-              onClick={() => setComment(taskId, key)}
+              onClick={() => removeComments(key)}
             >
               <X />
             </button>

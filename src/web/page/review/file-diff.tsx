@@ -2,7 +2,7 @@ import { Fragment, type JSX } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { Verbatim } from '../text.tsx';
 import { colour, type Token } from './colours.ts';
-import { commentKey, placeOf, setComment, useComments } from './comments.tsx';
+import { commentKey, placeOf, removeComments, setComment, useComments } from './comments.tsx';
 import { type FileChange, type Line, type Row, rowsOf } from './patch.ts';
 
 const BLOCK_ROWS = 100;
@@ -46,7 +46,7 @@ export function FileDiff(props: DiffProps): JSX.Element {
 function Block({ taskId, file, rows, isFirst, isLazy }: DiffProps & { rows: Row[]; isFirst: boolean }): JSX.Element {
   const box = useRef<HTMLDivElement>(null);
   const [isNear, setNear] = useState(!isLazy);
-  const [comments] = useComments(taskId);
+  const comments = useComments(taskId);
   useEffect(() => {
     if (isNear || !box.current) return;
     const observer = new IntersectionObserver((entries) => entries.some((one) => one.isIntersecting) && setNear(true), {
@@ -79,7 +79,7 @@ function Block({ taskId, file, rows, isFirst, isLazy }: DiffProps & { rows: Row[
       {drawn.flatMap((row, index) => [
         row,
         ...linesIn(rows[index] ?? []).flatMap((line) => {
-          const key = commentKey(file, line);
+          const key = commentKey(taskId, file, line);
           const comment = comments[key];
           return comment ? (
             <div key={key} class="comment">
@@ -89,10 +89,10 @@ function Block({ taskId, file, rows, isFirst, isLazy }: DiffProps & { rows: Row[
                 placeholder="What should change here?"
                 rows={2}
                 value={comment.text}
-                onInput={({ currentTarget }) => setComment(taskId, key, { ...comment, text: currentTarget.value })}
-                onKeyDown={(event) => event.key === 'Escape' && !comment.text && setComment(taskId, key)}
+                onInput={({ currentTarget }) => setComment(key, { ...comment, text: currentTarget.value })}
+                onKeyDown={(event) => event.key === 'Escape' && !comment.text && removeComments(key)}
               />
-              <button type="button" class="plain" onClick={() => setComment(taskId, key)}>
+              <button type="button" class="plain" onClick={() => removeComments(key)}>
                 Remove
               </button>
             </div>
@@ -123,7 +123,14 @@ function Cell({ taskId, file, line, tokens = [], numbers, isTabStop }: CellProps
   const comment = async ({ currentTarget }: { currentTarget: HTMLElement }): Promise<void> => {
     const find = (): HTMLElement | null | undefined =>
       currentTarget.closest('.hunks')?.querySelector(`textarea[aria-label="${CSS.escape(`Comment on ${place}`)}"]`);
-    if (!find()) setComment(taskId, commentKey(file, line), { place, code: line.text, text: '' });
+    if (!find())
+      setComment(commentKey(taskId, file, line), {
+        place,
+        code: line.text,
+        text: '',
+        author: file.part ?? taskId,
+        page: taskId,
+      });
     await new Promise(requestAnimationFrame);
     find()?.focus();
   };

@@ -2,7 +2,7 @@ import { Columns2, Rows2 } from 'lucide-preact';
 import { Fragment, type JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { plural } from '../../../base/text.ts';
-import { isClosed } from '../../../core/plan/statuses.ts';
+import { isClosed, isDone } from '../../../core/plan/statuses.ts';
 import type { TaskPage } from '../../protocol.ts';
 import { Fold, Some } from '../parts.tsx';
 import { useKept } from '../place.ts';
@@ -103,7 +103,11 @@ function PartTitle({ taskId, proofs }: Pick<TaskPage, 'taskId' | 'proofs'>): JSX
   return (
     <h3>
       <a href={taskLink(taskId)}>{proof?.title ?? (card?.description || taskId)}</a>
-      {!proof && <span class="tag asking">not landed</span>}
+      {!proof && (
+        <span class="tag asking">
+          {card && isClosed(card) && !isDone(card) ? 'cancelled, and will not land' : 'not landed'}
+        </span>
+      )}
     </h3>
   );
 }

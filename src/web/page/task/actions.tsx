@@ -8,7 +8,7 @@ import type { EditableTask, TaskPage } from '../../protocol.ts';
 import { Form } from '../form.tsx';
 import { EditForm, PriorityOptions } from '../forms.tsx';
 import { ActionButton, Some, TaskLine } from '../parts.tsx';
-import { subtasksOf, useProject } from '../project.ts';
+import { questionFor, subtasksOf, useProject } from '../project.ts';
 
 export function TaskActions({ task }: { task: TaskPage }): JSX.Element {
   const project = useProject();
@@ -18,7 +18,10 @@ export function TaskActions({ task }: { task: TaskPage }): JSX.Element {
   const close = (): void => openForm(undefined);
   const open = subtasksOf(project, id).filter((subtask) => !isClosed(subtask));
   const mayRetry =
-    status !== 'Pending' && status !== 'Implemented' && (status !== 'In Progress' || task.remedy !== undefined);
+    questionFor(project, id)?.kind !== 'plan' &&
+    status !== 'Pending' &&
+    status !== 'Implemented' &&
+    (status !== 'In Progress' || task.remedy !== undefined);
   return (
     <div class="row orders">
       {!isClosed(task) && <Priority id={id} />}
