@@ -37,9 +37,10 @@ const script = () => ({
 
 /** `reply(brief)` as a model behind the built-in agent. */
 export const byModel = (reply) => ({
-  model({ brief }) {
-    const { write, ...said } = reply(brief);
-    const finish = { name: 'finish', input: { status: 'Done', ...said } };
+  model({ brief, turn, said }) {
+    // Work that is sent back goes on in its conversation, and is told only what is new.
+    const { write, ...result } = reply(turn === 0 ? brief : `${said}\n${brief}`);
+    const finish = { name: 'finish', input: { status: 'Done', ...result } };
     return { calls: [...(write ? [{ name: 'write', input: { path: write[0], content: write[1] } }] : []), finish] };
   },
 });
