@@ -19,7 +19,7 @@ const RUN = '(cd "$w" && exec "$@") <"$i" >>"$o" 2>>"$e"; echo $? >"$x"';
 // The starter trims the output. Once it has gone, this watcher resumes what it may have paused, and starts a trimmer
 // if a file passes 1 MB. The input also closes when the wrapper exits, and then there is nothing to do.
 const TRIM =
-  '{ (read -r _ <&3; kill -s CONT 0; kill -0 $$ || exit; while kill -0 $$ && a=1 || a=; [ -z "$(find "$o" "$e" -size +2048)" ]; do [ "$a" ] || exit; sleep 0.2 || sleep 1; done; exec "$n" "$t" $$ "$o" "$e") & } 3<&0';
+  '{ (read -r _ <&3; kill -s CONT 0; kill -0 $$ || exit; PATH=$PATH:/usr/bin:/bin; while kill -0 $$ && a=1 || a=; [ -z "$(find "$o" "$e" -size +2048)" ]; do [ "$a" ] || exit; sleep 0.2 || sleep 1 || exit; done; exec "$n" "$t" $$ "$o" "$e") & } 3<&0';
 // Standard input closes when the starter dies, however it dies, and this watcher then ends the group.
 const TETHER = '{ (trap "" TERM; read -r _ <&3; kill -s TERM -- -$$; sleep 1; kill -s KILL -- -$$) & } 3<&0';
 
