@@ -5,7 +5,7 @@ import { describe, test } from 'node:test';
 import { parseArgs } from 'node:util';
 import { READY_ACP_AGENTS } from '../src/catalog/acp-agents.ts';
 import { install } from './support/clis/install.ts';
-import { carryOutPlan, TURNS } from './support/clis/plan.ts';
+import { ALL_TURNS, carryOutPlan } from './support/clis/plan.ts';
 import { REAL } from './support/clis/real.ts';
 import { startCliServer, TOKENS } from './support/clis/server.ts';
 import { fallbackKey } from './support/clis/stand-ins.ts';
@@ -96,7 +96,7 @@ for (const name of names) {
   describe(`${name}: ${real.package}`, () => {
     test('carries out a plan, from triage to the landed docs', async (t) => {
       const modeIn = (text) => /# Your role: (.*?)\\n/.exec(text)[1].toLowerCase().replace(' ', '-');
-      const turns = { ...TURNS, 'guardian-validator': [{ text: '{ "status": "Done", "outcome": "approved" }' }] };
+      const turns = ALL_TURNS;
       const { project, asked } = await realRig(t, name, ({ text, calls }) => turns[modeIn(text)][calls], { git: true });
       const { spend } = await carryOutPlan(project, name, { countsTokens: false });
       assert.equal(asked.length, Object.values(turns).flat().length);

@@ -5,7 +5,7 @@ import { describe, test } from 'node:test';
 import { setTimeout as delay } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { install } from './support/clis/install.ts';
-import { carryOutPlan, TURNS } from './support/clis/plan.ts';
+import { ALL_TURNS, carryOutPlan, TURNS } from './support/clis/plan.ts';
 import { REAL } from './support/clis/real.ts';
 import { startCliServer, TOKENS } from './support/clis/server.ts';
 import { fallbackKey, RECORDINGS, WORKSPACE } from './support/clis/stand-ins.ts';
@@ -35,9 +35,9 @@ for (const name of names) {
 
   describe(real.package, () => {
     test('carries out a plan, from triage to the landed docs', async (t) => {
-      const script = ({ brief, turn }) => play(TURNS[modeIn(brief)][turn]);
+      const script = ({ brief, turn }) => play(ALL_TURNS[modeIn(brief)][turn]);
       const { project, server } = await realRig(t, name, script, { git: true });
-      await carryOutPlan(project, name);
+      await carryOutPlan(project, name, { turns: ALL_TURNS });
       // The role is in every brief, and a second time in the system prompt of a program that lets it be added to.
       for (const { text } of server.requests) assert.equal(text.includes('You work unattended'), name !== 'gemini');
       assert.match((await project.exits(0, 'doctor')).stdout, new RegExp(real.package.split('@').at(-1)));

@@ -35,8 +35,11 @@ export const TURNS = {
   ],
 };
 
+/** A real program also makes the closing review, which is not recorded. */
+export const ALL_TURNS = { ...TURNS, 'guardian-validator': [{ text: done({ outcome: 'approved' }) }] };
+
 /** Takes a request through triage, planning, code and docs on one runner, the real program or its recording. */
-export async function carryOutPlan(project, runner, { countsTokens = true } = {}) {
+export async function carryOutPlan(project, runner, { countsTokens = true, turns = TURNS } = {}) {
   const { events, summary } = await project.exits(0, 'run', 'Greet, and write a guide', '--yes', '--json');
   assert.deepEqual(events.where({ type: 'set_back' }), []);
   assert.deepEqual(
@@ -52,7 +55,7 @@ export async function carryOutPlan(project, runner, { countsTokens = true } = {}
     ['twice.txt', 'guide.md', 'planner.txt'].map((file) => project.read(file)),
     ['Hello\nHello\n', 'It says hello.\n', undefined],
   );
-  const calls = Object.values(TURNS).flat().length;
+  const calls = Object.values(turns).flat().length;
   if (countsTokens) assert.equal(summary.spend.tokens, calls * (TOKENS.input + TOKENS.cached + TOKENS.output));
   assert.ok(events.where({ type: 'activity' }).length > 0);
   return summary;
