@@ -31,7 +31,9 @@ test('each route leads from the cheap tier to its mode, and the answer is printe
   for (const [route, worker] of Object.entries(routes)) {
     project.write({ 'called.log': '' });
     const { stdout } = await project.exits(0, 'run', `go to ${route}`);
-    assert.equal(project.read('called.log'), `workflow-coordinator cheap\n${worker}\n`);
+    // This planner returns no plan, and so is asked twice.
+    const calls = `${worker}\n`.repeat(route === 'plan' ? 2 : 1);
+    assert.equal(project.read('called.log'), `workflow-coordinator cheap\n${calls}`);
     assert.match(stdout, new RegExp(`^Route: ${route}$.*^${worker.split(' ')[0]} has spoken$`, 'ms'));
   }
   assert.equal(project.task('unrelated').status, 'Pending');
