@@ -32,7 +32,6 @@ await bundle({
     acp: 'src/runners/acp/main.ts',
     relay: 'src/runners/clis/relay-main.ts',
     daemon: 'src/features/workers/client/daemon-main.ts',
-    'attempt-proxy': 'src/features/workers/client/proxy-main.ts',
     trimmer: 'src/platform/trimmer-main.ts',
     wrapper: 'src/platform/wrapper-main.ts',
   },
@@ -41,10 +40,15 @@ await bundle({
     js: "import { createRequire as bundledRequire } from 'node:module'; const require = bundledRequire(import.meta.url);",
   },
 });
-// These two are required by their paths, when a file turns out not to be UTF-8.
 await bundle({
   ...forNode,
-  entryPoints: { jschardet: 'jschardet', 'iconv-lite': 'iconv-lite' },
+  entryPoints: {
+    // These two are required by their paths, when a file turns out not to be UTF-8.
+    jschardet: 'jschardet',
+    'iconv-lite': 'iconv-lite',
+    // Each attempt on a worker starts this one, and Node starts CommonJS a sixth sooner.
+    'attempt-proxy': 'src/features/workers/client/proxy-main.ts',
+  },
   outdir: dist,
   outExtension: { '.js': '.cjs' },
   splitting: false,

@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { basename } from 'node:path';
+import { batched } from '../base/serial-queue.ts';
 import { fileStem } from '../core/plan/ids.ts';
 import type { TreeEntry } from './changes.ts';
 import { differences } from './changes.ts';
@@ -97,8 +98,21 @@ async function withTaken(repository: Repository, work: Work, needs: string | und
 
 export async function dropWork(repository: Repository, taskId: string): Promise<void> {
   const unsorted = await unsortedWork(repository, taskId);
-  if (unsorted) await git(repository.top, ['update-ref', '-d', unsorted.ref]);
-  await git(repository.top, ['update-ref', '-d', workRef(repository, taskId)]);
+  if (unsorted) await deleteRef(repository, unsorted.ref);
+  await deleteRef(repository, workRef(repository, taskId));
+}
+
+const deletions = new WeakMap<Repository, (ref: string) => Promise<unknown>>();
+
+/** Every deletion locks `packed-refs`, so those of a batch of tasks go in one call. */
+function deleteRef(repository: Repository, ref: string): Promise<unknown> {
+  const deleteAll = (refs: string[]): Promise<string> =>
+    git(repository.top, ['update-ref', '--stdin'], {
+      input: [...new Set(refs)].map((one) => `delete ${one}\n`).join(''),
+    });
+  const remove = deletions.get(repository) ?? batched(deleteAll);
+  deletions.set(repository, remove);
+  return remove(ref);
 }
 
 /** Files the kept work of `from`, if it has any, under another id. */

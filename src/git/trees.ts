@@ -38,14 +38,15 @@ export const CONFLICT_MARKER = /^(<{7,}|>{7,}) [0-9a-f]{40}/;
 
 /**
  * Applies a change to another commit without a working tree. Both sides are made children of the change's base, so that
- * commits which the user has since dropped or rewritten do not come back.
+ * commits which the user has since dropped or rewritten do not come back. `made` is a commit that may be the change's
+ * side already.
  */
-export async function replay(repository: Repository, patch: Patch, onto: Tip): Promise<Merged> {
-  if (patch.base === onto.commit) return { tree: patch.tree, conflicts: [] };
-  const sides = await Promise.all(
-    [onto.tree, patch.tree].map((tree) => scratchCommit(repository, { base: patch.base, tree }, 'merge')),
-  );
-  return mergeCommits(repository, sides);
+export async function replay(repository: Repository, patch: Patch, onto: Tip, made?: Patch & Tip): Promise<Merged> {
+  const { base } = patch;
+  if (base === onto.commit) return { tree: patch.tree, conflicts: [] };
+  const sideWith = (tree: string): string | Promise<string> =>
+    made?.base === base && made.tree === tree ? made.commit : scratchCommit(repository, { base, tree }, 'merge');
+  return mergeCommits(repository, await Promise.all([onto.tree, patch.tree].map(sideWith)));
 }
 
 /** Merges two commits without a working tree. */

@@ -21,7 +21,7 @@ const STAGES = {
   half_written: ['merge', `: > .git/index.lock; rm a.txt; mkdir $TASK; printf brand > "$TASK/é b"; ${KILL_BOTH}`],
   branch_locked: ['merge', KILL_IN_HOOK],
   branch_moved: ['merge', `git "$@"; ${KILL}`],
-  dropping_the_ref: ['update-ref -d', `: > .git/refs/taskbus/$TASK.lock; ${KILL}`],
+  dropping_the_ref: ['update-ref --stdin', `: > .git/refs/taskbus/$TASK.lock; ${KILL}`],
   state_commit: ['update-ref -m', `git "$@"; ${KILL}`],
 };
 

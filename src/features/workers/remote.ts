@@ -7,6 +7,7 @@ import type { QueueAddress } from './protocol.ts';
 /** Another job's git may hold the remote's lock for a moment. */
 const RETRY_WAITS_MS = [200, 1000, 3000];
 const LONGEST_TRANSFER_MS = 15 * 60_000;
+const JUST_NOW_MS = 5000;
 const PUSH = ['push', '--quiet', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
 const FETCH = ['fetch', '--quiet', '--no-tags', '--no-prune', '--no-write-fetch-head', '--no-recurse-submodules'];
 
@@ -18,6 +19,7 @@ export class Remote {
   readonly #top: string;
   readonly #name: string;
   readonly #folder: string;
+  #answeredAt = Number.NEGATIVE_INFINITY;
 
   constructor({ top }: Repository, { remote, queue }: QueueAddress) {
     this.#top = top;
@@ -29,8 +31,15 @@ export class Remote {
     return `${this.#folder}${jobId}-${direction}`;
   }
 
-  async push(jobId: string, direction: Direction, commit: string): Promise<void> {
-    await this.#transfer(PUSH, [`+${commit}:${this.refOf(jobId, direction)}`]);
+  async push(jobIds: readonly string[], direction: Direction, commit: string): Promise<void> {
+    await this.#transfer(
+      PUSH,
+      jobIds.map((jobId) => `+${commit}:${this.refOf(jobId, direction)}`),
+    );
+  }
+
+  hasJustAnswered(): boolean {
+    return performance.now() - this.#answeredAt < JUST_NOW_MS;
   }
 
   /** Fetches the objects without making a local ref. A worker's objects are checked, so that no path escapes the tree. */
@@ -60,7 +69,9 @@ export class Remote {
       const wait = RETRY_WAITS_MS[tries];
       const signal = AbortSignal.timeout(LONGEST_TRANSFER_MS);
       try {
-        return await git(this.#top, [...command, '--', this.#name, ...refs], { signal });
+        const answer = await git(this.#top, [...command, '--', this.#name, ...refs], { signal });
+        this.#answeredAt = performance.now();
+        return answer;
       } catch (error) {
         if (wait === undefined || signal.aborted || /does not appear to be a git repo/.test(messageOf(error)))
           throw this.#failure(signal.aborted ? 'git gave no answer' : messageOf(error));

@@ -23,6 +23,8 @@ const MOVED_ON =
 /** Like a rate limit, a wait for a worker counts against neither of the attempt's time limits. */
 const WAITING: AgentEvent = { type: 'busy', busy: true, reason: 'rate_limit' };
 
+const repositories = new Map<string, Repository>();
+
 export interface DaemonJob extends Pick<AttemptJob, 'mode' | 'work' | 'task' | 'outcomes' | 'seconds'> {
   attemptId: string;
   briefFile: string;
@@ -54,9 +56,10 @@ export async function runOnWorker(
 ): Promise<number> {
   const brief = readFileSync(briefFile, 'utf8');
   emit(WAITING);
-  const repository = await findRepository(root);
+  const repository = repositories.get(root) ?? (await findRepository(root));
   const worktree = repository && assignment.task && worktreeAround(repository, folder);
   if (!repository || (assignment.task && !worktree)) throw refusal(NEEDS_GIT);
+  repositories.set(root, repository);
   // `present` is the commit whose files the workspace holds.
   const work = { present: '', isBegun: false };
   // `usd` and `since` are about the current job, and `pastUsd` and `pastSeconds` about the earlier ones.

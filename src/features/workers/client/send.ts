@@ -2,8 +2,9 @@ import { messageOf, refusal } from '../../../base/problem.ts';
 import { isObjectId } from '../../../git/head.ts';
 import type { Repository } from '../../../git/repository.ts';
 import { type JobEnd, newJobId, type QueueJob, type Report } from '../protocol.ts';
-import { Remote } from '../remote.ts';
+import type { Remote } from '../remote.ts';
 import { FollowedJob, type Follower, type JobOutcome } from './follow-job.ts';
+import { JobRefs } from './job-refs.ts';
 import { QueueClient } from './queue-client.ts';
 
 /** A job that kills its workers must not go on to kill them all. */
@@ -26,16 +27,16 @@ export interface JobRequest extends Follower {
  */
 export async function send<T>(request: JobRequest, finish: (end: JobEnd) => T): Promise<T | undefined> {
   const client = new QueueClient(request.address, request);
-  const remote = new Remote(request.repository, request.address);
+  const refs = JobRefs.open(request.repository, request.address);
   const setbacks: string[] = [];
   try {
     for (let count = 0; count < MOST_JOBS && !request.signal.aborted; count++) {
       const id = newJobId(request.id);
       const job = await request.makeJob();
       await client.withRetries(async () => {});
-      await remote.push(id, 'in', job.site.commit);
+      await refs.add(id, job.site.commit);
       const followed = new FollowedJob(client, request, id, job);
-      const receiver = new WorkReceiver(request, remote, id);
+      const receiver = new WorkReceiver(request, refs.remote, id);
       try {
         const outcome = await followed.follow(count > 0, (report) => receiver.take(report));
         if (outcome.kind === 'exited' || outcome.kind === 'judged') return finish(outcome);
@@ -43,7 +44,8 @@ export async function send<T>(request: JobRequest, finish: (end: JobEnd) => T): 
         if (outcome.kind === 'lost') await receiver.salvage();
         setbacks.push(setbackOf(outcome));
       } finally {
-        await Promise.all([followed.dismiss(), receiver.isStranded || remote.drop(id)]);
+        if (!receiver.isStranded) refs.end(id);
+        await followed.dismiss();
       }
       if (setbacks.length >= MOST_WORKERS)
         throw refusal(`The job was taken ${setbacks.length} times and never finished. ${setbacks.at(-1)}`);
@@ -55,6 +57,7 @@ export async function send<T>(request: JobRequest, finish: (end: JobEnd) => T): 
     if (!request.signal.aborted) throw error;
   } finally {
     client.connection.close();
+    await refs.close();
   }
   return undefined;
 }

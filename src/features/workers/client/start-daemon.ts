@@ -38,7 +38,7 @@ export async function proxyProgram({
   writeScratch(files.agentJob, JSON.stringify(job));
   return {
     file: process.execPath,
-    args: [packageFile('dist', 'attempt-proxy.js'), await daemonAddress(), files.agentJob],
+    args: [packageFile('dist', 'attempt-proxy.cjs'), await daemonAddress(), files.agentJob],
   };
 }
 

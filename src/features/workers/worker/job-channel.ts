@@ -160,7 +160,7 @@ export function workSender({ repository, remote, channel, jobId, site }: JobCont
     if (tree === last.tree || channel.control.state === 'over') return;
     // Each commit descends from the one before, so a late fetch still brings the commit that it was meant for.
     const commit = await scratchCommit(repository, { base: last.commit, tree }, 'Work so far');
-    await remote.push(jobId, 'out', commit);
+    await remote.push([jobId], 'out', commit);
     last = { commit, tree };
     channel.tell({ commit });
   };

@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import { Worker } from 'bullmq';
 import { messageOf, refusal } from '../../../base/problem.ts';
 import { tryGit } from '../../../git/git.ts';
+import { commitInFile } from '../../../git/head.ts';
 import { Pool } from '../../../git/worktree/pool.ts';
 import { mask } from '../../../platform/api-keys.ts';
 import { parseLine } from '../../../platform/json-lines.ts';
@@ -161,8 +162,11 @@ async function work(
   const { site } = job;
   if (site.prefix !== repository.prefix)
     throw refusal(`The job is for the folder ./${site.prefix} of the repository.`, 'Start the worker there.');
-  await remote.fetch(own.jobId, 'in');
-  shared.track(tryGit(repository.top, ['update-ref', LAST_BASE_REF, site.base]));
+  // A fetch also shows that the remote can be reached, before an agent is paid for work that could not be sent back.
+  if (commitInFile(repository, LAST_BASE_REF) !== site.commit || !remote.hasJustAnswered()) {
+    await remote.fetch(own.jobId, 'in');
+    shared.track(tryGit(repository.top, ['update-ref', LAST_BASE_REF, site.base]));
+  }
   const context: JobContext = {
     ...shared,
     ...own,

@@ -8,7 +8,7 @@ import { type MovedBar, STOPPED } from '../../workspaces.ts';
 import type { Context } from '../context.ts';
 import { type Candidate, conflictIn, refusedLanding } from './candidate.ts';
 import { inTheWay } from './in-the-way.ts';
-import { vet } from './vet.ts';
+import { mustProve, vet } from './vet.ts';
 
 /** A chain of commits that are not on a branch yet. */
 export interface Stack {
@@ -36,7 +36,7 @@ export async function buildStack(
     const { request, kept } = candidate;
     const signal = AbortSignal.any([request.signal, context.disposed]);
     const isFirst = stack.top === tip;
-    const { tree, conflicts } = await replay(repository, candidate.patch, stack.top);
+    const { tree, conflicts } = await replay(repository, candidate.patch, stack.top, kept);
     if (conflicts.length > 0) return isFirst ? refusedLanding(kept, conflictIn(repository, conflicts)) : 'deferred';
     if (tree === stack.top.tree) {
       if (Object.keys(kept.ignoredArtifacts).length === 0) return isFirst ? { kind: 'empty' } : 'deferred';
@@ -48,9 +48,9 @@ export async function buildStack(
       const obstacle = await inTheWay(repository, candidate, tip, change, edited);
       if ('kind' in obstacle) return obstacle;
     }
-    if (!candidate.vetted) {
+    if (!candidate.vetted && (hooks || mustProve(context, candidate))) {
       // Run the hooks and the proof on this change alone, so that it is not blamed for another task's failure.
-      const alone = isFirst ? { tree, conflicts } : await replay(repository, candidate.patch, tip);
+      const alone = isFirst ? { tree, conflicts } : await replay(repository, candidate.patch, tip, kept);
       if (alone.conflicts.length > 0) return 'deferred';
       const before = candidate.patch;
       const refusal = await vet(

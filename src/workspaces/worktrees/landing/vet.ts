@@ -30,12 +30,16 @@ export async function vet(
   }
 }
 
+export function mustProve({ config }: Context, { request }: Candidate): boolean {
+  return request.task.delegation_details?.prove ?? config.prove;
+}
+
 /** The change's tests must fail on the old code. That they pass on the new is for the checks that follow. */
 async function prove(context: Context, candidate: Candidate, subject: Subject): Promise<Landing | undefined> {
   const { repository, config } = context;
   const { task, final } = candidate.request;
   const asked = task.delegation_details?.prove;
-  if (!(asked ?? config.prove)) return undefined;
+  if (!mustProve(context, candidate)) return undefined;
   const change = await differences(repository, subject.tip.tree, subject.tree);
   const tests = change.filter(({ path }) => isTestFile(inProject(repository, path), config));
   const code = change.filter((file) => !tests.includes(file) && !PROSE.test(inProject(repository, file.path)));
