@@ -103,3 +103,14 @@ test('a finding is dropped when the work that resolves it has landed, and not be
   assert.equal(world.task('a').progress.findings.length, 1);
   assert.equal(world.run().task('a').progress.findings, undefined);
 });
+
+test('a flow that ends before any agent has run says that the message went unheard, and does not begin again', () => {
+  const steps = {
+    sure: { ask: 'Go on?', outcomes: { yes: 'write', no: 'end' }, max_visits: 1, exhausted: 'end' },
+    write: { mode: 'coder-monk' },
+  };
+  const world = simulate({ tasks: [task('a', { flow: { steps } })] });
+  tell(world, 'a', 'mind the cache').answer('a', 'no').run();
+  assert.deepEqual([world.task('a').status, world.questions.length, world.attempts], ['Done', 1, []]);
+  assert.ok(world.events.some(({ text }) => text?.startsWith('No agent has heard your message "mind the cache"')));
+});

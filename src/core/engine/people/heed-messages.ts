@@ -24,7 +24,8 @@ export function heedMessages(tx: Transition, task: Task): void {
     stage === 'question' || stage === 'children'
       ? progress.landing !== undefined
       : task.status === 'Implemented' || !isAtAuthor(task);
-  if (isPastAuthor) sendBackToHear(tx, taskId);
+  // A flow that reached its end past every agent would do so again, for ever.
+  if (isPastAuthor && progress.writer !== undefined) sendBackToHear(tx, taskId);
 }
 
 /** The work so far is kept, and this costs no retry. */
