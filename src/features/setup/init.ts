@@ -41,6 +41,8 @@ const CONFIG = '.state/config.yaml';
 const NO_RUNNER =
   'No agent was found: no ANTHROPIC_API_KEY, and no claude, codex, gemini or opencode on the PATH. `taskbus doctor` says how to get one.';
 const KEEP_COMMENT = '\n## Caches that stay between runs of the checks. Other build output is removed first.\n';
+const PATHS_COMMENT =
+  '\n## A check with `paths` is skipped for a change to those files alone. Remove the key if it comes to need them.\n';
 const UNPROVEN_COMMENT =
   '\n## A change that cannot be proven waits for you. With `land`, it lands and is marked as unproven.\n';
 const SETTINGS_FILE = /(^|\/)(\.env([._-][^/]+)?|[^/]+\.env|\.dev\.vars)$/;
@@ -123,12 +125,14 @@ function withRunner(config: string, runner: string | undefined): string {
 
 /** The last section of the config. What was not detected appears as an example in a comment. */
 function commandSettings({ setup, checks, keep }: ProjectCommands): string {
-  const yaml = (value: object): string => stringify(value, { lineWidth: 0 });
+  const yaml = (value: object): string => stringify(value, { lineWidth: 0, aliasDuplicateObjects: false });
+  const entries = checks.map(({ name, ...check }) => [name, check.fix || check.paths ? check : check.run]);
   const example = (value: object): string => yaml(value).replace(/^(?=.)/gm, '# ');
   return (
     (setup ? yaml({ setup }) : example({ setup: 'npm ci' })) +
     (checks.length > 0
-      ? yaml({ checks: Object.fromEntries(checks.map(({ name, run, fix }) => [name, fix ? { run, fix } : run])) }) +
+      ? (checks.some(({ paths }) => paths) ? PATHS_COMMENT : '') +
+        yaml({ checks: Object.fromEntries(entries) }) +
         (keep.length > 0 ? KEEP_COMMENT + yaml({ keep }) : '') +
         UNPROVEN_COMMENT +
         yaml({ unproven: 'ask' })

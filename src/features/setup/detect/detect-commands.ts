@@ -7,6 +7,7 @@ import { readText } from '../../../formats/encoding.ts';
 import { findProgram } from '../../../platform/find-program.ts';
 import { manifestText } from '../../../project/read/manifests.ts';
 import { projectFiles } from '../../../project/read/project-files.ts';
+import { pathsFor } from './check-paths.ts';
 import { isWorkflow } from './ci-steps.ts';
 import { ASIDE, isAtOrBelow, LANGUAGES, type Part, partsOf } from './project-parts.ts';
 import { quotedPath } from './shell-words.ts';
@@ -15,7 +16,7 @@ import { type FoundCheck, KINDS, type Kind } from './toolchain.ts';
 export interface ProjectCommands {
   setup?: string;
   /** In the order in which they should run. */
-  checks: { name: string; run: string; fix?: string }[];
+  checks: { name: string; run: string; fix?: string; paths?: string[] }[];
   /** All the checks of that kind, as one command. */
   test?: string;
   lint?: string;
@@ -25,7 +26,7 @@ export interface ProjectCommands {
   notes: string[];
 }
 
-type PlacedCheck = FoundCheck & { folder: string; tool: string };
+type PlacedCheck = FoundCheck & { folder: string; tool: string; paths?: string[] };
 
 const MANIFESTS = ['package.json', 'pyproject.toml', 'requirements.txt', 'Cargo.toml', 'GNUmakefile', 'Makefile'];
 const ADD_ONE = 'Add one under checks in .state/config.yaml.';
@@ -44,9 +45,12 @@ export async function detectCommands(
     .filter(({ needs }) => missing(needs).length === 0)
     .map((part) => ({ ...part, checks: part.checks.filter(({ needs }) => missing(needs).length === 0) }))
     .filter(({ folder, checks }) => folder === '.' || checks.length > 0);
-  const checks = KINDS.flatMap((kind) =>
-    parts.flatMap((part) => part.checks.filter((check) => check.kind === kind).map((one) => placed(root, part, one))),
-  );
+  const unsorted: PlacedCheck[] = [];
+  for (const part of parts) {
+    const paths = await pathsFor(root, part, found, files);
+    unsorted.push(...part.checks.map((check) => ({ ...placed(root, part, check), paths })));
+  }
+  const checks = KINDS.flatMap((kind) => unsorted.filter((check) => check.kind === kind));
   const joined = (kind: Kind): string | undefined => chain(checks.filter((check) => check.kind === kind));
   const pathsOf = (key: 'leaves' | 'keep'): string[] => [
     ...new Set(parts.flatMap((part) => (part[key] ?? []).map((path) => posix.join(part.folder, path)))),
@@ -83,14 +87,14 @@ function placed(root: string, { folder: top, tool }: Part, check: FoundCheck): P
 /** A kind's only check, or its first at the top, has the plain name, by which flows such as fix-lint call it. */
 function named(checks: PlacedCheck[]): ProjectCommands['checks'] {
   const taken = new Set<string>();
-  return checks.map(({ kind, folder, tool, label = tool, run, fix }) => {
+  return checks.map(({ kind, folder, tool, label = tool, run, fix, paths }) => {
     const isOnly = checks.filter((check) => check.kind === kind).length === 1;
     const place =
       folder === '.' || isOnly ? kind : `${kind}-${posix.basename(folder).replace(/[^\p{L}\p{N}]+/gu, '-')}`;
     let name = taken.has(place) ? `${place}-${label}` : place;
     for (let number = 2; taken.has(name); number++) name = `${place}-${label}-${number}`;
     taken.add(name);
-    return { name, run: within(folder, run), fix: fix && within(folder, fix) };
+    return { name, run: within(folder, run), fix: fix && within(folder, fix), paths };
   });
 }
 
