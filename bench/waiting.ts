@@ -8,7 +8,7 @@ import { CLEAN_ENV, committed, folderWith, idOf, run, TASKBUS, taskOf } from './
 
 const PARTS = ['cart', 'login', 'help'].map((part) => ({ description: `Build the ${part} page` }));
 
-/** Triage takes 1 s and planning 5 s. A coder writes a file, and in the task $BROKEN first one that the check refuses. */
+/** Triage takes 1 s, planning 5 s and validation 4 s. A coder writes a file, and in the task $BROKEN first one that the check refuses. */
 function agent(route: string, coderSeconds: number): string {
   const says = (fields: object): string =>
     `printf '{"taskId":"%s",%s' "$TASKBUS_TASK_ID" '${JSON.stringify({ status: 'Done', ...fields }).slice(1)}' > "$TASKBUS_RESULT"`;
@@ -17,6 +17,8 @@ workflow-coordinator) sleep 1; ${says({ outcome: route, summary: 'Build it' })};
 strategic-planner) sleep 5; ${says({ planned_subtasks: PARTS })};;
 coder-monk) sleep ${coderSeconds}; echo made > "made-\${TASKBUS_TASK_ID%%:*}"
   if [ -e broken ]; then rm broken; elif [ "$TASKBUS_TASK_ID" = "$BROKEN" ]; then touch broken; fi; ${says({})};;
+guardian-validator) if [ "$TASKBUS_STEP" = validate ]; then sleep 4; ${says({ outcome: 'validated' })}
+  else ${says({ outcome: 'approved' })}; fi;;
 *) ${says({ outcome: 'approved' })};;
 esac`;
 }
@@ -56,6 +58,8 @@ export async function waiting(): Promise<Row[]> {
   run(used, ['sh', '-c', 'echo mine > mine && git add mine && git commit -qm Mine']);
   const small = await timedRun(used, ['Build the login page']);
   const suiteRuns = readFileSync(runs).length;
+  run(used, [...TASKBUS, 'add', 'Build the help page', '--flow', 'validated']);
+  const validated = await timedRun(used, []);
 
   const path = (seconds: number) => ({ name: 'its longest unavoidable path', ms: seconds * 1000 });
   return [
@@ -66,6 +70,7 @@ export async function waiting(): Promise<Row[]> {
       1.25,
     ),
     ratioRow("A small change, after a commit of the user's", small.ms, path(9), 1.25),
+    ratioRow('A task that is checked and validated', validated.ms, path(8), 1.25),
     {
       what: 'Suite runs on the change of a task that passes and edits no harness',
       measured: String(suiteRuns),

@@ -9,6 +9,7 @@ steps:
 
   check:
     checks: all
+    overlap: true
     outcomes: { pass: validate, fail: checks-failed }
 
   # A change that stays red goes on to be refused at `end`. Unlike `fail`, a refusal brings in the

@@ -7,6 +7,8 @@ import { type CheckRun, runCheck } from './run-check.ts';
 import type { Base, CheckTarget, Traces } from './target.ts';
 import type { TestReport } from './test-report.ts';
 
+const SLOW_SECONDS = 3;
+
 export interface RoomRun extends CheckRun {
   /** The tracked files that the check changed, if there are any. */
   edited?: string[];
@@ -51,6 +53,11 @@ export class CheckRuns {
   /** How long the regular checks take together, as far as that is known. */
   suiteSeconds(): number {
     return this.#config.checks.reduce((sum, check) => sum + (check.on_demand ? 0 : (this.secondsOf(check) ?? 0)), 0);
+  }
+
+  /** Quick checks are waited for, since a fault that they find then costs nothing. */
+  areSlow(): boolean {
+    return this.suiteSeconds() >= SLOW_SECONDS;
   }
 
   /** Whether some check cannot run beside another. */

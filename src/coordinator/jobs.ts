@@ -116,7 +116,10 @@ export class Jobs {
       case 'runChecks':
         return {
           event: await timed(this.#context.emit, { phase: 'checks', taskId: id }, () =>
-            runChecks(this.#context, effect, signal),
+            runChecks(this.#context, effect, signal, (event) => {
+              this.#results.push({ event, id: effect.id });
+              this.#wake();
+            }),
           ),
         };
       case 'review':

@@ -80,10 +80,12 @@ function refusalOf({ moves, outputs, tree }: MovedBar, objections: string[]): La
 
 export async function runChecks(
   context: RunContext,
-  { id, task, subtasks, which }: Extract<Effect, { type: 'runChecks' }>,
+  { id, task, subtasks, which, mayOverlap }: Extract<Effect, { type: 'runChecks' }>,
   signal: AbortSignal,
+  send: (event: CoreEvent) => void,
 ): Promise<CoreEvent> {
-  const verdict = await checkStep(context, { task, which, signal }, subtasks);
+  const onSlow = mayOverlap ? () => send({ type: 'checksSlow', id }) : undefined;
+  const verdict = await checkStep(context, { task, which, signal, onSlow }, subtasks);
   return { type: 'checksEnded', id, verdict: await withMaskedOutput(verdict) };
 }
 

@@ -103,6 +103,8 @@ export interface CheckRequest {
   /** Failures are excused only if this commit has them too. The default is the tip of the branch. */
   since?: string;
   signal: AbortSignal;
+  /** Is called at the start if the checks are known to be slow, and an agent may work on the task beside them. */
+  onSlow?(): void;
 }
 
 export interface LandingRequest extends Authorship {

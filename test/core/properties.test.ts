@@ -48,7 +48,7 @@ function randomFlow(dice, flows) {
         () => ({ mode: oneOf([...MODES, '$suggested_mode']), next: to() }),
         () => ({ mode: oneOf(MODES), outcomes: outcomes(LABELS) }),
         () => ({ run: 'make', outcomes: outcomes(['pass', 'fail']) }),
-        () => ({ checks: 'all', outcomes: outcomes(['pass', 'fail']) }),
+        () => ({ checks: 'all', overlap: true, outcomes: outcomes(['pass', 'fail']) }),
         () => ({ ask: 'Which?', outcomes: outcomes(LABELS) }),
         () => ({ parallel: MODES.slice(below(3)), outcomes: outcomes(LABELS) }),
         () => ({ flow: oneOf(['review-round', ...Object.keys(flows)]), outcomes: outcomes(['end', 'fail']) }),
@@ -98,7 +98,7 @@ function randomSettings({ below, oneOf, oneIn }) {
     retry: { times: below(4), escalate: !oneIn(4) },
     checks: oneIn(2) ? [{ name: 'test', run: 'make test', timeout: 1 }] : [],
   };
-  return { config, jobs: 1 + below(4), inPlace: oneIn(3), approvePlans: oneIn(2), watch: true };
+  return { config, jobs: 1 + below(4), inPlace: oneIn(3), approvePlans: oneIn(2), watch: true, slow: true };
 }
 
 /** Nothing was left behind that could have gone on without a person. */

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { timeSpent } from '../../src/core/report/time-spent.ts';
 import { calling } from '../support/agent-rig.ts';
-import { rig, task } from '../support/rig.ts';
+import { HOLD, rig, task } from '../support/rig.ts';
 
 /** Goes on once the test has written the file of that name outside the project. */
 const untilWritten = (name) => `until [ -e "$OUTSIDE/${name}" ]; do sleep 0.02; done`;
@@ -32,6 +32,24 @@ test('setup runs beside triage and planning, and a slow check of the base beside
   );
   assert.equal(project.read('made'), '1');
   assert.match(events.where({ type: 'activity' })[0]?.text, /Waiting for its worktree/);
+});
+
+test('the validator works beside slow checks, and is stopped when they fail', async (t) => {
+  const agent = ({ step, number }) => {
+    if (step === 'write') return { files: { made: number === 1 ? 'bad' : 'good' } };
+    project.write({ '../outside/judging': '' });
+    return number === 2 ? HOLD : { result: { outcome: 'validated' } };
+  };
+  // Three seconds on the unchanged code make it a slow check.
+  const base = '[ -e "$OUTSIDE/timed" ] || sleep 3; : > "$OUTSIDE/timed"';
+  const config = { checks: { test: `${base}; [ -e made ] || exit 0; ${untilWritten('judging')}; grep good made` } };
+  const project = await rig(t, { git: true, config, agent, tasks: [task('a', { flow: 'validated' })] });
+  await project.exits(0, 'run', '--jobs', '2');
+  assert.deepEqual(
+    project.attempts.all.map(({ step }) => step),
+    ['write', 'validate', 'write', 'validate'],
+  );
+  assert.deepEqual([project.read('made'), project.task('a').status], ['good', 'Validated']);
 });
 
 test("the coder's worktree is set up while the planner works", async (t) => {

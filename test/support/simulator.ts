@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { loadCatalog } from '../../src/catalog/load-catalog.ts';
 import { modeOf } from '../../src/catalog/parse-mode.ts';
+import { writesProject } from '../../src/core/catalog/catalog.ts';
 import { decide } from '../../src/core/engine/decide.ts';
 import { nextWake } from '../../src/core/engine/schedule/dispatch.ts';
 import { createState } from '../../src/core/engine/state.ts';
@@ -25,6 +26,7 @@ export const shippedCatalog = accepted(loadCatalog(layoutOf(packageFile('schemas
  * - `review`: the closing review's result, or nothing for no verdict.
  * `person(question)` gives an answer, or nothing to leave it open. `pick(jobs)` chooses which job ends next.
  * `config` lies over the defaults, `flows` and `modes` over the shipped ones, and the rest over the run's settings.
+ * With `slow`, the checks say that they will take a while.
  * With `watch`, a common cause clears once nothing runs.
  * Every start is held to the rules: never before its dependencies, never twice, never beyond `jobs`.
  * After every event, a closed task has no job and no open question.
@@ -47,6 +49,7 @@ class Simulator {
   #scripts;
   #settings;
   #open = new Map();
+  #slow = [];
   #runs = 0;
   #sent = 0;
 
@@ -174,7 +177,8 @@ class Simulator {
       for (const effect of decide(this.state, event, this.now)) this.#carryOut(effect);
     }
     this.#assertClosedTasksAreStill();
-    return this;
+    const id = this.#slow.shift();
+    return id === undefined ? this : this.send({ type: 'checksSlow', id });
   }
 
   #assertClosedTasksAreStill() {
@@ -206,6 +210,7 @@ class Simulator {
     } else if (type === 'runChecks') {
       const step = task.progress.detour?.step ?? task.progress.step;
       this.#begin({ kind: 'checks', id, taskId: task.taskId, step, which: effect.which });
+      if (effect.mayOverlap && this.#settings.slow) this.#slow.push(id);
     } else if (type === 'land') this.#begin({ ...effect, kind: 'landing', taskId: task.taskId });
     else if (type === 'review') this.#begin({ kind: 'review', id, taskId: task.taskId });
     else if (type === 'tell') this.sent.push(...effect.messages.map(({ text }) => text));
@@ -222,7 +227,10 @@ class Simulator {
     const { taskId, kind, branch, number } = job;
     for (const dependency of this.task(taskId).dependencies ?? [])
       assert.ok(isDone(this.task(dependency)), `${taskId} started before ${dependency}`);
-    const conflicts = (other) => branch === undefined || other.branch === undefined || other.branch === branch;
+    const judgesBeside = (other) =>
+      this.#settings.slow && other.kind === 'checks' && job.edit && !writesProject(job.edit);
+    const conflicts = (other) =>
+      !judgesBeside(other) && (branch === undefined || other.branch === undefined || other.branch === branch);
     assert.ok(!this.running.some((other) => other.taskId === taskId && conflicts(other)), `${taskId} started twice`);
     if (kind === 'attempt') {
       assert.ok(!this.begun.some((other) => other.taskId === taskId && other.number === number), 'a number came twice');

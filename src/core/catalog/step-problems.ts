@@ -18,6 +18,7 @@ const TAKEN_BY = {
   changes_code: ['run'],
   artifact: ['mode'],
   show_edits: ['mode'],
+  overlap: ['checks'],
   must_plan: ['mode'],
   min_subtasks: ['mode'],
   leaf_minutes: ['mode'],
@@ -96,6 +97,13 @@ function* idleKeys(step: StepDefinition, kind: StepKind | undefined): Generator<
       path: ['changes_code'],
       message: 'is read_only, so it cannot change code',
       remedy: 'Remove one of the two.',
+    };
+  }
+  if (step.overlap && step.checks !== undefined && step.checks !== 'all') {
+    yield {
+      path: ['overlap'],
+      message: 'has overlap on a single check',
+      remedy: 'Remove it, or use `checks: all`, which the landing runs too.',
     };
   }
   if (kind === 'parallel' && step.read_only === false) {

@@ -3,6 +3,7 @@ import { buildGraph, descendantsOf, parentOf } from '../plan/graph.ts';
 import { isDone } from '../plan/statuses.ts';
 import type { CoreEvent, Effect } from './events.ts';
 import { endReview } from './flow/closing-review.ts';
+import { beginOverlap } from './flow/overlap.ts';
 import { reviewParent } from './flow/subtask-lifecycle.ts';
 import { takeAnswer } from './people/answers.ts';
 import { takeClaim } from './people/claims.ts';
@@ -50,6 +51,10 @@ function handle(tx: Transition, event: CoreEvent): void {
       return;
     case 'attemptEnded':
       return endJob(tx, event.id, (job) => endAttempt(tx, job, event));
+    case 'checksSlow': {
+      const job = state.jobs.get(event.id);
+      return job && !job.stopped && mayStart(state) ? beginOverlap(tx, job) : undefined;
+    }
     case 'checksEnded':
       return endJob(tx, event.id, (job) => job.stopped || endChecks(tx, job, event.verdict));
     case 'landingEnded':
@@ -101,6 +106,8 @@ function endJob(tx: Transition, id: string, take: (job: Job) => void): void {
   tx.state.jobs.delete(id);
   tx.toPropagate.add(job.taskId);
   take(job);
+  if (jobsOf(tx.state, job.taskId).some(({ overlap, stopped }) => overlap && !stopped))
+    report(tx, { type: 'checking', taskId: job.taskId });
 }
 
 /** The user's status still applies, but they should know that the change reached their branch first. */

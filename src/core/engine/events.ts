@@ -28,6 +28,8 @@ export type CoreEvent =
       /** It left a conversation that can be continued. */
       conversed?: boolean;
     }
+  /** Checks that `mayOverlap` have begun, and will take a while. */
+  | { type: 'checksSlow'; id: string }
   | { type: 'checksEnded'; id: string; verdict: CheckVerdict }
   /** `usage` is that of the second opinions, which has been reported already. */
   | { type: 'landingEnded'; id: string; landing: Landing; usage?: Usage[] }
@@ -95,7 +97,7 @@ export type Effect =
   | { type: 'record'; tasks: Task[] }
   | { type: 'startAttempt'; order: AttemptSpec }
   | { type: 'adoptAttempt'; id: string }
-  | { type: 'runChecks'; id: string; task: Task; subtasks: Task[]; which: string }
+  | { type: 'runChecks'; id: string; task: Task; subtasks: Task[]; which: string; mayOverlap: boolean }
   | { type: 'land'; id: string; task: Task; request: Task; subtasks: Task[]; final: boolean; needsApproval: boolean }
   | { type: 'review'; id: string; task: Task; subtasks: Task[]; findings: Finding[] }
   /** Passes messages to a running attempt. One whose runner cannot take them is ended, and the next one is told. */

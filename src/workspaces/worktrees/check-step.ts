@@ -15,7 +15,10 @@ import { conflictIn, markersIn } from './landing/candidate.ts';
 
 /** Runs checks on the task's work as it would land now. Edits by a `fix` command become part of that work. */
 export function checkWork(context: Context, request: CheckRequest): Promise<CheckVerdict> {
-  return despiteOtherGit(context.repository, () => check(context, request)).catch(checksNotRun);
+  const { runs } = context.checks;
+  const overlaps = request.onSlow !== undefined && runs.areSlow() && !runs.takeTurns();
+  if (overlaps) request.onSlow?.();
+  return despiteOtherGit(context.repository, () => check(context, request, overlaps)).catch(checksNotRun);
 }
 
 /** Replaces the task's kept work with the patch, and carries its ignored artifacts over. */
@@ -32,7 +35,11 @@ export async function keepAs(
   return keepWork(repository, taskId, { ...work, taken: kept?.taken, takenFor: kept?.takenFor });
 }
 
-async function check(context: Context, { task, which, since, signal }: CheckRequest): Promise<CheckVerdict> {
+async function check(
+  context: Context,
+  { task, which, since, signal }: CheckRequest,
+  overlaps: boolean,
+): Promise<CheckVerdict> {
   const { repository } = context;
   const [{ tip }, kept] = await Promise.all([context.branch.read(), readWork(repository, task.taskId)]);
   const { marked = [], secrets = [] } = kept ? await context.inspector.inspect(kept) : {};
@@ -53,7 +60,8 @@ async function check(context: Context, { task, which, since, signal }: CheckRequ
   });
   const { outcome, reason, details, symptom, tree } = verdict;
   if (blocksLanding(verdict)) await requireObjects(repository, tree, tip.tree);
-  if (tree !== merged.tree) await keepAs(context, task.taskId, kept, { base: tip.commit, tree });
+  // An agent that works beside the checks may have added to the kept work. The landing makes the fix again.
+  if (tree !== merged.tree && !overlaps) await keepAs(context, task.taskId, kept, { base: tip.commit, tree });
   const hidden = secrets.map(({ value }) => value);
   const red = redChecks(verdict);
   return {

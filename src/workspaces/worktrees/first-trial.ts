@@ -6,8 +6,6 @@ import type { Context } from './context.ts';
 import type { TrialFinding } from './trial.ts';
 import { tryWorktree } from './trial.ts';
 
-/** Checks that take less are waited for, since a fault that they find then costs nothing. */
-const QUICK_SECONDS = 3;
 /** After triage, checks of unknown length are given this long to turn out quick. */
 const GRACE_MS = 1000;
 
@@ -36,7 +34,7 @@ export class FirstTrial {
   async start({ task, isTriaged, signal, onLateFault }: Preparation): Promise<void> {
     const { config, checks, notice } = this.#context;
     const disposed = AbortSignal.any([this.#context.disposed, ...(signal ? [signal] : [])]);
-    const isSlow = checks.runs.suiteSeconds() >= QUICK_SECONDS;
+    const isSlow = checks.runs.areSlow();
     const isUntimed = config.checks.some((check) => !check.on_demand && checks.runs.secondsOf(check) === undefined);
     const warn = ({ topic, text, output, remedy }: Diagnosis): void =>
       notice([topic === 'checks' ? `The check ${text}` : text, output, remedy].filter(Boolean).join('\n'));

@@ -7,6 +7,7 @@ import { spendFields, sumSpend, taskSpend, type Usage, usageSpend } from '../../
 import type { CheckVerdict } from '../../report/verdicts.ts';
 import type { CoreEvent, Ending, Setback } from '../events.ts';
 import { forgetFailure, keepFailure } from '../flow/last-failure.ts';
+import { undoOverlap } from '../flow/overlap.ts';
 import { currentStep, mainFlow, positionOf } from '../flow/position.ts';
 import { goTo, makeDue } from '../flow/transitions.ts';
 import { sendBackToHear } from '../people/heed-messages.ts';
@@ -78,18 +79,20 @@ export function endAttempt(tx: Transition, job: Job, event: AttemptEnded): void 
   else makeDue(tx, taskId);
 }
 
-export function endChecks(tx: Transition, { taskId }: Job, verdict: CheckVerdict): void {
+export function endChecks(tx: Transition, { taskId, overlap }: Job, verdict: CheckVerdict): void {
   const { outcome, reason, details, red, commit, folderDigest } = verdict;
-  const step = currentStep(tx.state, taskIn(tx, taskId));
+  const step = overlap?.step ?? currentStep(tx.state, taskIn(tx, taskId));
   if (verdict.fault && !tx.state.stopping) pauseFor(tx, verdict.fault);
   if (!step || tx.state.stopping || verdict.fault || failsAlike(tx, taskId, verdict.symptom, false))
-    return makeDue(tx, taskId);
+    return overlap ? undefined : makeDue(tx, taskId);
   report(tx, { type: 'checked', taskId, outcome, reason });
   note(tx, taskId, { kind: 'checks', step: step.name, outcome, text: reason, details, red, commit, folderDigest });
   const passed = outcome !== 'fail' && outcome !== 'timeout';
   if (passed) noteSuccess(tx, { checked: true });
+  const target = step.outcomes.get(outcome) ?? (passed ? targetOf(step, 'pass') : failureTarget(step));
+  if (overlap && (target === overlap.next || !undoOverlap(tx, taskId, step))) return;
   noteVerdict(tx, taskId, passed, { reason, details });
-  goTo(tx, taskId, step.outcomes.get(outcome) ?? (passed ? targetOf(step, 'pass') : failureTarget(step)), reason);
+  goTo(tx, taskId, target, reason);
 }
 
 function follow(
@@ -155,7 +158,7 @@ function takeBranch(tx: Transition, taskId: string, step: Step, branch: number, 
   const worst = [...step.outcomes.keys()].findLast((label) => outcomes.includes(label));
   update(tx, taskId, { branches: undefined });
   forgetFailure(tx, taskId);
-  goTo(tx, taskId, targetOf(step, worst), `The step "${step.name}" ended in ${worst}.`);
+  goTo(tx, taskId, targetOf(step, worst), `The step "${step.name}" ended in ${worst ?? 'failure'}.`);
 }
 
 /** Keeps a branch's verdict when another branch has taken the task to a question or a detour, so that it is not paid for again. */

@@ -90,7 +90,7 @@ export function takeResult(
       tx,
       taskId,
       targetOf(step, judged.outcome),
-      result.summary || `The step "${step.name}" ended in ${judged.outcome}.`,
+      result.summary || `The step "${step.name}" ended in ${judged.outcome ?? 'failure'}.`,
       result,
     );
   else requestLanding(tx, taskId);

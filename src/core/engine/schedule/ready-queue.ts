@@ -2,8 +2,9 @@ import type { Task } from '../../../generated/formats.ts';
 import { compareUrgency, type Graph, obstacleTo, reach } from '../../plan/graph.ts';
 import { othersRequests, withoutFamilies } from '../../plan/identity.ts';
 import { stageOf } from '../../plan/progress.ts';
+import { sharesTaskWithStep } from '../flow/overlap.ts';
 import { branchesToStart, currentStep, modeOf } from '../flow/position.ts';
-import { inScope, jobsOf, type Lane, type State } from '../state.ts';
+import { inScope, type Job, jobsOf, type Lane, type State } from '../state.ts';
 import { executorOf, upcomingStep } from './executor.ts';
 
 /** What this run can do for the task, ignoring `not_before`. `handBack` returns it to whoever claimed it. */
@@ -30,10 +31,9 @@ export function wantedAction(state: State, task: Task): 'step' | 'landing' | und
   const action = actionOfStage(state, task);
   if (action === undefined || state.unreadable.has(task.taskId)) return undefined;
   if (obstacleTo(state.graph, task)) return undefined;
-  const sharesStep = (branch: number | undefined): boolean => branch !== undefined && !task.progress?.detour;
-  return jobsOf(state, task.taskId).every((job) => !job.stopped && sharesStep(job.attempt?.branch))
-    ? action
-    : undefined;
+  const leavesRoom = (job: Job): boolean =>
+    (job.attempt?.branch !== undefined && !task.progress?.detour) || sharesTaskWithStep(job, task);
+  return jobsOf(state, task.taskId).every((job) => !job.stopped && leavesRoom(job)) ? action : undefined;
 }
 
 /** Adds the task to the ready queue, if this run has something to do for it. */

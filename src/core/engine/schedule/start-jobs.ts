@@ -16,6 +16,7 @@ import {
 } from '../../plan/progress.ts';
 import type { AttemptSpec, Claiming } from '../events.ts';
 import { startReview } from '../flow/closing-review.ts';
+import { mayOverlap } from '../flow/overlap.ts';
 import { branchesToStart, currentStep, mainFlow, modeOf, positionOf, workOf } from '../flow/position.ts';
 import { dropUnreleasedPlan } from '../flow/subtask-lifecycle.ts';
 import { enterFlow, goTo, requestLanding } from '../flow/transitions.ts';
@@ -105,14 +106,15 @@ function isRepeat(task: Task, step: Step): boolean {
 }
 
 export function startChecks(tx: Transition, task: Task): void {
-  const which = currentStep(tx.state, task)?.checks;
-  if (which === undefined || !countStart(tx, task, false)) return;
+  const step = currentStep(tx.state, task);
+  if (step?.checks === undefined || !countStart(tx, task, false)) return;
   const { taskId } = task;
   const id = freshId(tx.state);
   tx.state.jobs.set(id, { id, taskId, kind: 'checks', uses: 'checks' });
   setStatus(tx, taskId, 'In Progress', { stage: 'checking', not_before: undefined });
   const subtasks = descendantsOf(tx.state.graph, taskId);
-  tx.effects.push({ type: 'runChecks', id, task: taskIn(tx, taskId), subtasks, which });
+  const order = { id, task: taskIn(tx, taskId), subtasks, which: step.checks };
+  tx.effects.push({ type: 'runChecks', ...order, mayOverlap: mayOverlap(tx.state, task, step) });
   report(tx, { type: 'checking', taskId });
 }
 

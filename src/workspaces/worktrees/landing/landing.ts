@@ -28,7 +28,7 @@ type Outcome = Landing | MovedBar;
 
 const LARGEST_BATCH = 16;
 /** A change waits for attempts that may be about to end, for this share of the time that checking them apart would add. */
-const GATHERING = { share: 0.2, leastSuiteSeconds: 3, mostMs: 5000, pollMs: 25 };
+const GATHERING = { share: 0.2, mostMs: 5000, pollMs: 25 };
 
 /** Lands changes in batches. Requests that arrive while one batch is being checked form the next. */
 export class LandingQueue {
@@ -104,8 +104,8 @@ export class LandingQueue {
 
   async #gather(): Promise<void> {
     const { checks, disposed } = this.#context;
+    if (!checks.runs.areSlow()) return;
     const seconds = checks.runs.suiteSeconds();
-    if (seconds < GATHERING.leastSuiteSeconds) return;
     const until = this.#firstArrival + Math.min(seconds * 1000 * GATHERING.share, GATHERING.mostMs);
     const expectsMore = (): boolean =>
       this.#waiting.size > 0 &&
