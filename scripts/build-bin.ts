@@ -1,34 +1,8 @@
-import { execFileSync } from 'node:child_process';
-import { chmodSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type BuildOptions, build, type Metafile, type Plugin, type TransformOptions, transform } from 'esbuild';
 
-const AGENT = `const { TASKBUS_RESULT: path, TASKBUS_TASK_ID: taskId } = process.env;
-  require('fs').appendFileSync('work.txt', taskId);
-  require('fs').writeFileSync(path, JSON.stringify({ taskId, status: 'Done' }))`;
 const EXPORTS = /^export \{([^}]*)\};$/m;
-const QUICK = [
-  'taskbus add First',
-  'taskbus add Second',
-  'taskbus set 020 Blocked',
-  'taskbus next',
-  'taskbus status',
-  'taskbus status --json',
-];
-const RUNS = [
-  'taskbus run --in-place --only 010',
-  'taskbus set 020 Pending',
-  'git init -q',
-  'git config user.name Build',
-  'git config user.email build@example.com',
-  'git add -A',
-  'git commit -qm Start',
-  'git branch start',
-  'taskbus run',
-  'taskbus revise 020 Again',
-  'taskbus verify --since start',
-];
 
 /**
  * Two of proper-lockfile's imports load all of Node's streams, and do nothing for the lock: graceful-fs retries only
@@ -47,16 +21,27 @@ const LEAN_LOCK: Plugin = {
   },
 };
 
+/** The validators are two fifths of what `status` imports, so each is a chunk that loads when it is first called. */
+const VALIDATORS_APART: Plugin = {
+  name: 'validators-apart',
+  setup({ onResolve }) {
+    onResolve({ filter: /generated\/validate-\w+\.js$/ }, ({ path, kind }) =>
+      kind === 'entry-point' ? undefined : { path: `./${basename(path)}`, external: true },
+    );
+  },
+};
+
 /** Builds the command line and the library, which share their chunks, in the form that src/cli/chunks.ts runs. */
 export async function buildBin(dist: string, shared: BuildOptions): Promise<Metafile> {
   const outdir = join(dist, 'cli');
   const { outputFiles, metafile } = await build({
     ...shared,
-    entryPoints: { main: 'src/cli/main.ts', index: 'src/index.ts' },
+    entryPoints: ['src/cli/main.ts', 'src/index.ts', 'src/generated/validate-*.js'],
+    entryNames: '[name]',
     outdir,
     write: false,
     metafile: true,
-    plugins: [LEAN_LOCK],
+    plugins: [LEAN_LOCK, VALIDATORS_APART],
   });
   mkdirSync(outdir, { recursive: true });
   await Promise.all(
@@ -68,7 +53,7 @@ export async function buildBin(dist: string, shared: BuildOptions): Promise<Meta
         define: { 'import.meta.url': 'chunkUrl' },
         ...compaction(metafile, path),
       });
-      writeFileSync(path, `(function (require, module, chunkUrl) {"use strict";${code}})`);
+      writeFileSync(path, `({"./${basename(path)}": (function (require, module, chunkUrl) {"use strict";${code}})})`);
     }),
   );
   await build({
@@ -98,35 +83,4 @@ export function compaction({ outputs }: Metafile, path: string): TransformOption
   const chunk = Object.entries(outputs).find(([name]) => basename(name) === basename(path))?.[1];
   const minifyIdentifiers = Object.keys(chunk?.inputs ?? {}).every((input) => input.includes('node_modules/'));
   return { minifyWhitespace: true, minifySyntax: true, minifyIdentifiers, lineLimit: 200 };
-}
-
-/** V8 compiles a function when it is first called, so the everyday commands are run before their bytecode is kept. */
-export function keepBytecode(dist: string): void {
-  const home = mkdtempSync(join(tmpdir(), 'taskbus-build-'));
-  const cwd = join(home, 'project');
-  const runners = { own: { command: [process.execPath, '-e', AGENT] } };
-  const config = { runner: 'own', runners, sandbox: 'off', checks: { test: 'exit 0' } };
-  const keeper = `const { scripts } = require(process.argv[1]);
-    process.on('exit', () => scripts.forEach((script, path) => fs.writeFileSync(path, script.createCachedData())));`;
-  const rehearse = (line: string): void => {
-    const [program, ...args] = line.split(' ');
-    const options = { cwd, env: { PATH: process.env.PATH, HOME: home, USERPROFILE: home }, stdio: 'pipe' } as const;
-    if (program === 'git') execFileSync(program, args, options);
-    else execFileSync(process.execPath, [join(home, 'keeper.cjs'), join(dist, 'taskbus.cjs'), ...args], options);
-  };
-  try {
-    mkdirSync(join(cwd, '.state'), { recursive: true });
-    writeFileSync(join(cwd, '.state/config.yaml'), JSON.stringify(config));
-    writeFileSync(join(cwd, 'project_overview.json'), '{\n  "tasks": []\n}\n');
-    writeFileSync(join(home, 'keeper.cjs'), `const fs = require('fs'); process.argv.splice(1, 1);\n${keeper}`);
-    QUICK.forEach(rehearse);
-    // The package takes only the quick commands' bytecode: the rest is 2 MB, and saves a run a tenth of a second.
-    const packed = readdirSync(join(dist, 'cli')).filter((name) => name.endsWith('.v8'));
-    writeFileSync(join(dist, 'cli', '.npmignore'), ['*.v8', ...packed.map((name) => `!${name}`)].join('\n'));
-    RUNS.forEach(rehearse);
-  } catch (error) {
-    console.warn(`taskbus works, but will start more slowly: its bytecode could not be kept. ${error}`);
-  } finally {
-    rmSync(home, { recursive: true, force: true });
-  }
 }

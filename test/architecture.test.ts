@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { test } from 'node:test';
 import { packageFile } from '../src/platform/package-files.ts';
@@ -158,8 +158,11 @@ function bundleOf(entry) {
   const texts = [];
   for (const chunk of chunks) {
     texts.push(readFileSync(packageFile('dist', chunk), 'utf8'));
-    for (const name of texts.at(-1).match(/(?<="\.\/)[\w-]+-\w{8}\.js(?=")/g) ?? [])
-      chunks.add(posix.join(posix.dirname(entry), name));
+    for (const name of texts.at(-1).match(/(?<="\.\/)[\w-]+-\w{8}\.js(?=")/g) ?? []) {
+      const file = posix.join(posix.dirname(entry), name);
+      // The build joins the everyday chunks into main.js.
+      chunks.add(existsSync(packageFile('dist', file)) ? file : 'cli/main.js');
+    }
   }
   return texts;
 }
