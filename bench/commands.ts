@@ -18,9 +18,8 @@ async function onPlanOf(size: number, most: number, mostMegabytes?: number): Pro
     // By turns, so that each one writes.
     set: `${taskbus} set ${idOf(size - 1)} $([ $((i % 2)) = 0 ] && echo Blocked || echo Pending)`,
   };
-  // A plan has its history because taskbus wrote it. One that someone else has saved is checked in full.
-  cost(project, lines.set, { times: 2 });
   const edited = projectOf(withHistory(halfDone(size)));
+  cost(edited, `${lines.set}; sed -i s/Measure/Time/ project_overview.json`);
   let peak = 0;
   const measure = (folder: string, line: string) => (): number => {
     const { cpuMs, mb } = cost(folder, line, { times: TIMES });
@@ -29,7 +28,7 @@ async function onPlanOf(size: number, most: number, mostMegabytes?: number): Pro
   };
   const [node = 0, ...times] = await inTurns(5, [
     ...Object.values(lines).map((line) => measure(project, line)),
-    measure(edited, lines['status --json']),
+    measure(edited, `rm -f .state/run/checked-plan; ${lines['status --json']}`),
   ]);
   const tasks = `${size.toLocaleString('en')} tasks`;
   return [
@@ -43,7 +42,7 @@ async function onPlanOf(size: number, most: number, mostMegabytes?: number): Pro
           most,
         ),
       ),
-    ratioRow('`status --json`, the same after an edit by hand', times.at(-1) ?? 0, { name: '`node -e 0`', ms: node }),
+    ratioRow('The first `status --json` after an edit by hand', times.at(-1) ?? 0, { name: '`node -e 0`', ms: node }),
     ...(mostMegabytes ? [memoryRow(`The most memory of those, ${tasks}`, peak, mostMegabytes)] : []),
   ];
 }

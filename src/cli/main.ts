@@ -53,8 +53,11 @@ for (const addCommands of [
   addUpkeepCommands,
   addWorkerCommand,
   addStepCommand,
-])
+]) {
   addCommands(program);
+  // Only help and a mistyped name need all of the commands.
+  if (program.commands.some((command) => command.name() === process.argv[2])) break;
+}
 // Configure this last, or the `github` command would inherit the groups.
 program.configureHelp(GROUPED);
 

@@ -14,7 +14,7 @@ import type { Overview, Task } from '../generated/formats.ts';
 import { namesIn, readIfPresent, stampOf } from '../platform/files.ts';
 import { archiveIndex, readArchive } from './archive-files.ts';
 import type { Layout } from './layout.ts';
-import { type LogEntry, PlanMemory } from './plan-memory.ts';
+import { CheckedCopy, type LogEntry, PlanMemory } from './plan-memory.ts';
 import { restorePrivateCopy } from './private-copy.ts';
 import { findRewind } from './rewind.ts';
 import { shownPath } from './run-folder.ts';
@@ -40,21 +40,27 @@ export interface PlanView {
 export interface SavedFile {
   bytes: Buffer;
   stamp: string;
-  /** Set if it has a copy of these very bytes. */
-  memory?: PlanMemory;
+  /** Set if it may have a copy of these very bytes. */
+  memory?: PlanMemory | CheckedCopy;
 }
 
-/** Takes no lock and writes nothing. Throws a TaskbusError if the overview is unusable. */
+type KnownState = (document: OverviewDocument, archived: ReadonlySet<string>) => Omit<Known, 'archived'>;
+
+/** Takes no lock, and writes nothing but a cache. Throws a TaskbusError if the overview is unusable. */
 export function readPlan(layout: Layout, memory = new PlanMemory(layout)): PlanView {
   const { log, lastSeen } = memory.read();
   const saved = readSaved(layout);
   const isOurs = lastSeen?.equals(saved.bytes);
-  const file = isOurs ? { ...saved, memory } : saved;
-  if (log.length === 0 && isOurs !== false) return viewOf(layout, file);
-  return viewOf(layout, file, (document) => {
-    const parsed = lastSeen && !isOurs ? parseOverview(lastSeen, { skipGraph: true }) : undefined;
+  const checked = isOurs ? undefined : new CheckedCopy(layout, saved.bytes);
+  const known: KnownState = (document, archived) => {
+    const parsed =
+      lastSeen && !isOurs ? parseOverview(lastSeen, { skipGraph: true, isPlain: memory.isPlain(archived) }) : undefined;
     return replay(parsed?.ok ? parsed.value.overview : document.overview, log);
-  });
+  };
+  const mayBeBehind = log.length > 0 || isOurs === false;
+  const view = viewOf(layout, { ...saved, memory: checked ?? memory }, mayBeBehind ? known : undefined);
+  checked?.keep(view.document);
+  return view;
 }
 
 export function readSaved(layout: Layout): SavedFile {
@@ -72,11 +78,7 @@ export function readSaved(layout: Layout): SavedFile {
 }
 
 /** Parses the saved file, and merges it with any newer state that `known` gives. */
-export function viewOf(
-  layout: Layout,
-  { bytes, stamp, memory }: SavedFile,
-  known?: (document: OverviewDocument) => Omit<Known, 'archived'>,
-): PlanView {
+export function viewOf(layout: Layout, { bytes, stamp, memory }: SavedFile, known?: KnownState): PlanView {
   const { archived, archivedSpend } = archiveIndex(layout);
   const read = (from: Buffer, isPlain = false) =>
     parseOverview(from, { archived, skipGraph: known !== undefined, isPlain });
@@ -92,7 +94,7 @@ export function viewOf(
   };
   if (!known) return { ...view, overview: document.overview, behind: [], removed: [], rewound: false };
 
-  const renames = followRenames(document.overview, { ...known(document), archived });
+  const renames = followRenames(document.overview, { ...known(document, archived), archived });
   const { known: newest, removed } = renames;
   let { saved } = renames;
   const linked = withRenamedLinks(saved.tasks, archived);

@@ -2,11 +2,15 @@ import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { OverviewDocument } from '../formats/overview/document.ts';
 import type { Task } from '../generated/formats.ts';
-import { discard, makeFolder, readIfPresent, stampOf } from '../platform/files.ts';
+import { discard, makeFolder, readIfPresent, stampOf, writeDurably } from '../platform/files.ts';
 import { branchIn, findHeadFile } from '../platform/git-head.ts';
 import { appendLines, readLines } from '../platform/json-lines.ts';
 import { packageFile } from '../platform/package-files.ts';
 import type { Layout } from './layout.ts';
+import { ensureRunFolder } from './run-folder.ts';
+
+/** A smaller plan is checked in a few milliseconds. */
+const LARGE_PLAN_BYTES = 100_000;
 
 /** The tasks that one cycle of the coordinator changed. */
 export interface LogEntry {
@@ -65,7 +69,7 @@ export class PlanMemory {
   }
 
   #markFor(archived: ReadonlySet<string>): string {
-    return JSON.stringify([stampOf(this.copy), stampOf(packageFile('package.json')), ...archived]);
+    return `${stampOf(this.copy)} ${basisOf(archived)}`;
   }
 
   /** Only the coordinator may call this, once the overview holds everything in the log. */
@@ -77,6 +81,42 @@ export class PlanMemory {
   forget(): void {
     rmSync(this.folder, { recursive: true, force: true });
   }
+}
+
+/** A copy of a large plan that someone else saved, kept once it is found plain, so that only one command checks it. */
+export class CheckedCopy {
+  readonly #layout: Layout;
+  readonly #file: string;
+  readonly #bytes: Buffer;
+  #isKept = false;
+
+  constructor(layout: Layout, bytes: Buffer) {
+    this.#layout = layout;
+    this.#file = join(layout.run, 'checked-plan');
+    this.#bytes = bytes;
+  }
+
+  isPlain(archived: ReadonlySet<string>): boolean {
+    const kept = this.#bytes.length < LARGE_PLAN_BYTES ? undefined : readIfPresent(this.#file);
+    const basis = Buffer.from(basisOf(archived));
+    this.#isKept = !!kept?.subarray(0, basis.length).equals(basis) && kept.subarray(basis.length).equals(this.#bytes);
+    return this.#isKept;
+  }
+
+  keep({ plainBeside }: Pick<OverviewDocument, 'plainBeside'>): void {
+    if (!plainBeside || this.#isKept || this.#bytes.length < LARGE_PLAN_BYTES) return;
+    try {
+      ensureRunFolder(this.#layout);
+      writeDurably(this.#file, Buffer.concat([Buffer.from(basisOf(plainBeside)), this.#bytes]));
+    } catch {
+      // A folder that cannot be written is only read more slowly.
+    }
+  }
+}
+
+/** What else a plan's being plain rests on: this installation of taskbus, and the archived ids. */
+function basisOf(archived: ReadonlySet<string>): string {
+  return JSON.stringify([stampOf(packageFile('package.json')), ...archived]);
 }
 
 export function planMemoryFolder({ run }: Layout, branch: string | undefined): string {
