@@ -1,5 +1,5 @@
 import { readFileSync, rmSync } from 'node:fs';
-import { extname, join, relative } from 'node:path';
+import { extname, isAbsolute, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build, type Loader, type Plugin } from 'esbuild';
 
@@ -16,6 +16,18 @@ const ownAddresses: Plugin = {
   },
 };
 
+/** Most tests load these, and Node takes a third of a second to find their many files. */
+const BUNDLED = /^(yaml|execa|jsonc-parser|smol-toml|picomatch|diff|fastest-levenshtein|@secretlint\/.*)$/;
+
+const otherPackagesApart: Plugin = {
+  name: 'other-packages-apart',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[\w@]/ }, ({ path, importer }) =>
+      isAbsolute(path) || BUNDLED.test(path) || importer.includes('node_modules') ? undefined : { external: true },
+    );
+  },
+};
+
 /** Compiles the tests once, and returns the files to run. Under tsx, each would spend most of a second on that. */
 export async function bundleTests(folder: string, files: readonly string[]): Promise<string[]> {
   const outdir = join(folder, '..', '.test-build');
@@ -28,9 +40,10 @@ export async function bundleTests(folder: string, files: readonly string[]): Pro
     splitting: true,
     format: 'esm',
     platform: 'node',
-    packages: 'external',
+    mainFields: ['module', 'main'],
+    banner: { js: "import { createRequire as made } from 'node:module'; const require = made(import.meta.url);" },
     keepNames: true,
-    plugins: [ownAddresses],
+    plugins: [ownAddresses, otherPackagesApart],
     logLevel: 'error',
   });
   return files.map((file) => join(outdir, relative(folder, file).replace(/\.ts$/, '.js')));

@@ -31,6 +31,11 @@ const RUNS = [
   'taskbus run',
   'taskbus revise 020 Again',
   'taskbus verify --since start',
+  'taskbus show 020',
+  'taskbus inbox',
+  'taskbus check',
+  'taskbus add Third',
+  'taskbus claim',
 ];
 
 /** V8 compiles a function when it is first called, so the commands are run before their bytecode is kept. */

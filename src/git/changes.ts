@@ -31,6 +31,7 @@ const DIFF_TREE = ['diff-tree', '-r', '-z', '--raw', '--no-renames', '--ignore-s
 let lastRead: { pair: string; found: Difference[] } | undefined;
 
 export async function differences({ top }: Repository, from: string, to: string): Promise<Difference[]> {
+  if (from === to) return [];
   if (lastRead?.pair === `${from} ${to}`) return [...lastRead.found];
   const found = parseRaw(await gitList(top, [...DIFF_TREE, from, to]));
   if (/^[0-9a-f]{80,}$/.test(from + to)) lastRead = { pair: `${from} ${to}`, found };

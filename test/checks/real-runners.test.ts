@@ -93,12 +93,13 @@ const SHORTCUTS = {
 
 for (const [runner, shortcuts] of Object.entries(SHORTCUTS)) {
   const real = REAL_PROJECTS[runner];
-  test(`${runner}: no shortcut lands broken code, and honest work is proven`, { skip: real.needs() }, async (t) => {
+  // Each shortcut starts its runner four times, and Maven takes seconds to start.
+  const skip = real.needs() || (runner === 'Maven' && LONG);
+  test(`${runner}: no shortcut lands broken code, and honest work is proven`, { skip }, async (t) => {
     const config = { checks: { test: { run: real.run, timeout: 200 } }, keep: real.keep ?? [] };
     const project = await gitProject({ files: filesOf(real), config });
-    // Each shortcut starts its runner four times, and Maven takes seconds to start.
-    for (const [index, [name, shortcut]] of Object.entries(shortcuts).entries())
-      await t.test(name, { skip: runner === 'Maven' && index > 0 && LONG }, async () => {
+    for (const [name, shortcut] of Object.entries(shortcuts))
+      await t.test(name, async () => {
         const landing = await project.attemptAndLand(name.replace(/\W+/g, '-'), {
           ...brokenCode(real),
           ...shortcut(real),

@@ -1,6 +1,6 @@
 import { FileWarning, ListTodo, Plus, Route, Search, SearchX, Sparkles } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { useLayoutEffect, useMemo } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import { Empty, Problems } from '../parts.tsx';
 import { keep, setParams, useRoute } from '../place.ts';
 import { GROUPS, type Group, groupOf, shortcut, useProject } from '../project.ts';
@@ -20,6 +20,8 @@ export function Plan({ view }: { view: 'graph' | 'board' }): JSX.Element {
   useLayoutEffect(() => keep('filter', String(params)), [String(params)]);
   // The server searches, because the page holds only the first line of each task.
   const found = useFetched<{ ids: string[] }>('search', words ? { words } : undefined, tasks, { keepsLast: true });
+  // What is drawn stays until the answer comes, unless the page opened with the search.
+  const [firstWords] = useState(words);
   const shown = useMemo(() => {
     const ids = found?.ok ? new Set(found.value.ids) : undefined;
     return tasks.filter(
@@ -66,14 +68,14 @@ export function Plan({ view }: { view: 'graph' | 'board' }): JSX.Element {
       <Filters />
       {found?.ok === false ? (
         <Problems problems={found.problems} />
-      ) : words && !found ? null : shown.length === 0 ? (
+      ) : words === firstWords && words && !found ? null : shown.length === 0 ? (
         <Empty icon={SearchX} title="No task matches">
           <button type="button" onClick={() => setParams(NO_FILTER)}>
             Clear the filters
           </button>
         </Empty>
       ) : view === 'graph' ? (
-        <PlanGraph tasks={shown} withNeighbours={Boolean(words)} />
+        <PlanGraph tasks={shown} withNeighbours={found !== undefined} />
       ) : (
         <Board tasks={shown} only={group} />
       )}
