@@ -36,15 +36,15 @@ export class CheckJudge {
   }
 
   async judge(check: Check, target: CheckTarget, fixes: FixBudget): Promise<CheckResult> {
-    const { failure, isBatch, base } = target;
+    const { failure, isBatch, isBesideAgent, base } = target;
     const known = failure?.command === check.run && failure.codeId === (await target.codeId?.()) ? failure : undefined;
     const { run, fixed } = known ? { run: known.run } : await this.#runUntilUnchanged(check, target, fixes);
     if (run.outcome === 'pass' || run.outcome === 'stopped')
       return { ...verdictOf(check, run), ...(fixed && { fixed }) };
     const ran = known?.ran ?? [...(target.room?.ran ?? [])];
-    if (isBatch && base && this.#runs.rememberedAt(check, base)?.outcome === 'pass') {
-      const codeId = await target.codeId?.();
-      return { ...verdictOf(check, run), failure: { command: check.run, codeId, run, ran, seenAt: Date.now() } };
+    if (isBesideAgent || (isBatch && base && this.#runs.rememberedAt(check, base)?.outcome === 'pass')) {
+      const seen = { command: check.run, codeId: await target.codeId?.(), ran, seenAt: Date.now() };
+      return { ...verdictOf(check, run), failure: { ...seen, run: isBesideAgent ? { ...run, beside: true } : run } };
     }
     this.#explaining++;
     try {
@@ -105,7 +105,7 @@ export class CheckJudge {
       if (first.beside) {
         this.#runs.exclusive.add(check.run);
         this.#notice(
-          `The check "${check.name}" failed beside another check and passed alone, so it now runs alone. ` +
+          `The check "${check.name}" failed beside another check or a judge, and passed alone, so it now runs alone. ` +
             `Have it use TASKBUS_PORT and TASKBUS_SLOT, or set checks.${check.name}.exclusive to true.`,
         );
         return verdictOf(check, second);

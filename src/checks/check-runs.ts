@@ -51,13 +51,19 @@ export class CheckRuns {
   }
 
   /** How long the regular checks take together, as far as that is known. */
-  suiteSeconds(): number {
-    return this.#config.checks.reduce((sum, check) => sum + (check.on_demand ? 0 : (this.secondsOf(check) ?? 0)), 0);
+  suiteSeconds(changed?: string[]): number {
+    const checks = this.#config.checks.filter((check) => appliesTo(check, { changed }));
+    return checks.reduce((sum, check) => sum + (this.secondsOf(check) ?? 0), 0);
   }
 
   /** Quick checks are waited for, since a fault that they find then costs nothing. */
-  areSlow(): boolean {
-    return this.suiteSeconds() >= SLOW_SECONDS;
+  areSlow(changed?: string[]): boolean {
+    return this.suiteSeconds(changed) >= SLOW_SECONDS;
+  }
+
+  /** Whether some check is known to fail on code that is not being judged, such as the base. */
+  areRed(): boolean {
+    return this.#failures.size > 0;
   }
 
   /** Whether some check cannot run beside another. */

@@ -18,13 +18,15 @@ export interface CheckTarget {
   checkpoint?(): Promise<{ rollBack(): Promise<void> }>;
   /** It joins several changes, which are judged apart if it fails. So a failure needs no second run to be believed. */
   isBatch?: boolean;
+  /** An agent works on the same code meanwhile, so a failure is only kept, to be looked into once that has stopped. */
+  isBesideAgent?: boolean;
   /** It stands in for the check's first run, if the code is still the same. */
   failure?: BatchFailure;
   /** In place there is none, and commands run on whatever the folder holds. */
   room?: CleanRoom;
 }
 
-/** A check's failure on several changes, kept for when the one at fault is judged alone. */
+/** A check's failure on several changes or beside an agent, kept for when the change is judged alone. */
 export interface BatchFailure {
   command: string;
   codeId?: string;
@@ -68,8 +70,6 @@ export interface Traces {
 export type CheckResult = CheckVerdict & {
   /** Says why the result, though it blocks nothing, proves nothing either. */
   unproven?: string;
-  /** A `fix` command or the check itself changed files. The files are left changed, whatever the outcome. */
-  fixed?: boolean;
   /** What ran, if nothing blocks the landing. */
   commands?: CommandEvidence[];
   failure?: BatchFailure;

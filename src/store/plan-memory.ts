@@ -97,9 +97,13 @@ export class CheckedCopy {
   }
 
   isPlain(archived: ReadonlySet<string>): boolean {
-    const kept = this.#bytes.length < LARGE_PLAN_BYTES ? undefined : readIfPresent(this.#file);
-    const basis = Buffer.from(basisOf(archived));
-    this.#isKept = !!kept?.subarray(0, basis.length).equals(basis) && kept.subarray(basis.length).equals(this.#bytes);
+    if (this.#bytes.length < LARGE_PLAN_BYTES) return false;
+    try {
+      const [kept, basis] = [readIfPresent(this.#file), Buffer.from(basisOf(archived))];
+      this.#isKept = !!kept?.subarray(0, basis.length).equals(basis) && kept.subarray(basis.length).equals(this.#bytes);
+    } catch {
+      // The plan is checked again, as it would be with no copy.
+    }
     return this.#isKept;
   }
 

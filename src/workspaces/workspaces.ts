@@ -103,7 +103,7 @@ export interface CheckRequest {
   /** Failures are excused only if this commit has them too. The default is the tip of the branch. */
   since?: string;
   signal: AbortSignal;
-  /** Is called at the start if the checks are known to be slow, and an agent may work on the task beside them. */
+  /** Is called if the checks will be slow, so that a judge can start. Unless they then simply pass, they are `undecided`. */
   onSlow?(): void;
 }
 

@@ -28,51 +28,77 @@ test('the validator starts beside slow checks, and the landing waits for both', 
   }
 });
 
-test('checks that fail stop the validator, cost no retry, and are waited for the next time', () => {
+test('checks that fail stop the validator, go on alone once it has ended, and are waited for the next time', () => {
   const { world, at, running } = checking();
   world.end(at('check'), 'fail');
   assert.deepEqual(running(), ['validate (stopped)']);
   world.step();
-  assert.deepEqual(running(), ['write']);
-  assert.equal(world.task('a').progress.failures, undefined);
-  world.step();
   assert.deepEqual(running(), ['check']);
+  world.end(at('check'), 'fail').step();
+  assert.deepEqual([running(), world.task('a').progress.failures], [['check'], undefined]);
   assert.equal(world.run().task('a').status, 'Validated');
+  assert.equal(path(world), 'write check validate check write check validate landing');
 });
 
-test('a validator that approved before the checks failed has not validated the code that follows', () => {
-  const { world, at, running } = checking();
-  world.end(at('validate')).end(at('check'), 'fail');
-  assert.deepEqual(running(), ['write']);
-  const { status, progress } = world.task('a');
-  assert.deepEqual([status, progress.validated, progress.landing], ['In Progress', undefined, undefined]);
-  assert.equal(path(world.run()), 'write check validate write check validate landing');
+test('a verdict on code that fails, or that a fix then changes, counts for nothing', () => {
+  for (const outcome of ['validated', 'failed'])
+    for (const verdict of [{ outcome: 'fail' }, { outcome: 'pass', fixed: true }]) {
+      const { world, at, running } = checking();
+      world.end(at('validate'), { outcome }).end(at('check'), { reason: 'test', ...verdict });
+      world.end(at('check'), { outcome: 'pass', reason: 'test', fixed: true });
+      const { validated, visits } = world.task('a').progress;
+      assert.deepEqual([running(), validated, visits], [['validate'], undefined, undefined]);
+    }
 });
 
-test('a coder whom the validator sends back waits for the checks, and hears of both', () => {
+test('a coder whom the validator sends back starts once the checks have passed', () => {
   const { world, at, running } = checking();
-  world.end(at('validate'), { outcome: 'failed', summary: 'No label.' });
+  world.end(at('validate'), { outcome: 'failed' });
   assert.deepEqual(running(), ['check']);
-  world.end(at('check'), 'fail');
-  assert.deepEqual(running(), ['write']);
-  assert.deepEqual(
-    world.notes.slice(-2).map(({ text }) => text),
-    ['No label.', 'test: fail'],
-  );
+  world.end(at('check'));
+  assert.deepEqual([running(), world.task('a').progress.visits], [['write'], { 'criteria-unmet': 1 }]);
 });
 
-test("a validator's question stays open when the checks fail", () => {
-  const { world, at } = checking();
-  world.end(at('validate'), { status: 'Blocked', blocked_on: { kind: 'decision', detail: 'Which label?' } });
-  world.end(at('check'), 'fail');
-  assert.deepEqual([world.task('a').status, world.openQuestions.length], ['Blocked', 1]);
+test('a validator that has a question, or no result, is asked again after the checks', () => {
+  for (const deed of [
+    { status: 'Blocked', blocked_on: { kind: 'decision', detail: 'Which label?' } },
+    { ending: { kind: 'invalid', reason: 'It left no result.' } },
+  ]) {
+    const { world, at, running } = checking();
+    world.end(at('validate'), deed);
+    assert.deepEqual([running(), world.questions], [['check'], []]);
+    world.end(at('check'));
+    assert.deepEqual([running(), world.task('a').progress.failures], [['validate'], undefined]);
+  }
 });
 
-test('after a kill the validator is not paid again, and the landing checks the change', () => {
-  const { world, running } = checking();
-  world.restart();
-  assert.deepEqual(running(), ['validate']);
-  assert.equal(path(world.run()), 'write check validate landing');
+test('after a kill at any moment, the checks are still owed and the validator is not paid again', () => {
+  for (const validatorHasEnded of [false, true]) {
+    const { world, at } = checking();
+    if (validatorHasEnded) world.end(at('validate'));
+    assert.equal(world.restart().run().task('a').status, 'Validated');
+    assert.equal(path(world), 'write check validate check landing');
+  }
+});
+
+test('no later step is reached before the checks have passed, whatever ends first or is stopped', () => {
+  const steps = {
+    write: { mode: 'coder-monk', next: 'check' },
+    check: { checks: 'all', overlap: true, outcomes: { pass: 'validate', fail: 'fail' } },
+    validate: { mode: 'guardian-validator', outcomes: { validated: 'confirm' } },
+    confirm: { ask: 'Publish?', outcomes: { yes: 'end' } },
+  };
+  const approve = ({ world, at }) => world.end(at('validate'), { outcome: 'validated', summary: 'All met.' });
+  const stop = ({ world }) => world.send({ type: 'stop' }).run().restart();
+  for (const deeds of [[], [approve], [stop], [approve, stop]])
+    for (const verdict of ['pass', 'fail']) {
+      const scene = checking({ flows: { validated: { steps } }, checks: () => verdict });
+      for (const deed of deeds) deed(scene);
+      const { questions } = scene.world.run();
+      assert.equal(scene.world.task('a').status, verdict === 'pass' ? 'Blocked' : 'Failed');
+      assert.equal(questions.length, verdict === 'pass' ? 1 : 0);
+      if (verdict === 'pass' && deeds.includes(approve)) assert.equal(questions[0].details, 'All met.');
+    }
 });
 
 test('the validator waits for quick checks, with one job, in place, and where someone must claim it', () => {

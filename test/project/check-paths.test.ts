@@ -11,7 +11,7 @@ import { gitIn, newRepository } from '../support/git-project.ts';
 import { accepted } from '../support/parsed.ts';
 
 const manifest = (test) => JSON.stringify({ scripts: { test } });
-const WEB = { 'web/package.json': manifest('node --test'), 'web/a.ts': 'fetch("/api/users")', 'web/b.tsx': '' };
+const WEB = { 'web/package.json': manifest('node --test'), 'web/a.ts': '// It calls the api.', 'web/b.tsx': '' };
 const API = { 'api/go.mod': 'module example.com/service\n', 'api/main.go': '', 'api/main_test.go': '' };
 const FOR_API = ['!web/**/*.ts', '!web/**/*.tsx'];
 
@@ -42,6 +42,10 @@ test('a folder that may reach into the other gets no paths', async () => {
     { 'web/package.json': manifest('cd ../api && go build && cd ../web && node --test') },
     { 'web/e2e/start.ts': "spawn('go', ['run', '.'], { cwd: join(top, 'api') })" },
     { 'web/e2e/start.ts': 'const server = `api/main.go`' },
+    { 'web/start.sh': 'cd .. && python api/gen.py' },
+    { 'web/start.sh': 'go run "$ROOT/api"' },
+    { 'scripts/backend.sh': 'cd api\ngo run .' },
+    { 'compose.yaml': 'services: { back: { build: ./api } }' },
     { 'web/start.cmd': 'cd ..\\api\r\n' },
   ])
     assert.deepEqual(await pathsIn(newRepository({ ...WEB, ...API, ...files })), {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { layoutOf } from '../../src/store/layout.ts';
@@ -43,6 +43,12 @@ test('a copy that is cut short is made again', () => {
   writeFileSync(copy, whole.subarray(0, 5));
   assert.equal(readPlan(layout).overview.tasks.length, 400);
   assert.ok(readFileSync(copy).equals(whole));
+});
+
+test('a copy that can be neither read nor written stops nothing', () => {
+  const { layout, copy } = planOf(400);
+  mkdirSync(copy, { recursive: true });
+  assert.equal(readPlan(layout).overview.tasks.length, 400);
 });
 
 test('reading a small plan writes nothing', () => {

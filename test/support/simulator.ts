@@ -132,6 +132,7 @@ class Simulator {
       });
     if (kind === 'checks') {
       const verdict = typeof said === 'object' ? said : { outcome: said ?? 'pass', reason: `test: ${said ?? 'pass'}` };
+      if (job.overlaps && (verdict.outcome !== 'pass' || verdict.fixed)) verdict.undecided = true;
       return this.send({ type: 'checksEnded', id, verdict });
     }
     const sound = job.needsApproval ? { kind: 'checked', diffStat: '1 file' } : { kind: 'landed', commit: id };
@@ -209,8 +210,9 @@ class Simulator {
       this.#begin({ ...order, ...order.work, messages, kind: 'attempt' });
     } else if (type === 'runChecks') {
       const step = task.progress.detour?.step ?? task.progress.step;
-      this.#begin({ kind: 'checks', id, taskId: task.taskId, step, which: effect.which });
-      if (effect.mayOverlap && this.#settings.slow) this.#slow.push(id);
+      const overlaps = effect.mayOverlap && this.#settings.slow;
+      this.#begin({ kind: 'checks', id, taskId: task.taskId, step, which: effect.which, overlaps });
+      if (overlaps) this.#slow.push(id);
     } else if (type === 'land') this.#begin({ ...effect, kind: 'landing', taskId: task.taskId });
     else if (type === 'review') this.#begin({ kind: 'review', id, taskId: task.taskId });
     else if (type === 'tell') this.sent.push(...effect.messages.map(({ text }) => text));
@@ -227,8 +229,7 @@ class Simulator {
     const { taskId, kind, branch, number } = job;
     for (const dependency of this.task(taskId).dependencies ?? [])
       assert.ok(isDone(this.task(dependency)), `${taskId} started before ${dependency}`);
-    const judgesBeside = (other) =>
-      this.#settings.slow && other.kind === 'checks' && job.edit && !writesProject(job.edit);
+    const judgesBeside = (other) => other.overlaps && job.edit && !writesProject(job.edit);
     const conflicts = (other) =>
       !judgesBeside(other) && (branch === undefined || other.branch === undefined || other.branch === branch);
     assert.ok(!this.running.some((other) => other.taskId === taskId && conflicts(other)), `${taskId} started twice`);

@@ -187,7 +187,7 @@ test('a check that fails beside another runs again alone, and no task is blamed'
     verdicts.map(({ outcome }) => outcome),
     ['pass', 'pass'],
   );
-  assert.match(project.notices.join('\n'), /failed beside another check and passed alone/);
+  assert.match(project.notices.join('\n'), /failed beside another check or a judge, and passed alone/);
 });
 
 test("a repository that git does not trust is refused in git's words", async (t) => {

@@ -53,7 +53,7 @@ function handle(tx: Transition, event: CoreEvent): void {
       return endJob(tx, event.id, (job) => endAttempt(tx, job, event));
     case 'checksSlow': {
       const job = state.jobs.get(event.id);
-      return job && !job.stopped && mayStart(state) ? beginOverlap(tx, job) : undefined;
+      return job && !job.stopped ? beginOverlap(tx, job) : undefined;
     }
     case 'checksEnded':
       return endJob(tx, event.id, (job) => job.stopped || endChecks(tx, job, event.verdict));
@@ -106,8 +106,6 @@ function endJob(tx: Transition, id: string, take: (job: Job) => void): void {
   tx.state.jobs.delete(id);
   tx.toPropagate.add(job.taskId);
   take(job);
-  if (jobsOf(tx.state, job.taskId).some(({ overlap, stopped }) => overlap && !stopped))
-    report(tx, { type: 'checking', taskId: job.taskId });
 }
 
 /** The user's status still applies, but they should know that the change reached their branch first. */

@@ -1,6 +1,6 @@
 import type { FlowDefinition, Queue, Task } from '../../generated/formats.ts';
 import type { Catalog } from '../catalog/catalog.ts';
-import type { Flow, Step } from '../catalog/flow.ts';
+import type { Flow } from '../catalog/flow.ts';
 import { buildGraph, type Graph } from '../plan/graph.ts';
 import type { Naming } from '../plan/ids.ts';
 
@@ -35,8 +35,8 @@ export interface Job {
   stopped?: boolean;
   /** Who has claimed the attempt. It takes no slot, and outlives the run. */
   holder?: string;
-  /** These are the checks of `step`, and the task has gone on to `next` while they run. */
-  overlap?: { step: Step; next: string };
+  /** The step of the judge that may work while these checks run. */
+  beside?: string;
   /** The ids of the messages that have been sent to the running attempt. */
   told?: string[];
   attempt?: { number: number; position: string; mode?: string; runner?: string; branch?: number; wrote: boolean };

@@ -116,6 +116,7 @@ const LIFETIMES: Record<keyof ProgressPatch, Lifetime> = {
   blocked_by: 'flow',
   error: 'flow',
   last_failure: 'flow',
+  overlapped: 'flow',
 
   outcome: 'subtaskPlan',
   rationale: 'subtaskPlan',
@@ -125,6 +126,7 @@ const LIFETIMES: Record<keyof ProgressPatch, Lifetime> = {
   landing: 'landing',
   by_hand: 'landing',
   passes: 'landing',
+  overlap: 'landing',
 
   approved: 'approval',
   secret_allowed: 'approval',

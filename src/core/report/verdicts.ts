@@ -1,6 +1,5 @@
 import type { Findings } from './proof.ts';
 
-/** What came of running the project's checks as a step of a flow. */
 /** What a failure says of a cause that is not the task's own. */
 export interface Cause {
   /** No agent can fix this, so the run pauses. It includes the remedy. */
@@ -9,6 +8,7 @@ export interface Cause {
   symptom?: string;
 }
 
+/** What came of running the project's checks as a step of a flow. */
 export interface CheckVerdict extends Cause {
   /** `skipped`: no such check is configured. */
   outcome: 'pass' | 'fail' | 'flaky' | 'timeout' | 'skipped';
@@ -18,6 +18,10 @@ export interface CheckVerdict extends Cause {
   details?: string;
   /** The checks that block nothing, although they are red. */
   red?: string[];
+  /** A `fix` command or the check itself changed files. The files are left changed, whatever the outcome. */
+  fixed?: boolean;
+  /** They did not simply pass beside an agent, and must be run again alone. */
+  undecided?: true;
   /** The tip of the branch, on which the task's work was checked. */
   commit?: string;
   /** In place there is no commit, and this identifies the files that were checked. */

@@ -42,7 +42,7 @@ const NO_RUNNER =
   'No agent was found: no ANTHROPIC_API_KEY, and no claude, codex, gemini or opencode on the PATH. `taskbus doctor` says how to get one.';
 const KEEP_COMMENT = '\n## Caches that stay between runs of the checks. Other build output is removed first.\n';
 const PATHS_COMMENT =
-  '\n## A check with `paths` is skipped for a change to those files alone. Remove the key if it comes to need them.\n';
+  '\n## A check is skipped if a change touches only what its `paths` exclude with `!`. Remove them if it needs those files.\n';
 const UNPROVEN_COMMENT =
   '\n## A change that cannot be proven waits for you. With `land`, it lands and is marked as unproven.\n';
 const SETTINGS_FILE = /(^|\/)(\.env([._-][^/]+)?|[^/]+\.env|\.dev\.vars)$/;

@@ -18,6 +18,7 @@ export interface CheckSubject extends Subject {
   /** Every check runs, whatever its `paths`. */
   inFull?: boolean;
   isBatch?: boolean;
+  isBesideAgent?: boolean;
   failure?: BatchFailure;
 }
 
@@ -74,8 +75,8 @@ export async function blameSetup(context: Context, subject: Subject, error: unkn
 
 async function judgeIn(context: Context, checkout: Checkout, subject: CheckSubject): Promise<CheckedTree> {
   const { checks } = context;
-  const { which, verify, toLand } = subject;
-  const target = { ...(await checkout.forChecks()), isBatch: subject.isBatch, failure: subject.failure };
+  const { which, verify, toLand, isBatch, isBesideAgent, failure } = subject;
+  const target = { ...(await checkout.forChecks()), isBatch, isBesideAgent, failure };
   if (subject.inFull) target.changed = undefined;
   let verdict: CheckResult | undefined;
   if (which && toLand === 'no change') verdict = await checks.runOnUnchanged({ ...target, changed: undefined });

@@ -7,7 +7,7 @@ import { spendFields, sumSpend, taskSpend, type Usage, usageSpend } from '../../
 import type { CheckVerdict } from '../../report/verdicts.ts';
 import type { CoreEvent, Ending, Setback } from '../events.ts';
 import { forgetFailure, keepFailure } from '../flow/last-failure.ts';
-import { undoOverlap } from '../flow/overlap.ts';
+import { checkingStep, dropVerdict, holdVerdict, releaseVerdict } from '../flow/overlap.ts';
 import { currentStep, mainFlow, positionOf } from '../flow/position.ts';
 import { goTo, makeDue } from '../flow/transitions.ts';
 import { sendBackToHear } from '../people/heed-messages.ts';
@@ -79,20 +79,24 @@ export function endAttempt(tx: Transition, job: Job, event: AttemptEnded): void 
   else makeDue(tx, taskId);
 }
 
-export function endChecks(tx: Transition, { taskId, overlap }: Job, verdict: CheckVerdict): void {
+export function endChecks(tx: Transition, { taskId }: Job, verdict: CheckVerdict): void {
   const { outcome, reason, details, red, commit, folderDigest } = verdict;
-  const step = overlap?.step ?? currentStep(tx.state, taskIn(tx, taskId));
+  const step = checkingStep(tx.state, taskIn(tx, taskId));
   if (verdict.fault && !tx.state.stopping) pauseFor(tx, verdict.fault);
-  if (!step || tx.state.stopping || verdict.fault || failsAlike(tx, taskId, verdict.symptom, false))
-    return overlap ? undefined : makeDue(tx, taskId);
+  const isCutShort = tx.state.stopping || verdict.fault !== undefined;
+  if (!isCutShort && (outcome !== 'pass' || verdict.fixed)) dropVerdict(tx, taskId);
+  if (!step || isCutShort || verdict.undecided || failsAlike(tx, taskId, verdict.symptom, false)) {
+    // A task that stands at its judge's step comes back to the checks when that ends.
+    if (!step || step === currentStep(tx.state, taskIn(tx, taskId))) makeDue(tx, taskId);
+    return;
+  }
   report(tx, { type: 'checked', taskId, outcome, reason });
   note(tx, taskId, { kind: 'checks', step: step.name, outcome, text: reason, details, red, commit, folderDigest });
   const passed = outcome !== 'fail' && outcome !== 'timeout';
   if (passed) noteSuccess(tx, { checked: true });
-  const target = step.outcomes.get(outcome) ?? (passed ? targetOf(step, 'pass') : failureTarget(step));
-  if (overlap && (target === overlap.next || !undoOverlap(tx, taskId, step))) return;
+  if (releaseVerdict(tx, taskId)) return;
   noteVerdict(tx, taskId, passed, { reason, details });
-  goTo(tx, taskId, target, reason);
+  goTo(tx, taskId, step.outcomes.get(outcome) ?? (passed ? targetOf(step, 'pass') : failureTarget(step)), reason);
 }
 
 function follow(
@@ -121,6 +125,7 @@ function follow(
     }
     case 'invalid':
     case 'refused':
+      if (task.progress?.overlap) return holdVerdict(tx, taskId);
       return escalate(tx, taskId, {
         reason: ending.reason,
         details: ending.details,

@@ -8,6 +8,7 @@ import { planSubtasks } from '../../plan/subtasks.ts';
 import { withReport } from '../../report/result.ts';
 import type { ThreadEntry } from '../events.ts';
 import { forgetFailure } from '../flow/last-failure.ts';
+import { holdVerdict } from '../flow/overlap.ts';
 import { adoptChildren, awaitResearch, dropUnreleasedPlan } from '../flow/subtask-lifecycle.ts';
 import { giveUp, goTo, makeDue, requestLanding } from '../flow/transitions.ts';
 import { askProposals, proposalErrors } from '../people/proposals.ts';
@@ -39,6 +40,7 @@ export function takeResult(
   result: Result,
   { step, wrote, input, keepsIds }: Author,
 ): void {
+  if (step && progressIn(tx, taskId).overlap) return takeEarlyVerdict(tx, taskId, result, step);
   if (step && awaitResearch(tx, taskId)) return;
   const target = verdictTarget(tx.state, taskId, result);
   if (typeof target === 'string') return escalate(tx, taskId, { reason: target, invalid: true, input });
@@ -94,6 +96,17 @@ export function takeResult(
       result,
     );
   else requestLanding(tx, taskId);
+}
+
+/** Only a plain verdict can wait for the checks. For anything else, the judge is asked again once they have passed. */
+function takeEarlyVerdict(tx: Transition, taskId: string, result: Result, step: Step): void {
+  const { planned_subtasks: planned = [], proposals = [], questions = [] } = result;
+  const judged = judge(result, step);
+  const asks = planned.length + proposals.length + questions.length > 0 || progressIn(tx, taskId).researching;
+  if ('reason' in judged || asks || isBlock(result) || verdictTarget(tx.state, taskId, result) !== undefined)
+    return holdVerdict(tx, taskId);
+  if (passesOwnTask(result, judged.outcome)) update(tx, taskId, { validated: true });
+  holdVerdict(tx, taskId, targetOf(step, judged.outcome), result.summary);
 }
 
 export function isBlock(result: Result): boolean {

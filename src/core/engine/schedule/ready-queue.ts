@@ -2,8 +2,7 @@ import type { Task } from '../../../generated/formats.ts';
 import { compareUrgency, type Graph, obstacleTo, reach } from '../../plan/graph.ts';
 import { othersRequests, withoutFamilies } from '../../plan/identity.ts';
 import { stageOf } from '../../plan/progress.ts';
-import { sharesTaskWithStep } from '../flow/overlap.ts';
-import { branchesToStart, currentStep, modeOf } from '../flow/position.ts';
+import { branchesToStart, currentStep, modeOf, positionOf } from '../flow/position.ts';
 import { inScope, type Job, jobsOf, type Lane, type State } from '../state.ts';
 import { executorOf, upcomingStep } from './executor.ts';
 
@@ -32,7 +31,7 @@ export function wantedAction(state: State, task: Task): 'step' | 'landing' | und
   if (action === undefined || state.unreadable.has(task.taskId)) return undefined;
   if (obstacleTo(state.graph, task)) return undefined;
   const leavesRoom = (job: Job): boolean =>
-    (job.attempt?.branch !== undefined && !task.progress?.detour) || sharesTaskWithStep(job, task);
+    (job.attempt?.branch !== undefined && !task.progress?.detour) || job.beside === positionOf(task);
   return jobsOf(state, task.taskId).every((job) => !job.stopped && leavesRoom(job)) ? action : undefined;
 }
 

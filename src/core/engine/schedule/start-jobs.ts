@@ -220,6 +220,7 @@ function writerPatch(task: Task, step: Step, writes: boolean): ProgressPatch {
     outside: undefined,
     validated: undefined,
     passes: undefined,
+    overlap: undefined,
     approved: undefined,
     branches: undefined,
   };

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
-import { literal, tryGit } from '../../../git/git.ts';
+import { tryGit } from '../../../git/git.ts';
 import { isAtOrBelow, LANGUAGES, type Part } from './project-parts.ts';
 
 const PLAIN_FOLDER = /^[\w-]+(\/[\w-]+)*$/;
-const PROSE = ['md', 'mdx', 'rst'].map((extension) => `:(exclude)*.${extension}`);
+const NEVER_RUN = ['*.md', '*.mdx', '*.rst', '.github', '.gitlab-ci.yml', '.gitignore', '.gitattributes', '.state'];
 const LINK_MODE = /^120000 /m;
 
 /**
@@ -23,7 +23,7 @@ export async function pathsFor(
   // A package of the same language can be imported by its name.
   if (parts.some(({ tool, folder }) => tool === part.tool && folder !== part.folder)) return undefined;
   const skipped = others.flatMap((other) => sourcesOf(other, files));
-  return skipped.length > 0 && !(await mayReach(root, part, others)) ? skipped.map((glob) => `!${glob}`) : undefined;
+  return skipped.length > 0 && !(await mayReachInto(root, others)) ? skipped.map((glob) => `!${glob}`) : undefined;
 }
 
 function sourcesOf({ tool, folder }: Part, files: string[]): string[] {
@@ -32,13 +32,18 @@ function sourcesOf({ tool, folder }: Part, files: string[]): string[] {
   return [...new Set(sources.map((file) => `${folder}/**/*${posix.extname(file)}`))];
 }
 
-/** Whether the part holds a link, or spells one of the folders' names as a path would, as in `../api` or `"api"`. */
-async function mayReach(root: string, { folder }: Part, others: Part[]): Promise<boolean> {
-  const names = `(${others.flatMap((other) => other.folder.split('/')).join('|')})`;
-  const asPath = `\\.\\.[/\\]+${names}([^[:alnum:]_-]|$)|["'\`]${names}[/\\"'\`]`;
+/**
+ * Whether anything outside these folders is a link, or spells one of their names as a path would. The part's own files
+ * are not all that counts, since its tests may run a script that lies elsewhere.
+ */
+async function mayReachInto(root: string, parts: Part[]): Promise<boolean> {
+  const name = `(${parts.map(({ folder }) => posix.basename(folder)).join('|')})`;
+  const [before, after] = ['(^|[^[:alnum:]_.-])', '([^[:alnum:]_.-]|$)'];
+  const spellings = [`${before}${name}[/\\]`, `([/\\]|(cd|pushd|-C) +)${name}${after}`, `["'\`]${name}["'\`]`];
+  const outside = ['.', ...[...NEVER_RUN, ...parts.map(({ folder }) => folder)].map((path) => `:(exclude)${path}`)];
   const [search, listing] = await Promise.all([
-    tryGit(root, ['grep', '-qIE', '--untracked', '-e', asPath, '--', literal(folder), ...PROSE]),
-    tryGit(root, ['ls-files', '--stage', '--', literal(folder)]),
+    tryGit(root, ['grep', '-qIE', '--untracked', '-e', spellings.join('|'), '--', ...outside]),
+    tryGit(root, ['ls-files', '--stage', '--', ...outside]),
   ]);
   return search.exitCode !== 1 || LINK_MODE.test(listing.stdout.toString());
 }

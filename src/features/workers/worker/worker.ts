@@ -162,6 +162,7 @@ async function work(
   const { site } = job;
   if (site.prefix !== repository.prefix)
     throw refusal(`The job is for the folder ./${site.prefix} of the repository.`, 'Start the worker there.');
+  // Only a job with no work of its own starts from a base that is here already.
   // A fetch also shows that the remote can be reached, before an agent is paid for work that could not be sent back.
   if (commitInFile(repository, LAST_BASE_REF) !== site.commit || !remote.hasJustAnswered()) {
     await remote.fetch(own.jobId, 'in');
