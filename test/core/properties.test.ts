@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { flowProblems } from '../../src/core/catalog/flow-problems.ts';
+import { executorOf } from '../../src/core/engine/queries.ts';
 import { obstacleTo } from '../../src/core/plan/graph.ts';
 import { isDone } from '../../src/core/plan/statuses.ts';
 import { isOpen } from '../../src/core/question/question.ts';
@@ -106,7 +107,10 @@ function assertAtRest(world) {
   assert.equal(world.state.jobs.size, 0);
   for (const one of world.tasks) {
     const { status, progress } = one;
-    const waits = obstacleTo(world.state.graph, one) !== undefined || progress?.stage === 'children';
+    const waits =
+      obstacleTo(world.state.graph, one) !== undefined ||
+      progress?.stage === 'children' ||
+      executorOf(world.state, one) === 'claim';
     if (['Pending', 'In Progress', 'Implemented'].includes(status)) assert.ok(waits, JSON.stringify(one));
     if (status === 'Blocked') assert.ok(world.questions.some(({ id }) => id === progress.question));
   }
