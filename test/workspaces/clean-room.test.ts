@@ -1,4 +1,7 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { assertLanding, gitProject, taskOf } from '../support/git-project.ts';
 
@@ -122,4 +125,14 @@ test('the checks see the whole tree of a sparse checkout', async () => {
   assertLanding(await project.attemptAndLand('t', { 'a/lib': '2\n' }), 'refused');
   assertLanding(await project.attemptAndLand('t', { 'a/lib': '11\n' }), 'landed');
   assert.equal(project.read('b/use.sh'), undefined);
+});
+
+test('a check of the base that the end of the run cuts short is not called red', async () => {
+  const project = await gitProject({ config: { checks: { test: 'echo > $OUTSIDE/started; sleep 60' } } });
+  const started = join(project.outside, 'started');
+  execFileSync('mkfifo', [started]);
+  await project.workspaces.prepare({ isTriaged: true });
+  await readFile(started);
+  await project.workspaces.dispose();
+  assert.doesNotMatch(project.notices.join('\n'), /The check/);
 });

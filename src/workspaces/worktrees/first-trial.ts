@@ -70,7 +70,8 @@ function tryOrThrow(
 ): Promise<void> {
   const report = (finding: TrialFinding): void => {
     if (finding.cause) throw finding.cause;
-    if (finding.state === 'warning') warn?.(finding);
+    // A check that the end of the run cut short has not failed.
+    if (finding.state === 'warning' && !context.disposed.aborted) warn?.(finding);
   };
   return tryWorktree(context, report, options);
 }
