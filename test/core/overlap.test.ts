@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { simulate, task } from '../support/simulator.ts';
+import { shippedCatalog, simulate, task } from '../support/simulator.ts';
 
 /** A task of the flow `validated`, whose coder has finished and whose slow checks run. */
 function checking(options = {}) {
@@ -116,4 +116,17 @@ test('a step that can change the code never starts beside the checks', () => {
     polish: { mode: 'fixer' },
   };
   assert.deepEqual(checking({ flows: { validated: { steps } } }).running(), ['check']);
+});
+
+test('nor does the judge of a change that a command made, as a message would send it back past the checks', () => {
+  const steps = { ...shippedCatalog.flows.get('validated').steps, write: { run: 'make', next: 'check' } };
+  assert.deepEqual(checking({ flows: { validated: { steps } } }).running(), ['check']);
+});
+
+test("the checks stay owed when the judge's step is edited to write while the run is stopped", () => {
+  const steps = structuredClone(shippedCatalog.flows.get('validated').steps);
+  const { world } = checking({ flows: { validated: { steps } } });
+  world.send({ type: 'stop' }).run();
+  steps.validate.mode = 'fixer';
+  assert.equal(path(world.restart().run()), 'write check validate validate check landing');
 });

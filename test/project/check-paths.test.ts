@@ -45,7 +45,9 @@ test('a folder that may reach into the other gets no paths', async () => {
     { 'web/start.sh': 'cd .. && python api/gen.py' },
     { 'web/start.sh': 'go run "$ROOT/api"' },
     { 'scripts/backend.sh': 'cd api\ngo run .' },
-    { 'compose.yaml': 'services: { back: { build: ./api } }' },
+    { 'compose.yaml': 'services: { back: { build: api } }' },
+    { '.github/scripts/backend.sh': 'cd ../../api' },
+    { 'scripts/backend.sh': 'SERVICE=api; cd "../$SERVICE"' },
     { 'web/start.cmd': 'cd ..\\api\r\n' },
   ])
     assert.deepEqual(await pathsIn(newRepository({ ...WEB, ...API, ...files })), {

@@ -14,10 +14,19 @@ const MOST_SUMMARY_CHARACTERS = 2000;
 
 /** A task overlaps once, since checks that have failed are likely to again. */
 export function mayOverlap(state: State, task: Task, step: Step): boolean {
-  const { claim, detour, in_place: inPlace, overlapped, last_failure: failure, started = 0 } = task.progress ?? {};
+  const {
+    claim,
+    detour,
+    in_place: inPlace,
+    wrote,
+    overlapped,
+    last_failure: failure,
+    started = 0,
+  } = task.progress ?? {};
   if (!step.overlap || state.settings.jobs < 2 || overlapped || failure) return false;
   if (started >= state.settings.catalog.config.max_attempts) return false;
-  if (claim || detour || inPlace || hasOutsideWork(task)) return false;
+  // If no mode wrote the change, work that is sent back would go to the judge, past the checks.
+  if (!wrote || claim || detour || inPlace || hasOutsideWork(task)) return false;
   const next = stepNamed(state, task, targetOf(step, 'pass'));
   const mode = next?.max_visits === undefined && next && modeOf(state, task, next);
   const work = mode && workOf(state, task, next, mode);
@@ -35,6 +44,11 @@ export function beginOverlap(tx: Transition, job: Job): void {
   note(tx, taskId, { kind: 'note', text });
   update(tx, taskId, { overlapped: true, overlap: { step: step.name } });
   goTo(tx, taskId, job.beside);
+}
+
+/** The flow may have been edited since the overlap began. */
+export function owesChecks(state: State, task: Task): boolean {
+  return task.progress?.overlap !== undefined && checkingStep(state, task)?.checks !== undefined;
 }
 
 /** The judge has ended before the checks. `next` is where its verdict leads, if it gave one that can wait. */

@@ -7,7 +7,7 @@ import { spendFields, sumSpend, taskSpend, type Usage, usageSpend } from '../../
 import type { CheckVerdict } from '../../report/verdicts.ts';
 import type { CoreEvent, Ending, Setback } from '../events.ts';
 import { forgetFailure, keepFailure } from '../flow/last-failure.ts';
-import { checkingStep, dropVerdict, holdVerdict, releaseVerdict } from '../flow/overlap.ts';
+import { checkingStep, dropVerdict, holdVerdict, owesChecks, releaseVerdict } from '../flow/overlap.ts';
 import { currentStep, mainFlow, positionOf } from '../flow/position.ts';
 import { goTo, makeDue } from '../flow/transitions.ts';
 import { sendBackToHear } from '../people/heed-messages.ts';
@@ -125,7 +125,7 @@ function follow(
     }
     case 'invalid':
     case 'refused':
-      if (task.progress?.overlap) return holdVerdict(tx, taskId);
+      if (owesChecks(tx.state, task)) return holdVerdict(tx, taskId);
       return escalate(tx, taskId, {
         reason: ending.reason,
         details: ending.details,

@@ -8,7 +8,7 @@ import { planSubtasks } from '../../plan/subtasks.ts';
 import { withReport } from '../../report/result.ts';
 import type { ThreadEntry } from '../events.ts';
 import { forgetFailure } from '../flow/last-failure.ts';
-import { holdVerdict } from '../flow/overlap.ts';
+import { holdVerdict, owesChecks } from '../flow/overlap.ts';
 import { adoptChildren, awaitResearch, dropUnreleasedPlan } from '../flow/subtask-lifecycle.ts';
 import { giveUp, goTo, makeDue, requestLanding } from '../flow/transitions.ts';
 import { askProposals, proposalErrors } from '../people/proposals.ts';
@@ -40,7 +40,7 @@ export function takeResult(
   result: Result,
   { step, wrote, input, keepsIds }: Author,
 ): void {
-  if (step && progressIn(tx, taskId).overlap) return takeEarlyVerdict(tx, taskId, result, step);
+  if (step && owesChecks(tx.state, taskIn(tx, taskId))) return takeEarlyVerdict(tx, taskId, result, step);
   if (step && awaitResearch(tx, taskId)) return;
   const target = verdictTarget(tx.state, taskId, result);
   if (typeof target === 'string') return escalate(tx, taskId, { reason: target, invalid: true, input });

@@ -109,6 +109,8 @@ export function startChecks(tx: Transition, task: Task): void {
   const step = currentStep(tx.state, task);
   if (step?.checks === undefined || !countStart(tx, task, false)) return;
   const { taskId } = task;
+  // An overlap that is left from a flow which has since been edited says nothing about these checks.
+  if (task.progress?.overlap?.step !== step.name) update(tx, taskId, { overlap: undefined });
   const id = freshId(tx.state);
   tx.state.jobs.set(id, { id, taskId, kind: 'checks', uses: 'checks' });
   setStatus(tx, taskId, 'In Progress', { stage: 'checking', not_before: undefined });
@@ -220,7 +222,6 @@ function writerPatch(task: Task, step: Step, writes: boolean): ProgressPatch {
     outside: undefined,
     validated: undefined,
     passes: undefined,
-    overlap: undefined,
     approved: undefined,
     branches: undefined,
   };

@@ -3,7 +3,16 @@ import { tryGit } from '../../../git/git.ts';
 import { isAtOrBelow, LANGUAGES, type Part } from './project-parts.ts';
 
 const PLAIN_FOLDER = /^[\w-]+(\/[\w-]+)*$/;
-const NEVER_RUN = ['*.md', '*.mdx', '*.rst', '.github', '.gitlab-ci.yml', '.gitignore', '.gitattributes', '.state'];
+const NEVER_RUN = [
+  '*.md',
+  '*.mdx',
+  '*.rst',
+  '.github/workflows',
+  '.gitlab-ci.yml',
+  '.gitignore',
+  '.gitattributes',
+  '.state',
+];
 const LINK_MODE = /^120000 /m;
 
 /**
@@ -39,7 +48,7 @@ function sourcesOf({ tool, folder }: Part, files: string[]): string[] {
 async function mayReachInto(root: string, parts: Part[]): Promise<boolean> {
   const name = `(${parts.map(({ folder }) => posix.basename(folder)).join('|')})`;
   const [before, after] = ['(^|[^[:alnum:]_.-])', '([^[:alnum:]_.-]|$)'];
-  const spellings = [`${before}${name}[/\\]`, `([/\\]|(cd|pushd|-C) +)${name}${after}`, `["'\`]${name}["'\`]`];
+  const spellings = [`${before}${name}[/\\]`, `([/\\=]|(cd|pushd|-C|:) +)${name}${after}`, `["'\`]${name}["'\`]`];
   const outside = ['.', ...[...NEVER_RUN, ...parts.map(({ folder }) => folder)].map((path) => `:(exclude)${path}`)];
   const [search, listing] = await Promise.all([
     tryGit(root, ['grep', '-qIE', '--untracked', '-e', spellings.join('|'), '--', ...outside]),
