@@ -7,7 +7,7 @@ const START_UP_MS = 2000;
 
 /**
  * Turns off optimisation for a single pass over a large plan, which ends before optimised code would pay off.
- * That takes 19% off `status` on 10,000 tasks (`npm run bench -- tuning`).
+ * That takes 16% off `status` on 10,000 tasks (`npm run bench -- tuning`).
  */
 export function forOnePass(layout: Layout): Layout {
   const bytes = statSync(layout.overview, { throwIfNoEntry: false })?.size ?? 0;
@@ -17,7 +17,7 @@ export function forOnePass(layout: Layout): Layout {
 
 /**
  * V8 would let the heap grow to four times what is live, and that memory is better left to the agents.
- * A run of 10,000 tasks peaks at 256 MB, and at 309 MB without this (`npm run bench -- tuning`).
+ * A run of 10,000 tasks peaks at 242 MB, and at 326 MB without this (`npm run bench -- tuning`).
  */
 export function forLongRun(): void {
   setTimeout(() => setFlags('--heap-growing-percent=100'), START_UP_MS).unref();
